@@ -1,0 +1,63 @@
+"""Bot competitions on Sid Sackson's card games PLAY-OFF and COMBINATION.
+
+Every bot's process pays for this import, so each name loads on first use.
+"""
+
+__version__ = "1.0.0"
+
+TYPE_CHECKING = False  # type checkers know the name; importing it from typing costs milliseconds
+if TYPE_CHECKING:
+    from arena import testing as testing
+    from arena.api import open_run as open_run
+    from arena.api import resume as resume
+    from arena.api import run as run
+    from arena.errors import ArenaError as ArenaError
+    from arena.errors import IllegalMove as IllegalMove
+    from arena.errors import TooLargeToSolve as TooLargeToSolve
+    from arena.games.cards import Card as Card
+    from arena.games.cards import Move as Move
+    from arena.games.combination import CombinationState as CombinationState
+    from arena.games.interface import Game as Game
+    from arena.games.interface import State as State
+    from arena.games.interface import find_move as find_move
+    from arena.games.playoff import PlayoffState as PlayoffState
+    from arena.games.registry import game_names as game_names
+    from arena.games.registry import load_game as load_game
+    from arena.games.solver import solve as solve
+    from arena.host.clock import time_left as time_left
+    from arena.report.run import Run as Run
+else:
+    _HOMES = {
+        "ArenaError": "errors",
+        "Card": "games.cards",
+        "CombinationState": "games.combination",
+        "Game": "games.interface",
+        "IllegalMove": "errors",
+        "Move": "games.cards",
+        "PlayoffState": "games.playoff",
+        "Run": "report.run",
+        "State": "games.interface",
+        "TooLargeToSolve": "errors",
+        "find_move": "games.interface",
+        "game_names": "games.registry",
+        "load_game": "games.registry",
+        "open_run": "api",
+        "resume": "api",
+        "run": "api",
+        "solve": "games.solver",
+        "time_left": "host.clock",
+    }
+    __all__ = list(_HOMES)
+
+    def __getattr__(name: str) -> object:
+        from importlib import import_module
+
+        if name == "testing":
+            return import_module("arena.testing")
+        if name not in _HOMES:
+            raise AttributeError(f"module 'arena' has no attribute {name!r}")
+        value = globals()[name] = getattr(import_module(f"arena.{_HOMES[name]}"), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return [*_HOMES, "testing", "__version__"]

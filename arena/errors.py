@@ -1,0 +1,27 @@
+"""The errors that Arena raises on purpose. Each message names the cause and the way out."""
+
+from collections.abc import Iterable
+
+
+class ArenaError(Exception):
+    """Something failed or was refused. The command line prints the message and exits with 1."""
+
+
+class UsageError(ArenaError, ValueError):
+    """An argument is wrong. The command line exits with 2."""
+
+
+class IllegalMove(UsageError):
+    """The rules do not allow this move. The message lists the moves that they do."""
+
+
+class TooLargeToSolve(ArenaError):
+    """The solver ran past its budget of positions."""
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, after a space; empty if none is near."""
+    from difflib import get_close_matches
+
+    nearest = get_close_matches(name.lower(), list(known), n=1)
+    return f" Did you mean '{nearest[0]}'?" if nearest else ""

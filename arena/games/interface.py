@@ -1,0 +1,111 @@
+"""What every rule set offers, built in or plugged in. A plug-in need not inherit from these."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from random import Random
+from typing import Any, Protocol, Self, TypeVar
+
+from arena.errors import IllegalMove
+from arena.text import one_line
+
+MoveT = TypeVar("MoveT")
+
+
+class State(Protocol):
+    """An immutable position in one hand of a match."""
+
+    @property
+    def game(self) -> "Game":
+        """The rule set."""
+
+    @property
+    def deal(self) -> str:
+        """The deal's text."""
+
+    @property
+    def player(self) -> int:
+        """Who moves, 0 or 1. Inside `play`, that is you."""
+
+    @property
+    def legal_moves(self) -> tuple[Any, ...]:
+        """In a fixed order; empty when the hand is over."""
+
+    @property
+    def is_over(self) -> bool:
+        """Whether this hand has ended."""
+
+    @property
+    def scores(self) -> tuple[int, int]:
+        """This hand's points so far, for players 0 and 1."""
+
+    @property
+    def hand_number(self) -> int:
+        """1 or 2."""
+
+    @property
+    def earlier_scores(self) -> tuple[int, int]:
+        """Hand 1's scores; (0, 0) during hand 1."""
+
+    @property
+    def history(self) -> tuple[Any, ...]:
+        """This hand's moves."""
+
+    def apply(self, move: Any) -> Self:
+        """The state after a move, given as itself or as its text."""
+
+    def second_hand(self) -> Self:
+        """From a finished hand 1, the start of hand 2."""
+
+
+class Game(Protocol):
+    """A rule set."""
+
+    @property
+    def name(self) -> str:
+        """The name of its entry point in the group `arena.games`."""
+
+    def random_deal(self, rng: Random) -> str:
+        """A deal's text, which depends on `rng` alone."""
+
+    def start(self, deal: str) -> State:
+        """The start of hand 1. Raises ValueError, with the cause, for an impossible deal."""
+
+
+def find_move(legal_moves: Sequence[MoveT], move: object) -> MoveT:
+    """The legal move that `move` is or spells, in either case and with any spacing."""
+    text = str(move)
+    for legal in legal_moves:
+        if str(legal) == text:
+            return legal
+    loose = "".join(text.split()).casefold()
+    for legal in legal_moves:
+        if "".join(str(legal).split()).casefold() == loose:
+            return legal
+    listed = ", ".join(map(str, legal_moves))
+    way_out = f"the legal moves are {listed}" if legal_moves else "the hand is over"
+    raise IllegalMove(f"'{one_line(text, 40)}' is not a legal move: {way_out}")
+
+
+def carry_on(state: State) -> State:
+    """Hand 2's start if hand 1 has just ended; otherwise the state itself."""
+    return state.second_hand() if state.is_over and state.hand_number == 1 else state
+
+
+def turns(start: State, moves: Iterable[object]) -> Iterator[tuple[State, State]]:
+    """The state before and after each move of a match, across both hands."""
+    after = start
+    for move in moves:
+        before = carry_on(after)
+        after = before.apply(move)
+        yield before, after
+
+
+def play_through(start: State, moves: Iterable[object] | str) -> State:
+    """The state after these moves, which may run on into hand 2."""
+    listed = moves.replace(",", " ").split() if isinstance(moves, str) else moves
+    return [start, *(after for _, after in turns(start, listed))][-1]
+
+
+def match_totals(state: State) -> tuple[int, int]:
+    """Each player's points so far, over both hands."""
+    earlier, scores = state.earlier_scores, state.scores
+    return earlier[0] + scores[0], earlier[1] + scores[1]

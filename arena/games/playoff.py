@@ -1,0 +1,274 @@
+"""PLAY-OFF and its three variations.
+
+A hand is a bit mask: bit n for the card n, and bit 0 for an unspent privilege. The row's last
+three cards, its tail, are one number in base 11, which indexes tables of what may follow.
+"""
+
+from functools import cache, lru_cache
+from itertools import product
+from random import Random
+from typing import ClassVar, Final, Literal
+
+from arena.errors import UsageError
+from arena.games.base import NO_SCORE, BaseGame, BaseState, HandStart, Reason, rank
+from arena.games.interface import find_move
+from arena.text import one_line
+
+PlayoffMove = int | Literal["stop"]
+STOP: Final = "stop"
+VALUES = range(1, 11)
+_PRIVILEGE = 1
+_ALL_CARDS = 0b11111111110
+_DECK = (*VALUES, *VALUES)
+_VALUE_OF = {str(value): value for value in VALUES}
+
+
+def _moves_by_mask() -> list[tuple[PlayoffMove, ...]]:
+    """In a mask of legal moves, bit 0 stands for `stop`."""
+    cards: list[tuple[PlayoffMove, ...]] = [()]
+    for value in VALUES:
+        cards += [(*lower, value) for lower in cards]
+    return [moves for held in cards for moves in (held, (*held, STOP))]
+
+
+_MOVES = _moves_by_mask()
+
+# A way to play on the tail (a, b, c): the card that it allows, how many cards it uses, in words.
+Play = tuple[int, int, str]
+
+
+def _sum_of_two(b: int, c: int) -> Play:
+    return rank(b + c), 2, f"{b}+{c}={b + c}"
+
+
+def _difference(b: int, c: int) -> Play:
+    return rank(abs(b - c)), 2, f"{max(b, c)}-{min(b, c)}={abs(b - c)}"
+
+
+class Playoff(BaseGame):
+    """Play the rank of the sum of the row's last two or last three cards."""
+
+    name = "playoff"
+    solvable = True
+
+    @staticmethod
+    def ordinary_plays(a: int, b: int, c: int) -> tuple[Play, ...]:
+        return _sum_of_two(b, c), (rank(a + b + c), 3, f"{a}+{b}+{c}={a + b + c}")
+
+    @staticmethod
+    def privileged_plays(b: int, c: int) -> tuple[Play, ...]:
+        return ()
+
+    has_privilege: ClassVar[bool] = False
+
+    def __init__(self) -> None:
+        self._plays = _plays_by_tail(type(self))
+
+    def random_deal(self, rng: Random) -> str:
+        """Three of the twenty cards in the other two suits."""
+        return "{} {} {}".format(*rng.sample(_DECK, 3))
+
+    def all_deals(self) -> list[str]:
+        """Each of the 990 starters, once."""
+        return [f"{a} {b} {c}" for a, b, c in product(VALUES, repeat=3) if not a == b == c]
+
+    def start(self, deal: str) -> "PlayoffState":
+        """The start of hand 1. Raises ValueError, with the cause, for an impossible deal."""
+        hand = _ALL_CARDS | self.has_privilege
+        return _opening(HandStart(self, _read_deal(deal)[0], 1, NO_SCORE), hand, hand)
+
+
+class PlayoffMatch(Playoff):
+    """PLAY-OFF, and once a hand each player may match the row's last card."""
+
+    name = "playoff-match"
+    has_privilege = True
+
+    @staticmethod
+    def privileged_plays(b: int, c: int) -> tuple[Play, ...]:
+        return ((c, 1, f"matches the {c}"),)
+
+
+class PlayoffDifference(Playoff):
+    """PLAY-OFF, and once a match each player may play the last two cards' difference."""
+
+    name = "playoff-difference"
+    has_privilege = True
+    carries_over = True
+
+    @staticmethod
+    def privileged_plays(b: int, c: int) -> tuple[Play, ...]:
+        return (_difference(b, c),)
+
+
+class PlayoffSumOrDifference(Playoff):
+    """PLAY-OFF on the sum or the difference of the last two cards."""
+
+    name = "playoff-sum-or-difference"
+
+    @staticmethod
+    def ordinary_plays(a: int, b: int, c: int) -> tuple[Play, ...]:
+        return _sum_of_two(b, c), _difference(b, c)
+
+
+@cache
+def _plays_by_tail(rules: type[Playoff]) -> list[tuple[int, int]]:
+    """For each tail, masks of the ordinary plays and of those that only a privilege allows."""
+    table = []
+    for a, b, c in product(range(11), repeat=3):
+        ordinary = sum({1 << play[0] for play in rules.ordinary_plays(a, b, c)})
+        privileged = sum({1 << play[0] for play in rules.privileged_plays(b, c)})
+        table.append((ordinary, privileged & ~ordinary))
+    return table
+
+
+@lru_cache(maxsize=2048)
+def _read_deal(deal: str) -> tuple[str, int]:
+    """The deal's tidy text, and its tail."""
+    words = deal.split()
+    if len(words) != 3:
+        raise UsageError(f"a PLAY-OFF deal is three cards, such as '3 7 2', not {len(words)}")
+    for word in words:
+        if word not in _VALUE_OF:
+            raise UsageError(f"'{one_line(word, 20)}' is not a card: cards run from 1 to 10")
+    a, b, c = (_VALUE_OF[word] for word in words)
+    if a == b == c:
+        raise UsageError(f"the starter comes from two suits, so {a} cannot come up three times")
+    return " ".join(words), a * 121 + b * 11 + c
+
+
+def _opening(start: HandStart[Playoff], opener: int, other: int) -> "PlayoffState":
+    state = _new(PlayoffState)
+    state._start = start
+    state._history = ()
+    state._player = start.number - 1
+    state._scores = NO_SCORE
+    state._tail = _read_deal(start.deal)[1]
+    state._mine, state._theirs = opener, other
+    state._alone = False
+    ordinary, privileged = start.game._plays[state._tail]
+    state._legal = _MOVES[ordinary | privileged if opener & _PRIVILEGE else ordinary]
+    return state
+
+
+class PlayoffState(BaseState[Playoff, PlayoffMove]):
+    """A position in PLAY-OFF. A move is a plain `int`, or "stop"."""
+
+    __slots__ = ("_alone", "_legal", "_mine", "_tail", "_theirs")
+    _tail: int
+    _mine: int  # the mover's hand; once the hand is over, the winner's
+    _theirs: int
+    _alone: bool  # the other player has lost, and the mover goes on alone
+    _legal: tuple[PlayoffMove, ...]
+
+    @property
+    def legal_moves(self) -> tuple[PlayoffMove, ...]:
+        """Cards in rising order, then "stop" where it is legal. Empty when the hand is over."""
+        return self._legal
+
+    @property
+    def is_over(self) -> bool:
+        """Whether this hand has ended."""
+        return not self._legal
+
+    @property
+    def row(self) -> tuple[int, ...]:
+        """The starter and every card since."""
+        return (*map(int, self.deal.split()), *(move for move in self._history if move != STOP))
+
+    @property
+    def hands(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        """Each player's cards, in rising order."""
+        first, second = self._masks()
+        return _MOVES[first & _ALL_CARDS], _MOVES[second & _ALL_CARDS]  # type: ignore[return-value]
+
+    @property
+    def privileges(self) -> tuple[bool, bool]:
+        """Whether each player has a privilege left."""
+        first, second = self._masks()
+        return bool(first & _PRIVILEGE), bool(second & _PRIVILEGE)
+
+    def apply(self, move: object) -> "PlayoffState":
+        """The state after a move, given as itself or as its text."""
+        # One function, with no calls on the usual path: searches spend their time here.
+        card: PlayoffMove
+        if type(move) is int and move in self._legal:
+            card = move
+        else:
+            card = find_move(self._legal, move)
+        plays = self._start.game._plays
+        tail, mine, theirs = self._tail, self._mine, self._theirs
+        player, alone = self._player, self._alone
+        legal = 0
+        if card != STOP:
+            bit = 1 << card
+            mine ^= bit | _PRIVILEGE if bit & plays[tail][1] else bit
+            tail = tail % 121 * 11 + card
+            ordinary, privileged = plays[tail]
+            if not alone:
+                legal = theirs & ordinary
+                if theirs & _PRIVILEGE and theirs & privileged:
+                    legal = (legal or 1) | theirs & privileged
+                if legal:
+                    mine, theirs, player = theirs, mine, 1 - player
+        elif alone:
+            ordinary = privileged = 0
+        else:
+            mine, theirs, player = theirs, mine, 1 - player
+            ordinary, privileged = plays[tail]
+
+        state = _new(PlayoffState)
+        state._scores = NO_SCORE
+        if not legal:
+            alone = True
+            legal = mine & ordinary
+            if mine & _PRIVILEGE and mine & privileged:
+                legal = (legal or 1) | mine & privileged
+            if not legal:
+                points = (10 - (mine >> 1).bit_count()) * (10 - (theirs >> 1).bit_count())
+                state._scores = (0, points) if player else (points, 0)
+        state._start = self._start
+        state._history = self._history + (card,)  # noqa: RUF005 (faster than unpacking)
+        state._player = player
+        state._tail = tail
+        state._mine = mine
+        state._theirs = theirs
+        state._alone = alone
+        state._legal = _MOVES[legal]
+        return state
+
+    def second_hand(self) -> "PlayoffState":
+        """From a finished hand 1, the start of hand 2."""
+        start = self._second_start()
+        game = start.game
+        first, second = self.privileges if game.carries_over else (game.has_privilege,) * 2
+        return _opening(start, _ALL_CARDS | second, _ALL_CARDS | first)
+
+    def reason(self, move: object) -> Reason:
+        """Why a move is legal, with places counted along `row`."""
+        card, row = find_move(self._legal, move), self.row
+        ways = [(play, "") for play in self.game.ordinary_plays(*row[-3:])]
+        ways += [(play, ", by privilege") for play in self.game.privileged_plays(*row[-2:])]
+        for (value, used, words), note in ways:
+            if value == card:
+                return Reason(tuple(range(len(row) - used, len(row))), words + note)
+        return Reason((), "keeps the privilege and plays no more")
+
+    def position_key(self) -> int:
+        key = self._tail << 23 | self._mine << 12 | self._theirs << 1 | self._alone
+        return key if self._legal else -key
+
+    def _masks(self) -> tuple[int, int]:
+        return (self._theirs, self._mine) if self._player else (self._mine, self._theirs)
+
+    def __str__(self) -> str:
+        row = [str(card) for card in self.row]
+        lines = [self._heading(), f"row       {' '.join(row[:3])} | {' '.join(row[3:])}".rstrip()]
+        for player, hand in enumerate(self.hands):
+            notes = " + privilege" if self.privileges[player] else ""
+            notes += f"   {self._scores[player]} points" if self.is_over else ""
+            lines.append(f"player {player}  {' '.join(map(str, hand)) or '-'}{notes}")
+        return "\n".join(lines)
+
+
+_new = object.__new__

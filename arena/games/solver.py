@@ -1,0 +1,118 @@
+"""Exact values by alpha-beta search with a transposition table."""
+
+from collections.abc import Hashable
+from math import inf
+from typing import Any
+
+from arena.errors import TooLargeToSolve
+from arena.games.interface import Game, State
+
+BUDGET = 200_000
+CACHE_LIMIT = 100_000
+
+# Bounds on what the mover can still gain, by position.
+Table = dict[Hashable, tuple[float, float]]
+_UNKNOWN = (-inf, inf)
+# Only games that always fit the budget keep their table between calls. For any other, whether
+# a call fits would depend on the calls before it, and a bot that relied on it would not repeat.
+_tables: dict[Game, Table] = {}
+
+
+def is_solvable(game: Game) -> bool:
+    """Whether every position of the game is within the solver's reach."""
+    return getattr(game, "solvable", False)
+
+
+def solve(state: State, *, match: bool = False, budget: int = BUDGET) -> dict[Any, int]:
+    """Map each legal move to the mover's final points less the opponent's, under best play.
+
+    The points are this hand's, or with `match` those of both hands. Raises TooLargeToSolve
+    rather than search more than `budget` positions.
+    """
+    table: Table = _tables.setdefault(state.game, {}) if is_solvable(state.game) else {}
+    if len(table) > CACHE_LIMIT:
+        table.clear()
+    return Solver(table, budget).values(state, match)
+
+
+class Solver:
+    """Searches that share one table and one budget of positions."""
+
+    def __init__(self, table: Table, budget: int) -> None:
+        self._table = table
+        self._budget = budget
+        self.searched = 0
+
+    def values(self, state: State, match: bool) -> dict[Any, int]:
+        """What `solve` returns."""
+        ahead = match and state.hand_number == 1
+        linked = ahead and getattr(state.game, "carries_over", True)
+        try:
+            values = {
+                move: self._after(state.apply(move), state.player, -inf, inf, linked)
+                for move in state.legal_moves
+            }
+            extra: float = _lead(state.earlier_scores, state.player) if match else 0
+            if values and ahead and not linked:
+                extra = self._after(_any_second_hand(state), state.player, -inf, inf, False)
+        except RecursionError:
+            raise TooLargeToSolve("This hand has too many moves left to solve.") from None
+        return {move: value + extra for move, value in values.items()}  # type: ignore[misc]
+
+    def _after(self, state: Any, player: int, alpha: float, beta: float, linked: bool) -> float:
+        """`player`'s final lead in this hand, and if `linked` in the next, within the window."""
+        scores = state.scores
+        lead = scores[player] - scores[1 - player]
+        if state.is_over:
+            if linked:
+                return lead + self._after(state.second_hand(), player, -inf, inf, False)  # type: ignore[no-any-return]
+            return lead  # type: ignore[no-any-return]
+        if state.player == player:
+            return self._best(state, lead, alpha, beta, linked)
+        return -self._best(state, -lead, -beta, -alpha, linked)
+
+    def _best(self, state: Any, lead: int, alpha: float, beta: float, linked: bool) -> float:
+        """The mover's final lead: exact inside the window, and a bound outside it."""
+        player = state.player
+        key = state.position_key() if hasattr(state, "position_key") else state
+        if linked:
+            key = (key, player, state.deal)
+        low, high = self._table.get(key, _UNKNOWN)
+        if low == high or low + lead >= beta:
+            return low + lead
+        if high + lead <= alpha:
+            return high + lead
+        children = [state.apply(move) for move in state.legal_moves]
+        self._spend(len(children))
+        if len(children) > 3:
+            children.sort(key=lambda child: child.scores[player], reverse=True)
+        best = -inf
+        for child in children:
+            value = self._after(child, player, best if best > alpha else alpha, beta, linked)
+            if value > best:
+                best = value
+                if best >= beta:
+                    break
+        self._table[key] = (
+            best - lead if best > alpha else low,
+            best - lead if best < beta else high,
+        )
+        return best
+
+    def _spend(self, positions: int) -> None:
+        self.searched += positions
+        if self.searched > self._budget:
+            raise TooLargeToSolve(
+                f"This position needs more than the solver's budget of {self._budget:,} positions. "
+                "Solve one nearer the end of the hand, or raise the budget."
+            )
+
+
+def _lead(scores: tuple[int, int], player: int) -> int:
+    return scores[player] - scores[1 - player]
+
+
+def _any_second_hand(state: State) -> State:
+    while not state.is_over:
+        state = state.apply(state.legal_moves[0])
+    return state.second_hand()

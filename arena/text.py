@@ -1,0 +1,48 @@
+"""Reading text as people save it, and keeping strangers' text harmless."""
+
+import codecs
+
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def decode(data: bytes, declared: str = "utf-8") -> str:
+    """The text of a file in any common encoding, with every line ending as a newline."""
+    guesses = [name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)]
+    if b"\0" in data[:2]:
+        guesses.append("utf-16-be" if data[0] == 0 else "utf-16-le")
+    for encoding in (*guesses, declared, "utf-8", "cp1252"):
+        try:
+            text = data.decode(encoding)
+            break
+        except (UnicodeError, LookupError):
+            continue
+    else:
+        text = data.decode("latin-1")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def printable(text: str, keep: str = "") -> str:
+    """Spell out control characters, so that the text cannot steer a terminal or forge a line."""
+    if text.isprintable():
+        return text
+    return "".join(
+        letter if letter.isprintable() or letter in keep else ascii(letter)[1:-1] for letter in text
+    )
+
+
+def one_line(text: str, limit: int = 160) -> str:
+    """Printable, on one line and at most `limit` characters long."""
+    line = printable(" ".join(text[: limit * 8].split()))
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def count(number: int, noun: str) -> str:
+    """'1 match', '2,000 matches'."""
+    plural = noun + ("es" if noun.endswith(("ch", "ss")) else "s")
+    return f"{number:,} {noun if number == 1 else plural}"
