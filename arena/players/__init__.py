@@ -1,0 +1,1 @@
+"""Finds bots, and starts, confines, talks to and stops their processes."""

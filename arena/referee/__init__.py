@@ -1,0 +1,1 @@
+"""One match: asks the bots, applies the rules, and says what happened."""

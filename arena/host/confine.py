@@ -1,0 +1,109 @@
+"""Confines the calling process, for good, before any of a bot's code runs."""
+
+import ctypes
+import os
+import resource
+import signal
+import struct
+import sys
+from collections.abc import Callable
+from typing import Any
+
+# What goes unenforced when each mechanism is missing, as a report words it.
+FILES, CALLS, MEMORY = "file access", "sockets, processes and signals", "memory"
+SCRATCH_LIMIT = 64 * 2**20
+OPEN_FILES = 64
+OWN_PID = 0x7FF0_A4E7  # stands for the bot's id in the compiled seccomp program
+
+_PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
+_SECCOMP_MODE_FILTER = 2
+_CAPABILITY_VERSION_3 = 0x20080522
+# Landlock's calls have the same numbers on every architecture that Python runs on.
+_CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
+_GET_VERSION = _PATH_BENEATH = 1
+_WRITE_FILE, _READ_FILE, _READ_DIR, _REMOVE_DIR, _REMOVE_FILE = (1 << bit for bit in range(1, 6))
+_MAKE_DIR, _MAKE_FILE, _REFER, _TRUNCATE = 1 << 7, 1 << 8, 1 << 13, 1 << 14
+_RIGHTS_IN_VERSION = {1: 13, 2: 14, 3: 15, 4: 15, 5: 16}
+_FILE_RIGHTS = _WRITE_FILE | _READ_FILE | _TRUNCATE
+_READ = _READ_FILE | _READ_DIR
+_OWN = _READ | _FILE_RIGHTS | _REMOVE_DIR | _REMOVE_FILE | _MAKE_DIR | _MAKE_FILE | _REFER
+
+_libc = ctypes.CDLL(None, use_errno=True)
+
+
+def die_with_parent() -> None:
+    if sys.platform == "linux":
+        _call("prctl", _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+
+
+def limit_memory(megabytes: int) -> list[str]:
+    """Applies even with the sandbox off. Returns what this system could not enforce."""
+    _lower(resource.RLIMIT_CORE, 0)
+    return _attempt(MEMORY, lambda: _lower(resource.RLIMIT_AS, megabytes * 2**20))
+
+
+def confine(sandbox: dict[str, Any], entry: str | None, scratch: str) -> list[str]:
+    """Returns what this system could not enforce."""
+    _lower(resource.RLIMIT_FSIZE, SCRATCH_LIMIT)
+    _lower(resource.RLIMIT_NOFILE, OPEN_FILES)
+    if sys.platform != "linux":
+        return [FILES, CALLS]
+    grants = [(path, _READ) for path in (*sandbox["readable"], *([entry] if entry else []))]
+    grants += [(path, _READ_DIR) for path in sandbox["listable"]]
+    grants += [(scratch, _OWN), (os.devnull, _FILE_RIGHTS)]
+    gaps = _attempt(FILES, lambda: _restrict_files(grants))
+    return gaps + _attempt(CALLS, lambda: _restrict_calls(bytes.fromhex(sandbox["seccomp"])))
+
+
+def _attempt(subject: str, mechanism: Callable[[], None]) -> list[str]:
+    try:
+        mechanism()
+    except (OSError, ValueError):
+        return [subject]
+    return []
+
+
+def _lower(kind: int, limit: int) -> None:
+    hard = resource.getrlimit(kind)[1]
+    limit = limit if hard == resource.RLIM_INFINITY else min(limit, hard)
+    resource.setrlimit(kind, (limit, limit))
+
+
+def _call(function: str, *arguments: int | bytes) -> int:
+    words = [ctypes.c_long(value) if isinstance(value, int) else value for value in arguments]
+    result: int = getattr(_libc, function)(*words)
+    if result < 0:
+        raise OSError(ctypes.get_errno(), function)
+    return result
+
+
+def _restrict_files(grants: list[tuple[str, int]]) -> None:
+    version = _call("syscall", _CREATE_RULESET, 0, 0, _GET_VERSION)
+    handled = (1 << _RIGHTS_IN_VERSION[min(version, 5)]) - 1
+    ruleset = _call("syscall", _CREATE_RULESET, struct.pack("Q", handled), 8, 0)
+    try:
+        for path, rights in grants:
+            rights &= handled if os.path.isdir(path) else handled & _FILE_RIGHTS
+            try:
+                target = os.open(path, os.O_PATH)
+            except OSError:
+                continue  # what is gone needs no grant
+            try:
+                rule = struct.pack("=Qi", rights, target)
+                _call("syscall", _ADD_RULE, ruleset, _PATH_BENEATH, rule, 0)
+            finally:
+                os.close(target)
+        _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+        _call("syscall", _RESTRICT_SELF, ruleset, 0)
+    finally:
+        os.close(ruleset)
+
+
+def _restrict_calls(program: bytes) -> None:
+    _call("capset", struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24))
+    _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+    program = program.replace(struct.pack("I", OWN_PID), struct.pack("I", os.getpid()))
+    instructions = ctypes.create_string_buffer(program)
+    # An empty program, which is what a system without libseccomp gets, is refused here.
+    header = struct.pack("HP", len(program) // 8, ctypes.addressof(instructions))
+    _call("prctl", _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, header, 0, 0)

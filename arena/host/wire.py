@@ -1,0 +1,36 @@
+"""The private protocol between a referee and a bot's process: one write and one read a move.
+
+A question is a stamp, a body and a newline. The stamp is the referee's last reading of the bot's
+CPU clock. It tells the bot when its time runs out, and since an answer must begin with it, junk
+and second answers stand out.
+
+For a move, the body is the match's heading, if this is the bot's first turn, and then every move
+since its last turn, each after a tab. The answer is the stamp, a tab and the move's text.
+Anything else, in either direction, is the stamp and one line of JSON.
+"""
+
+import json
+from typing import Any
+
+STAMP_SIZE = 8
+TAB = b"\t"
+LONGEST_MOVE = 200  # so that an answer is one atomic write
+LONGEST_NOTE = 65_536
+CONNECTION_LOST = 121  # the exit status of a host whose bot has closed its descriptors
+
+# Between the referee and the nursery: a command byte and a process id; back, one number.
+FORK, REAP = b"f", b"r"
+NUMBER_SIZE = 8
+
+
+def heading(game: str, deal: str, seed: int) -> bytes:
+    return f"{seed}\0{game}\0{deal}".encode("unicode_escape")
+
+
+def read_heading(data: bytes) -> tuple[str, str, int]:
+    seed, game, deal = data.decode("unicode_escape").split("\0", 2)
+    return game, deal, int(seed)
+
+
+def note(**fields: Any) -> bytes:
+    return json.dumps(fields).encode() + b"\n"

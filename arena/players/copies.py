@@ -1,0 +1,66 @@
+"""A run plays its own copy of each submitted bot, and records every bot's hash."""
+
+import hashlib
+import re
+import shutil
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from arena.errors import ArenaError
+from arena.players import packages
+from arena.players.discovery import Candidate
+from arena.players.entry import Entry
+from arena.players.files import entry_files
+
+FOLDER = "entries"
+
+
+def enter(candidates: Sequence[Candidate], root: Path) -> list[Entry]:
+    """Copy each submitted bot into `root`, and record every bot's hash. Sorted by name."""
+    entries, slugs = [], set()
+    for candidate in sorted(candidates, key=lambda candidate: candidate.name):
+        slug = re.sub(r"[^\w-]+", "_", candidate.name)[:40].strip("_-") or "bot"
+        while slug.casefold() in slugs:
+            slug += f"-{len(entries)}"
+        slugs.add(slug.casefold())
+        if candidate.main is None:
+            digest = packages.fingerprint(candidate.target)
+            house = packages.is_house(candidate.target)
+            entries.append(Entry(candidate.name, slug, digest, target=candidate.target, house=house))
+            continue
+        folder = root / FOLDER / slug
+        copy_files(candidate, folder)
+        path = f"{FOLDER}/{slug}/{candidate.main.name}"
+        entries.append(Entry(candidate.name, slug, _digest(folder), path, candidate.with_siblings))
+    return entries
+
+
+def copy_files(candidate: Candidate, folder: Path) -> None:
+    assert candidate.main is not None
+    home = candidate.main.parent
+    for file in entry_files(home if candidate.with_siblings else candidate.main):
+        copy = folder / file.relative_to(home)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
+
+
+def changed_entries(entries: Iterable[Entry], root: Path) -> list[str]:
+    """The names of those whose code, here and now, is not what was recorded."""
+
+    def digest_now(entry: Entry) -> str | None:
+        try:
+            if entry.target:
+                return packages.fingerprint(entry.target)
+            return _digest((root / entry.path).parent)
+        except (ArenaError, OSError):
+            return None
+
+    return [entry.name for entry in entries if digest_now(entry) != entry.digest]
+
+
+def _digest(folder: Path) -> str:
+    """A lone file's own SHA-256, which `sha256sum` confirms; otherwise one of names and contents."""
+    files = entry_files(folder)
+    if len(files) == 1:
+        return hashlib.sha256(files[0].read_bytes()).hexdigest()
+    return packages.digest_of(files, folder)

@@ -1,0 +1,14 @@
+"""An entry: one bot, as a run plays it."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    slug: str  # safe as a file's name, and unique in its run
+    digest: str
+    path: str = ""  # a submitted bot's main file, relative to the run's folder
+    with_siblings: bool = False
+    target: str = ""  # an installed bot's `module:attribute`
+    house: bool = False

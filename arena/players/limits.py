@@ -1,0 +1,55 @@
+"""The limits that a bot plays under, and what happens when it breaks one."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from arena.errors import UsageError
+
+SANDBOX_MODES = ("auto", "require", "off")
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Everything about a match, besides the game, the deal and the bots, that can change it."""
+
+    move_time: float = 1.0  # CPU seconds
+    load_time: float = 10.0
+    memory: int = 1024  # megabytes of address space
+    sandbox: str = "auto"
+    fresh: bool = False
+
+    def __post_init__(self) -> None:
+        for option, seconds in (("--move-time", self.move_time), ("--load-time", self.load_time)):
+            if not 0.001 <= seconds <= 86_400:
+                raise UsageError(f"{option} must be from 0.001 to 86400 seconds, not {seconds:g}.")
+        if not 64 <= self.memory <= 2**20:
+            raise UsageError(f"--memory must be from 64 to 1048576 megabytes, not {self.memory}.")
+        if self.sandbox not in SANDBOX_MODES:
+            raise UsageError(f"--sandbox must be auto, require or off, not '{self.sandbox}'.")
+
+
+class Reason(StrEnum):
+    LOAD = "load"
+    EXCEPTION = "exception"
+    ILLEGAL_MOVE = "illegal-move"
+    TIMEOUT = "timeout"
+    MEMORY = "memory"
+    CRASH = "crash"
+    PROTOCOL = "protocol"
+
+
+class Fault(NamedTuple):
+    """Why a bot forfeits. `detail` holds no path and no measured time, so that it repeats."""
+
+    reason: str
+    detail: str
+    traceback: str = ""
+
+
+class Forfeit(Exception):
+    """A bot has lost its match by a fault."""
+
+    def __init__(self, reason: Reason, detail: str, traceback: str = "") -> None:
+        super().__init__(detail)
+        self.fault = Fault(reason.value, detail, traceback)

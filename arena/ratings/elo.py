@@ -1,0 +1,140 @@
+"""Elo from a Bradley–Terry fit of a whole run, and its uncertainty from a bootstrap over deals."""
+
+from dataclasses import dataclass
+from math import ceil, log, sqrt
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Pairs = NDArray[np.intp]
+
+CONFIDENCE = 0.975  # two-sided 95%
+FEW_DEALS = 10
+_ELO = 400 / log(10)
+_Z = 1.96
+_Z_TO_SETTLE = 2.8  # four chances in five of a clear result
+_IMAGINED = 0.5  # wins, and as many losses, that keep a spotless record finite
+_NARROWEST = 1.0
+_CELLS_AT_ONCE = 200_000
+
+
+@dataclass(frozen=True)
+class Strengths:
+    """Each bot's Elo, about a mean of 0, and a row of the same for each resampled run."""
+
+    elo: Floats
+    resampled: Floats
+
+    def intervals(self) -> tuple[Floats, Floats]:
+        low, high = _middle(self.resampled)
+        return np.minimum(low, self.elo - _NARROWEST), np.maximum(high, self.elo + _NARROWEST)
+
+    def rank_ranges(self) -> tuple[Floats, Floats]:
+        best, worst = _middle((-self.resampled).argsort(axis=1).argsort(axis=1) + 1.0)
+        return np.floor(best), np.ceil(worst)
+
+    def chance_stronger(self, bot: int, other: int) -> float:
+        """Never 0 or 1: a sample cannot give certainty."""
+        gaps = self.resampled[:, bot] - self.resampled[:, other]
+        return float(((gaps > 0).sum() + (gaps == 0).sum() / 2 + 0.5) / (len(gaps) + 1))
+
+    def gap(self, bot: int, other: int) -> tuple[float, float, float]:
+        """The difference between two bots, and its interval."""
+        alone = Strengths(self.elo[[bot]] - self.elo[other], self.resampled[:, [bot]] - self.resampled[:, [other]])
+        low, high = alone.intervals()
+        return float(alone.elo[0]), float(low[0]), float(high[0])
+
+    def rounds_to_settle(self, bot: int, other: int, rounds: int) -> int | None:
+        """More rounds to tell two bots apart, if today's gap is real. None if it is next to nothing."""
+        gap = abs(self.elo[bot] - self.elo[other])
+        error = float(np.std(self.resampled[:, bot] - self.resampled[:, other]))
+        if gap * 100 <= error or gap < 0.05:
+            return None
+        more = max(rounds * ((_Z_TO_SETTLE * error / gap) ** 2 - 1), rounds / 2, FEW_DEALS)
+        step = 10 ** max(0, len(str(int(more))) - 2)
+        return int(ceil(more / step) * step)
+
+
+def _middle(samples: Floats) -> tuple[Floats, Floats]:
+    """The bounds of each column's middle 95%."""
+    ordered, outside = np.sort(samples, axis=0), int(len(samples) * (1 - CONFIDENCE))
+    return ordered[outside], ordered[-1 - outside]
+
+
+def estimate(bots: int, pairs: Pairs, won: Floats, lost: Floats, seed: int) -> Strengths:
+    """`won` and `lost` hold the points of each pair's first and second bot, a row for each deal.
+
+    The bootstrap is the Bayesian one: each resampled run gives every deal a random weight. So
+    all the matches on a deal rise and fall together, as they did in play.
+    """
+    rng = np.random.default_rng(seed)
+    played = (won + lost).any(axis=1)
+    won, lost = won[played], lost[played]
+    deals, fit = len(won), _Fit(bots, pairs)
+    opponents = np.bincount(pairs.ravel(), minlength=bots)
+    imagined = _IMAGINED / opponents[pairs].min(axis=1)
+    total_won, total_lost = won.sum(axis=0), lost.sum(axis=0)
+    best = fit.solve((total_won + imagined)[None], (total_lost + imagined)[None], np.zeros(bots))[0]
+
+    def weighted(points: Floats, weights: Floats) -> Floats:
+        sums = weights @ points
+        if deals < FEW_DEALS:  # too few to show their own spread, so shake each result as well
+            totals = points.sum(axis=0)
+            sums = (sums + totals) / 2 * rng.gamma(totals, size=sums.shape) / np.maximum(totals, 0.5)
+        return sums + 0.05 * imagined + 0.95 * rng.gamma(imagined, size=sums.shape)
+
+    wanted = 2000 if bots <= 12 else 800 if bots <= 40 else 400 if bots <= 150 else 120
+    at_once = max(1, _CELLS_AT_ONCE // max(bots * bots, deals))
+    batches = []
+    for done in range(0, wanted, at_once):
+        weights = rng.standard_exponential((min(at_once, wanted - done), deals))
+        batches.append(fit.solve(weighted(won, weights), weighted(lost, weights), best))
+    shifts = np.concatenate(batches) - best
+
+    # A bot that never won, or never lost, could be anywhere. It must not blur everyone else.
+    first, second = pairs.T
+    gained = np.bincount(first, total_won, bots) + np.bincount(second, total_lost, bots)
+    given = np.bincount(first, total_lost, bots) + np.bincount(second, total_won, bots)
+    anchors = (gained > 0) & (given > 0)
+    if anchors.sum() > 1:
+        shifts -= shifts[:, anchors].mean(axis=1, keepdims=True)
+    return Strengths(best * _ELO, (best + shifts * _widening(deals)) * _ELO)
+
+
+def _widening(deals: int) -> float:
+    """A bootstrap of few deals is too sure of itself. This is Student's correction, to first order."""
+    deals = max(deals, FEW_DEALS)
+    return (1 + (_Z**2 + 1) / (4 * (deals - 1))) * sqrt((deals + 1) / (deals - 1))
+
+
+class _Fit:
+    """Newton's method on the Bradley–Terry likelihood, for many data sets at once."""
+
+    def __init__(self, bots: int, pairs: Pairs) -> None:
+        self._bots = bots
+        self._first, self._second = pairs.T
+
+    def solve(self, won: Floats, lost: Floats, guess: Floats) -> Floats:
+        bots, first, second = self._bots, self._first, self._second
+        points = np.zeros((len(won), bots, bots))
+        points[:, first, second], points[:, second, first] = won, lost
+        matches, scored = points + points.transpose(0, 2, 1), points.sum(axis=2)
+        strengths = np.tile(guess, (len(won), 1))
+        unsettled = np.arange(len(won))
+        for _ in range(100):
+            power = np.exp(strengths[unsettled])
+            chance = power[:, :, None] / (power[:, :, None] + power[:, None, :])
+            expected = matches[unsettled] * chance
+            curvature = expected * (chance - 1)
+            curvature[:, range(bots), range(bots)] = 1e-9 - curvature.sum(axis=2)
+            surplus = scored[unsettled] - expected.sum(axis=2)
+            # Adding 1 throughout pins the mean, which the likelihood leaves free.
+            step = np.linalg.solve(curvature + 1, surplus[:, :, None])[:, :, 0]
+            longest = np.abs(step).max(axis=1, keepdims=True)
+            strengths[unsettled] += step / np.maximum(longest, 1)
+            # The error after a step is about the step's square.
+            unsettled = unsettled[longest[:, 0] > 0.003]
+            if not len(unsettled):
+                break
+        return strengths - strengths.mean(axis=1, keepdims=True)  # type: ignore[no-any-return]

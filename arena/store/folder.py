@@ -1,0 +1,117 @@
+"""Finds, makes and locks a run's folder."""
+
+import contextlib
+import fcntl
+import os
+import shlex
+import shutil
+import time
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+from arena.errors import ArenaError
+from arena.players import copies
+from arena.players.field import RESULTS_FOLDER
+from arena.store import database, logs
+
+REPORT = "report.html"
+_DATABASE_FILES = [database.FILE + suffix for suffix in ("", "-wal", "-shm", "-journal")]
+_OURS = (*_DATABASE_FILES, REPORT, logs.RUN_LOG, logs.FOLDER, copies.FOLDER, database.DRAFT)
+
+
+def find_run(given: str | os.PathLike[str] | None) -> Path:
+    """The folder of the run named, or of the newest under ./results."""
+    if given is None:
+        runs = list(RESULTS_FOLDER.glob(f"*/{database.FILE}"))
+        if not runs:
+            raise ArenaError("There is no run under ./results. Name its folder, or type 'arena run'.")
+        return max(runs, key=lambda file: file.stat().st_mtime_ns).parent
+    folder = Path(given)
+    if folder.name in (database.FILE, REPORT) and folder.is_file():
+        folder = folder.parent
+    if not (folder / database.FILE).is_file():
+        raise ArenaError(f"{folder} is not a run: it has no {database.FILE}. Name a run's folder.")
+    return folder
+
+
+def resume_command(folder: Path) -> str:
+    return f"arena resume {shlex.quote(str(folder))}"
+
+
+@contextlib.contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """The system drops the lock when its holder dies, so it can never be stale."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise ArenaError(
+                f"The run in {folder} is still being played by another process. "
+                "'arena report' shows it so far."
+            ) from None
+        yield
+    finally:
+        os.close(descriptor)
+
+
+class NewFolder:
+    """A locked folder with no run in it. `discard` leaves the disk as it was."""
+
+    def __init__(self, out: Path | None) -> None:
+        self._lock = contextlib.ExitStack()
+        try:
+            self.path = out or self._numbered()
+            self._made = [path for path in (self.path, *self.path.parents) if not path.exists()]
+            self._made += [] if out else [self.path]
+            self.path.mkdir(parents=True, exist_ok=True)
+            with contextlib.ExitStack() as stack:
+                stack.enter_context(locked(self.path))
+                self._claim()
+                self._lock = stack.pop_all()
+        except OSError as error:
+            cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+            where = out or RESULTS_FOLDER
+            raise ArenaError(f"Cannot write in {where}: {cause}. Choose another --out.") from None
+
+    def release(self) -> None:
+        self._lock.close()
+
+    def discard(self) -> None:
+        self._clear()
+        with contextlib.suppress(OSError):
+            for path in self._made:
+                path.rmdir()
+
+    @staticmethod
+    def _numbered() -> Path:
+        # Never the seed: a bot can read the path of its own file.
+        stem = time.strftime("%Y-%m-%d-%H%M%S")
+        for number in count(1):
+            path = RESULTS_FOLDER / (stem if number == 1 else f"{stem}-{number}")
+            RESULTS_FOLDER.mkdir(exist_ok=True)
+            with contextlib.suppress(FileExistsError):
+                path.mkdir()
+                break
+        return path
+
+    def _claim(self) -> None:
+        if (self.path / database.FILE).exists():
+            raise ArenaError(
+                f"{self.path} already holds a run. Choose another --out, or finish that one with: "
+                + resume_command(self.path)
+            )
+        if (self.path / database.DRAFT).exists():
+            self._clear()  # a start that was killed before it stored anything
+        for name in _OURS:
+            if os.path.lexists(self.path / name):
+                raise ArenaError(f"{self.path} already holds '{name}'. Choose another --out.")
+        (self.path / database.DRAFT).touch()
+
+    def _clear(self) -> None:
+        for path in (self.path / name for name in _OURS):
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)

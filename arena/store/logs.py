@@ -1,0 +1,54 @@
+"""`arena.log`, and a capped log for each bot. Losing a line of log never stops a run."""
+
+import contextlib
+import time
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from arena.players.entry import Entry
+from arena.players.roster import OUTPUT_LIMIT
+from arena.text import printable
+
+RUN_LOG = "arena.log"
+FOLDER = "logs"
+
+
+def bot_log(folder: Path, entry: Entry) -> Path:
+    return folder / FOLDER / f"{entry.slug}.log"
+
+
+class Logs:
+    def __init__(self, folder: Path, entries: Sequence[Entry]) -> None:
+        self._folder, self._entries = folder, entries
+        self._written: Counter[tuple[int, str]] = Counter()
+
+    def write(self, source: str, message: str) -> None:
+        """Add a line to the run's log. Safe from any thread."""
+        line = f"{time.strftime('%Y-%m-%d %H:%M:%S')} {source}: {printable(message)}\n"
+        _append(self._folder / RUN_LOG, line)
+
+    def keep(self, output: Mapping[int, bytes], tracebacks: Mapping[int, str]) -> None:
+        """Each kind has its own allowance, so that a flood of output hides no traceback."""
+        for bot, data in output.items():
+            self._add(bot, "output", data.decode("utf-8", "replace"), len(data))
+        for bot, text in tracebacks.items():
+            self._add(bot, "errors", text, len(text))
+
+    def _add(self, bot: int, kind: str, text: str, size: int) -> None:
+        room = OUTPUT_LIMIT - self._written[bot, kind]
+        self._written[bot, kind] += size
+        if room >= 0:
+            data = printable(text[:room], keep="\n\t").encode()
+            kept = data[:room].decode("utf-8", "ignore")
+            self._written[bot, kind] += max(0, len(data) - size)
+            if self._written[bot, kind] > OUTPUT_LIMIT:
+                kept += f"\n--- no more {kind} kept: the limit is {OUTPUT_LIMIT >> 10} KB\n"
+            _append(bot_log(self._folder, self._entries[bot]), kept)
+
+
+def _append(path: Path, text: str) -> None:
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(exist_ok=True)
+        with path.open("a", encoding="utf-8") as file:
+            file.write(text)

@@ -1,0 +1,65 @@
+"""What a run is: everything that decides its matches."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Any, Self
+
+from arena.errors import UsageError
+from arena.players.limits import Fault, Limits
+from arena.ratings.sequential import Hypotheses
+
+MOST_BOTS = 500
+MOST_ROUNDS = 10_000_000
+MOST_MATCHES = 100_000_000
+SEEDS = 2**53  # below this, a seed survives JSON
+
+
+@dataclass(frozen=True)
+class Settings:
+    games: list[str]
+    rounds: int
+    seed: int
+    limits: Limits = field(default_factory=Limits)
+    gauntlet: str | None = None  # in a duel, the bot on test
+    deals: list[str] | None = None  # each is played for two rounds
+    deals_name: str | None = None
+    duel: Hypotheses | None = None
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.rounds, int) and 1 <= self.rounds <= MOST_ROUNDS):
+            raise UsageError(f"--rounds must be from 1 to {MOST_ROUNDS:,}, not {self.rounds}.")
+        if not (isinstance(self.seed, int) and 0 <= self.seed < SEEDS):
+            raise UsageError(f"--seed must be from 0 to {SEEDS - 1}, not {self.seed}.")
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        duel = data["duel"] and Hypotheses(**data["duel"])
+        return cls(**data | {"limits": Limits(**data["limits"]), "duel": duel})
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """Who plays each game, settled once the bots have loaded and had their trials."""
+
+    entrants: list[list[int]]  # by game
+    gauntlet: int | None
+    failed_trials: dict[tuple[int, int], Fault]  # by game and bot
+
+    def pairs(self, game: int) -> Iterator[tuple[int, int]]:
+        """A game's pairings in one round, in the order of their match numbers."""
+        for pair in combinations(self.entrants[game], 2):
+            if self.gauntlet is None or self.gauntlet in pair:
+                yield pair
+
+    def matches_a_round(self) -> int:
+        return sum(1 for game in range(len(self.entrants)) for _ in self.pairs(game))
+
+    def to_json(self) -> dict[str, Any]:
+        failed = [[*key, fault.reason, fault.detail] for key, fault in self.failed_trials.items()]
+        return {"entrants": self.entrants, "gauntlet": self.gauntlet, "failed_trials": failed}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        failed = {(game, bot): Fault(*fault) for game, bot, *fault in data["failed_trials"]}
+        return cls(data["entrants"], data["gauntlet"], failed)

@@ -1,0 +1,99 @@
+"""Reads deals as people type them, or save them from a spreadsheet."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from arena.errors import UsageError
+from arena.games.combination import Combination
+from arena.games.interface import Game
+from arena.games.playoff import Playoff
+from arena.text import decode, one_line
+
+LARGEST_FILE = 32 * 2**20
+MOST_DEALS = 100_000
+_LONGEST_LINE = 4000
+_MOST_HEADINGS = 10
+_SEPARATORS = re.compile(r"[\s,;|\"'“”‘’\u200b\ufeff]+")  # noqa: RUF001
+_CARD = re.compile(r"(A|\d+)(?:\.0+)?([RB]?)")
+
+
+def tidy_deal(game: Game, text: str) -> str:
+    """The deal's proper text. Raises UsageError, with the cause, if it is not a deal."""
+    words = _words(text)
+    if isinstance(game, Combination) and "/" not in words and len(words) == 40:
+        words = [*words[:16], "/", *words[16:28], "/", *words[28:]]
+    # Only a plug-in knows its own notation, so it sees the text as written first.
+    spellings = [] if isinstance(game, Playoff | Combination) else [text.strip(), _unseparated(text)]
+    causes = []
+    for spelling in spellings or [" ".join(words)]:
+        try:
+            return game.start(spelling).deal
+        except ValueError as error:
+            causes.append(error)
+    raise UsageError(f"'{one_line(text, 40)}' is not a deal of {game.name}: {causes[0]}.")
+
+
+def read_deals(source: str, games: Sequence[Game], warn: Callable[[str], None]) -> list[str]:
+    """The deals in a file, or with "all" every PLAY-OFF starter. Each must suit every game."""
+    if source == "all":
+        for game in games:
+            if not isinstance(game, Playoff):
+                raise UsageError(f"--deals all is for PLAY-OFF: {game.name} has too many deals.")
+        return Playoff().all_deals()
+    deals: list[str] = []
+    headings = []
+    for number, line in enumerate(_read(Path(source)).split("\n"), 1):
+        text = line.partition("#")[0]
+        if len(text) > _LONGEST_LINE:
+            raise UsageError(f"{source}, line {number}: too long. Put one deal on each line.")
+        if not _unseparated(text):
+            continue
+        try:
+            deals.append([tidy_deal(game, text) for game in games][-1])
+        except UsageError as error:
+            if deals or len(headings) >= _MOST_HEADINGS or not _is_heading(text):
+                raise UsageError(f"{source}, line {number}: {error}") from None
+            headings.append(f"{source}, line {number}: '{one_line(text, 40)}' is taken as a heading.")
+        if len(deals) > MOST_DEALS:
+            raise UsageError(f"{source} holds more than {MOST_DEALS:,} deals. Split it.")
+    if not deals:
+        raise UsageError(f"{source} holds no deals. Put one on each line, as in: 3 7 2")
+    for heading in headings:
+        warn(heading)
+    return deals
+
+
+def _read(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(LARGEST_FILE + 1)
+    except OSError as error:
+        raise UsageError(f"Cannot read the deals in {path}: {error.strerror}.") from None
+    if len(data) > LARGEST_FILE:
+        raise UsageError(f"{path} is larger than {LARGEST_FILE >> 20} MB. Split it.")
+    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        raise UsageError(f"{path} is a workbook. Save it as CSV or plain text.")
+    return decode(data).removesuffix("\x1a")
+
+
+def _unseparated(text: str) -> str:
+    return _SEPARATORS.sub(" ", text).strip()
+
+
+def _words(text: str) -> list[str]:
+    words = _unseparated(text.upper().replace("/", " / ")).split()
+    cards = [_CARD.fullmatch(word) for word in words]
+    return [
+        f"{'1' if card[1] == 'A' else card[1].lstrip('0') or '0'}{card[2]}" if card else word
+        for word, card in zip(words, cards, strict=True)
+    ]
+
+
+def _is_heading(text: str) -> bool:
+    """A real word, or mostly labels such as `c1`. A deal with one slip in it is neither."""
+    words = [word for word in _words(text) if word != "/"]
+    labels = [word for word in words if not _CARD.fullmatch(word) and re.search(r"[^\W\d]", word)]
+    if 2 * len(labels) < len(words) or not labels:
+        return False
+    return any(len(label) > 1 and not label[0].isdigit() for label in labels) or words == list("1BC")

@@ -1,0 +1,147 @@
+"""Plays whatever a stored run still lacks. This is the run's one writer."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, cast
+
+from arena.errors import UsageError
+from arena.players.field import prepare_field
+from arena.referee.record import Record
+from arena.referee.tasks import Play, Task
+from arena.store.database import Database
+from arena.store.logs import Logs
+from arena.tournament.backlog import Backlog
+from arena.tournament.cores import usable_cores
+from arena.tournament.duel import Umpire
+from arena.tournament.local import LocalPool
+from arena.tournament.pool import Pool, Reply
+from arena.tournament.qualifying import qualify
+from arena.tournament.reuse import reusable_matches
+from arena.tournament.schedule import Schedule, load_seed
+from arena.text import count
+
+MOST_WORKERS = 256
+_HEARTBEAT = 0.25
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """How to play a run this time. None of it changes a result."""
+
+    workers: int | None = None
+    max_time: float | None = None  # seconds
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.workers is not None and not 1 <= self.workers <= MOST_WORKERS:
+            raise UsageError(f"--workers must be from 1 to {MOST_WORKERS}, not {self.workers}.")
+        if self.max_time is not None and not self.max_time > 0:
+            raise UsageError("--max-time must be more than zero.")
+
+
+class Audience(Protocol):
+    """Whoever is watching a run."""
+
+    def warn(self, message: str) -> None: ...
+
+    def tell(self, message: str) -> None: ...
+
+    def progress(self, done: int, total: int, note: str) -> None: ...
+
+
+class Director:
+    def __init__(self, database: Database, sitting: Sitting, audience: Audience) -> None:
+        self._database, self._sitting, self._audience = database, sitting, audience
+        self._logs = Logs(database.folder, database.entries)
+        self._began = time.monotonic()
+        self._gaps: set[str] = set()
+
+    def conduct(self, reuse: Database | None = None) -> None:
+        database, settings = self._database, self._database.settings
+        names = [entry.name for entry in database.entries]
+        self._logs.write("director", f"seed {settings.seed}, {count(settings.rounds, 'round')}")
+        self._pool = self._open_pool()
+        try:
+            lineup = database.lineup
+            if lineup is None:
+                lineup = qualify(settings, names, self._run_all, self._warn)
+                database.set_lineup(lineup)
+            schedule = Schedule(settings, names, lineup)
+            if reuse:
+                database.add_gaps(reuse.gaps)  # its matches bring their confinement with them
+                database.add(reusable_matches(reuse, database, schedule, self._warn))
+                self._tell(f"Reused {database.count():,} of {count(schedule.total, 'match')}.")
+            self._play(schedule)
+        finally:
+            self._pool.close()
+        self._logs.write("director", f"{count(database.count(), 'match')} stored")
+
+    def _open_pool(self) -> Pool:
+        database, settings = self._database, self._database.settings
+        seeds = [load_seed(settings.seed, entry.name) for entry in database.entries]
+        field = prepare_field(settings.games, database.entries, seeds, database.folder, settings.limits)
+        if self._sitting.scheduler:
+            from arena.tournament.cluster import ClusterPool
+
+            return ClusterPool(self._sitting.scheduler, field, self._logs.write, self._warn)
+        return LocalPool(field, self._sitting.workers or usable_cores(), self._logs.write)
+
+    def _run_all(self, tasks: Sequence[Task]) -> Iterator[tuple[Any, Any]]:
+        """Each task with its result, as it finishes."""
+        for task in tasks:
+            self._pool.submit(task)
+        while self._pool.outstanding:
+            for task, reply in self._collect():
+                yield task, reply.result
+
+    def _play(self, schedule: Schedule) -> None:
+        database, pool, max_time = self._database, self._pool, self._sitting.max_time
+        assert database.lineup is not None
+        backlog = Backlog(schedule, database, self._began + max_time if max_time else None)
+        umpire = Umpire(database) if database.settings.duel else None
+        stored = database.count()
+        self._tell(self._programme(schedule, stored))
+        arrived: list[Record] = []
+        while not (umpire and umpire.has_decided):
+            # New work goes out before old work is stored, so that no referee waits for the disk.
+            while pool.outstanding < max(pool.size, 1) and (
+                batch := backlog.take(pool.batch_seconds, max(pool.size, 1))
+            ):
+                pool.submit(Play(batch, 2 * pool.batch_seconds, database.lineup.failed_trials))
+            if accepted := umpire.accept(arrived) if umpire else arrived:
+                database.add(accepted)
+                stored += len(accepted)
+            self._audience.progress(stored, schedule.total, umpire.standing() if umpire else "")
+            if not pool.outstanding:
+                break
+            arrived = []
+            for task, reply in self._collect():
+                backlog.settle(cast(Play, task).fixtures, len(reply.result), reply.seconds)
+                arrived += reply.result
+        if umpire and umpire.has_decided:
+            database.set_rounds(stored)
+
+    def _programme(self, schedule: Schedule, stored: int) -> str:
+        settings = self._database.settings
+        games = settings.games[0] if len(settings.games) == 1 else count(len(settings.games), "game")
+        matches = count(schedule.total - stored, "more match" if stored else "match")
+        return f"Playing {'up to ' if settings.duel else ''}{matches} of {games}, seed {settings.seed}."
+
+    def _collect(self) -> list[tuple[Task, Reply]]:
+        finished = self._pool.collect(_HEARTBEAT)
+        for _, reply in finished:
+            self._logs.keep(reply.output, reply.tracebacks)
+            if new_gaps := [gap for gap in reply.gaps if gap not in self._gaps]:
+                self._gaps.update(new_gaps)
+                self._database.add_gaps(new_gaps)
+                self._warn(f"Partial sandbox: this system does not restrict {'; '.join(new_gaps)}.")
+        return finished
+
+    def _warn(self, message: str) -> None:
+        self._logs.write("director", message)
+        self._audience.warn(message)
+
+    def _tell(self, message: str) -> None:
+        self._logs.write("director", message)
+        self._audience.tell(message)
