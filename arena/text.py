@@ -39,10 +39,18 @@ def printable(text: str, keep: str = "") -> str:
 def one_line(text: str, limit: int = 160) -> str:
     """Printable, on one line and at most `limit` characters long."""
     line = printable(" ".join(text[: limit * 8].split()))
-    return line if len(line) <= limit else line[: limit - 1] + "…"
+    return line if len(line) <= limit else line[: limit - 3] + "..."
 
 
 def count(number: int, noun: str) -> str:
     """'1 match', '2,000 matches'."""
     plural = noun + ("es" if noun.endswith(("ch", "ss")) else "s")
     return f"{number:,} {noun if number == 1 else plural}"
+
+
+def duration(microseconds: float) -> str:
+    if microseconds < 1000:
+        return f"{microseconds:.0f} µs"
+    return (
+        f"{microseconds / 1e3:.3g} ms" if microseconds < 999_500 else f"{microseconds / 1e6:.2f} s"
+    )

@@ -1,0 +1,67 @@
+"""The `arena` command. Each command imports what it needs when it runs, so that help is quick."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+import arena
+from arena.cli import authors, contests, games, results
+from arena.errors import ArenaError, UsageError
+from arena.text import printable
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    *(contests.run, contests.resume, results.report, results.export, results.replay),
+    *(authors.new, authors.check, authors.submit, contests.duel),
+    *(games.play, games.solve, games.study, authors.bots, games.games),
+):
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"arena {arena.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
+    ] = False,
+) -> None:
+    """Bot competitions on Sid Sackson's card games PLAY-OFF and COMBINATION.
+
+    Example: arena run --rounds 1000
+    """
+
+
+def main() -> None:
+    if (
+        any(word.partition("=")[0] == "--debug" for word in sys.argv)
+        and "PYTHONHASHSEED" not in os.environ
+    ):
+        # Sets must iterate as they did in the match, and only a new interpreter can be told so.
+        os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONHASHSEED": "0"})
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are too small to share out
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        app(prog_name="arena")
+    except ArenaError as error:
+        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except OSError as error:
+        where = f": {error.filename}" if error.filename else ""
+        print(printable(f"Error: {error.strerror or error}{where}."), file=sys.stderr)
+        sys.exit(1)

@@ -56,7 +56,9 @@ class Move(_Interned):
 
 # A card's code is twice its value, plus 1 for red: `code >> 1` and `code & 1` take it apart.
 CARDS = {
-    code: Card(code=code, value=code >> 1, colour="BR"[code & 1], _text=f"{code >> 1}{'BR'[code & 1]}")
+    code: Card(
+        code=code, value=code >> 1, colour="BR"[code & 1], _text=f"{code >> 1}{'BR'[code & 1]}"
+    )
     for code in range(2, 22)
 }
 PLACINGS = {

@@ -38,7 +38,9 @@ class Combination(BaseGame):
         """The start of hand 1. Raises ValueError, with the cause, for an impossible deal."""
         cards = read_deal(deal)
         self._check_colours(cards)
-        return _opening(HandStart(self, " ".join(deal.upper().replace("/", " / ").split()), 1, NO_SCORE))
+        return _opening(
+            HandStart(self, " ".join(deal.upper().replace("/", " / ").split()), 1, NO_SCORE)
+        )
 
     def _check_colours(self, deal: Deal) -> None:
         if reds_in(deal.red) <= reds_in(deal.black):
@@ -235,7 +237,9 @@ class CombinationState(BaseState[Combination, Move]):
 
     def __str__(self) -> str:
         cells = [
-            "##  " if at in self.face_down else f"{pile[-1]}{f'+{len(pile) - 1}' * (len(pile) > 1):2}"
+            "##  "
+            if at in self.face_down
+            else f"{pile[-1]}{f'+{len(pile) - 1}' * (len(pile) > 1):2}"
             for at, pile in enumerate(self.piles)
         ]
         lines = [self._heading(), " " + "".join(f"{column + '  ':>7}" for column in "abcd")]

@@ -7,7 +7,7 @@ three cards, its tail, are one number in base 11, which indexes tables of what m
 from functools import cache, lru_cache
 from itertools import product
 from random import Random
-from typing import ClassVar, Final, Literal
+from typing import Any, ClassVar, Final, Literal
 
 from arena.errors import UsageError
 from arena.games.base import NO_SCORE, BaseGame, BaseState, HandStart, Reason, rank
@@ -62,7 +62,7 @@ class Playoff(BaseGame):
     has_privilege: ClassVar[bool] = False
 
     def __init__(self) -> None:
-        self._plays = _plays_by_tail(type(self))
+        self._plays = _plays_by_tail(self)
 
     def random_deal(self, rng: Random) -> str:
         """Three of the twenty cards in the other two suits."""
@@ -112,7 +112,7 @@ class PlayoffSumOrDifference(Playoff):
 
 
 @cache
-def _plays_by_tail(rules: type[Playoff]) -> list[tuple[int, int]]:
+def _plays_by_tail(rules: Playoff) -> list[tuple[int, int]]:
     """For each tail, masks of the ordinary plays and of those that only a privilege allows."""
     table = []
     for a, b, c in product(range(11), repeat=3):
@@ -191,11 +191,8 @@ class PlayoffState(BaseState[Playoff, PlayoffMove]):
     def apply(self, move: object) -> "PlayoffState":
         """The state after a move, given as itself or as its text."""
         # One function, with no calls on the usual path: searches spend their time here.
-        card: PlayoffMove
-        if type(move) is int and move in self._legal:
-            card = move
-        else:
-            card = find_move(self._legal, move)
+        is_card = type(move) is int and move in self._legal
+        card: Any = move if is_card else find_move(self._legal, move)
         plays = self._start.game._plays
         tail, mine, theirs = self._tail, self._mine, self._theirs
         player, alone = self._player, self._alone

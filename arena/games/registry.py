@@ -1,6 +1,6 @@
 """Rule sets by name, from the entry-point group `arena.games`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING, Literal, cast, overload
 
@@ -27,7 +27,10 @@ def game_targets() -> dict[str, str]:
         def shelf(target: str) -> tuple[bool, bool]:
             return not target.startswith("arena.games."), ".playoff:" not in target
 
-        found = [(point.name, f"{point.module}:{point.attr or ''}") for point in entry_points(group=GROUP)]
+        found = [
+            (point.name, f"{point.module}:{point.attr or ''}")
+            for point in entry_points(group=GROUP)
+        ]
         for name, target in sorted(found, key=lambda pair: (shelf(pair[1]), pair[0])):
             _targets.setdefault(name, target)
     return _targets
@@ -41,6 +44,18 @@ def adopt_targets(targets: Mapping[str, str]) -> None:
 def game_names() -> list[str]:
     """The names of all installed rule sets."""
     return list(game_targets())
+
+
+def select_games(names: Iterable[str]) -> list[str]:
+    """The games that a user asks for, each once; "all" stands for every one."""
+    asked = [name if name in game_targets() else name.strip().lower() for name in names]
+    if not asked:
+        raise UsageError("Name at least one game. 'arena games' lists them.")
+    for name in asked:
+        if name != "all":
+            load_game(name)
+    chosen = game_names() if "all" in asked else list(dict.fromkeys(asked))
+    return [load_game(name).name for name in chosen]
 
 
 def import_target(target: str) -> object:

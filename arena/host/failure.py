@@ -20,9 +20,7 @@ def describe(error: BaseException, home: str) -> bytes:
     traceback.clear_frames(error.__traceback__)  # frees what a memory hog still holds
     report = traceback.TracebackException.from_exception(error)
     report.stack[:] = [
-        frame
-        for frame in report.stack
-        if not frame.filename.startswith((_HOST, _IMPORT_MACHINERY))
+        frame for frame in report.stack if not frame.filename.startswith((_HOST, _IMPORT_MACHINERY))
     ]
     places = [(frame.filename, frame.lineno) for frame in report.stack]
     message = str(report)

@@ -59,8 +59,17 @@ class PackageFinder:
         return namespace
 
 
-def load_file(path: str, *, with_siblings: bool) -> Bot:
-    """Load a single file, or the `bot.py` of a folder that holds its modules."""
+def work_in(scratch: str, entry: str | None) -> None:
+    """Make `scratch` the working folder, where relative paths reach an entry's data too."""
+    os.chdir(scratch)
+    for name in os.listdir(entry) if entry else ():
+        os.symlink(f"{entry}/{name}", name)
+
+
+def load(path: str, target: str, *, with_siblings: bool) -> Bot:
+    """Load a lone file, a folder's `bot.py`, or else the module or function of an entry point."""
+    if not path:
+        return _bot_of(import_target(target), import_module(target.partition(":")[0]))
     folder = os.path.dirname(path)
     if with_siblings:
 
@@ -82,11 +91,6 @@ def load_file(path: str, *, with_siblings: bool) -> Bot:
     module = sys.modules[_MODULE] = module_from_spec(spec)
     loader.exec_module(module)
     return _bot_of(module, module)
-
-
-def load_installed(target: str) -> Bot:
-    """Load what an entry point names: a module with `play`, or the function."""
-    return _bot_of(import_target(target), import_module(target.partition(":")[0]))
 
 
 def _bot_of(found: object, module: ModuleType) -> Bot:

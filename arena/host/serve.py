@@ -57,13 +57,9 @@ class Host:
         self._play(bot)
 
     def _move_in(self, orders: dict[str, Any]) -> None:
-        """Make the scratch folder the working one, with the entry's data linked into it."""
         scratch, path = orders["scratch"], orders["path"]
         self._home = os.path.dirname(path)
-        os.chdir(scratch)
-        if orders["with_siblings"]:
-            for name in os.listdir(self._home):
-                os.symlink(os.path.join(self._home, name), name)
+        loader.work_in(scratch, self._home if orders["with_siblings"] else None)
         os.environ.update(HOME=scratch, TMPDIR=scratch)
         sys.argv = [path or orders["target"]]
         sys.stdout = sys.stderr = io.TextIOWrapper(
@@ -75,9 +71,7 @@ class Host:
 
     def _load(self, orders: dict[str, Any]) -> loader.Bot:
         seeding.seed_all(orders["seed"])
-        if orders["path"]:
-            return loader.load_file(orders["path"], with_siblings=orders["with_siblings"])
-        return loader.load_installed(orders["target"])
+        return loader.load(orders["path"], orders["target"], with_siblings=orders["with_siblings"])
 
     def _play(self, bot: loader.Bot) -> NoReturn:
         play, questions, answers = bot.play, self._questions, self._answers

@@ -17,16 +17,24 @@ FOLDER = "entries"
 
 def enter(candidates: Sequence[Candidate], root: Path) -> list[Entry]:
     """Copy each submitted bot into `root`, and record every bot's hash. Sorted by name."""
-    entries, slugs = [], set()
+    entries: list[Entry] = []
+    slugs = set()
     for candidate in sorted(candidates, key=lambda candidate: candidate.name):
         slug = re.sub(r"[^\w-]+", "_", candidate.name)[:40].strip("_-") or "bot"
         while slug.casefold() in slugs:
             slug += f"-{len(entries)}"
         slugs.add(slug.casefold())
         if candidate.main is None:
-            digest = packages.fingerprint(candidate.target)
-            house = packages.is_house(candidate.target)
-            entries.append(Entry(candidate.name, slug, digest, target=candidate.target, house=house))
+            entries.append(
+                Entry(
+                    candidate.name,
+                    slug,
+                    packages.fingerprint(candidate.target),
+                    target=candidate.target,
+                    installed_as=candidate.installed_as,
+                    house=packages.is_house(candidate.target),
+                )
+            )
             continue
         folder = root / FOLDER / slug
         copy_files(candidate, folder)
@@ -59,7 +67,7 @@ def changed_entries(entries: Iterable[Entry], root: Path) -> list[str]:
 
 
 def _digest(folder: Path) -> str:
-    """A lone file's own SHA-256, which `sha256sum` confirms; otherwise one of names and contents."""
+    """A lone file's SHA-256, as `sha256sum` gives it; otherwise one of names and contents."""
     files = entry_files(folder)
     if len(files) == 1:
         return hashlib.sha256(files[0].read_bytes()).hexdigest()

@@ -34,7 +34,13 @@ class Candidate:
     main: Path | None = None
     with_siblings: bool = False
     target: str = ""
+    installed_as: str = ""
     named: bool = False  # the user chose the name
+
+    @property
+    def source(self) -> str:
+        """Equal for one bot, however it was named."""
+        return self.target or os.path.realpath(self.origin)
 
 
 def installed_bots() -> list[Candidate]:
@@ -43,6 +49,7 @@ def installed_bots() -> list[Candidate]:
             _tidy(point.name),
             f"{point.dist.name} {point.dist.version}" if point.dist else point.module,
             target=f"{point.module}:{point.attr or ''}",
+            installed_as=point.name,
         )
         for point in entry_points(group=GROUP)
     }
@@ -92,6 +99,8 @@ class Finder:
         local = {bot.name: bot for bot in self._local(lambda _: None)}
         if _tidy(argument) in local:
             return [local[_tidy(argument)]]
+        if os.path.isfile(f"{path}.py"):
+            return self._find(f"{argument}.py")
         beside = os.listdir(path.parent) if os.path.isdir(path.parent) else []
         known = [*(bot.name for bot in self._installed), *local]
         hint = suggest(argument, [*known, *(str(path.parent / name) for name in beside)])
@@ -178,6 +187,10 @@ def distinct_names(bots: Sequence[Candidate]) -> list[Candidate]:
     return renamed
 
 
+def name_of(path: Path) -> str:
+    return _tidy(path.name if path.is_dir() else path.stem)
+
+
 def _tidy(name: str) -> str:
     return printable(unicodedata.normalize("NFC", name).strip())[:LONGEST_NAME] or "unnamed"
 
@@ -193,7 +206,9 @@ def _main_in(folder: Path) -> Path | None:
 
 def _unwrap(folder: Path) -> Path:
     """Step inside folders that hold nothing but one more folder."""
-    while len(inside := contents(folder)) == 1 and inside[0].is_dir() and not inside[0].is_symlink():
+    while (
+        len(inside := contents(folder)) == 1 and inside[0].is_dir() and not inside[0].is_symlink()
+    ):
         folder = inside[0]
     return folder
 

@@ -11,4 +11,5 @@ class Entry:
     path: str = ""  # a submitted bot's main file, relative to the run's folder
     with_siblings: bool = False
     target: str = ""  # an installed bot's `module:attribute`
+    installed_as: str = ""
     house: bool = False

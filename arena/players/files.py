@@ -67,7 +67,9 @@ def _walk(folder: Path, root: Path, depth: int) -> Iterator[Path]:
             raise BadEntry(f"the link {path.name} leads out of it; put the file itself there")
         yield path
         # A virtual environment, or a stored run, beside bot.py is no part of the bot.
-        if path.is_dir() and not any((path / mark).exists() for mark in ("pyvenv.cfg", "run.sqlite")):
+        if path.is_dir() and not any(
+            (path / mark).exists() for mark in ("pyvenv.cfg", "run.sqlite")
+        ):
             yield from _walk(path, root, depth + 1)
 
 

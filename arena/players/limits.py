@@ -29,6 +29,10 @@ class Limits:
             raise UsageError(f"--sandbox must be auto, require or off, not '{self.sandbox}'.")
 
 
+def partial_sandbox(gaps: list[str]) -> str:
+    return f"Partial sandbox: this system does not restrict {'; '.join(gaps)}."
+
+
 class Reason(StrEnum):
     LOAD = "load"
     EXCEPTION = "exception"

@@ -71,7 +71,9 @@ def outside_packages() -> dict[str, str]:
         if editable or str(distribution.locate_file("")) not in sites:
             names.update(_import_names(distribution))
     homes = {name: _home_of(name) for name in sorted(names - sys.stdlib_module_names)}
-    return {name: home for name, home in homes.items() if home and os.path.dirname(home) not in sites}
+    return {
+        name: home for name, home in homes.items() if home and os.path.dirname(home) not in sites
+    }
 
 
 def _import_names(distribution: metadata.Distribution) -> Iterator[str]:
@@ -94,7 +96,7 @@ def _home_of(name: str) -> str | None:
         return None
     if spec is None:
         return None
-    home = next(iter(spec.submodule_search_locations or [spec.origin]), None)
+    home = next(iter(spec.submodule_search_locations or ()), spec.origin)
     return os.path.abspath(home) if home and os.path.exists(home) else None
 
 
@@ -103,5 +105,7 @@ def _files_under(root: Path) -> list[Path]:
         path
         for path in root.rglob("*")
         if path.is_file()
-        and not any(part[0] == "." or part == "__pycache__" for part in path.relative_to(root).parts)
+        and not any(
+            part[0] == "." or part == "__pycache__" for part in path.relative_to(root).parts
+        )
     ]

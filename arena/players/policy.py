@@ -85,7 +85,9 @@ def _seccomp_program() -> bytes:
     except (ImportError, OSError, RuntimeError):
         return b""
 
-    def allow(call: str, argument: int | None = None, value: int = 0, mask: int = 2**32 - 1) -> None:
+    def allow(
+        call: str, argument: int | None = None, value: int = 0, mask: int = 2**32 - 1
+    ) -> None:
         checks = [] if argument is None else [seccomp.Arg(argument, seccomp.MASKED_EQ, mask, value)]
         # -1 is a call newer than this libseccomp. It stays denied.
         if seccomp.resolve_syscall(seccomp.Arch.NATIVE, call) != -1:

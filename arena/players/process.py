@@ -131,7 +131,9 @@ class BotProcess:
         """The mean and the worst CPU time of this match's moves."""
         if not self._moves:
             return None, None
-        return (self.clock_started - self._match_started) // self._moves // 1000, self.slowest // 1000
+        return (
+            self.clock_started - self._match_started
+        ) // self._moves // 1000, self.slowest // 1000
 
     def out_of_time(self) -> Forfeit:
         return Forfeit(Reason.TIMEOUT, f"used more than {self.allowed / 1e9:g} s of CPU time")
@@ -157,7 +159,7 @@ class BotProcess:
         """Without folders and addresses, which are private and differ from run to run."""
         text = text.replace(self._home + os.sep, "").replace(self.scratch + os.sep, "")
         text = text.replace(self._home, ".").replace(self.scratch, ".")
-        return _ADDRESS.sub("0x…", _FOLDERS.sub("…/", _QUOTED_FOLDERS.sub("…/", text)))
+        return _ADDRESS.sub("0x...", _FOLDERS.sub(".../", _QUOTED_FOLDERS.sub(".../", text)))
 
     def _reap(self) -> int:
         if self._status is None:
@@ -188,7 +190,9 @@ class BotProcess:
         if not answer:
             raise self._death()
         try:
-            note: dict[str, Any] = json.loads(answer[STAMP_SIZE:]) if answer.startswith(stamp + b"{") else {}
+            note: dict[str, Any] = (
+                json.loads(answer[STAMP_SIZE:]) if answer.startswith(stamp + b"{") else {}
+            )
         except (ValueError, RecursionError):
             note = {}
         if not note:
@@ -212,7 +216,9 @@ class BotProcess:
 
     def _junk(self) -> Forfeit:
         self.spoiled = True
-        return Forfeit(Reason.PROTOCOL, "wrote to the referee's connection, which is not its to use")
+        return Forfeit(
+            Reason.PROTOCOL, "wrote to the referee's connection, which is not its to use"
+        )
 
     def _death(self) -> Forfeit:
         self.spoiled = True

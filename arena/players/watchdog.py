@@ -117,7 +117,7 @@ class Watchdog:
             self._audit(process, watch)
 
     def _check_sleep(self, process: BotProcess, watch: _Watch, left: float, elapsed: float) -> None:
-        """Sleep uses up the move's own time, then the match's reserve. Waiting for a core is free."""
+        """Sleep uses up the move's time, then the match's reserve. Waiting for a core is free."""
         if not gauges.is_awake(process.pid):
             watch.asleep += elapsed
             if watch.asleep > left:
@@ -129,10 +129,15 @@ class Watchdog:
     def _audit(self, process: BotProcess, watch: _Watch) -> None:
         held = gauges.holdings(process.pid)
         watch.resident = held.resident
-        if watch.loaded_size and 2 * held.address_space > self._limits.memory * 2**20 + watch.loaded_size:
+        if (
+            watch.loaded_size
+            and 2 * held.address_space > self._limits.memory * 2**20 + watch.loaded_size
+        ):
             process.spoiled = True  # a cache that grows from match to match should not forfeit one
         if held.threads > MOST_THREADS:
             process.stop(Forfeit(Reason.MEMORY, f"started more than {MOST_THREADS} threads"))
-        elif self._limits.sandbox != "off" and gauges.scratch_overflows(process.pid, process.scratch):
+        elif self._limits.sandbox != "off" and gauges.scratch_overflows(
+            process.pid, process.scratch
+        ):
             limit = f"{SCRATCH_LIMIT >> 20} MB or {gauges.MOST_SCRATCH_FILES} files"
             process.stop(Forfeit(Reason.MEMORY, f"filled its scratch folder past {limit}"))

@@ -31,7 +31,7 @@ class Strengths:
         return np.minimum(low, self.elo - _NARROWEST), np.maximum(high, self.elo + _NARROWEST)
 
     def rank_ranges(self) -> tuple[Floats, Floats]:
-        best, worst = _middle((-self.resampled).argsort(axis=1).argsort(axis=1) + 1.0)
+        best, worst = _middle((-self.resampled).argsort(axis=1).argsort(axis=1).astype(float) + 1)
         return np.floor(best), np.ceil(worst)
 
     def chance_stronger(self, bot: int, other: int) -> float:
@@ -41,12 +41,14 @@ class Strengths:
 
     def gap(self, bot: int, other: int) -> tuple[float, float, float]:
         """The difference between two bots, and its interval."""
-        alone = Strengths(self.elo[[bot]] - self.elo[other], self.resampled[:, [bot]] - self.resampled[:, [other]])
+        alone = Strengths(
+            self.elo[[bot]] - self.elo[other], self.resampled[:, [bot]] - self.resampled[:, [other]]
+        )
         low, high = alone.intervals()
         return float(alone.elo[0]), float(low[0]), float(high[0])
 
     def rounds_to_settle(self, bot: int, other: int, rounds: int) -> int | None:
-        """More rounds to tell two bots apart, if today's gap is real. None if it is next to nothing."""
+        """More rounds to tell two bots apart, if their gap is real. None if it is all but 0."""
         gap = abs(self.elo[bot] - self.elo[other])
         error = float(np.std(self.resampled[:, bot] - self.resampled[:, other]))
         if gap * 100 <= error or gap < 0.05:
@@ -78,11 +80,14 @@ def estimate(bots: int, pairs: Pairs, won: Floats, lost: Floats, seed: int) -> S
     best = fit.solve((total_won + imagined)[None], (total_lost + imagined)[None], np.zeros(bots))[0]
 
     def weighted(points: Floats, weights: Floats) -> Floats:
-        sums = weights @ points
+        sums: Floats = weights @ points
         if deals < FEW_DEALS:  # too few to show their own spread, so shake each result as well
             totals = points.sum(axis=0)
-            sums = (sums + totals) / 2 * rng.gamma(totals, size=sums.shape) / np.maximum(totals, 0.5)
-        return sums + 0.05 * imagined + 0.95 * rng.gamma(imagined, size=sums.shape)
+            sums = (
+                (sums + totals) / 2 * rng.gamma(totals, size=sums.shape) / np.maximum(totals, 0.5)
+            )
+        sums += 0.05 * imagined + 0.95 * rng.gamma(imagined, size=sums.shape)
+        return sums
 
     wanted = 2000 if bots <= 12 else 800 if bots <= 40 else 400 if bots <= 150 else 120
     at_once = max(1, _CELLS_AT_ONCE // max(bots * bots, deals))
@@ -103,7 +108,7 @@ def estimate(bots: int, pairs: Pairs, won: Floats, lost: Floats, seed: int) -> S
 
 
 def _widening(deals: int) -> float:
-    """A bootstrap of few deals is too sure of itself. This is Student's correction, to first order."""
+    """A bootstrap of few deals is too sure of itself: Student's correction, to first order."""
     deals = max(deals, FEW_DEALS)
     return (1 + (_Z**2 + 1) / (4 * (deals - 1))) * sqrt((deals + 1) / (deals - 1))
 

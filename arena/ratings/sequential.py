@@ -74,7 +74,9 @@ class SequentialTest:
             self.counts[half_points] += 1
         # Only after each second match, when both bots have had both seats equally.
         if self.matches % 2 == 0 and any(self.counts):
-            self.ratio = log_likelihood_ratio(self.counts, self._hypotheses.elo0, self._hypotheses.elo1)
+            self.ratio = log_likelihood_ratio(
+                self.counts, self._hypotheses.elo0, self._hypotheses.elo1
+            )
             lower, upper = self._hypotheses.bounds
             if not lower < self.ratio < upper:
                 self.verdict = STRONGER if self.ratio > 0 else NOT_STRONGER

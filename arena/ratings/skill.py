@@ -20,7 +20,8 @@ class SkillTable:
         # No drift: unlike a person, a bot is the same at the end of a run as at the start.
         self._system = system = trueskill.TrueSkill(tau=0.0, draw_probability=draw_probability)
         self.parameters = {
-            name: getattr(system, name) for name in ("mu", "sigma", "beta", "tau", "draw_probability")
+            name: getattr(system, name)
+            for name in ("mu", "sigma", "beta", "tau", "draw_probability")
         }
         self._margin = trueskill.calc_draw_margin(draw_probability, 2, system)
         self._noise = 2 * system.beta**2

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from math import inf
 from random import Random
 from typing import Any, NamedTuple, Protocol
 
@@ -19,13 +20,14 @@ class Task(Protocol):
 
 @dataclass(frozen=True)
 class Inspect:
-    """Load a bot, up to three times. Gives its GAMES, or the first fault if it never loads."""
+    """Load a bot. Gives its GAMES, or the first fault if it never loads."""
 
     bot: int
+    attempts: int = ATTEMPTS
 
     def run(self, referee: Referee) -> list[str] | Fault | None:
-        faults = []
-        while len(faults) < ATTEMPTS:
+        faults: list[Fault] = []
+        while len(faults) < self.attempts:
             try:
                 referee.roster.take(self.bot)
             except Forfeit as forfeit:
@@ -74,17 +76,19 @@ class Trial:
 
 @dataclass(frozen=True)
 class Rehearse:
-    """These trial deals in turn, in one new process, as far as the first fault."""
+    """These trial deals in turn, in one new process, until a fault or `seconds` have passed."""
 
     bot: int
     game: int
     numbers: tuple[int, ...]
+    seconds: float = inf
 
     def run(self, referee: Referee) -> list[Bout]:
+        deadline = time.monotonic() + self.seconds
         bouts = []
         for number in self.numbers:
             bouts.append(spar(referee, self.bot, self.game, number))
-            if bouts[-1].fault:
+            if bouts[-1].fault or time.monotonic() > deadline:
                 break
         referee.roster.retire(self.bot)
         return bouts
@@ -102,12 +106,12 @@ class Play:
         deadline = time.monotonic() + self.seconds
         records = []
         for fixture in self.fixtures:
-            faults = self.failed_trials and {
-                seat: self.failed_trials[fixture.game, bot]
-                for seat, bot in enumerate(fixture.players)
-                if (fixture.game, bot) in self.failed_trials
-            }
-            records.append(forfeited(fixture, faults) if faults else referee.play(fixture))  # type: ignore[arg-type]
+            faults = self._failed(fixture) if self.failed_trials else None
+            records.append(forfeited(fixture, faults) if faults else referee.play(fixture))
             if time.monotonic() > deadline:
                 break
         return records
+
+    def _failed(self, fixture: Fixture) -> dict[int, Fault]:
+        faults = [self.failed_trials.get((fixture.game, bot)) for bot in fixture.players]
+        return {seat: fault for seat, fault in enumerate(faults) if fault}

@@ -28,10 +28,6 @@ _INSERT = f"INSERT INTO matches VALUES ({', '.join('?' * len(Record._fields))})"
 _PAGE_OF_ROWS = 2000
 
 
-class StorageFailed(ArenaError):
-    """The disk would not take a write. What was stored before it is whole."""
-
-
 def create_database(
     folder: Path, settings: Settings, entries: Sequence[Entry], provenance: dict[str, Any]
 ) -> None:
@@ -49,7 +45,7 @@ def create_database(
             connection.executemany("INSERT INTO facts VALUES (?, ?)", rows)
             connection.commit()
     except sqlite3.Error as error:
-        raise StorageFailed(f"Cannot write in {folder}: {error}. Choose another --out.") from None
+        raise ArenaError(f"Cannot write in {folder}: {error}. Choose another --out.") from None
     os.rename(folder / DRAFT, folder / FILE)
 
 
@@ -88,8 +84,7 @@ class Database:
                 raise sqlite3.DatabaseError(verdict.splitlines()[-1])
 
     def start_writing(self) -> None:
-        """Only under the folder's lock. Nothing is written to a file that fails its check."""
-        self.check()
+        """Only under the folder's lock, and after `check` unless the file is new."""
         self._connection.close()
         with self._storing():
             self._connection, self._writing = self._connect("rw"), True
@@ -210,7 +205,9 @@ class Database:
             yield
         except sqlite3.Error as error:
             name = getattr(error, "sqlite_errorname", "")
-            if name.startswith(("SQLITE_CANTOPEN", "SQLITE_IOERR", "SQLITE_BUSY", "SQLITE_READONLY")):
+            if name.startswith(
+                ("SQLITE_CANTOPEN", "SQLITE_IOERR", "SQLITE_BUSY", "SQLITE_READONLY")
+            ):
                 raise ArenaError(
                     f"Cannot open {self._path}: {error}. Check for a full or read-only disk."
                 ) from None
@@ -221,4 +218,7 @@ class Database:
         try:
             yield
         except sqlite3.Error as error:
-            raise StorageFailed(f"Cannot write to {self._path}: {error}.") from None
+            raise ArenaError(
+                f"Cannot write to {self._path}: {error}. What was stored is whole. "
+                "If the disk is full, make room."
+            ) from None

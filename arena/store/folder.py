@@ -25,7 +25,9 @@ def find_run(given: str | os.PathLike[str] | None) -> Path:
     if given is None:
         runs = list(RESULTS_FOLDER.glob(f"*/{database.FILE}"))
         if not runs:
-            raise ArenaError("There is no run under ./results. Name its folder, or type 'arena run'.")
+            raise ArenaError(
+                "There is no run under ./results. Name its folder, or type 'arena run'."
+            )
         return max(runs, key=lambda file: file.stat().st_mtime_ns).parent
     folder = Path(given)
     if folder.name in (database.FILE, REPORT) and folder.is_file():

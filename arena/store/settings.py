@@ -35,7 +35,8 @@ class Settings:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         duel = data["duel"] and Hypotheses(**data["duel"])
-        return cls(**data | {"limits": Limits(**data["limits"]), "duel": duel})
+        fields: dict[str, Any] = data | {"limits": Limits(**data["limits"]), "duel": duel}
+        return cls(**fields)
 
 
 @dataclass(frozen=True)

@@ -26,10 +26,12 @@ class Backlog:
         self._played = self._seconds = 0.0
 
     def take(self, seconds: float, referees: int) -> list[Fixture]:
-        """About `seconds` of play, and less toward the end, so that all referees finish together."""
+        """About `seconds` of play; less toward the end, so that all referees finish together."""
         self._referees = referees
         wanted = seconds * self._played / self._seconds if self._seconds else 1
-        size = max(1, int(min(wanted, _LARGEST_BATCH, 4 * self._played, self._left / (2 * referees))))
+        size = max(
+            1, int(min(wanted, _LARGEST_BATCH, 4 * self._played, self._left / (2 * referees)))
+        )
         batch = [self._returned.popleft() for _ in range(min(size, len(self._returned)))]
         batch += islice(self._fresh, size - len(batch))
         self._left -= len(batch)

@@ -44,7 +44,9 @@ class ClusterPool:
         self._dask: Any = distributed
         self._address, self._log, self._warn = address, log, warn
         try:
-            self._client = self._dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            self._client = self._dask.Client(
+                address, timeout=_CONNECT_SECONDS, set_as_default=False
+            )
         except Exception as error:  # Dask has no one type for a bad address, a refusal or TLS
             raise ArenaError(
                 f"Cannot reach a Dask scheduler at {address} ({one_line(str(error))}). "
@@ -93,7 +95,11 @@ class ClusterPool:
                 self._client.cancel(list(self._errands))
                 workers = [worker for worker in self._threads if worker not in self._refused]
                 self._client.run(
-                    outpost.dismiss, self._run, workers=workers, on_error="ignore", callback_timeout=1
+                    outpost.dismiss,
+                    self._run,
+                    workers=workers,
+                    on_error="ignore",
+                    callback_timeout=1,
                 )
         with contextlib.suppress(Exception):
             self._client.close(timeout=1)

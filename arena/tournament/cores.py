@@ -32,7 +32,9 @@ def _quotas(root: Path) -> Iterator[float]:
         for group in (own := Path(path.lstrip("/")), *own.parents):
             folder = root / "sys/fs/cgroup" / controllers / group
             with contextlib.suppress(OSError, ValueError):  # no such file, or "max"
-                quota, period = map(int, " ".join((folder / name).read_text() for name in files).split())
+                quota, period = map(
+                    int, " ".join((folder / name).read_text() for name in files).split()
+                )
                 if quota > 0:
                     yield quota / period
 

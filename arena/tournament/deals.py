@@ -24,7 +24,9 @@ def tidy_deal(game: Game, text: str) -> str:
     if isinstance(game, Combination) and "/" not in words and len(words) == 40:
         words = [*words[:16], "/", *words[16:28], "/", *words[28:]]
     # Only a plug-in knows its own notation, so it sees the text as written first.
-    spellings = [] if isinstance(game, Playoff | Combination) else [text.strip(), _unseparated(text)]
+    spellings = (
+        [] if isinstance(game, Playoff | Combination) else [text.strip(), _unseparated(text)]
+    )
     causes = []
     for spelling in spellings or [" ".join(words)]:
         try:
@@ -42,7 +44,7 @@ def read_deals(source: str, games: Sequence[Game], warn: Callable[[str], None]) 
                 raise UsageError(f"--deals all is for PLAY-OFF: {game.name} has too many deals.")
         return Playoff().all_deals()
     deals: list[str] = []
-    headings = []
+    headings: list[str] = []
     for number, line in enumerate(_read(Path(source)).split("\n"), 1):
         text = line.partition("#")[0]
         if len(text) > _LONGEST_LINE:
@@ -54,7 +56,9 @@ def read_deals(source: str, games: Sequence[Game], warn: Callable[[str], None]) 
         except UsageError as error:
             if deals or len(headings) >= _MOST_HEADINGS or not _is_heading(text):
                 raise UsageError(f"{source}, line {number}: {error}") from None
-            headings.append(f"{source}, line {number}: '{one_line(text, 40)}' is taken as a heading.")
+            headings.append(
+                f"{source}, line {number}: '{one_line(text, 40)}' is taken as a heading."
+            )
         if len(deals) > MOST_DEALS:
             raise UsageError(f"{source} holds more than {MOST_DEALS:,} deals. Split it.")
     if not deals:
@@ -96,4 +100,6 @@ def _is_heading(text: str) -> bool:
     labels = [word for word in words if not _CARD.fullmatch(word) and re.search(r"[^\W\d]", word)]
     if 2 * len(labels) < len(words) or not labels:
         return False
-    return any(len(label) > 1 and not label[0].isdigit() for label in labels) or words == list("1BC")
+    return any(len(label) > 1 and not label[0].isdigit() for label in labels) or words == list(
+        "1BC"
+    )

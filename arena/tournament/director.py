@@ -7,22 +7,22 @@ from typing import Any, Protocol, cast
 
 from arena.errors import UsageError
 from arena.players.field import prepare_field
+from arena.players.limits import partial_sandbox
 from arena.referee.record import Record
 from arena.referee.tasks import Play, Task
 from arena.store.database import Database
 from arena.store.logs import Logs
+from arena.text import count
 from arena.tournament.backlog import Backlog
 from arena.tournament.cores import usable_cores
 from arena.tournament.duel import Umpire
 from arena.tournament.local import LocalPool
-from arena.tournament.pool import Pool, Reply
+from arena.tournament.pool import HEARTBEAT, Pool, Reply, run_all
 from arena.tournament.qualifying import qualify
 from arena.tournament.reuse import reusable_matches
 from arena.tournament.schedule import Schedule, load_seed
-from arena.text import count
 
 MOST_WORKERS = 256
-_HEARTBEAT = 0.25
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,9 @@ class Director:
     def _open_pool(self) -> Pool:
         database, settings = self._database, self._database.settings
         seeds = [load_seed(settings.seed, entry.name) for entry in database.entries]
-        field = prepare_field(settings.games, database.entries, seeds, database.folder, settings.limits)
+        field = prepare_field(
+            settings.games, database.entries, seeds, database.folder, settings.limits
+        )
         if self._sitting.scheduler:
             from arena.tournament.cluster import ClusterPool
 
@@ -89,11 +91,9 @@ class Director:
 
     def _run_all(self, tasks: Sequence[Task]) -> Iterator[tuple[Any, Any]]:
         """Each task with its result, as it finishes."""
-        for task in tasks:
-            self._pool.submit(task)
-        while self._pool.outstanding:
-            for task, reply in self._collect():
-                yield task, reply.result
+        for task, reply in run_all(self._pool, tasks):
+            self._take_note(reply)
+            yield task, reply.result
 
     def _play(self, schedule: Schedule) -> None:
         database, pool, max_time = self._database, self._pool, self._sitting.max_time
@@ -116,7 +116,8 @@ class Director:
             if not pool.outstanding:
                 break
             arrived = []
-            for task, reply in self._collect():
+            for task, reply in pool.collect(HEARTBEAT):
+                self._take_note(reply)
                 backlog.settle(cast(Play, task).fixtures, len(reply.result), reply.seconds)
                 arrived += reply.result
         if umpire and umpire.has_decided:
@@ -124,19 +125,19 @@ class Director:
 
     def _programme(self, schedule: Schedule, stored: int) -> str:
         settings = self._database.settings
-        games = settings.games[0] if len(settings.games) == 1 else count(len(settings.games), "game")
+        games = (
+            settings.games[0] if len(settings.games) == 1 else count(len(settings.games), "game")
+        )
         matches = count(schedule.total - stored, "more match" if stored else "match")
-        return f"Playing {'up to ' if settings.duel else ''}{matches} of {games}, seed {settings.seed}."
+        cap = "up to " if settings.duel else ""
+        return f"Playing {cap}{matches} of {games}, seed {settings.seed}."
 
-    def _collect(self) -> list[tuple[Task, Reply]]:
-        finished = self._pool.collect(_HEARTBEAT)
-        for _, reply in finished:
-            self._logs.keep(reply.output, reply.tracebacks)
-            if new_gaps := [gap for gap in reply.gaps if gap not in self._gaps]:
-                self._gaps.update(new_gaps)
-                self._database.add_gaps(new_gaps)
-                self._warn(f"Partial sandbox: this system does not restrict {'; '.join(new_gaps)}.")
-        return finished
+    def _take_note(self, reply: Reply) -> None:
+        self._logs.keep(reply.output, reply.tracebacks)
+        if new_gaps := [gap for gap in reply.gaps if gap not in self._gaps]:
+            self._gaps.update(new_gaps)
+            self._database.add_gaps(new_gaps)
+            self._warn(partial_sandbox(new_gaps))
 
     def _warn(self, message: str) -> None:
         self._logs.write("director", message)

@@ -7,7 +7,6 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-
 from pathlib import Path
 from typing import Any
 
@@ -67,7 +66,9 @@ class _Outpost:
         from distributed import get_worker
 
         # Dask clears its own folder after a worker that is killed.
-        self._folder = tempfile.TemporaryDirectory(prefix="arena-", dir=get_worker().local_directory)
+        self._folder = tempfile.TemporaryDirectory(
+            prefix="arena-", dir=get_worker().local_directory
+        )
         root, field = Path(self._folder.name), parcel.field
         for name, data in parcel.files.items():
             (root / name).parent.mkdir(parents=True, exist_ok=True)
@@ -79,7 +80,9 @@ class _Outpost:
         if different:
             self._folder.cleanup()
             raise ArenaError(f"it lacks, or has another version of, {', '.join(different)}")
-        self._field = prepare_field(field.games, field.entries, field.load_seeds, root, field.limits)
+        self._field = prepare_field(
+            field.games, field.entries, field.load_seeds, root, field.limits
+        )
         self._lock = threading.Condition()
         self._idle: list[RefereeProcess] = []
         self._busy: set[RefereeProcess] = set()

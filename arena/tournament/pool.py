@@ -1,12 +1,13 @@
 """What the director needs of its referees, whether they are here or on a cluster."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, Protocol
 
 from arena.errors import ArenaError
 from arena.referee.tasks import Task
 
 Log = Callable[[str, str], None]  # takes a line's source and its message
+HEARTBEAT = 0.25  # seconds between looks at the pool when nothing finishes
 _MOST_LOSSES = 8
 
 
@@ -50,3 +51,11 @@ class Pool(Protocol):
 
     def close(self) -> None:
         """Abandon what is outstanding, and leave no process behind."""
+
+
+def run_all(pool: Pool, tasks: Iterable[Task]) -> Iterator[tuple[Any, Reply]]:
+    """Each task with its reply, as it finishes. Tasks submitted meanwhile are waited for too."""
+    for task in tasks:
+        pool.submit(task)
+    while pool.outstanding:
+        yield from pool.collect(HEARTBEAT)

@@ -8,26 +8,16 @@ from arena.errors import UsageError
 from arena.games.registry import game_names
 from arena.players.limits import Fault
 from arena.referee.tasks import ATTEMPTS, Inspect, Task, Trial
-from arena.store.settings import MOST_MATCHES, Lineup, Settings
+from arena.store.settings import Lineup, Settings
 
 RunAll = Callable[[Sequence[Task]], Iterator[tuple[Any, Any]]]
 
 
-class NoContest(UsageError):
-    """These bots and games make no run."""
-
-
 def enters(declared: list[str] | None, game: str) -> bool:
     """Whether a bot with this GAMES plays the game."""
-    return declared is None or any(fnmatchcase(game, pattern.strip().lower()) or pattern == game for pattern in declared)
-
-
-def check_size(matches_a_round: int, rounds: int) -> None:
-    if matches_a_round * rounds > MOST_MATCHES:
-        raise NoContest(
-            f"That is {matches_a_round * rounds:,} matches, and the limit is {MOST_MATCHES:,}. "
-            f"Use --rounds {MOST_MATCHES // matches_a_round} or fewer."
-        )
+    return declared is None or any(
+        fnmatchcase(game, pattern.strip().lower()) or pattern == game for pattern in declared
+    )
 
 
 def qualify(
@@ -42,20 +32,26 @@ def qualify(
             failed |= {(game, task.bot): result for game in games}
             warn(f"{names[task.bot]} does not load, and forfeits every match: {result.detail}")
         elif not any(enters(result, game) for game in game_names()):
-            warn(f"{names[task.bot]} plays nothing: its GAMES matches no rule set in 'arena games'.")
+            warn(
+                f"{names[task.bot]} plays nothing: its GAMES matches no rule set in 'arena games'."
+            )
 
     entrants = [[bot for bot in bots if enters(declared[bot], game)] for game in settings.games]
     gauntlet = names.index(settings.gauntlet) if settings.gauntlet else None
-    problems = {game: _problem(settings.games[game], entrants[game], names, gauntlet) for game in games}
+    problems = {
+        game: _problem(settings.games[game], entrants[game], names, gauntlet) for game in games
+    }
     for game, problem in problems.items():
         if problem:
             # Whoever asks for every game means every one that can be played.
             if all(problems.values()) or settings.games != game_names():
-                raise NoContest(f"{problem} Add a bot, or change --game or a bot's GAMES.")
+                raise UsageError(f"{problem} Add a bot, or change --game or a bot's GAMES.")
             warn(f"{problem} It is left out.")
             entrants[game] = []
 
-    trials = [Trial(bot, game) for game in games for bot in entrants[game] if (game, bot) not in failed]
+    trials = [
+        Trial(bot, game) for game in games for bot in entrants[game] if (game, bot) not in failed
+    ]
     for task, fault in run_all(trials):
         if fault:
             failed[task.game, task.bot] = fault

@@ -53,7 +53,9 @@ def _same_bots(earlier: Database, current: Database, warn: Callable[[str], None]
     return same
 
 
-def _same_games(earlier: Database, current: Database, warn: Callable[[str], None]) -> dict[int, int]:
+def _same_games(
+    earlier: Database, current: Database, warn: Callable[[str], None]
+) -> dict[int, int]:
     same = {}
     for place, name in enumerate(current.settings.games):
         if name in earlier.settings.games:

@@ -1,4 +1,4 @@
-"""Which matches a run has. A deal or seed follows from the run's seed and names, and nothing else."""
+"""Which matches a run has. A deal or seed follows from the run's seed and names alone."""
 
 from collections.abc import Container, Iterator, Sequence
 from hashlib import blake2b
@@ -33,7 +33,9 @@ class Schedule:
     def __init__(self, settings: Settings, names: Sequence[str], lineup: Lineup) -> None:
         self._settings, self._names = settings, names
         self._games = [load_game(name) for name in settings.games]
-        pairings = [(game, *pair) for game in range(len(self._games)) for pair in lineup.pairs(game)]
+        pairings = [
+            (game, *pair) for game in range(len(self._games)) for pair in lineup.pairs(game)
+        ]
         self.places = {pairing: place for place, pairing in enumerate(pairings, 1)}
         self.per_round = len(pairings)
         self.total = self.per_round * settings.rounds
@@ -52,7 +54,9 @@ class Schedule:
     def fixtures(self, rounds: range, skip: Container[int]) -> Iterator[Fixture]:
         """These rounds' matches, each pair's together, in an order that starts few processes."""
         seed, games, names = self._settings.seed, self._settings.games, self._names
-        deals = {round_: [self.deal(game, round_) for game in range(len(games))] for round_ in rounds}
+        deals = {
+            round_: [self.deal(game, round_) for game in range(len(games))] for round_ in rounds
+        }
         for place, game, a, b in self._order:
             for round_ in rounds:
                 number = (round_ - 1) * self.per_round + place

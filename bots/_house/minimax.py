@@ -65,7 +65,7 @@ def play(state: State) -> object:
             for move in list(moves):
                 value = search.value(state.apply(move), depth, best, inf)
                 if value > best:
-                    # The best so far goes first: it is the answer, and the next depth tries it first.
+                    # The best so far leads: it is the answer, and the next depth starts with it.
                     best = value
                     moves.insert(0, moves.pop(moves.index(move)))
     except OutOfBudget:

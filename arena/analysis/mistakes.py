@@ -1,0 +1,118 @@
+"""How far each bot is from perfect, in a game that the solver can solve."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from random import Random
+
+from arena.analysis.steps import judge, stored_turns
+from arena.analysis.tally import GameTally
+from arena.errors import ArenaError
+from arena.games.interface import Game
+from arena.games.registry import load_game
+from arena.games.solver import CACHE_LIMIT, Solver, Table, is_solvable
+from arena.referee.record import Record
+from arena.store.database import Database
+
+# The sample is fixed by the run alone, and its budget is in positions, so the figures repeat.
+_MOST_ROUNDS, _MOST_MATCHES = 200, 5000
+_POSITIONS, _POSITIONS_A_MATCH, _MOST_POSITIONS = 200_000, 20, 2_000_000
+_WORST_KEPT = 3
+
+
+@dataclass(frozen=True)
+class Blunder:
+    cost: int
+    match: int
+    hand: int
+    move_number: int  # in its hand, from 1
+    deal: str
+    moves_before: str
+    position: str
+    played: str
+    better: str
+
+
+@dataclass
+class Accuracy:
+    bot: str
+    matches: int = 0
+    choices: int = 0
+    best_moves: int = 0
+    points_given: int = 0
+    accuracy: float | None = None
+    points_given_per_match: float = 0.0
+    worst_moves: list[Blunder] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Mistakes:
+    matches_analysed: int
+    sampled: bool
+    bots: list[Accuracy]
+
+
+def find_mistakes(database: Database, index: int, tally: GameTally) -> Mistakes | None:
+    """None for a game that cannot be solved, or is no longer installed as it was."""
+    try:
+        game = load_game(tally.name)
+        return _analyse(database, index, tally, game) if is_solvable(game) else None
+    except ArenaError:
+        return None
+
+
+def _analyse(database: Database, index: int, tally: GameTally, game: Game) -> Mistakes:
+    budget = min(_POSITIONS + _POSITIONS_A_MATCH * tally.matches, _MOST_POSITIONS)
+    table: Table = {}
+    solver = Solver(table, 2 * _MOST_POSITIONS)
+    bots = {bot: Accuracy(database.entries[bot].name) for bot in tally.entrants}
+    analysed = 0
+    for records in _sample(database, index, tally):
+        if solver.searched > budget:
+            break
+        if len(table) > CACHE_LIMIT:
+            table.clear()
+        for record in records:
+            analysed += 1
+            _review(record, game, solver, [bots[bot] for bot in record.players])
+    for bot in bots.values():
+        bot.accuracy = round(bot.best_moves / bot.choices, 4) if bot.choices else None
+        bot.points_given_per_match = round(bot.points_given / max(bot.matches, 1), 2)
+    return Mistakes(analysed, analysed < tally.matches, list(bots.values()))
+
+
+def _sample(database: Database, index: int, tally: GameTally) -> Iterator[Iterator[Record]]:
+    """Whole rounds from all over the run, so that every bot is judged on the same deals."""
+    assert database.lineup is not None
+    per_round, pairs = database.lineup.matches_a_round(), len(tally.pairs)
+    wanted = min(max(_MOST_MATCHES // pairs, 1), _MOST_ROUNDS, tally.last_round)
+    for round_ in Random(0).sample(range(tally.last_round), wanted):
+        records = database.records(round_ * per_round + 1, (round_ + 1) * per_round)
+        ours = (record for record in records if record.game == index)
+        yield islice(ours, 0, None, -(-pairs // _MOST_MATCHES))
+
+
+def _review(record: Record, game: Game, solver: Solver, players: list[Accuracy]) -> None:
+    if record.moves1 is None:
+        return
+    for bot in players:
+        bot.matches += 1
+    for before, after in stored_turns(game, record):
+        if len(before.legal_moves) < 2:
+            continue
+        bot, move = players[before.player], after.history[-1]
+        bot.choices += 1
+        mistake = judge(solver.values(before, match=True), move)
+        if mistake is None:
+            bot.best_moves += 1
+            continue
+        bot.points_given += mistake.cost
+        worst = bot.worst_moves
+        if len(worst) == _WORST_KEPT and mistake.cost <= worst[-1].cost:
+            continue
+        history = " ".join(map(str, before.history))
+        if all((known.deal, known.moves_before) != (record.deal, history) for known in worst):
+            place = record.match, before.hand_number, len(after.history), record.deal, history
+            worst.append(Blunder(mistake.cost, *place, str(before), str(move), mistake.better))
+            worst.sort(key=lambda blunder: -blunder.cost)
+            del worst[_WORST_KEPT:]

@@ -1,0 +1,51 @@
+"""A stored match move by move: each position, why the move was legal, and what it cost."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from arena.errors import ArenaError
+from arena.games.base import Reason
+from arena.games.interface import Game, State, turns
+from arena.games.solver import is_solvable, solve
+from arena.referee.record import Record
+
+
+class Mistake(NamedTuple):
+    cost: int  # points of the match's margin, against best play from here on
+    better: str
+
+
+class Step(NamedTuple):
+    before: State
+    after: State
+    reason: Reason
+    mistake: Mistake | None
+
+    @property
+    def move(self) -> Any:
+        return self.after.history[-1]
+
+
+def judge(values: dict[Any, int], move: object) -> Mistake | None:
+    better = max(values, key=values.__getitem__)
+    cost = values[better] - values[move]
+    return Mistake(cost, str(better)) if cost else None
+
+
+def stored_turns(game: Game, record: Record) -> Iterator[tuple[State, State]]:
+    try:
+        yield from turns(game.start(record.deal), record.all_moves())
+    except ValueError as error:
+        raise ArenaError(
+            f"Match {record.match} does not follow the installed rules of {game.name} ({error}). "
+            "Install the version that played it."
+        ) from None
+
+
+def steps_of(game: Game, record: Record) -> Iterator[Step]:
+    for before, after in stored_turns(game, record):
+        move, mistake = after.history[-1], None
+        if is_solvable(game) and len(before.legal_moves) > 1:
+            mistake = judge(solve(before, match=True), move)
+        reason = before.reason(move) if hasattr(before, "reason") else Reason((), "")
+        yield Step(before, after, reason, mistake)

@@ -1,0 +1,160 @@
+"""Everything that a report says about a run."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from arena.analysis.mistakes import Mistakes, find_mistakes
+from arena.analysis.ranking import (
+    ORDERS,
+    OVERALL_METHOD,
+    Rated,
+    Standing,
+    rank,
+    rate_game,
+    rate_overall,
+    tenths,
+)
+from arena.analysis.tally import GameTally, tally_run
+from arena.errors import UsageError
+from arena.players.entry import Entry
+from arena.store.database import FORMAT, Database
+from arena.store.duels import stored_test
+from arena.store.settings import Settings
+
+
+@dataclass(frozen=True)
+class GameSummary:
+    name: str
+    tally: GameTally
+    ranking: list[Standing]
+    mistakes: Mistakes | None
+
+
+@dataclass(frozen=True)
+class Duel:
+    """The Elo figures are the challenger's lead over its opponent."""
+
+    verdict: str
+    challenger: str
+    opponent: str
+    matches: int
+    wins: int
+    draws: int
+    losses: int
+    elo: float
+    elo_low: float
+    elo_high: float
+    llr: float
+
+
+@dataclass(frozen=True)
+class Summary:
+    settings: Settings
+    entries: list[Entry]
+    provenance: dict[str, Any]
+    gaps: list[str]
+    by: str
+    matches: int
+    planned: int | None  # unknown until the trials are over
+    games: list[GameSummary]
+    overall: list[Standing] | None
+    duel: Duel | None
+
+    @property
+    def complete(self) -> bool:
+        return self.matches == self.planned
+
+    @property
+    def sandbox(self) -> str:
+        return (
+            "off" if self.settings.limits.sandbox == "off" else "partial" if self.gaps else "full"
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        """No timing and no date, so that one seed gives one report."""
+        settings = self.settings
+        overall = self.overall and {"method": OVERALL_METHOD, "ranking": _rows(self.overall)}
+        return {
+            "format": FORMAT,
+            "seed": settings.seed,
+            "rounds": settings.rounds,
+            "complete": self.complete,
+            "sandbox": self.sandbox,
+            "not_enforced": self.gaps,
+            "matches": self.matches,
+            "by": self.by,
+            "gauntlet": settings.gauntlet,
+            "limits": asdict(settings.limits),
+            "versions": self.provenance["versions"],
+            "bots": [
+                {"bot": entry.name, "house": entry.house, "sha256": entry.digest}
+                for entry in self.entries
+            ],
+            "games": [self._game_json(game) for game in self.games],
+            "overall": overall,
+            "duel": self.duel and asdict(self.duel),
+        }
+
+    def _game_json(self, game: GameSummary) -> dict[str, Any]:
+        return {
+            "game": game.name,
+            "matches": game.tally.matches,
+            "trueskill": game.tally.skill.parameters,
+            "ranking": _rows(game.ranking),
+            "faults": [
+                {"bot": self.entries[bot].name, **asdict(fault)}
+                for bot, tally in zip(game.tally.entrants, game.tally.bots, strict=True)
+                for fault in tally.faults.values()
+            ],
+            "mistakes": game.mistakes and asdict(game.mistakes),
+        }
+
+
+def summarise(database: Database, by: str = ORDERS[0], *, with_mistakes: bool = True) -> Summary:
+    if by not in ORDERS:
+        raise UsageError(f"A ranking is by trueskill or by points, not by '{by}'.")
+    settings, lineup = database.settings, database.lineup
+    games, rated = [], []
+    for index, tally in enumerate(tally_run(database)):
+        if tally.entrants:
+            rated.append(rate_game(tally, database.entries, settings.seed + index))
+            mistakes = find_mistakes(database, index, tally) if with_mistakes else None
+            games.append(GameSummary(tally.name, tally, rank(rated[-1], by), mistakes))
+    overall = rate_overall(rated)
+    return Summary(
+        settings=settings,
+        entries=database.entries,
+        provenance=database.provenance,
+        gaps=database.gaps,
+        by=by,
+        matches=sum(game.tally.matches for game in games),
+        planned=lineup.matches_a_round() * settings.rounds if lineup else None,
+        games=games,
+        overall=rank(overall, by) if overall else None,
+        duel=_duel(database, rated[0]) if settings.duel and rated else None,
+    )
+
+
+def _rows(ranking: list[Standing]) -> list[dict[str, Any]]:
+    return [asdict(row) for row in ranking]
+
+
+def _duel(database: Database, rated: Rated) -> Duel:
+    names = [bot.entry.name for bot in rated.contenders]
+    challenger = int(names[1] == database.settings.gauntlet)
+    test = stored_test(database)
+    losses, draws, wins = test.counts
+    elo, low, high = map(tenths, rated.strengths.gap(challenger, 1 - challenger))
+    return Duel(
+        test.verdict,
+        names[challenger],
+        names[1 - challenger],
+        test.matches,
+        wins,
+        draws,
+        losses,
+        elo,
+        low,
+        high,
+        round(test.ratio, 3),
+    )

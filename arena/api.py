@@ -1,0 +1,91 @@
+"""Runs from Python: the same job as the command line."""
+
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from arena.players.discovery import BotArgument
+from arena.players.limits import Limits
+from arena.report.run import Run, finish
+from arena.store.folder import find_run
+from arena.text import printable
+from arena.tournament import session
+from arena.tournament.director import Sitting
+from arena.tournament.request import Request, seconds_in
+
+Folder = str | os.PathLike[str]
+
+
+class _WarningsOnly:
+    def warn(self, message: str) -> None:
+        print(printable(message), file=sys.stderr)
+
+    def tell(self, message: str) -> None:
+        pass
+
+    def progress(self, done: int, total: int, note: str) -> None:
+        pass
+
+
+def run(
+    bots: BotArgument | Iterable[BotArgument] | Mapping[str, BotArgument] | None = None,
+    *,
+    games: str | Iterable[str] = "playoff",
+    rounds: int | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    move_time: float = Limits.move_time,
+    load_time: float = Limits.load_time,
+    memory: int = Limits.memory,
+    sandbox: str = Limits.sandbox,
+    fresh: bool = Limits.fresh,
+    max_time: float | str | None = None,
+    out: Folder | None = None,
+    gauntlet: BotArgument | None = None,
+    deals: Folder | None = None,
+    reuse: Folder | Run | None = None,
+    scheduler: str | None = None,
+) -> Run:
+    """Play a round robin, as `arena run` does. Each keyword is that command's option.
+
+    `bots` are names or paths, or a mapping from the names to play under; None means every
+    installed bot and those in ./bots. Raises ArenaError if the run is refused or fails.
+    """
+    if isinstance(bots, Mapping):
+        bots = [f"{name}={os.fspath(source)}" for name, source in bots.items()]
+    if isinstance(reuse, Run):
+        reuse = reuse.folder
+    request = Request(
+        bots=[bots] if isinstance(bots, str | os.PathLike) else list(bots or ()),
+        games=[games] if isinstance(games, str) else list(games),
+        rounds=rounds,
+        seed=seed,
+        limits=Limits(move_time, load_time, memory, sandbox, fresh),
+        gauntlet=gauntlet,
+        deals=None if deals is None else os.fspath(deals),
+        reuse=None if reuse is None else find_run(reuse),
+        out=None if out is None else Path(out),
+    )
+    folder = session.start(
+        request, Sitting(workers, seconds_in(max_time), scheduler), _WarningsOnly()
+    )
+    return Run(folder, finish(folder))
+
+
+def resume(
+    folder: Folder | None = None,
+    *,
+    workers: int | None = None,
+    max_time: float | str | None = None,
+    scheduler: str | None = None,
+) -> Run:
+    """Finish a run that was cut short, as `arena resume` does."""
+    found = find_run(folder)
+    session.resume(found, Sitting(workers, seconds_in(max_time), scheduler), _WarningsOnly())
+    return Run(found, finish(found))
+
+
+def open_run(folder: Folder | None = None) -> Run:
+    """A stored run; with no folder, the newest under ./results."""
+    return Run(find_run(folder))

@@ -1,0 +1,99 @@
+"""Puts a bot through a stored match's positions, unconfined, in this process."""
+
+import contextlib
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from arena.analysis.steps import stored_turns
+from arena.errors import IllegalMove, UsageError
+from arena.games.interface import State, carry_on, find_move
+from arena.games.registry import load_game
+from arena.host import loader, seeding
+from arena.host.clock import turn
+from arena.host.wire import STAMP_SIZE
+from arena.players.discovery import Candidate, Finder
+from arena.referee.record import Record
+from arena.store.database import Database
+from arena.text import one_line
+from arena.tournament.schedule import load_seed, match_seeds
+
+
+class Question(NamedTuple):
+    state: State
+    played: str | None  # None where the bot forfeited
+
+
+def find_subject(
+    argument: str, database: Database, record: Record, finder: Finder
+) -> tuple[int, Candidate]:
+    """The seat to take, and the code to put in it: the run's own copy, or a newer file."""
+    entries = [database.entries[bot] for bot in record.players]
+    names = [entry.name for entry in entries]
+    if argument in names:
+        entry = entries[names.index(argument)]
+        main = (database.folder / entry.path).absolute() if entry.path else None
+        return names.index(argument), Candidate(
+            argument, argument, main, entry.with_siblings, entry.target
+        )
+    bot = finder.one(argument)
+    seats = [seat for seat in (0, 1) if names[seat] == bot.name]
+    if bot.main:  # a file under a new name can only mean the one submitted bot
+        seats = [seat for seat in seats if not entries[seat].house or bot.named]
+        seats = seats or [seat for seat in (0, 1) if entries[seat].path and not bot.named]
+    if len(seats) != 1:
+        raise UsageError(
+            f"Match {record.match} was between {names[0]} and {names[1]}. Name one of them, or say "
+            f"whose seat a file takes, as in: --debug {names[0]}=FILE"
+        )
+    return seats[0], bot
+
+
+def questions(database: Database, record: Record, seat: int) -> list[Question]:
+    game = load_game(database.settings.games[record.game])
+    turns = list(stored_turns(game, record))
+    asked = [
+        Question(before, str(after.history[-1])) for before, after in turns if before.player == seat
+    ]
+    last = carry_on(turns[-1][1] if turns else game.start(record.deal))
+    if seat in record.faults_by_seat() and last.player == seat and not last.is_over:
+        asked.append(Question(last, None))
+    return asked
+
+
+class Subject:
+    """The bot, loaded and seeded as it was for the match. Its own errors pass through."""
+
+    def __init__(self, bot: Candidate, database: Database, record: Record, seat: int) -> None:
+        settings = database.settings
+        names = [database.entries[player].name for player in record.players]
+        sys.dont_write_bytecode = True  # the run's copy must stay as it played
+        seeding.watch_for_numpy()
+        seeding.seed_all(load_seed(settings.seed, names[seat]))
+        self._play = loader.load(
+            str(bot.main or ""), bot.target, with_siblings=bot.with_siblings
+        ).play
+        turn.seconds = settings.limits.move_time
+        game = settings.games[record.game]
+        seeding.seed_all(match_seeds(settings.seed, game, record.round, *names)[seat])
+
+    def answer(self, state: State) -> str:
+        turn.question = time.process_time_ns().to_bytes(STAMP_SIZE)
+        move = self._play(state)
+        try:
+            return str(find_move(state.legal_moves, move))
+        except IllegalMove:
+            return f"{one_line(str(move), 60)} (illegal)"
+
+
+@contextlib.contextmanager
+def scratch_folder(bot: Candidate) -> Iterator[None]:
+    """Work in an empty folder that reaches the entry's data, as in a run."""
+    with tempfile.TemporaryDirectory(prefix="arena-debug-") as scratch, contextlib.chdir(scratch):
+        loader.work_in(
+            scratch, os.path.dirname(bot.main) if bot.main and bot.with_siblings else None
+        )
+        yield

@@ -1,0 +1,37 @@
+"""Writes a new bot that already works."""
+
+import json
+import shlex
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+from arena.errors import ArenaError, UsageError
+from arena.games.combination import Combination
+from arena.games.playoff import Playoff
+from arena.games.registry import load_game, select_games
+
+
+def write_starter(name: str, game: str) -> Path:
+    path = Path(name if name.lower().endswith(".py") else f"{name}.py")
+    if not (name.isprintable() and path.name[:-3].strip(". ")):
+        raise UsageError("Give the bot a name, as in: arena new mybot")
+    games = select_games([game])
+    rules = load_game(games[0]) if len(games) == 1 else None
+    kind = (
+        "playoff"
+        if isinstance(rules, Playoff)
+        else "combination"
+        if isinstance(rules, Combination)
+        else "any"
+    )
+    template = Template(files(__package__).joinpath("starters", f"{kind}.txt").read_text("utf-8"))
+    file = shlex.quote(path.name).replace("\\", "\\\\").replace('"', '\\"')
+    source = template.substitute(file=file, game=json.dumps(rules.name if rules else "*"))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with path.open("x", encoding="utf-8") as starter:
+            starter.write(source)
+    except FileExistsError:
+        raise ArenaError(f"{path} already exists. Choose another name.") from None
+    return path

@@ -1,0 +1,68 @@
+"""`arena replay --debug`: each position, the bot's answer now, and its answer then."""
+
+import bdb
+import os
+import traceback
+
+import typer
+
+import arena
+from arena.authoring.debug import Subject, find_subject, questions, scratch_folder
+from arena.cli.progress import say
+from arena.errors import ArenaError
+from arena.host.loader import NotABot
+from arena.players.discovery import Finder
+from arena.referee.record import Record
+from arena.report.console import plain_console
+from arena.report.drawing import draw
+from arena.store.database import Database
+from arena.text import count, printable
+
+_OURS = os.path.dirname(arena.__file__) + os.sep
+
+
+def debug_match(argument: str, database: Database, record: Record) -> None:
+    console = plain_console()
+    names = [database.entries[bot].name for bot in record.players]
+    with Finder(say) as finder:
+        seat, bot = find_subject(argument, database, record, finder)
+        say(f"{bot.name} runs unconfined here, in this process, with all your rights.")
+        asked = questions(database, record, seat)
+        differences = []
+        with scratch_folder(bot):
+            try:
+                subject = Subject(bot, database, record, seat)
+                for state, played in asked:
+                    place = f"hand {state.hand_number}, move {len(state.history) + 1}"
+                    console.print(f"\n{place.capitalize()}", style="bold")
+                    console.print(draw(state, names))
+                    move = subject.answer(state)
+                    if move == played:
+                        console.print(f"It plays {move}, as in the match.")
+                    else:
+                        then = f"played {played}" if played else "forfeited"
+                        console.print(
+                            f"DIFFERS: it plays {move}; in the match it {then}.", style="yellow"
+                        )
+                        differences.append(place)
+            except bdb.BdbQuit:
+                return
+            except NotABot as error:
+                raise ArenaError(f"{bot.name} does not load: {error}.") from None
+            except (Exception, SystemExit) as error:
+                raise _shown(error) from None
+    if differences:
+        outcome = (
+            f"{len(differences)} of {count(len(asked), 'move')} differ, first at {differences[0]}."
+        )
+    else:
+        outcome = f"All {count(len(asked), 'move')} are the same as in the match."
+    console.print(f"\n{outcome}", style="bold")
+
+
+def _shown(error: BaseException) -> typer.Exit:
+    """Print the bot's traceback, without our frames."""
+    report = traceback.TracebackException.from_exception(error)
+    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(_OURS)]
+    print(printable("".join(report.format()), keep="\n"), end="")
+    return typer.Exit(1)

@@ -1,0 +1,161 @@
+"""The commands about the games themselves: play, solve, study and games."""
+
+import json
+from dataclasses import fields
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from arena.cli import options
+from arena.cli.options import SandboxMode, TableOrJson
+from arena.cli.progress import say
+from arena.errors import ArenaError, UsageError
+from arena.players.limits import Limits
+
+if TYPE_CHECKING:
+    from arena.games.interface import Game
+    from arena.study import Findings
+
+_STUDY_KEY = """\
+Moves a hand, choices a turn and forced moves are for hand 1 under random play.
+Opener: the share of first hands that the opener wins. Draws: drawn matches.
+Exact figures are over all deals, each counted once, and under best play for
+Opener and Draws. Otherwise those two come from greedy playing itself. The last
+two columns are the upper bot's share against the lower.
+Intervals are 95%."""
+
+
+def play(
+    bot: options.OneBot,
+    game: options.OneGame = options.DEFAULT_GAME,
+    deal: Annotated[
+        str | None, Option(metavar="TEXT", help="The deal. Default: a random one.")
+    ] = None,
+    second: Annotated[bool, Option("--second", help="Let the bot open hand 1.")] = False,
+    seed: options.Seed = None,
+    move_time: options.MoveTime = Limits.move_time,
+    sandbox: options.Sandbox = SandboxMode.AUTO,
+) -> None:
+    """Play a match against a bot, and learn the rules.
+
+    Example: arena play greedy --deal "3 7 2"
+    """
+    from random import Random
+
+    from arena.cli.human import play_against
+    from arena.tournament.deals import tidy_deal
+
+    rules, rng = _one_game(game), Random(seed)
+    start = rules.start(rules.random_deal(rng) if deal is None else tidy_deal(rules, deal))
+    play_against(bot, start, int(second), rng, Limits(move_time, sandbox=sandbox.value))
+
+
+def solve(
+    deal: Annotated[list[str], Argument(metavar="DEAL", help='The deal, such as "3 7 2".')],
+    game: options.OneGame = options.DEFAULT_GAME,
+    moves: Annotated[str, Option(metavar="TEXT", help='Moves already made, such as "2 4".')] = "",
+    match: Annotated[bool, Option("--match", help="Count both hands, not this one alone.")] = False,
+) -> None:
+    """Show each legal move's value, and a best line.
+
+    Example: arena solve "3 7 2" --moves "2 4"
+    """
+    from arena.games.interface import carry_on, play_through
+    from arena.report.solution import print_solution
+    from arena.tournament.deals import tidy_deal
+
+    rules = _one_game(game)
+    state = play_through(rules.start(tidy_deal(rules, " ".join(deal))), moves)
+    print_solution(carry_on(state) if match else state, match=match)
+
+
+def study(
+    game: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A rule set; repeatable. Default: all.")
+    ] = None,
+    rounds: Annotated[
+        int,
+        Option(
+            metavar="N",
+            min=2,
+            max=100_000,
+            help="Matches of minimax; other samples are ten times this.",
+        ),
+    ] = 100,
+    seed: Annotated[int, Option(metavar="N", help="Fixes the samples.")] = 1,
+    workers: options.Workers = None,
+    output: options.Format = TableOrJson.TABLE,
+) -> None:
+    """Measure the rule sets side by side.
+
+    Example: arena study --game combination --game combination-piles
+    """
+    from arena.games.registry import select_games
+    from arena.study import study
+
+    findings = list(study(select_games(game or ["all"]), rounds, seed, workers, say))
+    if output is TableOrJson.TABLE:
+        _print_findings(findings)
+        return
+    rows = [
+        {"game": row.game}
+        | {field.name: getattr(row, field.name)._asdict() for field in fields(row)[1:]}
+        for row in findings
+    ]
+    print(json.dumps({"seed": seed, "rounds": rounds, "games": rows}, indent=2))
+
+
+def games() -> None:
+    """List the installed rule sets.
+
+    Example: arena games
+    """
+    from importlib.metadata import entry_points
+
+    from arena.games.registry import GROUP, game_names, load_game
+    from arena.report.console import plain_console, plain_table
+
+    packages = {
+        point.name: point.dist.name if point.dist else "" for point in entry_points(group=GROUP)
+    }
+    table = plain_table("Game", "From", "About", left=range(3))
+    table.columns[0].no_wrap = table.columns[1].no_wrap = True
+    for name in game_names():
+        try:
+            table.add_row(
+                name, packages[name], (load_game(name).__doc__ or "").strip().partition("\n")[0]
+            )
+        except ArenaError as error:
+            say(str(error))
+    plain_console().print(table)
+
+
+def _one_game(name: str) -> "Game":
+    from arena.games.registry import load_game, select_games
+
+    chosen = select_games([name])
+    if len(chosen) > 1:
+        raise UsageError("Name one rule set. 'arena games' lists them.")
+    return load_game(chosen[0])
+
+
+def _print_findings(findings: "list[Findings]") -> None:
+    from rich.text import Text
+
+    from arena.report.console import plain_console, plain_table
+
+    styles = (".1f", ".2f", ".0%", ".0%", ".0%", ".0%", ".0%")
+    table = plain_table(
+        "Game", "Moves", "Choices", "Forced", "Opener", "Draws", "greedy\nrandom", "minimax\ngreedy"
+    )
+    table.padding = 0
+    for row in findings:
+        cells = []
+        for field, style in zip(fields(row)[1:], styles, strict=True):
+            value, low, high, exact = getattr(row, field.name)
+            interval = "exact" if exact else f"{f'{low:{style}}'.rstrip('%')}-{high:{style}}"
+            cells.append(Text.assemble(f"{value:{style}}\n", (interval, "dim")))
+        table.add_row(row.game, *cells)
+    console = plain_console()
+    console.print(table)
+    console.print(_STUDY_KEY, style="dim")

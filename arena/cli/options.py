@@ -1,0 +1,59 @@
+"""The arguments and options that several commands share."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+DEFAULT_GAME = "playoff"
+
+
+class SandboxMode(StrEnum):
+    AUTO = "auto"
+    REQUIRE = "require"
+    OFF = "off"
+
+
+class TableOrJson(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+
+
+BOT_HELP = "An installed name, a .py file, or a folder or zip with bot.py. NAME=PATH renames one."
+OneBot = Annotated[str, Argument(metavar="BOT", help=BOT_HELP)]
+RunFolder = Annotated[
+    Path | None,
+    Argument(metavar="[RUN]", help="A run's folder. Default: the newest under ./results."),
+]
+OneGame = Annotated[str, Option("--game", metavar="NAME", help="The rule set.")]
+GamesToCheck = Annotated[
+    list[str] | None,
+    Option(
+        "--game", metavar="NAME", help="A rule set; repeatable. Default: all that the bot enters."
+    ),
+]
+Seed = Annotated[
+    int | None, Option(metavar="N", help="Fixes every deal and random choice. Default: fresh.")
+]
+Workers = Annotated[
+    int | None, Option(metavar="N", help="Matches played at once. Default: the usable cores.")
+]
+MoveTime = Annotated[float, Option(metavar="SECONDS", help="CPU time for each move.")]
+LoadTime = Annotated[float, Option(metavar="SECONDS", help="CPU time for a bot to load.")]
+Memory = Annotated[int, Option(metavar="MB", help="Memory for each bot.")]
+Sandbox = Annotated[
+    SandboxMode, Option(help="Confine bots as far as this system can, fully or not at all.")
+]
+Fresh = Annotated[
+    bool, Option("--fresh", help="New processes and scratch folders for every match.")
+]
+MaxTime = Annotated[
+    str | None,
+    Option(metavar="DURATION", help="Stop, resumably, at the close of a round within 90m, 8h..."),
+]
+Out = Annotated[
+    Path | None, Option(metavar="FOLDER", help="Where the run goes. Default: new, under ./results.")
+]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster.")]
+Format = Annotated[TableOrJson, Option("--format", help="How to print the result.")]

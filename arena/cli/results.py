@@ -1,0 +1,130 @@
+"""The commands that read a stored run: report, export and replay."""
+
+import io
+import json
+import sys
+from enum import StrEnum
+from typing import Annotated, TextIO
+
+from typer import Option
+
+from arena.cli import options
+from arena.errors import UsageError
+
+
+class ReportFormat(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+    MARKDOWN = "markdown"
+    HTML = "html"
+
+
+class Order(StrEnum):
+    TRUESKILL = "trueskill"
+    POINTS = "points"
+
+
+class ExportFormat(StrEnum):
+    JSONL = "jsonl"
+    CSV = "csv"
+
+
+class ReplayFormat(StrEnum):
+    TEXT = "text"
+    HTML = "html"
+
+
+def report(
+    run: options.RunFolder = None,
+    output: Annotated[
+        ReportFormat, Option("--format", help="How to print it.")
+    ] = ReportFormat.TABLE,
+    by: Annotated[Order, Option(help="What gives the order.")] = Order.TRUESKILL,
+) -> None:
+    """Print a run's ranking, even while it is being played.
+
+    Example: arena report --format markdown > ranking.md
+    """
+    from arena.analysis.summary import summarise
+    from arena.report import page, tables, terminal
+    from arena.store.database import Database
+    from arena.store.folder import find_run
+
+    folder = find_run(run)
+    with Database(folder) as database:
+        in_full = output in (ReportFormat.JSON, ReportFormat.HTML)
+        summary = summarise(database, by.value, with_mistakes=in_full)
+        match output:
+            case ReportFormat.TABLE:
+                terminal.print_report(summary, folder)
+            case ReportFormat.JSON:
+                print(json.dumps(summary.to_json(), indent=2, allow_nan=False))
+            case ReportFormat.CSV:
+                tables.write_ranking_csv(summary, _file_output())
+            case ReportFormat.MARKDOWN:
+                _file_output().write(tables.markdown(summary))
+            case ReportFormat.HTML:
+                _file_output().write(page.report_page(database, summary))
+
+
+def export(
+    run: options.RunFolder = None,
+    output: Annotated[
+        ExportFormat, Option("--format", help="How to print it.")
+    ] = ExportFormat.JSONL,
+) -> None:
+    """Print every match of a run, a line each.
+
+    Example: arena export --format csv > matches.csv
+    """
+    from arena.report import tables
+    from arena.store.database import Database
+    from arena.store.folder import find_run
+
+    write = tables.write_matches_csv if output is ExportFormat.CSV else tables.write_matches_jsonl
+    with Database(find_run(run)) as database:
+        write(database, _file_output())
+
+
+def replay(
+    match: Annotated[int, Option(metavar="N", help="The match's number, as in the export.")],
+    run: options.RunFolder = None,
+    output: Annotated[
+        ReplayFormat, Option("--format", help="How to print it.")
+    ] = ReplayFormat.TEXT,
+    debug: Annotated[
+        str | None,
+        Option(
+            metavar="BOT",
+            help="Put a player, or a newer file of it, through its positions, unconfined.",
+        ),
+    ] = None,
+) -> None:
+    """Show one match, move by move.
+
+    Example: arena replay --match 12 --debug mybot.py
+    """
+    from arena.cli.debugging import debug_match
+    from arena.report.page import replay_page
+    from arena.report.replay import print_replay
+    from arena.store.database import Database
+    from arena.store.folder import find_run
+
+    if debug and output is ReplayFormat.HTML:
+        raise UsageError("--debug works in the terminal. Leave out --format html.")
+    with Database(find_run(run)) as database:
+        record = database.record(match)
+        if debug:
+            debug_match(debug, database, record)
+        elif output is ReplayFormat.HTML:
+            _file_output().write(replay_page(database, record))
+        else:
+            print_replay(database, record)
+
+
+def _file_output() -> TextIO:
+    """A file's format is UTF-8, whatever the terminal's is."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    return sys.stdout

@@ -1,0 +1,81 @@
+"""Where things go in the page's drawings, in percent of their width and height."""
+
+from collections.abc import Sequence
+from math import ceil, floor, log10
+from typing import NamedTuple
+
+from arena.analysis.ranking import Standing
+
+NAMED_LINES, MOST_LINES = 8, 30
+_LABEL_GAP = 7.5
+
+
+class Scale(NamedTuple):
+    low: float
+    high: float
+
+    def place(self, value: float) -> float:
+        return round(
+            100 * (min(max(value, self.low), self.high) - self.low) / (self.high - self.low), 1
+        )
+
+    def ticks(self, most: int = 5) -> list[float]:
+        """Round numbers within the scale."""
+        rough = (self.high - self.low) / most
+        unit = 10.0 ** floor(log10(rough))
+        step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough)
+        return [step * n for n in range(ceil(self.low / step), floor(self.high / step) + 1)]
+
+
+def _around(values: Sequence[float], least_margin: float) -> Scale:
+    margin = max((max(values) - min(values)) * 0.04, least_margin)
+    return Scale(min(values) - margin, max(values) + margin)
+
+
+def elo_scale(ranking: Sequence[Standing]) -> Scale:
+    """A bot that never scored is left off the end, rather than squeeze everyone else together."""
+    shown = [row for row in ranking if row.points]
+    shown = shown if len(shown) > 1 else list(ranking)
+    return _around([end for row in shown for end in (row.elo_low, row.elo_high)], 5)
+
+
+class Line(NamedTuple):
+    name: str
+    points: str
+    label_at: float | None  # from the top
+
+
+class Trend(NamedTuple):
+    lines: list[Line]
+    ratings: Scale
+    rounds: Scale
+
+
+def trend(
+    history: Sequence[tuple[int, list[float]]], bots: Sequence[tuple[str, int]]
+) -> Trend | None:
+    """Ratings over the rounds for these names and places, best first. None before two rounds."""
+    if len(history) < 2:
+        return None
+    bots = bots[:MOST_LINES]
+    settled = history[len(history) // 10 :]  # the first swings would flatten the rest
+    ratings = _around([means[bot] for _, means in settled for _, bot in bots], 0.25)
+    rounds = Scale(0, history[-1][0])
+    named = sorted(bots[:NAMED_LINES], key=lambda bot: -history[-1][1][bot[1]])
+    labels, lowest = {}, -_LABEL_GAP
+    for order, (name, bot) in enumerate(named):
+        room = 100 - _LABEL_GAP * (len(named) - 1 - order)
+        wanted = 100 - ratings.place(history[-1][1][bot])
+        labels[name] = lowest = round(min(max(wanted, lowest + _LABEL_GAP), room), 1)
+    lines = [
+        Line(
+            name,
+            " ".join(
+                f"{rounds.place(at):g},{100 - ratings.place(means[bot]):.1f}"
+                for at, means in history
+            ),
+            labels.get(name),
+        )
+        for name, bot in bots
+    ]
+    return Trend(lines, ratings, rounds)

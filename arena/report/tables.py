@@ -1,0 +1,135 @@
+"""Rankings and matches as CSV, JSON lines and Markdown."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import astuple, fields
+from typing import Any, TextIO
+
+from arena.analysis.ranking import OVERALL_METHOD, Standing
+from arena.analysis.summary import Summary
+from arena.players.entry import Entry
+from arena.referee.record import DRAW, Record
+from arena.report import words
+from arena.store.database import Database
+
+_MATCH_COLUMNS = [
+    *("match", "game", "round", "deal", "player0", "player1", "winner"),
+    *(f"hand{hand}_{part}" for hand in (1, 2) for part in ("moves", "score0", "score1")),
+    *(f"fault{seat}_{part}" for seat in (0, 1) for part in ("reason", "detail")),
+]
+_FORMULA_STARTS = tuple("=+-@\t\r")
+_MARKUP = re.compile(r"[\\`*\[\]|~#!$@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.")
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+
+
+def exported(database: Database, record: Record) -> dict[str, Any]:
+    """A match in the public format, which holds no timings."""
+    players = [database.entries[bot].name for bot in record.players]
+    return {
+        "match": record.match,
+        "game": database.settings.games[record.game],
+        "round": record.round,
+        "deal": record.deal,
+        "players": players,
+        "hands": [{"moves": moves, "scores": scores} for moves, scores in record.hands()],
+        "winner": players[record.outcome] if record.outcome < DRAW else None,
+        "faults": [
+            {"bot": players[seat], "reason": fault.reason, "detail": fault.detail}
+            for seat, fault in record.faults_by_seat().items()
+        ],
+    }
+
+
+def write_matches_jsonl(database: Database, out: TextIO) -> None:
+    for record in database.records():
+        out.write(json.dumps(exported(database, record)) + "\n")
+
+
+def write_matches_csv(database: Database, out: TextIO) -> None:
+    def row(record: Record) -> Iterator[object]:
+        match = exported(database, record)
+        yield from (match[key] for key in ("match", "game", "round", "deal"))
+        yield from (*match["players"], match["winner"])
+        for hand in match["hands"]:
+            yield from (" ".join(hand["moves"]), *hand["scores"])
+        yield from [None] * 3 * (2 - len(match["hands"]))
+        faults = record.faults_by_seat()
+        for seat in (0, 1):
+            yield from faults[seat][:2] if seat in faults else (None, None)
+
+    _write_csv(_MATCH_COLUMNS, map(row, database.records()), database.entries, out)
+
+
+def write_ranking_csv(summary: Summary, out: TextIO) -> None:
+    columns = ["game", *(field.name for field in fields(Standing)), "complete"]
+    rows = (
+        (title, *astuple(row), summary.complete)
+        for title, ranking in words.rankings(summary)
+        for row in ranking
+    )
+    _write_csv(columns, rows, summary.entries, out)
+
+
+def _write_csv(
+    columns: Sequence[str], rows: Iterable[Iterable[object]], entries: Sequence[Entry], out: TextIO
+) -> None:
+    if not all(entry.name.isascii() for entry in entries):
+        out.write("\ufeff")  # without it, Excel misreads accents
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(columns)
+    # A leading apostrophe keeps a spreadsheet from running the text as a formula.
+    writer.writerows(
+        [
+            "'" + cell if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+            for cell in row
+        ]
+        for row in rows
+    )
+
+
+def markdown(summary: Summary) -> str:
+    settings = summary.settings
+    lines = [
+        "# Arena results",
+        "",
+        f"{words.extent(summary)}. Seed {settings.seed}. Sandbox: {words.confinement(summary)}.",
+    ]
+    if summary.duel:
+        lines += ["", _escaped(words.duel_verdict(summary.duel, summary))]
+    for title, ranking in words.rankings(summary):
+        lines += ["", f"## {_escaped(title)}", ""]
+        lines += [OVERALL_METHOD, ""] if ranking is summary.overall else []
+        lines += [
+            "| # | Bot | Rating | Elo | 95% interval | Could rank | Points "
+            "| Won | Drawn | Lost | Forfeits |",
+            "| --: | :-- |" + " --: |" * 9,
+            *(f"| {' | '.join(_cells(row))} |" for row in ranking),
+        ]
+        lines += _bullets(words.notes(ranking, summary))
+    if forfeits := _bullets(words.forfeit_lines(summary)):
+        lines += ["", "## Forfeits", *forfeits]
+    return "\n".join(lines) + "\n"
+
+
+def _cells(row: Standing) -> list[str]:
+    return [
+        str(row.rank),
+        _escaped(row.bot) + " (house)" * row.house,
+        f"{row.mu:.2f}",
+        words.signed(row.elo),
+        f"{words.signed(row.elo_low)} to {words.signed(row.elo_high)}",
+        words.rank_range(row),
+        f"{row.share:.1%}",
+        *map(str, (row.wins, row.draws, row.losses, row.forfeits)),
+    ]
+
+
+def _bullets(sentences: Iterable[str]) -> list[str]:
+    bullets = [f"- {_escaped(sentence)}" for sentence in sentences]
+    return ["", *bullets] if bullets else []
+
+
+def _escaped(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", text).translate(_ENTITIES)

@@ -1,0 +1,152 @@
+"""Measures rule sets side by side: exactly where the game is solved, and otherwise by sampling."""
+
+import tempfile
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from math import sqrt
+from random import Random
+from statistics import fmean, stdev
+from typing import Any, NamedTuple
+
+from arena import api
+from arena.games.interface import Game, State
+from arena.games.registry import load_game
+from arena.games.solver import is_solvable, solve
+from arena.report.run import Row
+from arena.tournament.schedule import derive
+
+CHEAP_SAMPLES = 10  # for each round asked for: random and greedy play cost little beside minimax
+_Z = 1.96
+
+
+class Measure(NamedTuple):
+    """A figure and its 95% interval, which has no width if the figure is exact."""
+
+    value: float
+    low: float
+    high: float
+    exact: bool = False
+
+
+class Shape(NamedTuple):
+    """Totals over one hand of random play."""
+
+    moves: float
+    choices: float
+    forced: float
+
+
+@dataclass(frozen=True)
+class Findings:
+    game: str
+    moves: Measure
+    choices: Measure
+    forced: Measure
+    opener_wins: Measure
+    draws: Measure
+    greedy_over_random: Measure
+    minimax_over_greedy: Measure
+
+
+def study(
+    names: Sequence[str], rounds: int, seed: int, workers: int | None, tell: Callable[[str], None]
+) -> Iterator[Findings]:
+    for name in names:
+        tell(f"Studying {name}...")
+        game, samples = load_game(name), rounds * CHEAP_SAMPLES
+
+        def matches(first: str, second: str, count: int, name: str = name) -> list[Row]:
+            with tempfile.TemporaryDirectory(prefix="arena-study-") as folder:
+                bots = {"first": first, "second": second}
+                run = api.run(
+                    bots, games=name, rounds=count, seed=seed, workers=workers, out=folder
+                )
+                return list(run.matches())
+
+        if is_solvable(game) and hasattr(game, "all_deals"):
+            starts = [game.start(deal) for deal in game.all_deals()]
+            shape, balance = _exact_shape(starts), _best_play(starts)
+        else:
+            shape = _sampled_shape(game, samples, Random(derive(seed, "study", name)))
+            balance = _self_play(matches("greedy", "greedy", samples))
+        skill = matches("greedy", "random", samples), matches("minimax", "greedy", rounds)
+        yield Findings(name, *shape, *balance, *map(_score, skill))
+
+
+def _exactly(value: float) -> Measure:
+    return Measure(value, value, value, exact=True)
+
+
+def _exact_shape(starts: Sequence[State]) -> tuple[Measure, Measure, Measure]:
+    known: dict[Hashable, tuple[float, ...]] = {}
+
+    def expected(state: Any) -> tuple[float, ...]:
+        legal = state.legal_moves
+        if not legal:
+            return 0.0, 0.0, 0.0
+        key = state.position_key() if hasattr(state, "position_key") else state
+        if key not in known:
+            moves, choices, forced = zip(
+                *[expected(state.apply(move)) for move in legal], strict=True
+            )
+            ways = len(legal)
+            known[key] = (
+                1 + sum(moves) / ways,
+                ways + sum(choices) / ways,
+                (ways == 1) + sum(forced) / ways,
+            )
+        return known[key]
+
+    mean = Shape(*map(fmean, zip(*map(expected, starts), strict=True)))
+    return (
+        _exactly(mean.moves),
+        _exactly(mean.choices / mean.moves),
+        _exactly(mean.forced / mean.moves),
+    )
+
+
+def _sampled_shape(game: Game, hands: int, rng: Random) -> tuple[Measure, Measure, Measure]:
+    shapes = []
+    for _ in range(hands):
+        state, widths = game.start(game.random_deal(rng)), []
+        while legal := state.legal_moves:
+            widths.append(len(legal))
+            state = state.apply(rng.choice(legal))
+        shapes.append(Shape(len(widths), sum(widths), widths.count(1)))
+    moves, choices, forced = zip(*shapes, strict=True)
+    return _ratio(moves, [1] * hands), _ratio(choices, moves), _ratio(forced, moves)
+
+
+def _best_play(starts: Sequence[State]) -> tuple[Measure, Measure]:
+    hands = [max(solve(start).values()) for start in starts]
+    matches = [max(solve(start, match=True).values()) for start in starts]
+    return _exactly(fmean(lead > 0 for lead in hands)), _exactly(
+        fmean(lead == 0 for lead in matches)
+    )
+
+
+def _self_play(matches: Sequence[Row]) -> tuple[Measure, Measure]:
+    first_hands = [match.hands[0].scores for match in matches if match.hands]
+    opener_won = [opener > other for opener, other in first_hands]
+    return _share(opener_won), _share([match.winner is None for match in matches])
+
+
+def _score(matches: Sequence[Row]) -> Measure:
+    return _share([0.5 if match.winner is None else match.winner == "first" for match in matches])
+
+
+def _share(outcomes: Sequence[float]) -> Measure:
+    """Wilson's interval, which stays honest at 0% and 100%. With draws it is a little wide."""
+    size, share = len(outcomes), fmean(outcomes)
+    centre = (share + _Z**2 / (2 * size)) / (1 + _Z**2 / size)
+    spread = _Z * sqrt(share * (1 - share) / size + _Z**2 / (4 * size**2)) / (1 + _Z**2 / size)
+    return Measure(share, max(centre - spread, 0.0), min(centre + spread, 1.0))
+
+
+def _ratio(tops: Sequence[float], bottoms: Sequence[float]) -> Measure:
+    """A ratio of sums over hands. The hands are independent; the turns within one are not."""
+    mean_bottom = fmean(bottoms) or 1
+    value = fmean(tops) / mean_bottom
+    residuals = [top - value * bottom for top, bottom in zip(tops, bottoms, strict=True)]
+    spread = _Z * stdev(residuals) / sqrt(len(tops)) / mean_bottom
+    return Measure(value, max(value - spread, 0.0), value + spread)

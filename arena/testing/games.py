@@ -1,0 +1,132 @@
+"""Tests a rule set against everything that Arena and its bots rely on."""
+
+import copy
+import pickle
+from collections.abc import Callable
+from random import Random
+from typing import Any
+
+from arena.errors import IllegalMove
+from arena.games.interface import Game, State
+from arena.games.registry import load_game
+from arena.host.wire import LONGEST_MOVE
+
+LONGEST_HAND = 10_000
+_VIEWS = (
+    *("game", "deal", "player", "legal_moves", "is_over"),
+    *("scores", "hand_number", "earlier_scores", "history"),
+)
+_NONSENSE = "\N{SNOWMAN} no such thing"
+
+
+def check_game(game: Game | str, *, matches: int = 20, seed: int = 0) -> None:
+    """Play seeded random matches, and raise AssertionError at the first breach of the interface."""
+    rules = load_game(game) if isinstance(game, str) else game
+    for name in ("name", "random_deal", "start"):
+        _require(hasattr(rules, name), f"the game has no {name}")
+    _require(isinstance(rules.name, str) and rules.name, "the game's name must be text")
+    _refuses(lambda: rules.start(_NONSENSE), ValueError, "start() of an impossible deal")
+    rng = Random(seed)
+    for _ in range(matches):
+        deal_seed = rng.getrandbits(64)
+        deal = rules.random_deal(Random(deal_seed))
+        _require(isinstance(deal, str) and deal.isprintable(), "a deal must be one line of text")
+        _require(deal == rules.random_deal(Random(deal_seed)), "random_deal must use only its rng")
+        try:
+            _check_match(rules, deal, rng)
+        except AssertionError as error:
+            raise AssertionError(f"{rules.name}, on the deal {deal!r}: {error}") from None
+
+
+def _check_match(game: Game, deal: str, rng: Random) -> None:
+    state = game.start(deal)
+    for name in (*_VIEWS, "apply", "second_hand"):
+        _require(hasattr(state, name), f"a state has no {name}")
+    _require(state == game.start(deal), "two starts of one deal must be equal")
+    earlier = (0, 0)
+    seen: dict[State, tuple[object, ...]] = {}
+    for hand in (1, 2):
+        _require(state.history == (), "a hand must start with an empty history")
+        while True:
+            _require(state.game.name == game.name, "state.game must be the rule set")
+            _require(state.deal == deal, "state.deal must be the deal's text")
+            _require(state.hand_number == hand, f"hand_number must be {hand} in hand {hand}")
+            _require(
+                state.earlier_scores == earlier, f"earlier_scores must be {earlier} in hand {hand}"
+            )
+            _check_state(state)
+            if state.is_over:
+                break
+            _require(len(state.history) < LONGEST_HAND, f"a hand ran past {LONGEST_HAND} moves")
+            state = rng.choice(_check_moves(state, seen))
+        if hand == 1:
+            earlier, state = state.scores, state.second_hand()
+
+
+def _check_state(state: State) -> None:
+    legal, scores = state.legal_moves, state.scores
+    _require(isinstance(legal, tuple), "legal_moves must be a tuple")
+    _require(state.is_over == (not legal), "legal_moves must be empty exactly when is_over")
+    _require(state.is_over or state.player in (0, 1), "player must be 0 or 1")
+    _require(isinstance(scores, tuple) and len(scores) == 2, "scores must be a tuple of two")
+    _require(all(isinstance(score, int | float) for score in scores), "scores must be numbers")
+    _require(" object at 0x" not in str(state), "str(state) must draw the table")
+    texts = [str(move) for move in legal]
+    _require(len(set(texts)) == len(texts), "two legal moves have the same text")
+    for text in texts:
+        short = 0 < len(text.encode()) <= LONGEST_MOVE
+        _require(
+            short and text.isprintable() and text == text.strip(), f"{text!r} is not one short line"
+        )
+    try:
+        copies = copy.copy(state), copy.deepcopy(state), pickle.loads(pickle.dumps(state))
+        alike = all(other == state and hash(other) == hash(state) for other in copies)
+        hash(legal)
+    except (TypeError, AttributeError, pickle.PicklingError) as error:
+        raise AssertionError(
+            f"states must hash, copy and pickle, and moves hash: {error}"
+        ) from None
+    _require(alike, "a copied or unpickled state must equal the original, and hash alike")
+    _require(
+        all(_views(other) == _views(state) for other in copies), "a copy differs from its state"
+    )
+    for name in _VIEWS:
+        value = getattr(state, name)
+        _refuses(lambda: setattr(state, name, value), AttributeError, f"setting state.{name}")  # noqa: B023
+    _refuses(lambda: state.apply(_NONSENSE), IllegalMove, "apply() of an illegal move")
+
+
+def _check_moves(state: State, seen: dict[State, tuple[object, ...]]) -> list[State]:
+    """Returns the states that follow."""
+    before, children = _views(state), []
+    for move in state.legal_moves:
+        child, by_text = state.apply(move), state.apply(str(move))
+        _require(
+            child == by_text and _views(child) == _views(by_text),
+            f"apply({str(move)!r}) differs from the move",
+        )
+        _require(child.history == (*state.history, move), "history must gain each move")
+        future = (child.scores, child.legal_moves, child.is_over or child.player)
+        _require(seen.setdefault(child, future) == future, "equal states must have equal futures")
+        children.append(child)
+    _require(_views(state) == before, "apply must not change the state")
+    return children
+
+
+def _views(state: State) -> tuple[object, ...]:
+    return (str(state), *(getattr(state, name) for name in _VIEWS[1:]))
+
+
+def _refuses(action: Callable[[], Any], expected: type[Exception], what: str) -> None:
+    try:
+        action()
+    except expected:
+        return
+    except Exception as error:
+        raise AssertionError(f"{what} must raise {expected.__name__}, not {error!r}") from error
+    raise AssertionError(f"{what} must raise {expected.__name__}")
+
+
+def _require(condition: object, message: str) -> None:
+    if not condition:
+        raise AssertionError(message)

@@ -1,0 +1,109 @@
+"""What a user asks of a new run, and how that becomes its bots and settings."""
+
+import os
+import re
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from arena.errors import UsageError
+from arena.games.registry import load_game, select_games
+from arena.players.discovery import BotArgument, Candidate, Finder, Warn, distinct_names
+from arena.players.limits import Limits
+from arena.ratings.sequential import Hypotheses
+from arena.store.database import Database
+from arena.store.settings import MOST_BOTS, MOST_MATCHES, SEEDS, Settings
+from arena.tournament.deals import read_deals
+
+DEFAULT_ROUNDS = 100
+_UNITS = {"": 1, "ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400}
+_DURATION = re.compile(r"(\d+\.?\d*|\.\d+)\s*(ms|min|[smhd]|$)\s*")
+
+
+@dataclass(frozen=True)
+class Request:
+    bots: Sequence[BotArgument]  # none means every bot at hand
+    games: Sequence[str]
+    rounds: int | None = None
+    seed: int | None = None
+    limits: Limits = field(default_factory=Limits)
+    gauntlet: BotArgument | None = None
+    deals: str | None = None
+    duel: Hypotheses | None = None
+    reuse: Path | None = None
+    out: Path | None = None
+
+
+def seconds_in(duration: str | float | None) -> float | None:
+    """From a number of seconds, or text such as `90m` or `1h30m`."""
+    if not isinstance(duration, str):
+        return duration
+    text = duration.strip().lower()
+    if not text or _DURATION.sub("", text):
+        raise UsageError(f"'{duration}' is not a duration. Write it as in 45s, 90m, 8h or 1h30m.")
+    return sum(float(number) * _UNITS[unit] for number, unit in _DURATION.findall(text))
+
+
+def resolve(request: Request, finder: Finder, warn: Warn) -> tuple[list[Candidate], Settings]:
+    """Raises UsageError for anything that can be seen to be wrong before a bot is loaded."""
+    games = select_games(request.games)
+    deals = (
+        read_deals(request.deals, [load_game(name) for name in games], warn)
+        if request.deals
+        else None
+    )
+    rounds = request.rounds
+    if rounds is None:
+        rounds = 2 * len(deals) if deals else DEFAULT_ROUNDS
+    settings = Settings(
+        games,
+        rounds,
+        _seed(request),
+        request.limits,
+        deals=deals,
+        deals_name=request.deals and os.path.basename(request.deals),
+        duel=request.duel,
+    )
+    bots, gauntlet = _field(request, finder)
+    if not 2 <= len(bots) <= MOST_BOTS:
+        raise UsageError(
+            f"A run needs at least two bots, and at most {MOST_BOTS}, not {len(bots)}. "
+            "'arena bots' lists the bots at hand."
+        )
+    a_round = len(games) * (len(bots) - 1 if gauntlet else len(bots) * (len(bots) - 1) // 2)
+    if a_round * rounds > MOST_MATCHES:
+        raise UsageError(
+            f"That is {a_round * rounds:,} matches, and the limit is {MOST_MATCHES:,}. "
+            f"Use --rounds {MOST_MATCHES // a_round} or fewer."
+        )
+    return bots, replace(settings, gauntlet=gauntlet)
+
+
+def _seed(request: Request) -> int:
+    if request.reuse is None:
+        return secrets.randbelow(SEEDS) if request.seed is None else request.seed
+    with Database(request.reuse) as earlier:
+        earlier.check()
+        seed = earlier.settings.seed
+    if request.seed not in (None, seed):
+        raise UsageError(f"--reuse takes that run's seed, {seed}. Leave out --seed.")
+    return seed
+
+
+def _field(request: Request, finder: Finder) -> tuple[list[Candidate], str | None]:
+    """The bots under distinct names, and the name of the one whose pairings alone are played."""
+    if request.duel:
+        bots = distinct_names([finder.one(bot) for bot in request.bots])
+        return bots, bots[0].name
+    bots = finder.many(request.bots) if request.bots else finder.everything()
+    if request.gauntlet is None:
+        return distinct_names(bots), None
+    if any(bot.name == request.gauntlet for bot in distinct_names(bots)):
+        return distinct_names(bots), str(request.gauntlet)
+    runner = finder.one(request.gauntlet)
+    same = [bot for bot in bots if bot.source == runner.source]
+    if same:
+        bots.remove(same[0])
+    bots = distinct_names([same[0] if same and not runner.named else runner, *bots])
+    return bots, bots[0].name
