@@ -8,6 +8,7 @@ from pathlib import Path
 from arena.players.discovery import BotArgument
 from arena.players.limits import Limits
 from arena.report.run import Run, finish
+from arena.store.database import open_checked
 from arena.store.folder import find_run
 from arena.text import printable
 from arena.tournament import session
@@ -88,4 +89,5 @@ def resume(
 
 def open_run(folder: Folder | None = None) -> Run:
     """A stored run; with no folder, the newest under ./results."""
-    return Run(find_run(folder))
+    with open_checked(find_run(folder)) as database:
+        return Run(database.folder)

@@ -48,11 +48,11 @@ def report(
     """
     from arena.analysis.summary import summarise
     from arena.report import page, tables, terminal
-    from arena.store.database import Database
+    from arena.store.database import open_checked
     from arena.store.folder import find_run
 
     folder = find_run(run)
-    with Database(folder) as database:
+    with open_checked(folder) as database:
         in_full = output in (ReportFormat.JSON, ReportFormat.HTML)
         summary = summarise(database, by.value, with_mistakes=in_full)
         match output:
@@ -79,11 +79,11 @@ def export(
     Example: arena export --format csv > matches.csv
     """
     from arena.report import tables
-    from arena.store.database import Database
+    from arena.store.database import open_checked
     from arena.store.folder import find_run
 
     write = tables.write_matches_csv if output is ExportFormat.CSV else tables.write_matches_jsonl
-    with Database(find_run(run)) as database:
+    with open_checked(find_run(run)) as database:
         write(database, _file_output())
 
 
@@ -108,12 +108,12 @@ def replay(
     from arena.cli.debugging import debug_match
     from arena.report.page import replay_page
     from arena.report.replay import print_replay
-    from arena.store.database import Database
+    from arena.store.database import open_checked
     from arena.store.folder import find_run
 
     if debug and output is ReplayFormat.HTML:
         raise UsageError("--debug works in the terminal. Leave out --format html.")
-    with Database(find_run(run)) as database:
+    with open_checked(find_run(run)) as database:
         record = database.record(match)
         if debug:
             debug_match(debug, database, record)

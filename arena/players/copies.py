@@ -11,6 +11,7 @@ from arena.players import packages
 from arena.players.discovery import Candidate
 from arena.players.entry import Entry
 from arena.players.files import entry_files
+from arena.text import printable
 
 FOLDER = "entries"
 
@@ -38,7 +39,9 @@ def enter(candidates: Sequence[Candidate], root: Path) -> list[Entry]:
             continue
         folder = root / FOLDER / slug
         copy_files(candidate, folder)
-        path = f"{FOLDER}/{slug}/{candidate.main.name}"
+        main = folder / candidate.main.name
+        main = main.rename(main.with_name(printable(main.name)))  # reports name this file
+        path = f"{FOLDER}/{slug}/{main.name}"
         entries.append(Entry(candidate.name, slug, _digest(folder), path, candidate.with_siblings))
     return entries
 

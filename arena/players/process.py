@@ -20,7 +20,7 @@ from arena.players.limits import Forfeit, Limits, Reason
 from arena.text import one_line, printable
 
 SLEEP_RESERVE = 1.0  # seconds a match that a bot may block beyond its moves' own time
-_FOLDERS = re.compile(r"(?<![\w./])/(?:[^\s/'\"]+/)+")
+_FOLDERS = re.compile(r"(?<![\w./<])/(?:[^\s/'\"]+/)+")
 _QUOTED_FOLDERS = re.compile(r"(?<=['\"])/[^'\"\n]*/")
 _ADDRESS = re.compile(r"\b0x[0-9a-f]{8,}")
 

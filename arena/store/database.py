@@ -25,6 +25,14 @@ _SCHEMA = f"""
     CREATE TABLE matches (match INTEGER PRIMARY KEY, {", ".join(Record._fields[1:])});
 """
 _INSERT = f"INSERT INTO matches VALUES ({', '.join('?' * len(Record._fields))})"
+# Who has met in which game. A row that makes no sense gives a pairing that no run has.
+_PAIRINGS = f"""
+    SELECT DISTINCT
+        iif(outcome IN (0, 1, {DRAW}, {VOID}) AND typeof(round) = 'integer' AND round > 0
+            AND typeof(deal) = 'text' AND (faults IS NULL OR json_valid(faults)), game, NULL),
+        min(player0, player1), max(player0, player1)
+    FROM matches
+"""
 _PAGE_OF_ROWS = 2000
 
 
@@ -47,6 +55,14 @@ def create_database(
     except sqlite3.Error as error:
         raise ArenaError(f"Cannot write in {folder}: {error}. Choose another --out.") from None
     os.rename(folder / DRAFT, folder / FILE)
+
+
+@contextlib.contextmanager
+def open_checked(folder: Path) -> Iterator["Database"]:
+    """A run that may have come from anywhere, once it has been read through for damage."""
+    with Database(folder) as database:
+        database.check()
+        yield database
 
 
 class Database:
@@ -77,14 +93,23 @@ class Database:
         self._connection.close()
 
     def check(self) -> None:
-        """Raise ArenaError if any page of the file is damaged."""
+        """Raise ArenaError if any page of the file is damaged, or any row is no match of its."""
         with self._reading():
             [[verdict]] = self._connection.execute("PRAGMA quick_check(1)")
             if verdict != "ok":
                 raise sqlite3.DatabaseError(verdict.splitlines()[-1])
+            pairings = self._connection.execute(_PAIRINGS).fetchall()
+        games = range(len(self.settings.games))
+        planned = (
+            {(game, *pair) for game in games for pair in self.lineup.pairs(game)}
+            if self.lineup
+            else set()
+        )
+        if not planned.issuperset(pairings):
+            raise self._damaged("it holds a match that is not in its schedule")
 
     def start_writing(self) -> None:
-        """Only under the folder's lock, and after `check` unless the file is new."""
+        """Only under the folder's lock, and checked unless the file is new."""
         self._connection.close()
         with self._storing():
             self._connection, self._writing = self._connect("rw"), True

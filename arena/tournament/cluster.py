@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import threading
 import time
 import uuid
 from collections import Counter, deque
@@ -41,10 +42,9 @@ class ClusterPool:
                 "--scheduler needs Dask. In Arena's folder, type: pip install '.[cluster]'"
             ) from None
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we report what matters
-        self._dask: Any = distributed
         self._address, self._log, self._warn = address, log, warn
         try:
-            self._client = self._dask.Client(
+            self._client: Any = distributed.Client(  # type: ignore[no-untyped-call]
                 address, timeout=_CONNECT_SECONDS, set_as_default=False
             )
         except Exception as error:  # Dask has no one type for a bad address, a refusal or TLS
@@ -56,6 +56,7 @@ class ClusterPool:
         self._parcel = outpost.pack(field)
         self._waiting: deque[Job] = deque()
         self._errands: dict[Any, _Errand] = {}  # by future
+        self._news = threading.Event()  # set when any errand ends
         self._threads: dict[str, int] = {}
         self._admitted: set[str] = set()
         self._refused: dict[str, str] = {}
@@ -79,11 +80,8 @@ class ClusterPool:
         with self._connected():
             if time.monotonic() - self._roll_called > _ROLL_CALL_SECONDS:
                 self._call_roll()
-            if self._errands:
-                with contextlib.suppress(TimeoutError, self._dask.CancelledError):
-                    self._dask.wait(list(self._errands), timeout, "FIRST_COMPLETED")
-            else:
-                time.sleep(timeout)
+            self._news.wait(timeout)
+            self._news.clear()
             done = [future for future in self._errands if future.done()]
             finished = [result for future in done if (result := self._finish(future))]
             self._hand_out()
@@ -157,7 +155,9 @@ class ClusterPool:
     def _send(self, errand: _Errand, function: Callable[..., object], argument: object) -> None:
         call = outpost.Call(function, self._run, argument)
         key = f"arena-{uuid.uuid4().hex}"
-        self._errands[self._client.submit(call, key=key, workers=[errand.worker])] = errand
+        future = self._client.submit(call, key=key, workers=[errand.worker])
+        self._errands[future] = errand
+        future.add_done_callback(lambda _: self._news.set())
 
     def _finish(self, future: Any) -> tuple[Task, Reply] | None:
         errand = self._errands.pop(future)

@@ -12,7 +12,7 @@ from arena.games.registry import load_game, select_games
 from arena.players.discovery import BotArgument, Candidate, Finder, Warn, distinct_names
 from arena.players.limits import Limits
 from arena.ratings.sequential import Hypotheses
-from arena.store.database import Database
+from arena.store.database import open_checked
 from arena.store.settings import MOST_BOTS, MOST_MATCHES, SEEDS, Settings
 from arena.tournament.deals import read_deals
 
@@ -83,8 +83,7 @@ def resolve(request: Request, finder: Finder, warn: Warn) -> tuple[list[Candidat
 def _seed(request: Request) -> int:
     if request.reuse is None:
         return secrets.randbelow(SEEDS) if request.seed is None else request.seed
-    with Database(request.reuse) as earlier:
-        earlier.check()
+    with open_checked(request.reuse) as earlier:
         seed = earlier.settings.seed
     if request.seed not in (None, seed):
         raise UsageError(f"--reuse takes that run's seed, {seed}. Leave out --seed.")

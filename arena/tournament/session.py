@@ -12,7 +12,7 @@ from arena.errors import ArenaError
 from arena.players import copies
 from arena.players.discovery import Finder
 from arena.players.packages import game_digests
-from arena.store.database import FILE, Database, create_database
+from arena.store.database import FILE, Database, create_database, open_checked
 from arena.store.folder import NewFolder, locked, resume_command
 from arena.store.settings import Settings
 from arena.tournament.director import Audience, Director, Sitting
@@ -56,8 +56,7 @@ def start(request: Request, sitting: Sitting, audience: Audience) -> Path:
 
 def resume(folder: Path, sitting: Sitting, audience: Audience) -> Path:
     """Play what a run still lacks, and return its folder."""
-    with locked(folder), Database(folder) as database:
-        database.check()
+    with locked(folder), open_checked(folder) as database:
         lineup = database.lineup
         if lineup and database.count() == lineup.matches_a_round() * database.settings.rounds:
             audience.tell("This run is already complete.")
