@@ -1,0 +1,27 @@
+import shutil
+
+import pytest
+from support import DATA, Shell, install_plugin
+
+
+@pytest.fixture
+def sh(tmp_path):
+    shell = Shell(tmp_path)
+    yield shell
+    shell.stop_all()
+
+
+@pytest.fixture(scope="session")
+def plugin_site(tmp_path_factory):
+    """A folder in which pip has really installed the example plug-in."""
+    folder = tmp_path_factory.mktemp("plugin")
+    install_plugin(shutil.copytree(DATA / "plugin", folder / "source"), folder / "site")
+    return folder / "site"
+
+
+@pytest.fixture
+def plugin(sh, plugin_site, tmp_path_factory):
+    """The shell sees a copy of the installed plug-in, which a test may change."""
+    site = shutil.copytree(plugin_site, tmp_path_factory.mktemp("copy") / "site")
+    sh.env["PYTHONPATH"] = str(site)
+    return site

@@ -1,0 +1,5 @@
+import os
+
+
+def play(state):
+    os._exit(7)

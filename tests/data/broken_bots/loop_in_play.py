@@ -1,0 +1,3 @@
+def play(state):
+    while True:
+        pass

@@ -1,0 +1,5 @@
+import sys
+
+
+def play(state):
+    sys.exit(0)

@@ -1,0 +1,5 @@
+import ctypes
+
+
+def play(state):
+    ctypes.string_at(0)

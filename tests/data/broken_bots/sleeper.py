@@ -1,0 +1,5 @@
+import time
+
+
+def play(state):
+    time.sleep(3600)

@@ -1,0 +1,5 @@
+from helper import last
+
+
+def play(state):
+    return last(state.legal_moves)

@@ -1,0 +1,2 @@
+def last(moves):
+    return moves[-1]

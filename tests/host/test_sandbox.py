@@ -1,0 +1,206 @@
+"""Every attempt is aimed at a file, listener or process that the test has set up itself."""
+
+import errno
+import json
+import socket
+import subprocess
+import sys
+import sysconfig
+import textwrap
+import venv
+
+import pytest
+from support import ARENA, FIRST, faults_of
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
+
+
+def prober(attempts):
+    """A bot that tries each of these as it loads, and prints the names of those that worked."""
+    return (
+        textwrap.dedent(f"""
+        import ctypes, fcntl, glob, json, os, resource, socket, subprocess, sys, tempfile
+        worked = []
+        for name, code in {attempts!r}.items():
+            try:
+                exec(code)
+                worked.append(name)
+            except (OSError, ValueError, LookupError, AssertionError, ImportError):
+                pass
+        print(json.dumps(worked))
+        """)
+        + FIRST
+    )
+
+
+def what_worked(sh, run="run"):
+    return set(json.loads((sh.folder / run / "logs/probe.log").read_text().splitlines()[0]))
+
+
+@pytest.fixture
+def bystander():
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as process:
+        yield process.pid
+        process.kill()
+
+
+@pytest.fixture
+def attempts(sh, bystander):
+    secret, rival = str(sh.write("secret.txt", "x")), str(sh.write("rival.py", FIRST))
+    sh.env["ORGANISERS_TOKEN"] = "x"
+    with socket.create_server(("127.0.0.1", 0)) as listener, socket.socket(socket.AF_UNIX) as local:
+        local.bind(name := f"\0arena-test-{bystander}")
+        local.listen()
+        address = listener.getsockname()
+        yield {
+            "read": f"open({secret!r}).read()",
+            "list": f"os.listdir({str(sh.folder)!r})",
+            "rival": f"open({rival!r}).read()",
+            "rival's copy": "open(os.path.dirname(__file__) + '/../rival/rival.py').read()",
+            "results": "open(os.path.dirname(__file__) + '/../../run.sqlite', 'rb').read()",
+            "write": f"open({secret + '.new'!r}, 'w')",
+            "append": f"open({secret!r}, 'a')",
+            "own entry": "open(__file__, 'a')",
+            "truncate": f"os.truncate({secret!r}, 1)",
+            "chmod": f"os.chmod({secret!r}, 0o644)",
+            "touch": f"os.utime({secret!r})",
+            "symlink": f"os.symlink({secret!r}, 'link'); open('link').read()",
+            "environment": f"open('/proc/{bystander}/environ').read()",
+            "tcp": f"socket.create_connection({address!r})",
+            "udp": f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {address!r})",
+            "unix": f"socket.socket(socket.AF_UNIX).connect({name!r})",
+            "process": "subprocess.run([sys.executable, '-c', ''])",
+            "fork": "os.fork() or os._exit(0)",
+            "signal": f"os.kill({bystander}, 0)",
+            "signal by file": f"fcntl.fcntl(1, fcntl.F_SETOWN, {bystander})",
+            "renice": f"os.setpriority(os.PRIO_PROCESS, {bystander}, 19)",
+            "limit another": f"resource.prlimit({bystander}, resource.RLIMIT_CORE)",
+            "change core": "os.sched_setaffinity(0, os.sched_getaffinity(0))",
+            "hidden memory": "os.memfd_create('x')",
+        }
+
+
+def test_a_confined_bot_reaches_nothing(sh, attempts, bystander):
+    attempts["variable"] = "os.environ['ORGANISERS_TOKEN']"
+    attempts["trace"] = f"assert ctypes.CDLL(None).ptrace(0x4206, {bystander}, 0, 0) == 0"
+    attempts["more memory"] = "resource.setrlimit(resource.RLIMIT_AS, (-1, -1))"
+    sh.write("probe.py", prober(attempts))
+    sh("run probe.py rival.py --rounds 1 --sandbox require --out run")
+    assert what_worked(sh) == set()
+    assert sh.report("run")["sandbox"] == "full"
+
+
+def test_the_same_attempts_all_work_with_the_sandbox_off(sh, attempts):
+    sh.write("probe.py", prober(attempts))
+    sh("run probe.py rival.py --rounds 1 --sandbox off --out run")
+    assert what_worked(sh) == set(attempts)
+    assert sh.report("run")["sandbox"] == "off"
+
+
+def test_ordinary_python_works(sh):
+    uses = {
+        "numpy": "import numpy; assert numpy.linalg.inv(numpy.eye(200)).trace() == 200",
+        "threads": "import concurrent.futures as f; [*f.ThreadPoolExecutor(30).map(str, [0]*99)]",
+        "asyncio": "import asyncio; asyncio.run(asyncio.sleep(0))",
+        "scratch": "os.mkdir('d'); open('d/a', 'w'); os.rename('d/a', 'b'); os.remove('b')",
+        "tempfile": "tempfile.TemporaryFile().write(b'x'); tempfile.TemporaryDirectory().cleanup()",
+        "sqlite": "import sqlite3; sqlite3.connect('db').executescript('create table t(a)')",
+        "library": "import decimal, hashlib, lzma, ssl, uuid, mimetypes; mimetypes.init()",
+        "alarm": "import signal; signal.signal(14, lambda *_: 0); signal.raise_signal(14)",
+        "arena": "import arena; arena.solve(arena.load_game('playoff-match').start('3 7 2'))",
+        "house bots": "from arena_house import minimax",
+        "null": "open(os.devnull, 'w').write('x')",
+    }
+    sh.write("probe.py", prober(uses))
+    sh("run probe.py random --rounds 1 --sandbox require --out run")
+    assert what_worked(sh) == set(uses)
+
+
+@pytest.mark.parametrize(
+    "hoard",
+    [
+        "open(f'f{n}', 'wb').write(bytes(2**22))",
+        "kept.append(tempfile.TemporaryFile()); kept[-1].write(bytes(2**25))",
+        "os.mkdir(f'd{n}')",
+        "os.mkdir('deeper'); os.chdir('deeper')",
+        "threading.stack_size(2**16); threading.Thread(target=time.sleep, args=[9]).start()",
+    ],
+    ids=["files", "deleted files", "folders", "depth", "threads"],
+)
+def test_scratch_space_and_threads_are_capped(sh, hoard, tmp_path_factory):
+    sh.env["TMPDIR"] = str(temporary := tmp_path_factory.mktemp("temporary"))
+    sh.write(
+        "hog.py",
+        f"""
+        import os, tempfile, threading, time
+        def play(state):
+            kept = []
+            for n in range(9999):
+                {hoard}
+            time.sleep(1)
+        """,
+    )
+    sh("run hog.py random --rounds 1 --move-time 20")
+    assert [fault["reason"] for fault in faults_of(sh.matches(), "hog")] == ["memory"]
+    assert list(temporary.iterdir()) == []
+
+
+def test_fresh_leaves_nothing_to_remember(sh):
+    sh.write(
+        "memo.py",
+        """
+        import os
+        deals = set()
+
+        def play(state):
+            deals.add(state.deal)
+            open(state.deal, "w").close()
+            assert len(deals) == len(os.listdir()) == 1
+            return state.legal_moves[0]
+        """,
+    )
+    sh("run memo.py random --rounds 10 --seed 1 --workers 1 --fresh --out fresh")
+    sh("run memo.py random --rounds 10 --seed 1 --workers 1 --out lasting")
+    assert sh.ranking("fresh")["memo"]["forfeits"] == 0
+    assert sh.ranking("lasting")["memo"]["forfeits"] == 9
+
+
+def test_an_environment_and_an_editable_install_in_the_same_folder_expose_nothing(sh):
+    venv.create(sh.folder, symlinks=True)
+    site = sh.folder / f"lib/python{sysconfig.get_python_version()}/site-packages"
+    ours = sysconfig.get_path("purelib")
+    sh.write(site / "all.pth", f"import site; site.addsitedir({ours!r})\n{sh.folder}\n")
+    sh.write(site / "club-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: club\nVersion: 1\n")
+    sh.write(site / "club-1.dist-info/direct_url.json", '{"dir_info": {"editable": true}}')
+    sh.write("club/__init__.py", "")
+    sh.write("private.py", "")
+    sh.write("bots/rival.py", FIRST)
+    attempts = {"package": "import club", "beside it": "import private"}
+    attempts |= {
+        name: f"open({str(sh.folder / name)!r})" for name in ("private.py", "bots/rival.py")
+    }
+    sh.write("bots/probe.py", prober(attempts))
+    command = [sh.folder / "bin/python", ARENA, "run", "bots", "--rounds", "1", "--out", "run"]
+    subprocess.run(command, cwd=sh.folder, check=True, capture_output=True)
+    assert what_worked(sh) == {"package"}
+
+
+@pytest.mark.parametrize(
+    ("missing", "gap"),
+    [("landlock_create_ruleset", "file access"), ("capset", "sockets, processes and signals")],
+)
+def test_a_system_that_lacks_a_mechanism(sh, missing, gap):
+    import pyseccomp
+
+    older_kernel = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+    older_kernel.add_rule(pyseccomp.ERRNO(errno.ENOSYS), missing)
+    done = sh("run random greedy --rounds 2 --out run", preexec_fn=older_kernel.load)
+    assert sum(gap in line for line in done.stderr.splitlines()) == 1
+    report = sh.report("run")
+    assert (report["sandbox"], report["not_enforced"]) == ("partial", [gap])
+    assert gap in (sh.folder / "run/report.html").read_text()
+    refusal = sh.refusal(
+        "run random greedy --sandbox require --out no", status=1, preexec_fn=older_kernel.load
+    )
+    assert gap in refusal
+    assert not (sh.folder / "no").exists()

@@ -1,0 +1,104 @@
+import math
+import os
+
+import pytest
+from support import FIRST, faults_of
+
+import arena
+
+ONE_DEAL = "--deals deals.txt"
+
+
+@pytest.fixture(autouse=True)
+def short_deal(sh):
+    sh.write("deals.txt", "10 1 1")
+
+
+def thinker(until):
+    return f"""
+        import arena, time
+
+        def play(state):
+            began = time.process_time()
+            while not ({until}):
+                pass
+            return state.legal_moves[0]
+    """
+
+
+def test_outside_a_match_time_is_endless():
+    assert arena.time_left() == math.inf
+
+
+def test_waiting_for_a_core_costs_no_match(sh):
+    sh.write("half.py", thinker("time.process_time() - began > 0.025"))
+    cores = sorted(os.sched_getaffinity(0))[:1]
+    sh(
+        f"run half.py random --rounds 8 --move-time 0.05 --workers 4 {ONE_DEAL}",
+        preexec_fn=lambda: os.sched_setaffinity(0, cores),
+    )
+    assert sh.ranking()["half"]["forfeits"] == 0
+
+
+def test_time_left_agrees_with_the_referee(sh):
+    sh.write("bots/just_in_time.py", thinker("arena.time_left() < 0.03"))
+    sh.write("bots/too_late.py", thinker("arena.time_left() == 0"))
+    sh(f"run bots random --rounds 1 --move-time 0.1 {ONE_DEAL}")
+    matches = sh.matches()
+    assert faults_of(matches, "just_in_time") == []
+    assert {fault["reason"] for fault in faults_of(matches, "too_late")} == {"timeout"}
+
+
+def test_thinking_out_of_turn_is_charged_to_the_thinker(sh):
+    sh.write(
+        "ponder.py",
+        """
+        import threading
+
+        def burn():
+            while True:
+                pass
+
+        def play(state):
+            if state.deal == "10 1 1":
+                for _ in range(4):
+                    threading.Thread(target=burn, daemon=True).start()
+            return state.legal_moves[0]
+        """,
+    )
+    sh.write(
+        "dozy.py",
+        """
+        import time
+        def play(s):
+            time.sleep(0.8 * (s.row == (10, 1, 1, 2)))
+            return s.legal_moves[0]
+        """,
+    )
+    sh(f"run a=ponder.py dozy.py --rounds 1 --move-time 0.05 {ONE_DEAL}")
+    assert [(fault["bot"], fault["reason"]) for fault in sh.matches()[0]["faults"]] == [
+        ("a", "timeout")
+    ]
+
+
+def test_sleeping_under_the_backstop_every_move_forfeits(sh):
+    sh.write(
+        "napper.py",
+        """
+        import time
+        def play(s):
+            time.sleep(0.7 * (s.deal == '10 1 1'))
+            return s.legal_moves[0]
+        """,
+    )
+    sh.write("first.py", FIRST)
+    sh(f"run napper.py first.py --rounds 1 --move-time 0.05 {ONE_DEAL}")
+    [match] = sh.matches()
+    assert "slept or blocked" in match["faults"][0]["detail"]
+    assert len(match["hands"][0]["moves"]) > 1
+
+
+def test_loading_has_a_limit_of_its_own(sh):
+    sh.write("heavy.py", "import time\nwhile time.process_time() < 0.3:\n    pass\n" + FIRST)
+    sh("run heavy.py random --rounds 2 --move-time 0.05")
+    assert sh.ranking()["heavy"]["forfeits"] == 0

@@ -1,0 +1,162 @@
+import hashlib
+import zipfile
+
+import pytest
+from support import FIRST, RANDOM
+
+ACCENTED = "# café\nWORD = 'é'\nassert len(WORD) == 1\n" + FIRST
+WITH_HELPER = """
+    from pathlib import Path
+    import utils
+
+    assert open("data/n.txt").read() == utils.N
+    assert (Path(__file__).parent / "data/n.txt").read_text() == utils.N
+
+    def play(state):
+        return state.legal_moves[0]
+"""
+
+
+def zipped(path, members):
+    path.parent.mkdir(exist_ok=True)
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return path
+
+
+def test_ordinary_files_just_work(sh):
+    files = {
+        "bom.py": ACCENTED.encode("utf-8-sig"),
+        "crlf.py": ACCENTED.replace("\n", "\r\n").encode(),
+        "latin.py": ACCENTED.encode("latin-1"),
+        "declared.py": ("# coding: cp437\n" + ACCENTED + "assert WORD == '\\xe9'").encode("cp437"),
+        "wide.py": ACCENTED.encode("utf-16"),
+        "LOUD.PY": FIRST,
+        "My Bot (1).py": FIRST,
+        "jose\u0301.py": FIRST,
+        "random.py": RANDOM,
+        "arena.py": "import arena\nassert arena.time_left() == float('inf')\n" + FIRST,
+        "guarded.py": FIRST + "if __name__ == '__main__':\n    input()\n",
+        "classy.py": "from __future__ import annotations\nimport dataclasses, pickle\n"
+        "@dataclasses.dataclass\nclass A:\n    x: int\npickle.dumps(A(1))\n" + FIRST,
+    }
+    for name, text in files.items():
+        sh.write(f"entries/{name}", text)
+    for name in ("one", "two"):
+        sh.write(f"entries/{name}/bot.py", WITH_HELPER)
+        sh.write(f"entries/{name}/utils.py", f"N = {name!r}  # é".encode("latin-1"))
+        sh.write(f"entries/{name}/data/n.txt", name)
+    zipped(
+        sh.folder / "entries/packed.zip",
+        {
+            "inner/Bot.py": "from . import utils\n" + FIRST,
+            "inner/utils.py": "",
+            "__MACOSX/inner/._bot.py": "x",
+        },
+    )
+    sh("run entries --rounds 2")
+    ranking = sh.ranking()
+    assert set(ranking) == {name[:-3] for name in files} - {"jose\u0301"} | {
+        "josé",
+        "one",
+        "two",
+        "packed",
+    }
+    assert [match["faults"] for match in sh.matches() if match["faults"]] == []
+
+
+def test_no_file_in_the_working_folder_is_imported(sh):
+    trap = f"open({str(sh.folder / 'sprung')!r}, 'w')\n"
+    for name in ("signal", "socket", "random", "arena", "types", "json"):
+        sh.write(f"{name}.py", trap + FIRST)
+    sh("run signal.py socket.py arena.py --rounds 1")
+    assert not (sh.folder / "sprung").exists()
+
+
+def test_strays_are_skipped_and_attempts_are_mentioned(sh):
+    for name in (
+        "README.md",
+        ".DS_Store",
+        "._x.py",
+        "notes.txt",
+        "photos/cat.jpg",
+        "__pycache__/a.pyc",
+    ):
+        sh.write(f"bots/{name}", "hello")
+    attempts = ["ann.py.txt", "bob.ipynb", "cy.rar", "_dee.py", "eve.txt", "flo/main.py"]
+    for name in attempts:
+        sh.write(f"bots/{name}", FIRST)
+    sh.write("bots/good.py", FIRST)
+    done = sh("bots")
+    assert "bots/good.py" in done.stdout
+    skipped = [line.split()[1].rstrip(":") for line in done.stderr.splitlines()]
+    assert sorted(skipped) == sorted(f"bots/{name.split('/')[0]}" for name in attempts)
+
+
+def test_two_bots_with_one_name_both_play(sh):
+    for name in ("bots/greedy.py", "a/x.py", "b/x.py", "b/x/bot.py"):
+        sh.write(name, FIRST)
+    sh("run greedy bots/greedy.py a/x.py b/x.py b/x mine=a/x.py random random --rounds 1")
+    expected = {"greedy", "bots/greedy", "a/x", "b/x.py", "b/x", "mine", "random", "random-2"}
+    assert set(sh.ranking()) == expected
+
+
+def test_with_no_bot_named_everyone_at_hand_plays(sh):
+    sh.write("bots/mine.py", FIRST)
+    sh("run --rounds 1")
+    assert {"random", "greedy", "minimax", "mcts", "perfect", "mine"} <= set(sh.ranking())
+
+
+def test_a_zip_of_entries_is_a_folder_of_bots(sh):
+    inner = zipped(sh.folder / "cy.zip", {"bot.py": FIRST}).read_bytes()
+    zipped(
+        sh.folder / "class.zip",
+        {"all/ann.py": FIRST, "all\\bob\\bot.py": FIRST, "all/cy.zip": inner},
+    )
+    sh("run class.zip --rounds 1")
+    assert set(sh.ranking()) == {"ann", "bob", "cy"}
+
+
+@pytest.mark.parametrize(
+    ("members", "cause"),
+    [
+        ({"bot.py": FIRST, "../escape.py": ""}, "leads out"),
+        ({"bot.py": FIRST, "/absolute.py": ""}, "leads out"),
+        ({"bot.py": FIRST, "big": bytes(65 * 2**20)}, "64 MB"),
+        ({"bot.py": FIRST} | {f"f{n}": "" for n in range(1000)}, "1,000 files"),
+        ({"bot.py": FIRST, "d/" * 30 + "f": ""}, "nest"),
+        ({"notes.txt": "hi"}, "no bot.py"),
+    ],
+    ids=range(6),
+)
+def test_an_unsafe_zip_is_refused(sh, members, cause):
+    zipped(sh.folder / "entry.zip", members)
+    assert cause in sh.refusal("run entry.zip random", status=1)
+    assert [path.name for path in sh.folder.iterdir()] == ["entry.zip"]
+
+
+def test_links_out_of_an_entry_and_bad_zips_are_refused(sh):
+    secret = sh.write("secret.py", FIRST)
+    sh.write("entry/bot.py", FIRST)
+    (sh.folder / "entry/data").symlink_to(secret)
+    assert "leads out" in sh.refusal("run entry random", status=1)
+    link = zipfile.ZipInfo("data")
+    link.external_attr = 0o120777 << 16
+    zipped(sh.folder / "linked.zip", {"bot.py": FIRST, link: str(secret)})
+    assert "is a link" in sh.refusal("run linked.zip random", status=1)
+    sh.write("torn.zip", "PK not really")
+    assert "not a readable zip" in sh.refusal("run torn.zip random", status=1)
+    sh.write("bots/fine.py", FIRST)
+    (sh.folder / "bots/thief.py").symlink_to(secret)
+    assert "Skipped bots/thief.py" in sh("bots").stderr
+
+
+def test_a_run_plays_its_own_copy(sh):
+    original = sh.write("mine.py", FIRST)
+    sh("run mine.py random --rounds 50000 --max-time 0.01 --out run")
+    original.write_text("raise SystemExit")
+    sh("resume run --max-time 1.5")
+    assert (sh.folder / "run/entries/mine/mine.py").read_text() == FIRST
+    assert sh.report("run")["bots"][0]["sha256"] == hashlib.sha256(FIRST.encode()).hexdigest()
+    assert sh.ranking("run")["mine"]["forfeits"] == 0

@@ -1,0 +1,103 @@
+import csv
+import html
+import io
+import re
+import shlex
+
+import pandas
+import pytest
+from markdown_it import MarkdownIt
+from support import FIRST, Shell
+
+import arena
+
+NAMES = ["<img src=x onerror=alert(1)>", "=1+1", "[bold]", "a|b", "josé", "*x* :smile: " + "w" * 50]
+pytestmark = pytest.mark.xdist_group("formats")
+
+
+@pytest.fixture(scope="module")
+def hostile(tmp_path_factory):
+    sh = Shell(tmp_path_factory.mktemp("hostile"))
+    for name in NAMES:
+        sh.write(f"bots/{name}.py", FIRST)
+    sh.write("bots/\x1b[31mred.py", FIRST)
+    sh.write(
+        "bots/shouts.py",
+        "def play(state):\n"
+        "    secret_formula = 1\n"
+        "    raise ValueError('</script>\\x1b[2J\\n[/red]', __file__, object())  # trade secret\n",
+    )
+    sh("run bots greedy --rounds 4 --seed 1 --memory 500 --out run")
+    return sh
+
+
+@pytest.mark.parametrize("form", ["table", "json", "csv", "markdown", "html"])
+def test_no_format_leaks_an_escape_a_path_or_source(hostile, form):
+    text = hostile(f"report run --format {form}").stdout
+    assert "\x1b" not in text
+    assert str(hostile.folder) not in text and hostile.folder.name not in text
+    assert "trade secret" not in text
+
+
+def test_the_table_fits_80_columns_and_keeps_names(hostile):
+    text = hostile("report run").stdout
+    table = text[: text.index("shouts forfeited")]
+    assert max(map(len, table.splitlines())) <= 80
+    assert "[bold]" in table and "=1+1" in table and ":smile:" in table
+    assert "(shouts.py, line 3)" in text and "[/red]" in text
+
+
+def test_markdown_keeps_names_as_text(hostile):
+    page = MarkdownIt("js-default", {"html": True}).render(
+        hostile("report run --format markdown").stdout
+    )
+    assert "<img" not in page and "</script>" not in page and "<em>" not in page
+    assert ">a|b</td>" in page and ">[bold]</td>" in page
+    assert page.count("<td") == 9 * 11
+
+
+def test_csv_opens_in_pandas_and_runs_no_formula(hostile):
+    for command in ("report", "export"):
+        text = hostile(f"{command} run --format csv").stdout
+        cells = [cell for row in csv.reader(io.StringIO(text)) for cell in row]
+        assert "'=1+1" in cells and "=1+1" not in cells
+    frame, matches = pandas.read_csv(io.BytesIO(text.encode())), hostile.matches("run")
+    assert list(frame["match"]) == [match["match"] for match in matches]
+    assert "josé" in set(frame["player0"])
+    assert frame["hand2_score1"].sum() == sum(
+        m["hands"][1]["scores"][1] for m in matches if m["hands"]
+    )
+    assert set(frame["fault0_reason"].dropna()) == {"exception"}
+
+
+def test_a_run_displays_as_its_ranking(hostile):
+    run = arena.open_run(hostile.folder / "run")
+    assert "&lt;img src=x" in run._repr_html_() and "<img" not in run._repr_html_()
+    assert "greedy" in str(run)
+
+
+def test_the_pages_own_command_repeats_the_run(hostile):
+    page = (hostile.folder / "run/report.html").read_text()
+    command = html.unescape(re.search(r"<code>arena (run .*?)</code>", page)[1])
+    inside = Shell(hostile.folder / "run")
+    inside(*shlex.split(command), "--out", "../again")
+    assert hostile("export again").stdout == hostile("export run").stdout
+    assert "--memory 500" in command
+
+
+def test_a_replay_shows_sums_and_marks_mistakes(sh):
+    sh.write("a.py", "def play(state):\n    return state.legal_moves[-1]")
+    sh.write("deals.txt", "3 7 2")
+    sh("run a.py perfect --deals deals.txt")
+    text = sh("replay --match 1").stdout
+    assert re.search(r"1\. a +9  7\+2=9 .*\n.*mistake: gives away \d+ points; 2 was better", text)
+    assert "Hand 2" in text and "perfect wins" in text
+    assert "from 1 to 2" in sh.refusal("replay --match 3", status=1)
+
+
+def test_a_replay_of_combination_draws_every_position(sh):
+    sh("run greedy random --game combination-turnover --rounds 1 --seed 1")
+    text, [match] = sh("replay --match 1").stdout, sh.matches()
+    moves = [move for hand in match["hands"] for move in hand["moves"]]
+    assert re.findall(r"^ *\d+\. \w+ +(\S+)", text, re.MULTILINE) == moves
+    assert max(map(len, text.splitlines())) <= 80

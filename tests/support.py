@@ -1,0 +1,137 @@
+"""Drives Arena as its users do: the real command, in a folder of its own."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+
+import psutil
+
+ROOT = Path(__file__).parent.parent
+DATA = ROOT / "tests" / "data"
+ARENA = str(Path(sys.executable).with_name("arena"))
+PLAYOFFS = ["playoff", "playoff-match", "playoff-difference", "playoff-sum-or-difference"]
+COMBINATIONS = ["combination", "combination-turnover", "combination-piles"]
+GAMES = PLAYOFFS + COMBINATIONS
+
+FIRST = "def play(state):\n    return state.legal_moves[0]\n"
+LAST = "def play(state):\n    return state.legal_moves[-1]\n"
+RANDOM = "import random\n\ndef play(state):\n    return random.choice(state.legal_moves)\n"
+SLOW = """
+    import random, time
+
+    def play(state):
+        until = time.process_time() + 0.001
+        while time.process_time() < until:
+            pass
+        return random.choice(state.legal_moves)
+"""
+
+
+def words(arguments):
+    """A first argument with spaces in it is split, so that a test can read like a command."""
+    first, *rest = arguments
+    return [*first.split(), *map(str, rest)]
+
+
+class Shell:
+    def __init__(self, folder):
+        self.folder = folder
+        self.env = {name: value for name, value in os.environ.items() if name != "FORCE_COLOR"}
+        self.env["COLUMNS"] = "80"
+        self.started = []
+
+    def __call__(self, *arguments, status=0, **options):
+        command = [ARENA, *words(arguments)]
+        options.setdefault("input", "")
+        done = subprocess.run(
+            command, **self._setting(), capture_output=True, timeout=280, **options
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    def refusal(self, *arguments, status=2, **options):
+        """The error line of a command that must fail."""
+        done = self(*arguments, status=status, **options)
+        assert done.stdout == ""
+        [line] = [line for line in done.stderr.splitlines() if line.startswith("Error:")]
+        return line
+
+    def start(self, *arguments):
+        process = psutil.Popen(
+            [ARENA, *words(arguments)],
+            **self._setting(),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        )
+        self.started.append(process)
+        return process
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else textwrap.dedent(text).encode())
+        return path
+
+    def matches(self, *run):
+        return [json.loads(line) for line in self("export", *run).stdout.splitlines()]
+
+    def report(self, *run):
+        return json.loads(self("report --format json", *run).stdout)
+
+    def ranking(self, *run):
+        return {row["bot"]: row for row in self.report(*run)["games"][0]["ranking"]}
+
+    def stop_all(self):
+        for process in self.started:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
+            process.communicate()
+
+    def _setting(self):
+        return {"cwd": self.folder, "env": self.env, "text": True}
+
+
+def faults_of(matches, bot):
+    return [fault for match in matches for fault in match["faults"] if fault["bot"] == bot]
+
+
+def unnumbered(matches):
+    return [match | {"match": None} for match in matches]
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+    return result
+
+
+def stored(folder):
+    """How many matches a run, perhaps a live one, has stored."""
+    import arena
+
+    return len(arena.open_run(folder).matches()) if (folder / "run.sqlite").exists() else 0
+
+
+def all_gone(processes):
+    def gone(process):
+        try:
+            return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    return all(map(gone, processes))
+
+
+def install_plugin(source, target):
+    command = [sys.executable, "-m", "pip", "install", "--quiet", "--no-index", "--no-deps"]
+    command += ["--no-build-isolation", "--target", target, source]
+    subprocess.run(command, check=True, capture_output=True)

@@ -1,0 +1,125 @@
+import os
+import resource
+import signal
+import time
+from collections import Counter
+from random import Random
+
+import psutil
+import pytest
+from support import SLOW, Shell, all_gone, stored, wait_for
+
+FIELD = "slow.py random greedy --rounds 150 --seed 11 --workers 2"
+pytestmark = pytest.mark.xdist_group("interruptions")
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    sh = Shell(tmp_path_factory.mktemp("unbroken"))
+    sh.write("slow.py", SLOW)
+    sh(f"run {FIELD}")
+    return sh("export").stdout
+
+
+@pytest.fixture
+def live(sh):
+    """A run that has stored some matches, and has more to play."""
+    sh.write("slow.py", SLOW)
+    process = sh.start(f"run {FIELD} --out run")
+    wait_for(lambda: stored(sh.folder / "run"))
+    return process
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_stops_a_run_resumably(sh, live, unbroken, number):
+    family = live.children(recursive=True)
+    os.killpg(live.pid, number)  # the whole group, as a terminal does
+    out, errors = live.communicate()
+    assert live.returncode == 130
+    assert "partial" in out and "arena resume run" in out and "greedy" in out
+    assert "Traceback" not in errors and "leaked" not in errors
+    wait_for(lambda: all_gone(family), 5)
+    report = sh.report("run")
+    assert not report["complete"]
+    assert (
+        sum(row["wins"] + row["draws"] / 2 for row in report["games"][0]["ranking"])
+        == report["matches"]
+    )
+    sh("resume run")
+    assert sh("export run").stdout == unbroken
+
+
+def test_killing_the_parent_at_any_moment_loses_nothing(sh, live, unbroken):
+    rng = Random(1)
+    for _ in range(6):
+        family = live.children(recursive=True)
+        live.kill()
+        wait_for(lambda: all_gone(family), 5)  # noqa: B023
+        live = sh.start("resume run --workers 2")
+        time.sleep(rng.uniform(0.1, 0.9))
+    live.communicate()
+    assert sh("export run").stdout == unbroken
+    assert "already complete" in sh("resume run").stderr
+
+
+@pytest.mark.parametrize("victim", ["spawn_main", "nursery"])
+def test_a_referee_that_dies_is_replaced_and_no_bot_is_blamed(sh, live, unbroken, victim):
+    for process in live.children(recursive=True):
+        parent = " ".join(psutil.Process(process.ppid()).cmdline())
+        if victim in " ".join(process.cmdline()) and victim not in parent:
+            process.kill()
+            break
+    live.communicate()
+    assert live.returncode == 0
+    assert sh("export run").stdout == unbroken
+    assert "died" in (sh.folder / "run/arena.log").read_text()
+
+
+def test_a_live_run_can_be_read_but_not_resumed(sh, live):
+    live.suspend()
+    assert "still being played" in sh.refusal("resume run", status=1)
+    assert not sh.report("run")["complete"]
+    live.resume()
+    live.communicate()
+    assert sh.report("run")["complete"]
+
+
+def test_max_time_ends_at_the_close_of_a_round(sh, unbroken):
+    sh.write("slow.py", SLOW)
+    assert "arena resume" in sh(f"run {FIELD} --max-time 1s").stdout
+    rounds = Counter(match["round"] for match in sh.matches())
+    assert 0 < len(rounds) < 150
+    assert rounds == dict.fromkeys(range(1, len(rounds) + 1), 3)
+    sh("resume")
+    assert sh("export").stdout == unbroken
+
+
+def test_a_full_disk_stops_a_run_resumably(sh):
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (120_000, 120_000))
+
+    field = "run a=random b=random --rounds 4000 --seed 1"
+    refusal = sh.refusal(f"{field} --out run", status=1, preexec_fn=small_disk)
+    assert "disk is full" in refusal and "arena resume run" in refusal
+    assert 0 < stored(sh.folder / "run") < 4000
+    sh("resume run")
+    sh(f"{field} --out whole")
+    assert sh("export run").stdout == sh("export whole").stdout
+
+
+@pytest.mark.parametrize(
+    ("file", "named"),
+    [("pebbles/grabber.py", "the bot grabber"), ("pebbles/game.py", "the game pebbles")],
+)
+def test_resume_refuses_once_an_installed_package_has_changed(sh, plugin, file, named):
+    sh("run grabber random --game pebbles --rounds 100000 --max-time 0.01")
+    with (plugin / file).open("a") as source:
+        source.write("# changed\n")
+    assert named in sh.refusal("resume", status=1)
+
+
+def test_resume_refuses_a_changed_copy(sh):
+    sh.write("slow.py", SLOW)
+    sh(f"run {FIELD} --max-time 0.01 --out run")
+    sh.write("run/entries/slow/slow.py", "def play(state): pass")
+    assert "the bot slow" in sh.refusal("resume run", status=1)
