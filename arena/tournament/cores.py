@@ -55,6 +55,9 @@ class CoreClaim:
         if sys.platform == "linux":
             here = gauges.current_core()  # the system has just chosen it as the least busy
             self._cores = sorted(os.sched_getaffinity(0), key=lambda core: core != here)
+            # The bots inherit this. With no one interrupting the sender, a move is two switches.
+            with contextlib.suppress(OSError):
+                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
     def improve(self, pids: Iterable[int]) -> None:
         """Move this process, and these, if a less crowded place has come free."""
