@@ -1,0 +1,1 @@
+"""Arena's figures, beside its peers'. From the project's folder: python -m benchmarks --help"""

@@ -1,0 +1,47 @@
+import argparse
+import contextlib
+import platform
+import tempfile
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from arena.tournament.cores import usable_cores
+from benchmarks import endurance, games, ratings, scale, speed
+from benchmarks.bench import Figure
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Needs Linux.")
+    parser.add_argument("--fastchess", type=Path, metavar="PATH", help="a fastchess program")
+    sections: dict[str, Callable[[], Iterable[Figure]]] = {
+        "moves": lambda: speed.moves(arguments.fastchess),
+        "playouts": speed.playouts,
+        "starting": speed.starting,
+        "workers": scale.workers,
+        "field": scale.large_field,
+        "million": scale.million_matches,
+        "writer": scale.writer,
+        "solver": games.solver,
+        "house": games.house_bots,
+        "intervals": ratings.intervals,
+        "duels": ratings.duels,
+        "broken": endurance.broken_field,
+        "kills": endurance.kills,
+    }
+    parser.add_argument("sections", nargs="*", help=f"default: all of {', '.join(sections)}")
+    arguments = parser.parse_args()
+    if unknown := [name for name in arguments.sections if name not in sections]:
+        parser.error(f"there is no section '{unknown[0]}'; choose from {', '.join(sections)}")
+    if arguments.fastchess and not arguments.fastchess.is_file():
+        parser.error(f"{arguments.fastchess} is not a file")
+    arguments.fastchess = arguments.fastchess and arguments.fastchess.resolve()
+
+    print(f"Python {platform.python_version()}, {platform.machine()}, {usable_cores()} cores")
+    for name in arguments.sections or sections:
+        print(f"\n### {name}\n\n| Measure | Figure | Target |\n| --- | --- | --- |", flush=True)
+        with tempfile.TemporaryDirectory(prefix="arena-bench-") as work, contextlib.chdir(work):
+            for figure in sections[name]():
+                print(figure, flush=True)
+
+
+main()

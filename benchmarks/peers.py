@@ -1,0 +1,114 @@
+"""Moves a second of other harnesses, with bots that answer at once.
+
+Each raises ImportError where its package is not installed.
+"""
+
+import contextlib
+import os
+import random
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from benchmarks.bench import per_second
+
+_ECHO = "import os\nwhile data := os.read(0, 64):\n    os.write(1, data)"
+_CHESS_GAMES, _PLIES_TO_DRAW = 3000, 8
+
+
+def pipe_round_trips() -> float:
+    """The limit for any harness that asks another Python process for one move at a time."""
+    command = [sys.executable, "-c", _ECHO]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as echo:
+        assert echo.stdin and echo.stdout
+        there, back = echo.stdin.fileno(), echo.stdout.fileno()
+
+        def a_thousand() -> int:
+            for _ in range(1000):
+                os.write(there, b"?")
+                os.read(back, 64)
+            return 1000
+
+        return per_second(a_thousand)
+
+
+def fastchess(program: Path) -> float:
+    command = [str(program), "-rounds", str(_CHESS_GAMES // 2), "-repeat", "-concurrency", "1"]
+    command += ["-each", "tc=60+1", "-ratinginterval", "0", "-scoreinterval", "0"]
+    for name in ("first", "second"):
+        engine = Path(__file__).with_name("uci_engine.py")
+        command += ["-engine", f"name={name}", f"cmd={sys.executable}", f"args={engine}"]
+    began = time.perf_counter()
+    log = subprocess.check_output(command, text=True)
+    seconds = time.perf_counter() - began
+    if log.count("Draw by 3-fold repetition") != _CHESS_GAMES:
+        raise RuntimeError(f"fastchess did not draw every game: {log[-500:]}")
+    return _CHESS_GAMES * _PLIES_TO_DRAW / seconds
+
+
+def open_spiel(name: str = "python_tic_tac_toe") -> float:
+    """Its own match loop, with its own random bots in its own process."""
+    import numpy
+    from open_spiel.python.algorithms.evaluate_bots import evaluate_bots
+    from open_spiel.python.bots.uniform_random import UniformRandomBot
+
+    game = _open_spiel_game(name)
+    bots = [UniformRandomBot(seat, numpy.random) for seat in range(2)]
+
+    def one_game() -> int:
+        evaluate_bots(state := game.new_initial_state(), bots, numpy.random)
+        return len(state.history())
+
+    return per_second(one_game)
+
+
+def open_spiel_playouts() -> float:
+    """Its Python game with no match loop around it, changed in place."""
+    game = _open_spiel_game("python_tic_tac_toe")
+
+    def playout() -> int:
+        state, moves = game.new_initial_state(), 0
+        while not state.is_terminal():
+            state.apply_action(random.choice(state.legal_actions()))
+            moves += 1
+        return moves
+
+    return per_second(playout)
+
+
+def _open_spiel_game(name: str) -> Any:
+    import open_spiel.python.games  # noqa: F401 (importing it registers the Python games)
+    import pyspiel
+
+    return pyspiel.load_game(name)
+
+
+def pettingzoo() -> float:
+    os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"
+    from pettingzoo.classic import tictactoe_v3
+
+    table = tictactoe_v3.env()
+
+    def one_game() -> int:
+        table.reset()
+        moves = 0
+        for _ in table.agent_iter():
+            view, _, ended, _, _ = table.last()
+            table.step(None if ended else random.choice(view["action_mask"].nonzero()[0]))
+            moves += not ended
+        return moves
+
+    return per_second(one_game)
+
+
+def kaggle() -> float:
+    with contextlib.redirect_stdout(sys.stderr):  # it lists the games that it could not load
+        import kaggle_environments
+
+    def any_column(view: Any, rules: Any) -> int:
+        return random.choice([at for at in range(rules.columns) if view.board[at] == 0])
+
+    table = kaggle_environments.make("connectx")
+    return per_second(lambda: len(table.run([any_column, any_column])) - 1)

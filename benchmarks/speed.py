@@ -1,0 +1,142 @@
+"""One core: moves through the harness, moves through the rules, and the cost of starting."""
+
+import contextlib
+import random
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+import arena
+from arena.players import copies
+from arena.players.discovery import Finder
+from arena.players.field import prepare_field
+from arena.players.limits import Limits
+from arena.players.roster import Roster
+from benchmarks import peers
+from benchmarks.bench import (
+    ARENA,
+    Figure,
+    at_least,
+    at_most,
+    cost_of,
+    moves_in,
+    on_cores,
+    per_second,
+    timed_run,
+    write_bot,
+)
+
+_OURS = "Arena, confined processes, a whole `arena run` of 20,000 rounds"
+_PIPE = "bare pipe round trip between two Pythons"
+_FASTCHESS = "fastchess, Python bots in processes of their own"
+_OPEN_SPIEL = "OpenSpiel, Python game, bots in its own process"
+
+
+def _medians(contenders: dict[str, Callable[[], float]], turns: int) -> dict[str, float]:
+    """They take turns on one core, so that a noisy spell falls on all alike."""
+    readings = defaultdict(list)
+    with on_cores(1):
+        for _ in range(turns):
+            for name, measure in contenders.items():
+                with contextlib.suppress(ImportError):
+                    readings[name].append(measure())
+    return {name: median(taken) for name, taken in readings.items() if taken}
+
+
+def _rates(contenders: dict[str, Callable[[], float]], rates: dict[str, float]) -> Iterator[Figure]:
+    for name in contenders:
+        yield Figure(name, f"{rates[name]:,.0f} /s" if name in rates else "not installed")
+
+
+def moves(fastchess: Path | None) -> Iterator[Figure]:
+    def ours() -> float:
+        cost, folder = timed_run(write_bot("a"), write_bot("b"), "--rounds", 20_000)
+        return moves_in(folder) / cost.seconds
+
+    contenders: dict[str, Callable[[], float]] = {
+        _PIPE: peers.pipe_round_trips,
+        _OURS: ours,
+        **({_FASTCHESS: partial(peers.fastchess, fastchess)} if fastchess else {}),
+        _OPEN_SPIEL: peers.open_spiel,
+        "OpenSpiel, C++ game, bots in its own process": partial(peers.open_spiel, "tic_tac_toe"),
+        "PettingZoo, bots in its own process": peers.pettingzoo,
+        "kaggle-environments, bots in its own process": peers.kaggle,
+    }
+    rates = _medians(contenders, 5)
+    yield from _rates(contenders, rates)
+    yield at_least("Arena against the pipe", rates[_OURS] / rates[_PIPE], 0.25, "{:.1%}")
+    for name, peer, target in (
+        ("fastchess", _FASTCHESS, 3),
+        ("OpenSpiel in Python", _OPEN_SPIEL, 1),
+    ):
+        if peer in rates:
+            yield at_least(f"Arena against {name}", rates[_OURS] / rates[peer], target)
+
+
+def _playout_rate(name: str) -> float:
+    game, rng = arena.load_game(name), random.Random(1)
+    starts = [game.start(game.random_deal(rng)) for _ in range(100)]
+
+    def each_start() -> int:
+        played = 0
+        for state in starts:
+            while legal := state.legal_moves:
+                state = state.apply(random.choice(legal))
+            played += len(state.history)
+        return played
+
+    return per_second(each_start)
+
+
+def playouts() -> Iterator[Figure]:
+    targets = {"playoff": 10, "combination": 3}
+    contenders: dict[str, Callable[[], float]] = {
+        **{name: partial(_playout_rate, name) for name in targets},
+        _OPEN_SPIEL: peers.open_spiel,
+        "OpenSpiel, Python game, with no match loop": peers.open_spiel_playouts,
+    }
+    rates = _medians(contenders, 3)
+    yield from _rates(contenders, rates)
+    if _OPEN_SPIEL in rates:
+        for name, target in targets.items():
+            ratio = rates[name] / rates[_OPEN_SPIEL]
+            yield at_least(f"{name} against OpenSpiel's Python game", ratio, target)
+
+
+def starting() -> Iterator[Figure]:
+    def command(*words: str) -> Callable[[], float]:
+        return lambda: cost_of(*words).seconds
+
+    with Finder(print) as finder:
+        entries = copies.enter([finder.one(write_bot("a"))], Path("run"))
+    field = prepare_field(["playoff"], entries, [0], Path("run"), Limits(sandbox="require"))
+
+    def bot_in(roster: Roster) -> float:
+        began = time.perf_counter()
+        roster.take(0)
+        roster.retire(0)
+        return time.perf_counter() - began
+
+    def first_bot() -> float:
+        began = time.perf_counter()
+        with Roster(field) as roster:
+            roster.take(0)
+            return time.perf_counter() - began
+
+    with on_cores(1), Roster(field) as running:
+        tasks: dict[str, tuple[Callable[[], float], int]] = {
+            "`arena --help`": (command(ARENA, "--help"), 16),
+            "`import arena`": (command(sys.executable, "-c", "import arena"), 3),
+            "a referee's first confined bot, with its fork server": (first_bot, 6),
+            "each confined bot after that": (partial(bot_in, running), 6),
+        }
+        timers = {name: timer for name, (timer, _) in tasks.items()}
+        seconds = _medians({"bare": command(sys.executable, "-c", "pass"), **timers}, 21)
+    yield Figure("`python -c pass`", f"{seconds['bare'] * 1000:.1f} ms")
+    for name, (_, target) in tasks.items():
+        label = f"{name}, {seconds[name] * 1000:.1f} ms"
+        yield at_most(label, seconds[name] / seconds["bare"], target, "{:.1f}×")
