@@ -118,11 +118,9 @@ def _sampled_shape(game: Game, hands: int, rng: Random) -> tuple[Measure, Measur
 
 
 def _best_play(starts: Sequence[State]) -> tuple[Measure, Measure]:
-    hands = [max(solve(start).values()) for start in starts]
-    matches = [max(solve(start, match=True).values()) for start in starts]
-    return _exactly(fmean(lead > 0 for lead in hands)), _exactly(
-        fmean(lead == 0 for lead in matches)
-    )
+    opener_wins = [max(solve(start).values()) > 0 for start in starts]
+    drawn = [max(solve(start, match=True).values()) == 0 for start in starts]
+    return _exactly(fmean(opener_wins)), _exactly(fmean(drawn))
 
 
 def _self_play(matches: Sequence[Row]) -> tuple[Measure, Measure]:

@@ -90,21 +90,18 @@ class GameTally:
         self._step = max(1, database.last_match() // per_round // _CHECKPOINTS)
 
     def add(self, record: Record) -> None:
-        number, _, round_, _, player0, player1, outcome, faults, _, a1, b1, _, a2, b2, *times = (
-            record
-        )
+        number, round_, outcome = record.match, record.round, record.outcome
         if round_ != self.last_round:
             if self.last_round and self.last_round % self._step == 0:
                 self.checkpoint()
             self.last_round = round_
         self.matches += 1
-        first, second = self._place[player0], self._place[player1]
+        first, second = self._place[record.player0], self._place[record.player1]
         swapped = first > second
         pair = self.pairs[(second, first) if swapped else (first, second)]
         pair.outcomes[4 * swapped + outcome] += 1
-        cell = 2 * (
-            (round_ - 1) // self._rounds_a_deal % self.groups * len(self.pairs) + pair.place
-        )
+        group = (round_ - 1) // self._rounds_a_deal % self.groups
+        cell = 2 * (group * len(self.pairs) + pair.place)
         if outcome == DRAW:
             self.half_points[cell] += 1
             self.half_points[cell + 1] += 1
@@ -113,10 +110,10 @@ class GameTally:
             self.half_points[cell + (outcome ^ swapped)] += 2
             self.skill.update(*((second, first) if outcome else (first, second)), False)
 
-        points0, points1 = (a1 or 0) + (a2 or 0), (b1 or 0) + (b2 or 0)
-        _add_play(self.bots[first], points0, times[0], times[1])
-        _add_play(self.bots[second], points1, times[2], times[3])
-        if faults:
+        points0, points1 = record.totals()
+        _add_play(self.bots[first], points0, record.mean_time0, record.worst_time0)
+        _add_play(self.bots[second], points1, record.mean_time1, record.worst_time1)
+        if record.faults:
             pair.first_forfeit = pair.first_forfeit or number
             for seat, fault in record.faults_by_seat().items():
                 _add_fault(self.bots[second if seat else first], fault.reason, fault.detail, number)

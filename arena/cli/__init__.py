@@ -47,6 +47,8 @@ def _root(
 
 
 def main() -> None:
+    if os.name != "posix":
+        sys.exit("Error: Arena needs Linux or macOS. On Windows, install it inside WSL 2.")
     if (
         any(word.partition("=")[0] == "--debug" for word in sys.argv)
         and "PYTHONHASHSEED" not in os.environ

@@ -3,6 +3,8 @@
 from collections.abc import Hashable
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
+from arena.errors import UsageError
+
 GameT = TypeVar("GameT", bound="BaseGame")
 MoveT = TypeVar("MoveT")
 NO_SCORE = (0, 0)
@@ -105,7 +107,7 @@ class BaseState(Generic[GameT, MoveT]):
 
     def _second_start(self) -> HandStart[GameT]:
         if not self.is_over or self._start.number != 1:
-            raise ValueError("second_hand() needs a finished hand 1")
+            raise UsageError("second_hand() needs a finished hand 1")
         return HandStart(self._start.game, self._start.deal, 2, self._scores)
 
     def _heading(self) -> str:

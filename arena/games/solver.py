@@ -61,12 +61,11 @@ class Solver:
 
     def _after(self, state: Any, player: int, alpha: float, beta: float, linked: bool) -> float:
         """`player`'s final lead in this hand, and if `linked` in the next, within the window."""
-        scores = state.scores
-        lead = scores[player] - scores[1 - player]
+        lead = _lead(state.scores, player)
         if state.is_over:
             if linked:
-                return lead + self._after(state.second_hand(), player, -inf, inf, False)  # type: ignore[no-any-return]
-            return lead  # type: ignore[no-any-return]
+                return lead + self._after(state.second_hand(), player, -inf, inf, False)
+            return lead
         if state.player == player:
             return self._best(state, lead, alpha, beta, linked)
         return -self._best(state, -lead, -beta, -alpha, linked)

@@ -85,10 +85,10 @@ def _seccomp_program() -> bytes:
     except (ImportError, OSError, RuntimeError):
         return b""
 
-    def allow(
-        call: str, argument: int | None = None, value: int = 0, mask: int = 2**32 - 1
-    ) -> None:
-        checks = [] if argument is None else [seccomp.Arg(argument, seccomp.MASKED_EQ, mask, value)]
+    def where(argument: int, value: int, mask: int = 2**32 - 1) -> object:
+        return seccomp.Arg(argument, seccomp.MASKED_EQ, mask, value)
+
+    def allow(call: str, *checks: object) -> None:
         # -1 is a call newer than this libseccomp. It stays denied.
         if seccomp.resolve_syscall(seccomp.Arch.NATIVE, call) != -1:
             rules.add_rule(seccomp.ALLOW, call, *checks)
@@ -97,19 +97,19 @@ def _seccomp_program() -> bytes:
         allow(call)
     for call, flags in (("open", 1), ("openat", 2)):
         # Before Linux 6.2, Landlock lets a file opened only for reading be truncated.
-        allow(call, flags, 0, os.O_TRUNC)
-        allow(call, flags, os.O_WRONLY, os.O_ACCMODE)
-        allow(call, flags, os.O_RDWR, os.O_ACCMODE)
+        allow(call, where(flags, 0, os.O_TRUNC))
+        allow(call, where(flags, os.O_WRONLY, os.O_ACCMODE))
+        allow(call, where(flags, os.O_RDWR, os.O_ACCMODE))
     for command in _FCNTL_COMMANDS:
-        allow("fcntl", 1, command)
+        allow("fcntl", where(1, command))
     for command in _IOCTL_COMMANDS:
-        allow("ioctl", 1, command)
-    allow("clone", 0, _CLONE_THREAD, _CLONE_THREAD)
-    allow("kill", 0, OWN_PID)
-    allow("tgkill", 0, OWN_PID)
-    allow("prlimit64", 0, 0)
+        allow("ioctl", where(1, command))
+    allow("clone", where(0, _CLONE_THREAD, _CLONE_THREAD))
+    allow("kill", where(0, OWN_PID))
+    allow("tgkill", where(0, OWN_PID))
+    allow("prlimit64", where(0, 0))
     # asyncio wakes itself through a connected pair of streams, which can reach nothing else.
-    allow("socketpair", 1, socket.SOCK_STREAM, 0xF)
+    allow("socketpair", where(0, socket.AF_UNIX), where(1, socket.SOCK_STREAM, 0xF))
     # clone3 hides its flags from the filter. Told that it does not exist, libc uses clone.
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), 435)
     with tempfile.TemporaryFile() as file:

@@ -131,9 +131,8 @@ class BotProcess:
         """The mean and the worst CPU time of this match's moves."""
         if not self._moves:
             return None, None
-        return (
-            self.clock_started - self._match_started
-        ) // self._moves // 1000, self.slowest // 1000
+        mean = (self.clock_started - self._match_started) // self._moves
+        return mean // 1000, self.slowest // 1000
 
     def out_of_time(self) -> Forfeit:
         return Forfeit(Reason.TIMEOUT, f"used more than {self.allowed / 1e9:g} s of CPU time")

@@ -59,6 +59,13 @@ class Record(NamedTuple):
             if moves is not None
         ]
 
+    def totals(self) -> tuple[int, int]:
+        """Each player's points over both hands."""
+        return (
+            (self.points1_0 or 0) + (self.points2_0 or 0),
+            (self.points1_1 or 0) + (self.points2_1 or 0),
+        )
+
     def all_moves(self) -> list[str]:
         return [move for moves, _ in self.hands() for move in moves]
 

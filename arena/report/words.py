@@ -148,7 +148,7 @@ def match_result(record: Record, names: Sequence[str]) -> list[str]:
         return [*lines, "Both were at fault, so the match is not rated."]
     if lines:
         return [*lines, f"{names[record.outcome]} wins by forfeit."]
-    low, high = sorted(sum(scores[seat] for _, scores in record.hands()) for seat in (0, 1))
+    low, high = sorted(record.totals())
     outcome = "Drawn" if record.outcome == DRAW else f"{names[record.outcome]} wins"
     return [f"{outcome}, {high} to {low}."]
 

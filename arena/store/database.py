@@ -99,13 +99,7 @@ class Database:
             if verdict != "ok":
                 raise sqlite3.DatabaseError(verdict.splitlines()[-1])
             pairings = self._connection.execute(_PAIRINGS).fetchall()
-        games = range(len(self.settings.games))
-        planned = (
-            {(game, *pair) for game in games for pair in self.lineup.pairs(game)}
-            if self.lineup
-            else set()
-        )
-        if not planned.issuperset(pairings):
+        if not set(pairings) <= set(self.lineup.pairings() if self.lineup else ()):
             raise self._damaged("it holds a match that is not in its schedule")
 
     def start_writing(self) -> None:

@@ -53,8 +53,12 @@ class Lineup:
             if self.gauntlet is None or self.gauntlet in pair:
                 yield pair
 
+    def pairings(self) -> list[tuple[int, int, int]]:
+        """One round: each match's game and two bots."""
+        return [(game, *pair) for game in range(len(self.entrants)) for pair in self.pairs(game)]
+
     def matches_a_round(self) -> int:
-        return sum(1 for game in range(len(self.entrants)) for _ in self.pairs(game))
+        return len(self.pairings())
 
     def to_json(self) -> dict[str, Any]:
         failed = [[*key, fault.reason, fault.detail] for key, fault in self.failed_trials.items()]

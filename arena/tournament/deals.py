@@ -23,12 +23,12 @@ def tidy_deal(game: Game, text: str) -> str:
     words = _words(text)
     if isinstance(game, Combination) and "/" not in words and len(words) == 40:
         words = [*words[:16], "/", *words[16:28], "/", *words[28:]]
-    # Only a plug-in knows its own notation, so it sees the text as written first.
-    spellings = (
-        [] if isinstance(game, Playoff | Combination) else [text.strip(), _unseparated(text)]
-    )
+    if isinstance(game, Playoff | Combination):
+        spellings = [" ".join(words)]
+    else:  # only a plug-in knows its own notation, so it sees the text as written first
+        spellings = [text.strip(), _unseparated(text)]
     causes = []
-    for spelling in spellings or [" ".join(words)]:
+    for spelling in spellings:
         try:
             return game.start(spelling).deal
         except ValueError as error:
@@ -100,6 +100,5 @@ def _is_heading(text: str) -> bool:
     labels = [word for word in words if not _CARD.fullmatch(word) and re.search(r"[^\W\d]", word)]
     if 2 * len(labels) < len(words) or not labels:
         return False
-    return any(len(label) > 1 and not label[0].isdigit() for label in labels) or words == list(
-        "1BC"
-    )
+    has_word = any(len(label) > 1 and not label[0].isdigit() for label in labels)
+    return has_word or words == _words("A B C")  # a spreadsheet's own names for its columns

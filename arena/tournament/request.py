@@ -48,11 +48,9 @@ def seconds_in(duration: str | float | None) -> float | None:
 def resolve(request: Request, finder: Finder, warn: Warn) -> tuple[list[Candidate], Settings]:
     """Raises UsageError for anything that can be seen to be wrong before a bot is loaded."""
     games = select_games(request.games)
-    deals = (
-        read_deals(request.deals, [load_game(name) for name in games], warn)
-        if request.deals
-        else None
-    )
+    deals = None
+    if request.deals is not None:
+        deals = read_deals(request.deals, [load_game(name) for name in games], warn)
     rounds = request.rounds
     if rounds is None:
         rounds = 2 * len(deals) if deals else DEFAULT_ROUNDS

@@ -33,9 +33,7 @@ class Schedule:
     def __init__(self, settings: Settings, names: Sequence[str], lineup: Lineup) -> None:
         self._settings, self._names = settings, names
         self._games = [load_game(name) for name in settings.games]
-        pairings = [
-            (game, *pair) for game in range(len(self._games)) for pair in lineup.pairs(game)
-        ]
+        pairings = lineup.pairings()
         self.places = {pairing: place for place, pairing in enumerate(pairings, 1)}
         self.per_round = len(pairings)
         self.total = self.per_round * settings.rounds
