@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import arena
-from arena.cli import authors, contests, games, results
+from arena.cli import authors, contests, games, options, results
 from arena.errors import ArenaError, UsageError
 from arena.text import printable
 
@@ -24,7 +24,7 @@ for command in (
     *(authors.new, authors.check, authors.submit, contests.duel),
     *(games.play, games.solve, games.study, authors.bots, games.games),
 ):
-    app.command()(command)
+    app.command()(options.with_groups(command))
 
 
 def _show_version(asked: bool) -> None:

@@ -7,7 +7,6 @@ import typer
 from typer import Argument, Option
 
 from arena.cli import options
-from arena.cli.options import SandboxMode
 from arena.cli.progress import say
 from arena.errors import ArenaError
 from arena.players.limits import Limits
@@ -31,10 +30,8 @@ def new(
 def check(
     bot: options.OneBot,
     game: options.GamesToCheck = None,
-    move_time: options.MoveTime = Limits.move_time,
-    load_time: options.LoadTime = Limits.load_time,
-    memory: options.Memory = Limits.memory,
-    sandbox: options.Sandbox = SandboxMode.AUTO,
+    *,
+    limits: Limits,
 ) -> None:
     """Try a bot just as a run would, and explain any fault.
 
@@ -44,7 +41,6 @@ def check(
     from arena.games.registry import select_games
     from arena.players.discovery import Finder, distinct_names
 
-    limits = Limits(move_time, load_time, memory, sandbox.value)
     games = select_games(game) if game else []
     with Finder(say) as finder:
         bots = distinct_names(finder.many([bot]))
@@ -59,7 +55,7 @@ def check(
 def submit(
     bots: Annotated[
         list[str],
-        Argument(metavar="BOT...", help=f"{options.BOT_HELP} Or a folder or zip of bots."),
+        Argument(metavar="BOT", help=f"{options.BOT_HELP} Or a folder or zip of bots."),
     ],
     replace: Annotated[
         bool, Option("--replace", help="Replace an entry of the same name.")
@@ -68,10 +64,8 @@ def submit(
         bool, Option("--force", help="Enter a bot even if it fails its check.")
     ] = False,
     game: options.GamesToCheck = None,
-    move_time: options.MoveTime = Limits.move_time,
-    load_time: options.LoadTime = Limits.load_time,
-    memory: options.Memory = Limits.memory,
-    sandbox: options.Sandbox = SandboxMode.AUTO,
+    *,
+    limits: Limits,
 ) -> None:
     """Check bots, and copy those that pass into ./bots.
 
@@ -82,7 +76,6 @@ def submit(
     from arena.games.registry import select_games
     from arena.players.discovery import Finder, distinct_names
 
-    limits = Limits(move_time, load_time, memory, sandbox.value)
     games = select_games(game) if game else []
     problems = []
 

@@ -11,13 +11,15 @@ import typer
 from typer import Argument, Option
 
 from arena.cli import options
-from arena.cli.options import SandboxMode, TableOrJson
+from arena.cli.options import TableOrJson
 from arena.cli.progress import Progress, say
+from arena.errors import UsageError
 from arena.players.limits import Limits
 from arena.ratings.sequential import NOT_STRONGER, STRONGER, UNDECIDED, Hypotheses
 
 if TYPE_CHECKING:
     from arena.analysis.summary import Summary
+    from arena.tournament.director import Sitting
 
 INTERRUPTED = 130
 _DUEL_STATUS = {STRONGER: 0, NOT_STRONGER: 3, UNDECIDED: 4}
@@ -27,7 +29,7 @@ def run(
     bots: Annotated[
         list[str] | None,
         Argument(
-            metavar="[BOT]...",
+            metavar="BOT",
             help=f"{options.BOT_HELP} Or a folder or zip of bots. "
             "Default: every installed bot, and those in ./bots.",
         ),
@@ -40,13 +42,6 @@ def run(
         int | None, Option(metavar="N", help="Deals, each played by every pair. Default: 100.")
     ] = None,
     seed: options.Seed = None,
-    workers: options.Workers = None,
-    move_time: options.MoveTime = Limits.move_time,
-    load_time: options.LoadTime = Limits.load_time,
-    memory: options.Memory = Limits.memory,
-    sandbox: options.Sandbox = SandboxMode.AUTO,
-    fresh: options.Fresh = False,
-    max_time: options.MaxTime = None,
     out: options.Out = None,
     gauntlet: Annotated[
         str | None, Option(metavar="BOT", help="Play only this bot's pairings.")
@@ -60,7 +55,9 @@ def run(
     reuse: Annotated[
         Path | None, Option(metavar="RUN", help="Take this run's seed, and its unchanged matches.")
     ] = None,
-    scheduler: options.Scheduler = None,
+    *,
+    limits: Limits,
+    sitting: "Sitting",
 ) -> None:
     """Play a round robin and rank the bots.
 
@@ -68,40 +65,30 @@ def run(
     """
     from arena.store.folder import find_run
     from arena.tournament import session
-    from arena.tournament.director import Sitting
-    from arena.tournament.request import Request, seconds_in
+    from arena.tournament.request import Request
 
     request = Request(
         bots=bots or [],
         games=game or [options.DEFAULT_GAME],
         rounds=rounds,
         seed=seed,
-        limits=Limits(move_time, load_time, memory, sandbox.value, fresh),
+        limits=limits,
         gauntlet=gauntlet,
         deals=deals,
         reuse=reuse and find_run(reuse),
         out=out,
     )
-    sitting = Sitting(workers, seconds_in(max_time), scheduler)
     _play(lambda progress: session.start(request, sitting, progress), _print_ranking)
 
 
-def resume(
-    run: options.RunFolder = None,
-    workers: options.Workers = None,
-    max_time: options.MaxTime = None,
-    scheduler: options.Scheduler = None,
-) -> None:
+def resume(run: options.RunFolder = None, *, sitting: "Sitting") -> None:
     """Finish a run that was cut short.
 
     Example: arena resume results/2026-03-01-210000
     """
     from arena.store.folder import find_run
     from arena.tournament import session
-    from arena.tournament.director import Sitting
-    from arena.tournament.request import seconds_in
 
-    sitting = Sitting(workers, seconds_in(max_time), scheduler)
     _play(lambda progress: session.resume(find_run(run), sitting, progress), _print_ranking)
 
 
@@ -127,24 +114,17 @@ def duel(
     exit_status: Annotated[
         bool, Option("--exit-status", help="Exit with 0 if stronger, 3 if not, 4 if undecided.")
     ] = False,
-    workers: options.Workers = None,
-    move_time: options.MoveTime = Limits.move_time,
-    load_time: options.LoadTime = Limits.load_time,
-    memory: options.Memory = Limits.memory,
-    sandbox: options.Sandbox = SandboxMode.AUTO,
-    fresh: options.Fresh = False,
-    max_time: options.MaxTime = None,
     out: options.Out = None,
-    scheduler: options.Scheduler = None,
+    *,
+    limits: Limits,
+    sitting: "Sitting",
 ) -> None:
     """Is A stronger than B? Plays until it knows.
 
     Example: arena duel new.py old.py --game combination
     """
-    from arena.errors import UsageError
     from arena.tournament import session
-    from arena.tournament.director import Sitting
-    from arena.tournament.request import Request, seconds_in
+    from arena.tournament.request import Request
 
     if game.lower() == "all":
         raise UsageError("A duel is on one rule set. Name it with --game.")
@@ -153,11 +133,10 @@ def duel(
         games=[game],
         rounds=max_matches,
         seed=seed,
-        limits=Limits(move_time, load_time, memory, sandbox.value, fresh),
+        limits=limits,
         duel=Hypotheses(elo0, elo1, alpha, beta),
         out=out,
     )
-    sitting = Sitting(workers, seconds_in(max_time), scheduler)
     show = _print_duel_json if output is TableOrJson.JSON else _print_ranking
     summary = _play(lambda progress: session.start(request, sitting, progress), show)
     if exit_status and summary.duel:

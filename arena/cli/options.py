@@ -1,10 +1,18 @@
 """The arguments and options that several commands share."""
 
+from collections.abc import Callable
 from enum import StrEnum
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
+
+from arena.players.limits import Limits
+
+if TYPE_CHECKING:
+    from arena.tournament.director import Sitting
 
 DEFAULT_GAME = "playoff"
 
@@ -24,7 +32,7 @@ BOT_HELP = "An installed name, a .py file, or a folder or zip with bot.py. NAME=
 OneBot = Annotated[str, Argument(metavar="BOT", help=BOT_HELP)]
 RunFolder = Annotated[
     Path | None,
-    Argument(metavar="[RUN]", help="A run's folder. Default: the newest under ./results."),
+    Argument(metavar="RUN", help="A run's folder. Default: the newest under ./results."),
 ]
 OneGame = Annotated[str, Option("--game", metavar="NAME", help="The rule set.")]
 GamesToCheck = Annotated[
@@ -40,20 +48,64 @@ Workers = Annotated[
     int | None, Option(metavar="N", help="Matches played at once. Default: the usable cores.")
 ]
 MoveTime = Annotated[float, Option(metavar="SECONDS", help="CPU time for each move.")]
-LoadTime = Annotated[float, Option(metavar="SECONDS", help="CPU time for a bot to load.")]
-Memory = Annotated[int, Option(metavar="MB", help="Memory for each bot.")]
 Sandbox = Annotated[
     SandboxMode, Option(help="Confine bots as far as this system can, fully or not at all.")
-]
-Fresh = Annotated[
-    bool, Option("--fresh", help="New processes and scratch folders for every match.")
-]
-MaxTime = Annotated[
-    str | None,
-    Option(metavar="DURATION", help="Stop, resumably, at the close of a round within 90m, 8h..."),
 ]
 Out = Annotated[
     Path | None, Option(metavar="FOLDER", help="Where the run goes. Default: new, under ./results.")
 ]
-Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster.")]
 Format = Annotated[TableOrJson, Option("--format", help="How to print the result.")]
+
+
+def _limits(
+    move_time: MoveTime = Limits.move_time,
+    load_time: Annotated[
+        float, Option(metavar="SECONDS", help="CPU time for a bot to load.")
+    ] = Limits.load_time,
+    memory: Annotated[int, Option(metavar="MB", help="Memory for each bot.")] = Limits.memory,
+    sandbox: Sandbox = SandboxMode.AUTO,
+    fresh: Annotated[
+        bool, Option("--fresh", help="New processes and scratch folders for every match.")
+    ] = Limits.fresh,
+) -> Limits:
+    return Limits(move_time, load_time, memory, sandbox.value, fresh)
+
+
+def _sitting(
+    workers: Workers = None,
+    max_time: Annotated[
+        str | None,
+        Option(metavar="DURATION", help="Such as 90m or 8h. Stop, resumably, as a round closes."),
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster.")
+    ] = None,
+) -> "Sitting":
+    from arena.tournament.director import Sitting
+    from arena.tournament.request import seconds_in
+
+    return Sitting(workers, seconds_in(max_time), scheduler)
+
+
+_GROUPS: dict[str, Callable[..., object]] = {"limits": _limits, "sitting": _sitting}
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer a parameter named `limits` or `sitting` as the options that make it up."""
+    own = signature(command).parameters
+    groups = {name: signature(_GROUPS[name]).parameters for name in own if name in _GROUPS}
+
+    @wraps(command)
+    def gathered(**given: Any) -> None:
+        for name, members in groups.items():
+            given[name] = _GROUPS[name](**{member: given.pop(member) for member in members})
+        command(**given)
+
+    spread = [
+        parameter.replace(kind=Parameter.KEYWORD_ONLY)
+        for name in own
+        for parameter in groups.get(name, {name: own[name]}).values()
+    ]
+    vars(gathered)["__signature__"] = Signature(spread)
+    gathered.__annotations__ = {parameter.name: parameter.annotation for parameter in spread}
+    return gathered
