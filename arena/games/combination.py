@@ -1,6 +1,7 @@
 """COMBINATION and its two variations. Piles and hands are bytes of card codes."""
 
 from collections.abc import Hashable
+from functools import lru_cache
 from random import Random
 from typing import ClassVar
 
@@ -21,6 +22,11 @@ from arena.games.layout import (
 
 _ONE_CARD = [bytes([code]) for code in range(22)]
 _new = object.__new__
+
+
+@lru_cache(maxsize=8192)  # a search looks at the same few piles and hands again and again
+def _cards(codes: bytes) -> tuple[Card, ...]:
+    return tuple([CARDS[code] for code in codes])
 
 
 class Combination(BaseGame):
@@ -115,13 +121,12 @@ class CombinationState(BaseState[Combination, Move]):
     @property
     def piles(self) -> tuple[tuple[Card, ...], ...]:
         """The sixteen piles, each with its top card last."""
-        return tuple([tuple([CARDS[code] for code in pile]) for pile in self._piles])
+        return tuple(map(_cards, self._piles))
 
     @property
     def hands(self) -> tuple[tuple[Card, ...], tuple[Card, ...]]:
         """Each player's cards, sorted."""
-        mine = tuple([CARDS[code] for code in self._mine])
-        theirs = tuple([CARDS[code] for code in self._theirs])
+        mine, theirs = _cards(self._mine), _cards(self._theirs)
         return (theirs, mine) if self._player else (mine, theirs)
 
     @property

@@ -3,10 +3,10 @@
 import random
 from math import inf
 
-from arena import PlayoffState, State
+from arena import CombinationState, PlayoffState, State
 
-POSITIONS = 6000  # a budget in positions, not seconds, gives the same move on every machine
-DEPTH = 4
+POSITIONS = 4000  # a budget in positions, not seconds, gives the same move on every machine
+DEPTH = 6
 
 
 class OutOfBudget(Exception):
@@ -16,18 +16,30 @@ class OutOfBudget(Exception):
 def evaluate(state: State, me: int) -> float:
     """How good a position looks for `me`, in points."""
     lead = state.scores[me] - state.scores[1 - me]
-    if state.is_over or not isinstance(state, PlayoffState):
-        return lead
-    # PLAY-OFF has no score until the end. Whoever is to move again has won the hand.
-    mine, theirs = len(state.hands[me]), len(state.hands[1 - me])
-    mover_has_opened = state.player == state.hand_number - 1
-    behind = mine - theirs if state.player == me else theirs - mine
-    if behind < (0 if mover_has_opened else 1):
-        prospect = (10 - mine) * (10 - theirs)
-    else:
-        prospect = len(state.legal_moves)
+    if not state.is_over and isinstance(state, PlayoffState):
+        return playoff_prospects(state, me)
+    if not state.is_over and isinstance(state, CombinationState):
+        return lead + combination_prospects(state, me)
+    return lead
+
+
+def playoff_prospects(state: PlayoffState, me: int) -> float:
+    """Choices are worth a little, and being left to play on alone is worth the hand."""
+    mover, other = (10 - len(state.hands[seat]) for seat in (state.player, 1 - state.player))
+    opened = state.player == state.hand_number - 1
+    plays_alone = mover > other if opened else mover >= other
+    worth = mover * other if plays_alone else len(state.legal_moves)
     privilege = 4 * (state.privileges[me] - state.privileges[1 - me])
-    return privilege + (prospect if state.player == me else -prospect)
+    return privilege + (worth if state.player == me else -worth)
+
+
+def combination_prospects(state: CombinationState, me: int) -> float:
+    """A top card of the opponent's colour may yet be captured, and one of ours lost."""
+    mine = state.colours[me]
+    return (
+        sum(-pile[-1].value if pile[-1].colour == mine else pile[-1].value for pile in state.piles)
+        / 4
+    )
 
 
 class Search:
