@@ -23,6 +23,7 @@ def main() -> None:
         "writer": scale.writer,
         "solver": games.solver,
         "house": games.house_bots,
+        "tutorial": games.tutorial,
         "intervals": ratings.intervals,
         "duels": ratings.duels,
         "broken": endurance.broken_field,

@@ -4,7 +4,6 @@ import contextlib
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from itertools import count
@@ -16,6 +15,16 @@ import arena
 ARENA = str(Path(sys.executable).with_name("arena"))
 INSTANT = "import random\n\ndef play(state):\n    return random.choice(state.legal_moves)\n"
 _run_numbers = count(1)
+# A process starts with its parent's peak memory, so a small one must stand in between.
+_STOPWATCH = """
+import os, sys, time
+silence = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+began = time.perf_counter()
+pid = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=silence)
+_, status, used = os.wait4(pid, 0)
+print(time.perf_counter() - began, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+sys.exit(bool(status))
+"""
 
 
 class Figure(NamedTuple):
@@ -44,18 +53,11 @@ class Cost(NamedTuple):
 
 
 def cost_of(*command: object) -> Cost:
-    with tempfile.TemporaryFile() as errors:
-        began = time.perf_counter()
-        process = subprocess.Popen(
-            [str(word) for word in command], stdout=subprocess.DEVNULL, stderr=errors
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - began
-        process.returncode = status
-        if status:
-            errors.seek(0)
-            raise RuntimeError(f"{command} failed: {errors.read().decode()}")
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    words = [sys.executable, "-S", "-c", _STOPWATCH, *map(str, command)]
+    done = subprocess.run(words, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(f"{command} failed: {done.stderr}")
+    return Cost(*map(float, done.stdout.split()))
 
 
 def run_command(*arguments: object) -> tuple[list[str], Path]:

@@ -1,12 +1,18 @@
 """The solver's speed, and the house bots' strength and pace."""
 
+import json
+import re
+import shlex
+import subprocess
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 import arena
 from arena.games.solver import BUDGET, Solver
-from benchmarks.bench import Figure, at_most, timed_run
+from benchmarks.bench import ARENA, Figure, at_most, timed_run
 
+_TUTORIAL = Path(__file__).parent.parent / "docs" / "tutorial.md"
 _PAIRS = (("greedy", "random"), ("minimax", "random"), ("mcts", "random"), ("minimax", "greedy"))
 
 
@@ -32,7 +38,7 @@ def house_bots() -> Iterator[Figure]:
         cost, _ = timed_run(*options.split())
         yield at_most(f"`arena run {options}`", cost.seconds, seconds, "{:.0f} s")
     for game in arena.game_names():
-        rounds = 2000 if game.startswith("playoff") else 100
+        rounds = 10_000 if game.startswith("playoff") else 100
         for pair in _PAIRS:
             run = arena.run(pair, games=game, rounds=rounds, seed=1)
             [row] = [row for row in run.ranking() if row.bot == pair[0]]
@@ -40,3 +46,15 @@ def house_bots() -> Iterator[Figure]:
             lead = f"{2 * row.elo:+.0f} Elo ({2 * row.elo_low:+.0f} to {2 * row.elo_high:+.0f})"
             label = f"{game}: {pair[0]} against {pair[1]}, {rounds:,} matches"
             yield Figure(label, f"{row.share:.0%}, {lead}", "stronger", row.elo_low > 0)
+
+
+def tutorial() -> Iterator[Figure]:
+    """The tutorial's last bot and its duel, as the page gives them."""
+    page = _TUTORIAL.read_text()
+    [source] = re.findall(r"# third\.py\n(.*?)```", page, re.DOTALL)
+    [command] = re.findall(r"^arena (duel third\.py .*)", page, re.MULTILINE)
+    Path("third.py").write_text(source)
+    words = [ARENA, *shlex.split(command), "--seed", "1", "--format", "json"]
+    duel = json.loads(subprocess.check_output(words, stderr=subprocess.DEVNULL))
+    record = "{verdict}: won {wins}, drew {draws}, lost {losses}".format(**duel)
+    yield Figure(f"`arena {command}`", record, "stronger", duel["verdict"] == "stronger")
