@@ -9,6 +9,7 @@ since its last turn, each after a tab. The answer is the stamp, a tab and the mo
 Anything else, in either direction, is the stamp and one line of JSON.
 """
 
+import encodings.unicode_escape  # noqa: F401 (once in the nursery, not in every bot)
 import json
 from typing import Any
 

@@ -1,9 +1,10 @@
 """The live processes of one referee: started on demand, kept while useful, bounded in number."""
 
 import os
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -39,6 +40,7 @@ class Roster:
         self._output: defaultdict[int, bytearray] = defaultdict(bytearray)
         self._printed: Counter[int] = Counter()
         self.declared_games: dict[int, list[str] | None] = {}
+        self.upcoming: deque[tuple[int, int]] = deque()  # the pairs that are known to play soon
         # Half the machine's memory, shared among a referee for each core.
         memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
         self._most_resident = memory // 2 // (os.cpu_count() or 1)
@@ -102,10 +104,7 @@ class Roster:
             process.close_pipes()
 
     def _start(self, bot: int) -> BotProcess:
-        for idle in [other for other, process in self._live.items() if not process.playing]:
-            if len(self._live) < MOST_LIVE and self._watchdog.resident() < self._most_resident:
-                break
-            self.retire(idle)
+        self._make_room()
         field = self._field
         process = self._live[bot] = BotProcess(self._launcher, field.limits)
         self._watchdog.add(process, partial(self._keep_output, bot))
@@ -118,6 +117,15 @@ class Roster:
             raise
         self._watchdog.loaded(process)
         return process
+
+    def _make_room(self) -> None:
+        # By last use alone, a group that takes turns would each be ended just before its turn.
+        wanted = set(chain.from_iterable(self.upcoming))
+        idle = [bot for bot, process in self._live.items() if not process.playing]
+        for bot in sorted(idle, key=wanted.__contains__):
+            if len(self._live) < MOST_LIVE and self._watchdog.resident() < self._most_resident:
+                break
+            self.retire(bot)
 
     def _keep_output(self, bot: int, data: bytes) -> None:
         room = OUTPUT_LIMIT + 1 - self._printed[bot]  # one byte over tells the log to say so

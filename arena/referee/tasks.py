@@ -1,6 +1,7 @@
 """The jobs that a referee is sent, on this machine or another."""
 
 import time
+from collections import deque
 from dataclasses import dataclass
 from math import inf
 from random import Random
@@ -105,7 +106,9 @@ class Play:
     def run(self, referee: Referee) -> list[Record]:
         deadline = time.monotonic() + self.seconds
         records = []
+        upcoming = referee.roster.upcoming = deque(fixture.players for fixture in self.fixtures)
         for fixture in self.fixtures:
+            upcoming.popleft()
             faults = self._failed(fixture) if self.failed_trials else None
             records.append(forfeited(fixture, faults) if faults else referee.play(fixture))
             if time.monotonic() > deadline:

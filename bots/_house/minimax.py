@@ -35,11 +35,8 @@ def playoff_prospects(state: PlayoffState, me: int) -> float:
 
 def combination_prospects(state: CombinationState, me: int) -> float:
     """A top card of the opponent's colour may yet be captured, and one of ours lost."""
-    mine = state.colours[me]
-    return (
-        sum(-pile[-1].value if pile[-1].colour == mine else pile[-1].value for pile in state.piles)
-        / 4
-    )
+    mine, tops = state.colours[me], [pile[-1] for pile in state.piles]
+    return sum([-top.value if top.colour == mine else top.value for top in tops]) / 4
 
 
 class Search:
