@@ -13,10 +13,12 @@ def play(state: State) -> object:
     me = state.player
 
     # A state never changes. `apply` gives a new one, so looking ahead is safe.
-    def scores_points(move: object) -> bool:
-        return state.apply(move).scores[me] > state.scores[me]
+    def is_good(move: object) -> bool:
+        after = state.apply(move)
+        opponent_is_stuck = after.player == me and not after.is_over
+        return after.scores[me] > state.scores[me] or opponent_is_stuck
 
-    scoring = [move for move in state.legal_moves if scores_points(move)]
+    good = [move for move in state.legal_moves if is_good(move)]
 
     # Arena seeds `random` for each match, so a run repeats exactly.
-    return random.choice(scoring or state.legal_moves)
+    return random.choice(good or state.legal_moves)

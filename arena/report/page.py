@@ -11,7 +11,7 @@ import jinja2
 from markupsafe import Markup
 
 from arena.analysis.mistakes import Accuracy
-from arena.analysis.ranking import OVERALL_METHOD, Standing
+from arena.analysis.ranking import Standing
 from arena.analysis.summary import GameSummary, Summary
 from arena.analysis.tally import BotTally
 from arena.errors import ArenaError
@@ -171,7 +171,6 @@ def _environment() -> jinja2.Environment:
         words=words,
         asset=_asset,
         elo_scale=charts.elo_scale,
-        OVERALL_METHOD=OVERALL_METHOD,
         LISTED_OPPONENTS=_LISTED_OPPONENTS,
     )
     return environment

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, fields
 from typing import Any, TextIO
 
-from arena.analysis.ranking import OVERALL_METHOD, Standing
+from arena.analysis.ranking import Standing
 from arena.analysis.summary import Summary
 from arena.players.entry import Entry
 from arena.referee.record import DRAW, Record
@@ -100,7 +100,7 @@ def markdown(summary: Summary) -> str:
         lines += ["", _escaped(words.duel_verdict(summary.duel, summary))]
     for title, ranking in words.rankings(summary):
         lines += ["", f"## {_escaped(title)}", ""]
-        lines += [OVERALL_METHOD, ""] if ranking is summary.overall else []
+        lines += [_escaped(words.overall_method(summary)), ""] if ranking is summary.overall else []
         lines += [
             "| # | Bot | Rating | Elo | 95% interval | Could rank | Points "
             "| Won | Drawn | Lost | Forfeits |",

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from arena.analysis.ranking import OVERALL_METHOD, Standing
+from arena.analysis.ranking import Standing
 from arena.analysis.summary import Summary
 from arena.report import words
 from arena.report.console import plain_console, plain_table
@@ -20,16 +20,13 @@ _CLOSE, _HOUSE = "≈", "*"
 def print_report(summary: Summary, folder: Path, console: Console | None = None) -> None:
     console = console or plain_console()
     for title, ranking in words.rankings(summary):
-        console.print(
-            Text.assemble(
-                (title, "bold"),
-                "  ",
-                (words.extent(summary) if len(summary.games) == 1 else "", "dim"),
-            )
-        )
+        extent = f"  {words.extent(summary)}" if len(summary.games) == 1 else ""
+        console.print(Text.assemble((title, "bold"), (extent, "dim")))
         console.print(_table(ranking))
         remarks = words.notes(ranking, summary)
-        for remark in [OVERALL_METHOD, *remarks] if ranking is summary.overall else remarks:
+        if ranking is summary.overall:
+            remarks.insert(0, words.overall_method(summary))
+        for remark in remarks:
             console.print(remark, style="dim")
         console.print()
     rows = [row for _, ranking in words.rankings(summary) for row in ranking]

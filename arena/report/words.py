@@ -6,7 +6,7 @@ from dataclasses import asdict
 from itertools import pairwise
 from pathlib import PurePosixPath
 
-from arena.analysis.ranking import Standing
+from arena.analysis.ranking import OVERALL_METHOD, Standing
 from arena.analysis.summary import Duel, Summary
 from arena.players.entry import Entry
 from arena.players.limits import Limits
@@ -37,8 +37,8 @@ def rankings(summary: Summary) -> list[tuple[str, list[Standing]]]:
     return [*titled, ("overall", summary.overall)] if summary.overall else titled
 
 
-def headline(ranking: Sequence[Standing], complete: bool) -> tuple[str, str]:
-    """Who won, and how sure that is."""
+def headline(ranking: Sequence[Standing], complete: bool, where: str = "") -> tuple[str, str]:
+    """Who won, and how sure that is. `where` follows the verb, as in " overall"."""
     if not any(row.wins + row.draws for row in ranking):
         return "No result yet" if not complete else "No result", "No match has been rated."
     first, second = ranking[:2]
@@ -48,8 +48,23 @@ def headline(ranking: Sequence[Standing], complete: bool) -> tuple[str, str]:
         f"{percent(first.chance_above_next)}."
     )
     if first.clear_of_next:
-        return f"{first.bot} {'wins' if complete else 'leads'}", chance
-    return f"{first.bot} leads, but it is too close to call", f"{chance} {_to_settle(first)}"
+        return f"{first.bot} {'wins' if complete else 'leads'}{where}", chance
+    return f"{first.bot} leads{where}, but it is too close to call", f"{chance} {_to_settle(first)}"
+
+
+def best_entry(ranking: Sequence[Standing]) -> str:
+    """Who leads the entries, where a house bot stands above them all."""
+    best = next((row for row in ranking if not row.house), None)
+    if best is None or best.rank == 1 or not best.points:
+        return ""
+    return f"Apart from the house bots, {best.bot} ranks highest, at number {best.rank}."
+
+
+def overall_method(summary: Summary) -> str:
+    ranked = {row.bot for row in summary.overall or ()}
+    others = [entry.name for entry in summary.entries if entry.name not in ranked]
+    left_out = ", ".join(others) if len(others) <= _MOST_NOTES else count(len(others), "bot")
+    return OVERALL_METHOD + (f" That leaves out {left_out}." if others else "")
 
 
 def notes(ranking: Sequence[Standing], summary: Summary) -> list[str]:

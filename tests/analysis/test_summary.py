@@ -126,6 +126,7 @@ def test_the_overall_ranking_is_of_those_that_played_every_game(sh):
     report = sh.report("run")
     overall = report["overall"]["ranking"]
     assert {row["bot"] for row in overall} == {"greedy", "random", "first"}
+    assert "That leaves out perfect." in (sh.folder / "run/report.html").read_text()
     assert overall == arena.open_run(sh.folder / "run").ranking()
     gaps = [
         (elo := {row["bot"]: row["elo"] for row in ranking})["greedy"] - elo["random"]

@@ -85,6 +85,12 @@ def test_the_pages_own_command_repeats_the_run(hostile):
     assert "--memory 500" in command
 
 
+def test_the_page_names_the_best_entry_when_a_house_bot_wins(hostile):
+    best = next(row for row in hostile.ranking("run").values() if not row["house"])
+    page = html.unescape((hostile.folder / "run/report.html").read_text())
+    assert f"{best['bot']} ranks highest, at number 2." in page
+
+
 def test_a_replay_shows_sums_and_marks_mistakes(sh):
     sh.write("a.py", "def play(state):\n    return state.legal_moves[-1]")
     sh.write("deals.txt", "3 7 2")
