@@ -9,7 +9,7 @@ from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
 from arena import api
-from arena.games.interface import Game, State
+from arena.games.interface import Game, State, carry_on
 from arena.games.registry import load_game
 from arena.games.solver import is_solvable, solve
 from arena.report.run import Row
@@ -29,7 +29,7 @@ class Measure(NamedTuple):
 
 
 class Shape(NamedTuple):
-    """Totals over one hand of random play."""
+    """Totals over a stretch of random play."""
 
     moves: float
     choices: float
@@ -65,7 +65,7 @@ def study(
 
         if is_solvable(game) and hasattr(game, "all_deals"):
             starts = [game.start(deal) for deal in game.all_deals()]
-            shape, balance = _exact_shape(starts), _best_play(starts)
+            shape, balance = _exact_shape(game, starts), _best_play(starts)
         else:
             shape = _sampled_shape(game, samples, Random(derive(seed, "study", name)))
             balance = _self_play(matches("greedy", "greedy", samples))
@@ -77,44 +77,46 @@ def _exactly(value: float) -> Measure:
     return Measure(value, value, value, exact=True)
 
 
-def _exact_shape(starts: Sequence[State]) -> tuple[Measure, Measure, Measure]:
-    known: dict[Hashable, tuple[float, ...]] = {}
+def _exact_shape(game: Game, starts: Sequence[State]) -> tuple[Measure, Measure, Measure]:
+    """Where hand 1 cannot change how hand 2 starts, hand 1 stands for both."""
+    hands = 2 if getattr(game, "carries_over", True) else 1
+    last_hand: dict[Hashable, Shape] = {}
 
-    def expected(state: Any) -> tuple[float, ...]:
-        legal = state.legal_moves
-        if not legal:
-            return 0.0, 0.0, 0.0
+    def expected(state: Any, earlier_hand: dict[Hashable, Shape]) -> Shape:
+        if state.hand_number < hands:
+            state = carry_on(state)
+        ways = len(state.legal_moves)
+        if not ways:
+            return Shape(0, 0, 0)
         key = state.position_key() if hasattr(state, "position_key") else state
+        known, key = (
+            (last_hand, key) if state.hand_number == hands else (earlier_hand, (key, state.player))
+        )
         if key not in known:
-            moves, choices, forced = zip(
-                *[expected(state.apply(move)) for move in legal], strict=True
+            moves, choices, forced = _mean(
+                [expected(state.apply(move), earlier_hand) for move in state.legal_moves]
             )
-            ways = len(legal)
-            known[key] = (
-                1 + sum(moves) / ways,
-                ways + sum(choices) / ways,
-                (ways == 1) + sum(forced) / ways,
-            )
+            known[key] = Shape(1 + moves, ways + choices, (ways == 1) + forced)
         return known[key]
 
-    mean = Shape(*map(fmean, zip(*map(expected, starts), strict=True)))
-    return (
-        _exactly(mean.moves),
-        _exactly(mean.choices / mean.moves),
-        _exactly(mean.forced / mean.moves),
-    )
+    moves, choices, forced = _mean([expected(start, {}) for start in starts])
+    return _exactly(moves / hands), _exactly(choices / moves), _exactly(forced / moves)
 
 
-def _sampled_shape(game: Game, hands: int, rng: Random) -> tuple[Measure, Measure, Measure]:
+def _mean(shapes: Sequence[Shape]) -> list[float]:
+    return [sum(totals) / len(shapes) for totals in zip(*shapes, strict=True)]
+
+
+def _sampled_shape(game: Game, matches: int, rng: Random) -> tuple[Measure, Measure, Measure]:
     shapes = []
-    for _ in range(hands):
+    for _ in range(matches):
         state, widths = game.start(game.random_deal(rng)), []
         while legal := state.legal_moves:
             widths.append(len(legal))
-            state = state.apply(rng.choice(legal))
+            state = carry_on(state.apply(rng.choice(legal)))
         shapes.append(Shape(len(widths), sum(widths), widths.count(1)))
     moves, choices, forced = zip(*shapes, strict=True)
-    return _ratio(moves, [1] * hands), _ratio(choices, moves), _ratio(forced, moves)
+    return _ratio(moves, [2] * matches), _ratio(choices, moves), _ratio(forced, moves)
 
 
 def _best_play(starts: Sequence[State]) -> tuple[Measure, Measure]:
@@ -142,7 +144,7 @@ def _share(outcomes: Sequence[float]) -> Measure:
 
 
 def _ratio(tops: Sequence[float], bottoms: Sequence[float]) -> Measure:
-    """A ratio of sums over hands. The hands are independent; the turns within one are not."""
+    """A ratio of sums over matches. The matches are independent; the turns within one are not."""
     mean_bottom = fmean(bottoms) or 1
     value = fmean(tops) / mean_bottom
     residuals = [top - value * bottom for top, bottom in zip(tops, bottoms, strict=True)]

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from arena.study import Findings
 
 _STUDY_KEY = """\
-Moves a hand, choices a turn and forced moves are for hand 1 under random play.
+Moves a hand, choices a turn and forced moves are under random play.
 Opener: the share of first hands that the opener wins. Draws: drawn matches.
 Exact figures are over all deals, each counted once, and under best play for
 Opener and Draws. Otherwise those two come from greedy playing itself. The last
@@ -144,7 +144,7 @@ def _print_findings(findings: "list[Findings]") -> None:
 
     from arena.report.console import plain_console, plain_table
 
-    styles = (".1f", ".2f", ".0%", ".0%", ".0%", ".0%", ".0%")
+    styles = (".2f", ".2f", ".1%", ".0%", ".0%", ".0%", ".0%")
     table = plain_table(
         "Game", "Moves", "Choices", "Forced", "Opener", "Draws", "greedy\nrandom", "minimax\ngreedy"
     )
@@ -153,7 +153,12 @@ def _print_findings(findings: "list[Findings]") -> None:
         cells = []
         for field, style in zip(fields(row)[1:], styles, strict=True):
             value, low, high, exact = getattr(row, field.name)
-            interval = "exact" if exact else f"{f'{low:{style}}'.rstrip('%')}-{high:{style}}"
+            if exact:
+                interval = "exact"
+            elif style == ".0%":  # a share's interval is lopsided near its ends
+                interval = f"{100 * low:.0f}-{high:.0%}"
+            else:
+                interval = f"±{high - value:{style}}"
             cells.append(Text.assemble(f"{value:{style}}\n", (interval, "dim")))
         table.add_row(row.game, *cells)
     console = plain_console()

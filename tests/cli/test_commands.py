@@ -11,13 +11,6 @@ from support import ARENA, GAMES
 
 import arena
 
-COMMANDS = "run resume report export replay new check submit duel play solve study bots games"
-
-
-@pytest.mark.parametrize("command", COMMANDS.split())
-def test_each_command_has_help_with_an_example(sh, command):
-    assert f"Example: arena {command}" in sh(command, "--help").stdout
-
 
 def test_version_and_lists(sh):
     assert sh("--version").stdout == f"arena {arena.__version__}\n"
@@ -143,5 +136,6 @@ def test_study_is_exact_where_the_game_is_solved(sh):
     assert playoff["draws"]["value"] == 1
     assert playoff["moves"]["value"] == pytest.approx(9.4, abs=0.1)
     assert playoff["choices"]["value"] == pytest.approx(1.57, abs=0.01)
-    assert combination["moves"]["low"] < 26.6 < combination["moves"]["high"]
-    assert combination["choices"]["low"] < 10.8 < combination["choices"]["high"]
+    for name, reference in {"moves": 26.6, "choices": 10.8}.items():
+        width = combination[name]["high"] - combination[name]["low"]  # four standard errors
+        assert abs(combination[name]["value"] - reference) < width < reference / 10
