@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from support import DATA, Shell, install_plugin
+from support import PLUGIN, Shell, install_plugin
 
 
 @pytest.fixture
@@ -15,7 +15,7 @@ def sh(tmp_path):
 def plugin_site(tmp_path_factory):
     """A folder in which pip has really installed the example plug-in."""
     folder = tmp_path_factory.mktemp("plugin")
-    install_plugin(shutil.copytree(DATA / "plugin", folder / "source"), folder / "site")
+    install_plugin(shutil.copytree(PLUGIN, folder / "source"), folder / "site")
     return folder / "site"
 
 

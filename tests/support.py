@@ -1,7 +1,6 @@
 """Drives Arena as its users do: the real command, in a folder of its own."""
 
 import contextlib
-import json
 import os
 import subprocess
 import sys
@@ -11,8 +10,11 @@ from pathlib import Path
 
 import psutil
 
+import arena
+
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
+PLUGIN = ROOT / "docs" / "pebbles"
 ARENA = str(Path(sys.executable).with_name("arena"))
 PLAYOFFS = ["playoff", "playoff-match", "playoff-difference", "playoff-sum-or-difference"]
 COMBINATIONS = ["combination", "combination-turnover", "combination-piles"]
@@ -79,14 +81,18 @@ class Shell:
         path.write_bytes(text if isinstance(text, bytes) else textwrap.dedent(text).encode())
         return path
 
-    def matches(self, *run):
-        return [json.loads(line) for line in self("export", *run).stdout.splitlines()]
+    def opened(self, run=None):
+        with contextlib.chdir(self.folder):
+            return arena.open_run(run)
 
-    def report(self, *run):
-        return json.loads(self("report --format json", *run).stdout)
+    def matches(self, run=None):
+        return list(self.opened(run).matches())
 
-    def ranking(self, *run):
-        return {row["bot"]: row for row in self.report(*run)["games"][0]["ranking"]}
+    def report(self, run=None):
+        return self.opened(run).report()
+
+    def ranking(self, run=None):
+        return {row["bot"]: row for row in self.report(run)["games"][0]["ranking"]}
 
     def stop_all(self):
         for process in self.started:
@@ -116,8 +122,6 @@ def wait_for(condition, seconds=60):
 
 def stored(folder):
     """How many matches a run, perhaps a live one, has stored."""
-    import arena
-
     return len(arena.open_run(folder).matches()) if (folder / "run.sqlite").exists() else 0
 
 

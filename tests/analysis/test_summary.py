@@ -1,3 +1,4 @@
+import json
 import math
 import warnings
 
@@ -114,7 +115,8 @@ def test_near_equals_are_shown_as_such_and_points_can_give_the_order(sh):
     table = " ".join(sh("run bots --rounds 20 --seed 1").stdout.split())
     assert "too close to call" in table and "more rounds should settle it" in table and "≈" in table
     assert "which has more points" in table
-    points = [row["points"] for row in sh.ranking("--by", "points").values()]
+    league = json.loads(sh("report --by points --format json").stdout)["games"][0]["ranking"]
+    points = [row["points"] for row in league]
     assert (
         points == sorted(points, reverse=True) != [row["points"] for row in sh.ranking().values()]
     )

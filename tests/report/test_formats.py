@@ -1,6 +1,7 @@
 import csv
 import html
 import io
+import json
 import re
 import shlex
 
@@ -68,6 +69,12 @@ def test_csv_opens_in_pandas_and_runs_no_formula(hostile):
         m["hands"][1]["scores"][1] for m in matches if m["hands"]
     )
     assert set(frame["fault0_reason"].dropna()) == {"exception"}
+
+
+def test_the_library_gives_what_the_commands_print(hostile):
+    run = arena.open_run(hostile.folder / "run")
+    assert run.report() == json.loads(hostile("report run --format json").stdout)
+    assert run.matches() == list(map(json.loads, hostile("export run").stdout.splitlines()))
 
 
 def test_a_run_displays_as_its_ranking(hostile):

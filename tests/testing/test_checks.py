@@ -2,12 +2,12 @@ import importlib.util
 import sys
 
 import pytest
-from support import DATA, FIRST, GAMES
+from support import DATA, FIRST, GAMES, PLUGIN
 
 import arena
 from arena.testing import check_bot, check_game, position
 
-PEBBLES = (DATA / "plugin/src/pebbles/game.py").read_text()
+PEBBLES = (PLUGIN / "src/pebbles/game.py").read_text()
 
 
 @pytest.mark.parametrize("name", GAMES)

@@ -32,7 +32,7 @@ def test_a_gauntlets_bot_joins_the_field_once(sh):
     sh.write("bots/mine.py", FIRST)
     for name, field in enumerate(["random greedy", "random greedy ./bots"]):
         sh(f"run {field} --gauntlet bots/mine.py --rounds 1 --out {name}")
-        assert [match["players"] for match in sh.matches(name)] == [
+        assert [match["players"] for match in sh.matches(str(name))] == [
             ["greedy", "mine"],
             ["mine", "random"],
         ]

@@ -1,0 +1,89 @@
+"""The manual's examples run, its links lead somewhere, and its reference leaves nothing out."""
+
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+from support import ROOT
+
+import arena
+
+PAGES = {path.name: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
+BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
+FILE_NAME = re.compile(r"# ([\w/]+\.\w+)\n")
+
+
+def blocks(page):
+    return BLOCK.findall(PAGES[page].read_text())
+
+
+def python(sh, *arguments):
+    done = subprocess.run(
+        [sys.executable, *arguments], cwd=sh.folder, env=sh.env, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if {"console", "pycon", "python"} & dict(blocks(page)).keys()],
+)
+def test_the_examples_run(sh, request, page):
+    """A block that starts with a file's name is saved; `console` and `pycon` blocks are run."""
+    if page == "adding-a-game.md":
+        request.getfixturevalue("plugin")
+    for language, text in blocks(page):
+        if named := FILE_NAME.match(text):
+            sh.write(named[1], text)
+            if named[1].startswith("test_"):
+                python(sh, "-m", "pytest", named[1])
+        elif language == "console":
+            for command in re.findall(r"^\$ arena (.*)", text, re.MULTILINE):
+                assert "forfeited" not in sh(*shlex.split(command)).stdout
+        elif language == "pycon":
+            python(sh, "-m", "doctest", sh.write("session.txt", text))
+        else:
+            assert language != "python", "name its file in a first comment, so that it is tried"
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    for link in re.findall(r"\]\((?!https:)(.+?)\)", PAGES[page].read_text()):
+        file, _, anchor = link.partition("#")
+        target = PAGES[page].parent / (file or page)
+        assert target.exists(), link
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
+
+
+def test_every_command_has_an_example_and_is_in_the_reference(sh):
+    reference = PAGES["commands.md"].read_text()
+    commands = re.findall(r"^  (\w+)  ", sh("--help").stdout, re.MULTILINE)
+    assert len(commands) == 14
+    for command in commands:
+        text = sh(command, "--help").stdout
+        assert f"Example: arena {command}" in text and f"`arena {command}" in reference
+        for option in re.findall(r"^  (--[\w-]+)", text, re.MULTILINE):
+            assert option in reference
+
+
+def test_every_public_name_is_in_the_manual():
+    manual = "".join(page.read_text() for page in PAGES.values())
+    names = [*arena.__all__, *arena.testing.__all__]
+    assert [name for name in names if not re.search(rf"[`.]{name}\b", manual)] == []
+
+
+def test_every_key_of_the_json_report_is_in_the_reference(sh):
+    def keys(value):
+        if isinstance(value, dict):
+            yield from value
+            value = [value[key] for key in value.keys() - {"limits", "versions", "trueskill"}]
+        for item in value if isinstance(value, list) else ():
+            yield from keys(item)
+
+    sh("duel perfect random")
+    reference = PAGES["formats.md"].read_text()
+    assert [key for key in keys(sh.report()) if f"`{key}`" not in reference] == []
