@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 from arena.errors import UsageError
 from arena.games.combination import Combination
@@ -15,6 +16,7 @@ MOST_DEALS = 100_000
 _LONGEST_LINE = 4000
 _MOST_HEADINGS = 10
 _SEPARATORS = re.compile(r"[\s,;|\"'“”‘’\u200b\ufeff]+")  # noqa: RUF001
+_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])")  # but not a spreadsheet's error, such as #REF!
 _CARD = re.compile(r"(A|\d+)(?:\.0+)?([RB]?)")
 
 
@@ -46,7 +48,7 @@ def read_deals(source: str, games: Sequence[Game], warn: Callable[[str], None]) 
     deals: list[str] = []
     headings: list[str] = []
     for number, line in enumerate(_read(Path(source)).split("\n"), 1):
-        text = line.partition("#")[0]
+        text = _COMMENT.split(line, maxsplit=1)[0]
         if len(text) > _LONGEST_LINE:
             raise UsageError(f"{source}, line {number}: too long. Put one deal on each line.")
         if not _unseparated(text):
@@ -86,7 +88,7 @@ def _unseparated(text: str) -> str:
 
 
 def _words(text: str) -> list[str]:
-    words = _unseparated(text.upper().replace("/", " / ")).split()
+    words = _unseparated(normalize("NFKC", text).upper().replace("/", " / ")).split()
     cards = [_CARD.fullmatch(word) for word in words]
     return [
         f"{'1' if card[1] == 'A' else card[1].lstrip('0') or '0'}{card[2]}" if card else word

@@ -60,8 +60,9 @@ def test_chosen_deals_take_two_rounds_each(sh):
         b"# final\n\n3 7 2  # the example\n01 10.0 4\n5 5 9\n\n",
         b"A,B,C\n3,7,2\n1,10,4\n5,5,9",
         b"sep=;\n3;7;2\n1;10;4\n5;5;9",
+        "\uff13\uff0c7,2\n1\xa010\xa04\n5 5 9".encode(),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_deals_as_people_save_them(sh, data):
     assert deals_in(sh, data) == CLEAN
@@ -85,6 +86,8 @@ def test_combination_deals_as_people_save_them(sh):
         ("3 7 2\n\n3 7 J\n", "line 3.*'J' is not a card"),
         ("3 7 x\n3 7 2", "line 1.*'X' is not a card"),
         ("3 7 2\nfirst second third", "line 2"),
+        ("#REF!,7,2\n3,7,2", "line 1.*'#REF!' is not a card"),
+        ("3,7,2\n#N/A,#N/A,#N/A", "line 2"),
         ("4,4,4", "line 1.*three times"),
         ("1,3,7,2", "line 1.*three cards"),
         ("3 -7 2", "line 1.*'-7'"),
