@@ -45,11 +45,11 @@ def debug_match(argument: str, database: Database, record: Record) -> None:
                             f"DIFFERS: it plays {move}; in the match it {then}.", style="yellow"
                         )
                         differences.append(place)
-            except bdb.BdbQuit:
-                return
             except NotABot as error:
                 raise ArenaError(f"{bot.name} does not load: {error}.") from None
             except (Exception, SystemExit) as error:
+                if _left_the_debugger(error):
+                    return
                 raise _shown(error) from None
     if differences:
         outcome = (
@@ -58,6 +58,12 @@ def debug_match(argument: str, database: Database, record: Record) -> None:
     else:
         outcome = f"All {count(len(asked), 'move')} are the same as in the match."
     console.print(f"\n{outcome}", style="bold")
+
+
+def _left_the_debugger(error: BaseException) -> bool:
+    """From Python 3.14, pdb quits by calling sys.exit."""
+    *_, (raiser, _) = traceback.walk_tb(error.__traceback__)
+    return isinstance(error, bdb.BdbQuit) or raiser.f_globals.get("__name__") == "pdb"
 
 
 def _shown(error: BaseException) -> typer.Exit:

@@ -44,6 +44,8 @@ def serve(director: "Connection[Any, Any]", field: Field, log_queue: Any) -> Non
             log.error("%s", line)
         cause = f"{type(error).__name__}: {error}"
         director.send(ArenaError(f"The rules failed in a match ({cause}); see arena.log."))
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # only the log is left to send
 
 
 def _work(director: "Connection[Any, Any]", field: Field) -> None:

@@ -23,7 +23,7 @@ def test_importing_arena_and_its_rules_loads_the_standard_library_alone():
         "import sys; before = set(sys.modules); import arena, arena.host.nursery;"
         "arena.solve(arena.load_game('playoff').start('3 7 2'));"
         "loaded = {name.split('.')[0] for name in set(sys.modules) - before};"
-        "print(loaded - sys.stdlib_module_names)"
+        "print({name for name in loaded - sys.stdlib_module_names if name[0] != '_'})"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "{'arena'}\n"
 

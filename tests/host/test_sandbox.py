@@ -76,7 +76,7 @@ def attempts(sh, bystander):
             "renice": f"os.setpriority(os.PRIO_PROCESS, {bystander}, 19)",
             "limit another": f"resource.prlimit({bystander}, resource.RLIMIT_CORE)",
             "change core": "os.sched_setaffinity(0, os.sched_getaffinity(0))",
-            "hidden memory": "os.memfd_create('x')",
+            "hidden memory": "assert ctypes.CDLL(None).memfd_create(b'x', 0) >= 0",
         }
 
 
