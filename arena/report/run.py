@@ -1,5 +1,6 @@
 """A stored run, as the library hands it out."""
 
+import contextlib
 import io
 import os
 from collections.abc import Iterator, Sequence
@@ -132,5 +133,6 @@ def finish(folder: Path, *, hurried: bool = False) -> Summary:
             f"Make room, then write it with: {resume_command(folder)}"
         ) from None
     finally:
-        draft.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            draft.unlink()
     return summary

@@ -99,7 +99,7 @@ def _shortened(sentences: list[str], predicate: str) -> list[str]:
 def _to_settle(row: Standing) -> str:
     if row.rounds_to_settle is None:
         return "They may be equal, which no number of rounds would settle."
-    return f"About {row.rounds_to_settle:,} more rounds should settle it."
+    return f"About {row.rounds_to_settle:,} more rounds should settle it, if the gap is real."
 
 
 def forfeit_lines(summary: Summary) -> Iterator[str]:

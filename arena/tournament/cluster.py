@@ -41,7 +41,8 @@ class ClusterPool:
             raise ArenaError(
                 "--scheduler needs Dask. In Arena's folder, type: pip install '.[cluster]'"
             ) from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we report what matters
+        for name in ("distributed", "distributed.client"):  # we report what matters
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         self._address, self._log, self._warn = address, log, warn
         try:
             self._client: Any = distributed.Client(  # type: ignore[no-untyped-call]

@@ -105,6 +105,16 @@ def test_workers_with_other_code_are_refused_by_name(sh, cluster, plugin, tmp_pa
     assert sh.report("run")["complete"]
 
 
+def test_a_lost_scheduler_stops_a_run_resumably(sh, cluster):
+    cluster.add_worker("orphan", "--no-nanny")
+    run = sh.start(f"run random greedy --rounds 1000000 --scheduler {cluster.address} --out run")
+    wait_for(lambda: stored(sh.folder / "run"))
+    cluster.scheduler.kill()
+    _, errors = run.communicate()
+    assert run.returncode == 1 and "Traceback" not in errors
+    assert "Lost the Dask scheduler" in errors and "arena resume run" in errors
+
+
 def test_an_unreachable_scheduler_is_a_clear_error(sh):
     refusal = sh.refusal(f"run random greedy --scheduler 127.0.0.1:{free_port()}", status=1)
     assert "Cannot reach a Dask scheduler" in refusal
