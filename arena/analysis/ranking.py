@@ -11,7 +11,7 @@ import numpy as np
 
 from arena.analysis.tally import GameTally, Results
 from arena.players.entry import Entry
-from arena.ratings.elo import CONFIDENCE, Strengths, estimate
+from arena.ratings.elo import CONFIDENCE, Strengths, estimate, steadied
 
 ORDERS = ("trueskill", "points")
 OVERALL_METHOD = (
@@ -40,6 +40,7 @@ class Standing:
     draws: int
     losses: int
     forfeits: int
+    rated: int  # its matches, less those where both bots were at fault
     chance_above_next: float | None
     clear_of_next: bool | None
     rounds_to_settle: int | None
@@ -51,6 +52,7 @@ class Contender(NamedTuple):
     sigma: float
     results: Results
     forfeits: int
+    rated: int
 
 
 class Rated(NamedTuple):
@@ -69,15 +71,18 @@ def rate_game(tally: GameTally, entries: Sequence[Entry], seed: int) -> Rated:
             entries[tally.entrants[bot]],
             means[bot],
             sigmas[bot],
-            tally.total(bot),
+            results := tally.total(bot),
             tally.bots[bot].forfeits,
+            results.matches - tally.bots[bot].void_matches,
         )
         for bot in bots
     ]
     points = np.frombuffer(tally.half_points, np.uint32).reshape(tally.groups, -1, 2)
-    won, lost = points[:, :, 0] / 2, points[:, :, 1] / 2
+    # A chosen deal is evidence once: many bots would only repeat themselves on it.
+    repeats = tally.last_round / tally.deals_played if tally.matches else 1
+    won, lost = points[:, :, 0] / 2 / repeats, points[:, :, 1] / 2 / repeats
     strengths = estimate(len(bots), np.array(list(tally.pairs)), won, lost, seed)
-    return Rated(contenders, strengths, tally.last_round)
+    return Rated(contenders, strengths, min(tally.last_round, 2 * tally.deals_played))
 
 
 def rate_overall(games: Sequence[Rated]) -> Rated | None:
@@ -104,25 +109,28 @@ def rate_overall(games: Sequence[Rated]) -> Rated | None:
             sqrt(sum(bot.sigma**2 for bot in record)) / len(games),
             reduce(Results.plus, (bot.results for bot in record)),
             sum(bot.forfeits for bot in record),
+            sum(bot.rated for bot in record),
         )
         for record in records
     ]
-    strengths = Strengths(elo - elo.mean(), resampled - elo.mean())
+    anchors = np.array([all(0 < bot.results.share < 1 for bot in record) for record in records])
+    strengths = Strengths(elo - elo.mean(), elo - elo.mean() + steadied(resampled - elo, anchors))
     return Rated(contenders, strengths, max(game.rounds for game in games))
 
 
 def rank(rated: Rated, by: str) -> list[Standing]:
     contenders, strengths, rounds = rated
 
-    def merit(bot: int) -> tuple[float, float]:
+    def merit(bot: int) -> tuple[bool, float, float]:
         mu, share = round(contenders[bot].mu, 6), contenders[bot].results.share
-        return (-share, -mu) if by == "points" else (-mu, -share)
+        unrated = not contenders[bot].rated
+        return (unrated, -share, -mu) if by == "points" else (unrated, -mu, -share)
 
     order = sorted(range(len(contenders)), key=merit)
     (low, high), (best, worst) = strengths.intervals(), strengths.rank_ranges()
     rows = []
     for place, (bot, below) in enumerate(zip(order, [*order[1:], None], strict=True), 1):
-        entry, mu, sigma, results, forfeits = contenders[bot]
+        entry, mu, sigma, results, forfeits, rated_matches = contenders[bot]
         chance = clear = more_rounds = None
         if below is not None:
             chance = round(strengths.chance_stronger(bot, below), 4)
@@ -147,6 +155,7 @@ def rank(rated: Rated, by: str) -> list[Standing]:
                 draws=results.draws,
                 losses=results.losses,
                 forfeits=forfeits,
+                rated=rated_matches,
                 chance_above_next=chance,
                 clear_of_next=clear,
                 rounds_to_settle=more_rounds,

@@ -65,6 +65,11 @@ class Summary:
         return self.matches == self.planned
 
     @property
+    def playing(self) -> int:
+        """How many bots enter any of the games."""
+        return len({bot for game in self.games for bot in game.tally.entrants})
+
+    @property
     def sandbox(self) -> str:
         return (
             "off" if self.settings.limits.sandbox == "off" else "partial" if self.gaps else "full"

@@ -47,6 +47,7 @@ class FaultCount:
 class BotTally:
     card_points: int = 0
     forfeits: int = 0
+    void_matches: int = 0
     faults: dict[tuple[str, str], FaultCount] = field(default_factory=dict)
     timed_matches: int = 0
     summed_mean_time: int = 0
@@ -81,9 +82,11 @@ class GameTally:
         )
         self.matches = self.last_round = 0
         self.history: list[tuple[int, list[float]]] = []  # the ratings after some rounds
-        self._rounds_a_deal = 2 if settings.deals else 1
+        # A chosen deal is one deal, however often it is played. Random ones are all independent.
+        self._chosen = {deal: n for n, deal in enumerate(dict.fromkeys(settings.deals or ()))}
         room = _MOST_CELLS // max(len(self.pairs), 1)
-        self.groups = min(max(room, _FEWEST_GROUPS), _MOST_GROUPS, settings.rounds)
+        deals = len(self._chosen) or settings.rounds
+        self.groups = min(max(room, _FEWEST_GROUPS), _MOST_GROUPS, deals)
         # Half points, for each group of deals and each pair: the earlier bot's, the later bot's.
         self.half_points = array("I", bytes(8 * self.groups * len(self.pairs)))
         per_round = lineup.matches_a_round() if lineup else 1
@@ -100,7 +103,7 @@ class GameTally:
         swapped = first > second
         pair = self.pairs[(second, first) if swapped else (first, second)]
         pair.outcomes[4 * swapped + outcome] += 1
-        group = (round_ - 1) // self._rounds_a_deal % self.groups
+        group = self._chosen.get(record.deal, round_ - 1) % self.groups
         cell = 2 * (group * len(self.pairs) + pair.place)
         if outcome == DRAW:
             self.half_points[cell] += 1
@@ -109,6 +112,9 @@ class GameTally:
         elif outcome != VOID:
             self.half_points[cell + (outcome ^ swapped)] += 2
             self.skill.update(*((second, first) if outcome else (first, second)), False)
+        else:
+            self.bots[first].void_matches += 1
+            self.bots[second].void_matches += 1
 
         points0, points1 = record.totals()
         _add_play(self.bots[first], points0, record.mean_time0, record.worst_time0)
@@ -123,6 +129,12 @@ class GameTally:
             pair.closest = margin, number
         if pair.widest is None or margin > pair.widest[0]:
             pair.widest = margin, number
+
+    @property
+    def deals_played(self) -> int:
+        if self._chosen:
+            return min(len(self._chosen), (self.last_round + 1) // 2)
+        return self.last_round
 
     def checkpoint(self) -> None:
         self.history.append((self.last_round, self.skill.means()))

@@ -97,14 +97,21 @@ def estimate(bots: int, pairs: Pairs, won: Floats, lost: Floats, seed: int) -> S
         batches.append(fit.solve(weighted(won, weights), weighted(lost, weights), best))
     shifts = np.concatenate(batches) - best
 
-    # A bot that never won, or never lost, could be anywhere. It must not blur everyone else.
     first, second = pairs.T
     gained = np.bincount(first, total_won, bots) + np.bincount(second, total_lost, bots)
     given = np.bincount(first, total_lost, bots) + np.bincount(second, total_won, bots)
-    anchors = (gained > 0) & (given > 0)
-    if anchors.sum() > 1:
-        shifts -= shifts[:, anchors].mean(axis=1, keepdims=True)
+    shifts = steadied(shifts, (gained > 0) & (given > 0))
     return Strengths(best * _ELO, (best + shifts * _widening(deals)) * _ELO)
+
+
+def steadied(shifts: Floats, anchors: NDArray[np.bool_]) -> Floats:
+    """Each resample's shifts, measured from those of the bots that both gained and gave points.
+
+    A bot that never did one or the other could be anywhere. It must not blur everyone else.
+    """
+    steady = shifts[:, anchors] if anchors.sum() > 1 else shifts
+    centre: Floats = steady.mean(axis=1, keepdims=True)
+    return shifts - centre
 
 
 def _widening(deals: int) -> float:

@@ -10,6 +10,7 @@ from arena.games.interface import State
 from arena.games.playoff import PlayoffState
 from arena.text import printable
 
+LAYOUT_KEY = "> is the last move, +1 a card beneath, and ## face down."
 _CARD_STYLES = {"R": "bold red", "B": "bold blue"}
 _CARD = re.compile(r"\b\d+([RB])\b")
 

@@ -5,12 +5,13 @@ from rich.padding import Padding
 from rich.text import Text
 
 from arena.analysis.steps import Step, steps_of
+from arena.games.combination import Combination
 from arena.games.playoff import PlayoffState
 from arena.games.registry import load_game
 from arena.referee.record import Record
 from arena.report import words
 from arena.report.console import plain_console
-from arena.report.drawing import coloured, draw, draw_row
+from arena.report.drawing import LAYOUT_KEY, coloured, draw, draw_row
 from arena.store.database import Database
 from arena.text import count
 
@@ -24,6 +25,8 @@ def print_replay(database: Database, record: Record) -> None:
     )
     console.print(title, style="bold")
     console.print(Text("Deal: ") + coloured(record.deal))
+    if isinstance(game, Combination) and record.moves1:
+        console.print(LAYOUT_KEY, style="dim")
     for step in steps_of(game, record):
         before, after = step.before, step.after
         if not before.history:

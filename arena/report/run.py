@@ -11,6 +11,8 @@ from typing import Any, overload
 
 from arena.analysis.summary import Summary, summarise
 from arena.errors import ArenaError, UsageError, suggest
+from arena.games.interface import Game
+from arena.games.registry import name_of_game
 from arena.report import page, tables, terminal
 from arena.report.console import plain_console
 from arena.store.database import Database
@@ -77,8 +79,9 @@ class Run:
     def complete(self) -> bool:
         return self._summary().complete
 
-    def ranking(self, game: str | None = None, *, by: str = "trueskill") -> list[Row]:
+    def ranking(self, game: str | Game | None = None, *, by: str = "trueskill") -> list[Row]:
         """Best first. With no game: the run's only game, or else the overall ranking."""
+        game = None if game is None else name_of_game(game)
         summary = self._summary(by)
         rankings = {each.name: each.ranking for each in summary.games}
         if game is not None and game not in self.games:

@@ -32,8 +32,10 @@ def print_report(summary: Summary, folder: Path, console: Console | None = None)
     rows = [row for _, ranking in words.rankings(summary) for row in ranking]
     legend = [f"{_HOUSE} house bot"] * any(row.house for row in rows)
     legend += [f"{_CLOSE} not clear of the next"] * any(row.clear_of_next is False for row in rows)
-    if rows:
-        console.print("   ".join([*legend, "Forf. forfeits, among the losses"]), style="dim")
+    legend += ["Elo is from the pair's mean"] * bool(summary.duel)
+    legend += ["Forf. forfeits, among the losses"] * any(row.forfeits for row in rows)
+    if legend:
+        console.print("   ".join(legend), style="dim")
     for line in words.forfeit_lines(summary):
         console.print(line, style="yellow", soft_wrap=True)
     _print_footer(summary, folder, console)

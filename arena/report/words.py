@@ -49,6 +49,8 @@ def headline(ranking: Sequence[Standing], complete: bool, where: str = "") -> tu
     )
     if first.clear_of_next:
         return f"{first.bot} {'wins' if complete else 'leads'}{where}", chance
+    if first.chance_above_next <= 1 - CONFIDENCE:
+        return f"{first.bot} leads{where}, but Elo puts {second.bot} above it", chance
     return f"{first.bot} leads{where}, but it is too close to call", f"{chance} {_to_settle(first)}"
 
 
@@ -63,14 +65,13 @@ def best_entry(ranking: Sequence[Standing]) -> str:
 def overall_method(summary: Summary) -> str:
     ranked = {row.bot for row in summary.overall or ()}
     others = [entry.name for entry in summary.entries if entry.name not in ranked]
-    left_out = ", ".join(others) if len(others) <= _MOST_NOTES else count(len(others), "bot")
-    return OVERALL_METHOD + (f" That leaves out {left_out}." if others else "")
+    return OVERALL_METHOD + (f" That leaves out {_listed(others)}." if others else "")
 
 
 def notes(ranking: Sequence[Standing], summary: Summary) -> list[str]:
     """What the order alone would overstate."""
     unclear, inverted = [], []
-    for upper, lower in pairwise(ranking):
+    for upper, lower in pairwise(row for row in ranking if row.rated):
         assert upper.chance_above_next is not None
         if upper.chance_above_next <= 1 - CONFIDENCE:
             unclear.append(f"Elo disagrees with this order: it puts {lower.bot} above {upper.bot}.")
@@ -84,9 +85,19 @@ def notes(ranking: Sequence[Standing], summary: Summary) -> list[str]:
         if alike and lower.share > upper.share:
             inverted.append(
                 f"TrueSkill puts {upper.bot} above {lower.bot}, which has more points. "
-                "'arena report --by points' gives the league table."
+                "A report with --by points is the league table."
             )
-    return _shortened(unclear, "are too close to call") + _shortened(inverted, "differ by points")
+    remarks = _shortened(unclear, "are too close to call")
+    remarks += _shortened(inverted, "differ by points")
+    if unclear and summary.settings.deals:
+        remarks.append("A chosen deal counts once, however often it is played: add new ones.")
+    if unrated := [row.bot for row in ranking if not row.rated]:
+        remarks.append(f"Placed last, with no rated match to go by: {_listed(unrated)}.")
+    return remarks
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(names) if len(names) <= _MOST_NOTES else count(len(names), "bot")
 
 
 def _shortened(sentences: list[str], predicate: str) -> list[str]:
@@ -145,7 +156,7 @@ def duel_verdict(duel: Duel, summary: Summary) -> str:
         return f"It is undecided whether {new} is stronger than {old}: {gap}"
     if duel.elo_high < 0:
         return (
-            f"{new} is not stronger: {old} is, by about {-duel.elo:.0f} Elo "
+            f"{new} is not stronger: {old} leads it by about {-duel.elo:.0f} Elo "
             f"(95% interval {signed(-duel.elo_high)} to {signed(-duel.elo_low)}, {matches})."
         )
     return (
@@ -159,6 +170,8 @@ def match_result(record: Record, names: Sequence[str]) -> list[str]:
         f"{names[seat]} forfeits: {fault.reason}: {fault.detail}"
         for seat, fault in record.faults_by_seat().items()
     ]
+    if record.moves1 is None:
+        lines.append("No move was played: that fault came in loading, or on a trial deal.")
     if record.outcome == VOID:
         return [*lines, "Both were at fault, so the match is not rated."]
     if lines:

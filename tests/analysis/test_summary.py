@@ -3,7 +3,7 @@ import math
 import warnings
 
 import pytest
-from support import FIRST, RANDOM, Shell
+from support import FIRST, LAST, RANDOM, Shell
 
 import arena
 from arena.testing import position
@@ -135,3 +135,27 @@ def test_the_overall_ranking_is_of_those_that_played_every_game(sh):
         for ranking in (overall, *(game["ranking"] for game in report["games"]))
     ]
     assert gaps[0] == pytest.approx((gaps[1] + gaps[2]) / 2, abs=0.3)
+
+
+def test_playing_chosen_deals_again_adds_no_certainty(sh):
+    sh.write("first.py", FIRST)
+    sh.write("last.py", LAST)
+    sh.write("deals.txt", "3 7 2\n1 10 4\n5 5 9\n3 7 2")
+    sh("run first.py last.py --deals deals.txt --seed 1 --out once")
+    table = sh("run first.py last.py --deals deals.txt --seed 1 --rounds 800 --out often").stdout
+    once, often = sh.ranking("once")["first"], sh.ranking("often")["first"]
+    for key in ("elo", "elo_low", "elo_high"):
+        assert often[key] == pytest.approx(once[key], abs=0.2)
+    assert "add new ones" in table
+
+
+def test_a_bot_with_no_rated_match_is_placed_last(sh):
+    for name in ("bad.py", "unrated.py"):
+        sh.write(name, "")
+    table = sh("run --gauntlet bad.py greedy unrated.py --rounds 20").stdout
+    assert [(bot, row["rated"]) for bot, row in sh.ranking().items()] == [
+        ("greedy", 20),
+        ("bad", 20),
+        ("unrated", 0),
+    ]
+    assert "no rated match to go by: unrated" in table and "too close" not in table
