@@ -6,6 +6,7 @@ import subprocess
 import sys
 import textwrap
 import time
+import zipfile
 from pathlib import Path
 
 import psutil
@@ -102,6 +103,14 @@ class Shell:
 
     def _setting(self):
         return {"cwd": self.folder, "env": self.env, "text": True}
+
+
+def zipped(path, members):
+    path.parent.mkdir(exist_ok=True)
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return path
 
 
 def faults_of(matches, bot):

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shlex
 import sys
 import tempfile
 import time
@@ -47,7 +48,7 @@ def find_subject(
     if len(seats) != 1:
         raise UsageError(
             f"Match {record.match} was between {names[0]} and {names[1]}. Name one of them, or say "
-            f"whose seat a file takes, as in: --debug {names[0]}=FILE"
+            f"whose seat a file takes, as in: --debug {shlex.quote(names[0])}=FILE"
         )
     return seats[0], bot
 

@@ -13,6 +13,15 @@ _CHANGED_STATE = (
     r"'(append|remove|pop|sort|add|extend|insert|reverse|clear)'"
     r"|State' object has no attribute '\w+' and no __dict__"
 )
+_FOR_PLAYOFF = (
+    r"'CombinationState' object has no attribute '(?:row|privileges)'|'(?:Move|Card)' and 'int'"
+    r"|'int' and '(?:Move|Card)'|returned (?:[1-9]|10); the legal moves were \w+@"
+)
+_FOR_COMBINATION = (
+    r"'PlayoffState' object has no attribute '(?:piles|colours|face_down)'"
+    r"|'(?:int|str)' object has no attribute '(?:card|position|value|colour)'"
+    r"|returned \w+@\w+; the legal moves were \d+(?:,|$)"
+)
 _FIXES = {
     r"No module named '([\w]+)": (
         "'{0}' is not installed. If it is your own file, put it beside bot.py and enter "
@@ -24,13 +33,12 @@ _FIXES = {
         "A state cannot be changed. Use state.apply(move) for the next position, and list(...) for "
         "a copy of a hand or of the legal moves."
     ),
-    r"'CombinationState' object has no attribute '(?:row|privileges)'|'(?:Move|Card)' and 'int'"
-    r"|'int' and '(?:Move|Card)'|returned \d+; the legal moves were \w+@": _OTHER_GAME.format(
-        "playoff"
+    _FOR_PLAYOFF: _OTHER_GAME.format("playoff"),
+    _FOR_COMBINATION: _OTHER_GAME.format("combination"),
+    r"has no attribute 'color": "Arena spells it colour.",
+    r"^load: NameError: name 'state'": (
+        "Arena calls play, and gives it the state. Remove the call, or any use of state outside it."
     ),
-    r"'PlayoffState' object has no attribute '(?:piles|colours|face_down)'"
-    r"|'(?:int|str)' object has no attribute '(?:card|position|value|colour)'"
-    r"|returned \w+@\w+; the legal moves were \d+(?:,|$)": _OTHER_GAME.format("combination"),
     r"State' object is not subscriptable": "A state has no keys: write state.legal_moves.",
     r"State' object has no attribute": (
         "A state has only the attributes in the manual, and takes no new ones. Keep your own notes "

@@ -1,6 +1,7 @@
 """Copies a checked bot into ./bots."""
 
 import os
+import re
 import tempfile
 from pathlib import Path
 
@@ -9,20 +10,28 @@ from arena.authoring.slips import fix_for
 from arena.errors import ArenaError
 from arena.players.copies import copy_files
 from arena.players.discovery import DEFAULT_FOLDER, Candidate, name_of
+from arena.players.files import entry_files
+from arena.players.recognition import MAIN
 
 
 def _destination(bot: Candidate) -> Path:
     # A leading "." or "_" would keep it out of every run.
-    name = bot.name.replace("/", "-").lstrip("._") or "bot"
+    name = re.sub(r"/|\.(?=py$|zip$)", "-", bot.name).lstrip("._") or "bot"
     return DEFAULT_FOLDER / (name if bot.with_siblings else f"{name}.py")
+
+
+def first_fault(verdict: Verdict) -> str:
+    """In one line, with its fix."""
+    fault = verdict.faults[0]
+    sentence = fault.detail if fault.detail.endswith(".") else f"{fault.detail}."
+    return f"{fault.reason}: {sentence} {fix_for(fault)}".strip()
 
 
 def enter_checked(verdict: Verdict, *, replace: bool, force: bool) -> Path:
     """Returns where it went. Raises ArenaError, worded to follow the bot's name, if it cannot."""
     bot = verdict.bot
     if verdict.faults and not force:
-        fault = verdict.faults[0]
-        raise ArenaError(f"{fault.reason}: {fault.detail.rstrip('.')}. {fix_for(fault)}".strip())
+        raise ArenaError(first_fault(verdict))
     if bot.main is None:
         raise ArenaError("it is installed, so it plays without being submitted")
     target = _destination(bot)
@@ -34,13 +43,25 @@ def enter_checked(verdict: Verdict, *, replace: bool, force: bool) -> Path:
         if name_of(path).casefold() == name
         and (path.is_dir() or path.suffix.lower() in (".py", ".zip"))
     ]
-    if taken and not replace:
-        raise ArenaError(f"{taken[0]} exists; add --replace, or rename this one with NAME=PATH")
     # The copy is whole before the old entry is touched.
     with tempfile.TemporaryDirectory(prefix=".submit-", dir=DEFAULT_FOLDER) as staging:
         copy = Path(staging, "new")
         copy_files(bot, copy)
+        main = copy / bot.main.name
+        new = copy if bot.with_siblings else main
+        if bot.with_siblings:
+            main.rename(copy / MAIN)
+        if taken and not replace:
+            if _contents(taken[0]) == _contents(new):
+                raise ArenaError(
+                    f"{taken[0]} exists, and is the same: there is nothing to --replace"
+                )
+            raise ArenaError(f"{taken[0]} exists; add --replace, or rename this one with NAME=PATH")
         for number, old in enumerate(taken):
             os.rename(old, Path(staging, f"old-{number}"))
-        os.rename(copy if bot.with_siblings else copy / bot.main.name, target)
+        os.rename(new, target)
     return target
+
+
+def _contents(entry: Path) -> dict[Path, bytes]:
+    return {file.relative_to(entry): file.read_bytes() for file in entry_files(entry)}

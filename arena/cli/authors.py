@@ -72,7 +72,7 @@ def submit(
     Example: arena submit entries.zip --game combination
     """
     from arena.authoring.check import check_bots
-    from arena.authoring.submit import enter_checked
+    from arena.authoring.submit import enter_checked, first_fault
     from arena.games.registry import select_games
     from arena.players.discovery import Finder, distinct_names
 
@@ -83,7 +83,7 @@ def submit(
         problems.append(message)
         print(printable(message))
 
-    with Finder(skipped) as finder:
+    with Finder(skipped, sorting_out=True) as finder:
         found = []
         for argument in bots:
             try:
@@ -97,9 +97,10 @@ def submit(
         for verdict in check_bots(distinct_names(found), games, limits, say, thorough=False):
             try:
                 place = enter_checked(verdict, replace=replace, force=force)
-                print(f"Entered {verdict.bot.name} as {place}")
+                despite = f", though it fails: {first_fault(verdict)}" if verdict.faults else ""
+                print(f"Entered {verdict.bot.name} as {place}{despite}")
                 entered += 1
-            except ArenaError as error:
+            except (ArenaError, OSError) as error:
                 skipped(f"Refused {verdict.bot.name}: {error}")
     print(f"{entered} entered, {len(problems)} not.")
     raise typer.Exit(int(bool(problems)))

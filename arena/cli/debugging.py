@@ -24,6 +24,12 @@ _OURS = os.path.dirname(arena.__file__) + os.sep
 def debug_match(argument: str, database: Database, record: Record) -> None:
     console = plain_console()
     names = [database.entries[bot].name for bot in record.players]
+    if record.moves1 is None:
+        culprit = names[next(iter(record.faults_by_seat()))]
+        raise ArenaError(
+            f"Match {record.match} has no positions: {culprit} failed to load, or failed its "
+            "trials, before it began. 'arena check' on its file shows where."
+        )
     with Finder(say) as finder:
         seat, bot = find_subject(argument, database, record, finder)
         say(f"{bot.name} runs unconfined here, in this process, with all your rights.")
@@ -55,6 +61,8 @@ def debug_match(argument: str, database: Database, record: Record) -> None:
         outcome = (
             f"{len(differences)} of {count(len(asked), 'move')} differ, first at {differences[0]}."
         )
+    elif not asked:
+        outcome = "The match ended before this bot's first turn."
     else:
         outcome = f"All {count(len(asked), 'move')} are the same as in the match."
     console.print(f"\n{outcome}", style="bold")

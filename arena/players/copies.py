@@ -11,7 +11,6 @@ from arena.players import packages
 from arena.players.discovery import Candidate
 from arena.players.entry import Entry
 from arena.players.files import entry_files
-from arena.text import printable
 
 FOLDER = "entries"
 
@@ -40,7 +39,7 @@ def enter(candidates: Sequence[Candidate], root: Path) -> list[Entry]:
         folder = root / FOLDER / slug
         copy_files(candidate, folder)
         main = folder / candidate.main.name
-        main = main.rename(main.with_name(printable(main.name)))  # reports name this file
+        main = main.rename(main.with_name(_plain(main.name)))
         path = f"{FOLDER}/{slug}/{main.name}"
         entries.append(Entry(candidate.name, slug, _digest(folder), path, candidate.with_siblings))
     return entries
@@ -67,6 +66,11 @@ def changed_entries(entries: Iterable[Entry], root: Path) -> list[str]:
             return None
 
     return [entry.name for entry in entries if digest_now(entry) != entry.digest]
+
+
+def _plain(name: str) -> str:
+    """Fit to show in a report, and not hidden, which would keep the file out of its hash."""
+    return re.sub(r"^\.", "_", "".join(letter if letter.isprintable() else "_" for letter in name))
 
 
 def _digest(folder: Path) -> str:

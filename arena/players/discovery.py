@@ -12,14 +12,25 @@ from pathlib import Path
 from typing import Self
 
 from arena.errors import UsageError, suggest
+from arena.games.registry import game_names
 from arena.players.files import MANY_ENTRIES, ONE_ENTRY, BadEntry, contents, entry_files, unpack
-from arena.text import decode, printable
+from arena.players.recognition import (
+    defines_play,
+    has_suffix,
+    is_one_program,
+    likely_main,
+    looks_like_a_bot,
+    main_in,
+    strangers_beside,
+    unwrap,
+)
+from arena.text import printable
 
 GROUP = "arena.bots"
 DEFAULT_FOLDER = Path("bots")
 LONGEST_NAME = 64
-_ARCHIVES = (".7z", ".rar", ".tar", ".gz", ".tgz", ".bz2", ".xz")
-_DEFINES_PLAY = re.compile(r"\bdef\s+play\s*\(")
+_MOST_ZIPS_WITHIN = 2
+_MOODLE_TAIL = re.compile(r"_\d+_assignsubmission_\w*$")  # after the student's name
 
 BotArgument = str | os.PathLike[str]
 Warn = Callable[[str], None]
@@ -43,6 +54,15 @@ class Candidate:
         return self.target or os.path.realpath(self.origin)
 
 
+def spelled(argument: BotArgument) -> str:
+    if not isinstance(argument, str | os.PathLike):
+        raise UsageError(
+            f"A bot is given by its name or path, not as a {type(argument).__name__}: it plays in "
+            "a process of its own. Save it in a file; in a notebook, with %%writefile mybot.py"
+        )
+    return os.fspath(argument)
+
+
 def installed_bots() -> list[Candidate]:
     found = {
         Candidate(
@@ -57,10 +77,14 @@ def installed_bots() -> list[Candidate]:
 
 
 class Finder:
-    """Finds bots. Those that came in zips stay unpacked until the `with` block ends."""
+    """Finds bots. Those that came in zips stay unpacked until the `with` block ends.
 
-    def __init__(self, warn: Warn) -> None:
-        self._warn = warn
+    When `sorting_out` what authors have sent, it also takes a folder with no bot.py if its main
+    file is plain to see, and accounts for every folder.
+    """
+
+    def __init__(self, warn: Warn, *, sorting_out: bool = False) -> None:
+        self._warn, self._sorting_out = warn, sorting_out
         self._installed = installed_bots()
         self._unpacked: list[tempfile.TemporaryDirectory[str]] = []
 
@@ -76,21 +100,21 @@ class Finder:
         return [*self._installed, *self._local(self._warn)]
 
     def many(self, arguments: Iterable[BotArgument]) -> list[Candidate]:
-        return [bot for argument in arguments for bot in self._find(os.fspath(argument))]
+        return [bot for argument in arguments for bot in self._find(spelled(argument), False)]
 
     def one(self, argument: BotArgument) -> Candidate:
-        found = self.many([argument])
+        found = self._find(spelled(argument), True)
         if len(found) != 1:
             raise UsageError(f"'{argument}' holds {len(found)} bots. Name exactly one.")
         return found[0]
 
-    def _find(self, argument: str) -> list[Candidate]:
+    def _find(self, argument: str, alone: bool) -> list[Candidate]:
         if installed := [bot for bot in self._installed if bot.name == argument]:
             return installed
         path = Path(os.path.expanduser(argument))
         if argument and os.path.exists(path):
             try:
-                return self._at(path, str(path))
+                return self._at(path, str(path), alone)
             except (BadEntry, OSError) as error:
                 raise BadEntry(f"{argument} cannot be entered: {_cause(error)}.") from None
         name, equals, source = argument.partition("=")
@@ -100,24 +124,37 @@ class Finder:
         if _tidy(argument) in local:
             return [local[_tidy(argument)]]
         if os.path.isfile(f"{path}.py"):
-            return self._find(f"{argument}.py")
+            return self._find(f"{argument}.py", alone)
         beside = os.listdir(path.parent) if os.path.isdir(path.parent) else []
         known = [*(bot.name for bot in self._installed), *local]
         hint = suggest(argument, [*known, *(str(path.parent / name) for name in beside)])
+        if argument in game_names():
+            hint = f" For that game, write --game {argument}."
+        elif "," in argument:
+            hint = " Put spaces between bots, not commas."
         raise UsageError(
             f"There is no bot or file named '{argument}'."
             + (hint or " 'arena bots' lists the bots at hand.")
         )
 
-    def _at(self, path: Path, origin: str) -> list[Candidate]:
+    def _at(self, path: Path, origin: str, alone: bool) -> list[Candidate]:
         """What a path from the command line holds: one bot, or a folder or zip of them."""
         name = Path(os.path.abspath(path)).name
-        if path.is_file() and path.suffix.lower() == ".zip":
-            name, path = path.stem, _unwrap(self._unzip(path, many=True))
+        if has_suffix(path, ".zip"):
+            name, path = path.stem, unwrap(self._unzip(path, many=True))
         elif not path.is_dir():
             return [self._entry(path, origin)]
-        if _main_in(path) and name != DEFAULT_FOLDER.name:
-            return [_folder_bot(path, name, origin)]
+        main = main_in(path) if name != DEFAULT_FOLDER.name else None
+        if main and not alone and len(strangers := strangers_beside(main)) > 1:
+            doubt = (
+                f"its bot.py makes it one bot, yet {strangers[0].name} and {strangers[1].name} "
+                f"look like entries too; rename bot.py, or say that it is one with NAME={origin}"
+            )
+            if self._sorting_out:
+                raise BadEntry(doubt)
+            self._warn(f"{origin}: {doubt}.")
+        if main or (self._sorting_out and (alone or is_one_program(path))):
+            return [self._folder_bot(path, name, origin)]
         if bots := self._in_folder(path, origin, self._warn):
             return bots
         raise BadEntry("it holds no bot.py, and no other bot")
@@ -132,10 +169,10 @@ class Finder:
             try:
                 if not Path(os.path.realpath(path)).is_relative_to(folder.resolve()):
                     raise BadEntry("it is a link out of the folder; name it on the command line")
-                if path.name.startswith("_"):
-                    if path.is_file() and _looks_like_a_bot(path):
+                if path.name.startswith("_") and not self._sorting_out:
+                    if defines_play(path):
                         raise BadEntry("its name starts with '_'; rename it to enter it")
-                elif path.suffix.lower() in (".py", ".zip") or _looks_like_a_bot(path):
+                elif looks_like_a_bot(path) or (self._sorting_out and path.is_dir()):
                     bots.append(self._entry(path, shown))
             except (BadEntry, OSError) as error:
                 warn(f"Skipped {shown}: {_cause(error)}.")
@@ -143,13 +180,25 @@ class Finder:
 
     def _entry(self, path: Path, origin: str) -> Candidate:
         if path.is_dir():
-            return _folder_bot(_unwrap(path), path.name, origin)
-        if path.suffix.lower() == ".zip" and path.is_file():
-            return _folder_bot(_unwrap(self._unzip(path, many=False)), path.stem, origin)
-        if path.suffix.lower() != ".py":
+            return self._folder_bot(unwrap(path), path.name, origin)
+        if has_suffix(path, ".zip"):
+            return self._folder_bot(unwrap(self._unzip(path, many=False)), path.stem, origin)
+        if not has_suffix(path, ".py"):
             raise BadEntry("a bot is a .py file, or a folder or .zip with bot.py; save it as one")
         entry_files(path)
         return Candidate(_tidy(path.stem), origin, path.absolute())
+
+    def _folder_bot(self, folder: Path, name: str, origin: str, zips: int = 0) -> Candidate:
+        main = main_in(folder)
+        if main is None and not self._sorting_out:
+            raise BadEntry("it holds no bot.py; give its main file that name, or 'arena submit' it")
+        main = main or likely_main(folder)
+        if has_suffix(main, ".zip"):
+            if zips == _MOST_ZIPS_WITHIN:
+                raise BadEntry("it holds zips within zips; zip the bot's folder once")
+            return self._folder_bot(unwrap(self._unzip(main, many=False)), name, origin, zips + 1)
+        entry_files(main.parent)
+        return Candidate(_tidy(_MOODLE_TAIL.sub("", name)), origin, main.absolute(), True)
 
     def _unzip(self, archive: Path, *, many: bool) -> Path:
         self._unpacked.append(folder := tempfile.TemporaryDirectory(prefix="arena-zip-"))
@@ -197,37 +246,3 @@ def _tidy(name: str) -> str:
 
 def _cause(error: Exception) -> str:
     return (error.strerror if isinstance(error, OSError) else None) or str(error)
-
-
-def _main_in(folder: Path) -> Path | None:
-    mains = [path for path in contents(folder) if path.name.lower() == "bot.py" and path.is_file()]
-    return mains[-1] if mains else None
-
-
-def _unwrap(folder: Path) -> Path:
-    """Step inside folders that hold nothing but one more folder."""
-    while (
-        len(inside := contents(folder)) == 1 and inside[0].is_dir() and not inside[0].is_symlink()
-    ):
-        folder = inside[0]
-    return folder
-
-
-def _folder_bot(folder: Path, name: str, origin: str) -> Candidate:
-    main = _main_in(folder)
-    if main is None:
-        raise BadEntry("it holds no bot.py; give its main file that name")
-    entry_files(folder)
-    return Candidate(_tidy(name), origin, main.absolute(), with_siblings=True)
-
-
-def _looks_like_a_bot(path: Path) -> bool:
-    if path.is_dir():
-        inside = contents(_unwrap(path))
-        return any(".py" in item.name.lower() or item.suffix.lower() == ".zip" for item in inside)
-    if path.suffix.lower() in (*_ARCHIVES, ".ipynb", ".pyc") or ".py." in path.name.lower():
-        return True
-    if not path.is_file() or path.stem.lower() == "readme":
-        return False
-    with path.open("rb") as file:
-        return bool(_DEFINES_PLAY.search(decode(file.read(65_536))))

@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 import pytest
-from support import FIRST, LAST, RANDOM, ROOT
+from support import FIRST, LAST, RANDOM, ROOT, zipped
 
 SLIPS = {
     "no play": ("def move(state): pass", "def play(state):"),
@@ -23,6 +23,9 @@ SLIPS = {
         '["combination*"]',
     ),
     "syntax": ("def play(state)\n    pass", "line 1"),
+    "spelling": ("def play(state): return state.hands[0][0].color", "spells it colour"),
+    "own call": (FIRST + "play(state)", "Remove the call"),
+    "long games": ("GAMES = ['[' * 20_000]\n" + FIRST, "at most 100 names"),
     "games": ("GAMES = ['playof']\n" + FIRST, "Did you mean 'playoff'?"),
 }
 
@@ -122,6 +125,48 @@ def test_submit_reports_on_each_and_replaces_only_when_told(sh):
         "bob.py": LAST,
         "cy.py": "def play(state): pass",
     }
+
+
+def test_submit_accounts_for_every_folder_of_a_platforms_download(sh):
+    inner = zipped(sh.folder / "inner.zip", {"work/bot.py": FIRST}).read_bytes()
+    sent = {
+        "Ann Lee": {"mybot.py": FIRST},
+        "Bo": {"hw/README.md": "", "hw/src/bot.py": FIRST},
+        "Cy": {"submission.zip": inner},
+        "Di": {"main.py": "import helper\n" + FIRST, "helper.py": ""},
+        "Ed": {"essay.pdf": ""},
+        "Flo": {"v1.py": FIRST, "v2.py": LAST},
+    }
+    members = {
+        f"{name}_123_assignsubmission_file_/{file}": data
+        for name, files in sent.items()
+        for file, data in files.items()
+    }
+    text = sh("submit --game playoff", zipped(sh.folder / "class.zip", members), status=1).stdout
+    for part in ("essay.pdf, and no .py", "both v1.py and v2.py", "4 entered, 2 not"):
+        assert part in text
+    sh("run bots --rounds 1")
+    assert {bot: row["forfeits"] for bot, row in sh.ranking().items()} == dict.fromkeys(
+        list(sent)[:4], 0
+    )
+    assert sh("submit class.zip --game playoff", status=1).stdout.count("is the same") == 4
+
+
+def test_a_loose_bot_py_does_not_swallow_the_class(sh):
+    for name in ("bot.py", "ann.py", "bob/bot.py"):
+        sh.write(f"class/{name}", FIRST)
+    assert "ann.py and bob look like entries" in sh.refusal("submit class", status=1)
+    assert "look like entries" in sh("run class random --rounds 1").stderr
+    assert "Entered one as" in sh("submit one=class --game playoff").stdout
+    sh.write("class/bot.py", "import bob.bot\nfrom ann import play")
+    assert "Entered class as" in sh("submit class --game playoff").stdout
+
+
+def test_debug_says_when_a_match_was_never_played(sh):
+    sh.write("mine.py", "def play(state): pass")
+    sh("run mine.py greedy --rounds 1")
+    assert "failed its trials" in sh.refusal("replay --match 1 --debug mine", status=1)
+    assert "No move was played" in sh("replay --match 1").stdout
 
 
 def test_debug_repeats_a_match_and_shows_where_a_newer_file_differs(sh):

@@ -1,8 +1,9 @@
 import hashlib
+import os
 import zipfile
 
 import pytest
-from support import FIRST, RANDOM
+from support import FIRST, RANDOM, zipped
 
 ACCENTED = "# café\nWORD = 'é'\nassert len(WORD) == 1\n" + FIRST
 WITH_HELPER = """
@@ -15,14 +16,6 @@ WITH_HELPER = """
     def play(state):
         return state.legal_moves[0]
 """
-
-
-def zipped(path, members):
-    path.parent.mkdir(exist_ok=True)
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in members.items():
-            archive.writestr(name, data)
-    return path
 
 
 def test_ordinary_files_just_work(sh):
@@ -64,6 +57,14 @@ def test_ordinary_files_just_work(sh):
         "packed",
     }
     assert [match["faults"] for match in sh.matches() if match["faults"]] == []
+
+
+def test_hidden_and_undecodable_names_play_and_are_hashed(sh):
+    files = [sh.write(name, FIRST) for name in (".hidden.py", os.fsdecode(b"\xe9" * 60 + b".py"))]
+    sh("run --rounds 1", *files)
+    digest = hashlib.sha256(FIRST.encode()).hexdigest()
+    assert [bot["sha256"] for bot in sh.report()["bots"]] == [digest, digest]
+    assert sh.matches()[0]["faults"] == []
 
 
 def test_no_file_in_the_working_folder_is_imported(sh):
