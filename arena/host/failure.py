@@ -10,6 +10,7 @@ from arena.host.wire import note
 _HOST = os.path.dirname(__file__)
 _ARENA = os.path.dirname(_HOST)
 _LONGEST_MESSAGE, _LONGEST_TRACEBACK = 500, 4000  # even escaped, they fit in a note
+_MOST_FRAMES = 200  # describing a runaway recursion must not use up the move's time
 _IMPORT_MACHINERY = SourceFileLoader.get_data.__code__.co_filename.partition(".")[0]
 
 
@@ -18,7 +19,7 @@ def describe(error: BaseException, home: str) -> bytes:
     if isinstance(error, NotABot):
         return note(error=str(error), memory=False, traceback="")
     traceback.clear_frames(error.__traceback__)  # frees what a memory hog still holds
-    report = traceback.TracebackException.from_exception(error)
+    report = traceback.TracebackException.from_exception(error, limit=-_MOST_FRAMES)
     report.stack[:] = [
         frame for frame in report.stack if not frame.filename.startswith((_HOST, _IMPORT_MACHINERY))
     ]

@@ -11,6 +11,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from arena.games.registry import import_target
+from arena.host.wire import LONGEST_GAME, MOST_GAMES, is_games
 from arena.text import decode
 
 _MODULE = "bot"  # never the file's own name, which may be `random` or `arena`
@@ -96,7 +97,9 @@ def load(path: str, target: str, *, with_siblings: bool) -> Bot:
 def _bot_of(found: object, module: ModuleType) -> Bot:
     play = found if callable(found) else getattr(found, "play", None)
     if not callable(play):
-        raise NotABot("there is no function named play: define 'def play(state):' at the top level")
+        raise NotABot(
+            "there is no function named play: define 'def play(state):' outside any class"
+        )
     if isinstance(play, FunctionType):
         _check_signature(play)
     games = getattr(module, "GAMES", None)
@@ -104,10 +107,11 @@ def _bot_of(found: object, module: ModuleType) -> Bot:
         games = [games]
     if games is None:
         return Bot(play, None)
-    if not isinstance(games, list | tuple | set | frozenset) or not all(
-        isinstance(name, str) for name in games
-    ):
-        raise NotABot('GAMES must be a list of names, such as GAMES = ["playoff"]')
+    if not is_games(games):
+        raise NotABot(
+            f'GAMES must be a list such as ["playoff"], of at most {MOST_GAMES} names '
+            f"of {LONGEST_GAME} characters"
+        )
     return Bot(play, sorted(games))
 
 

@@ -19,21 +19,22 @@ from arena.host.loader import PackageFinder
 from arena.host.serve import Host
 
 
-def main() -> NoReturn:
-    """Serve the referee on standard input until it goes, then leave nothing behind."""
+def main(scratch: str) -> NoReturn:
+    """Serve the referee on standard input until it goes, then remove the `scratch` folder."""
     referee = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    with referee.makefile("rb") as lines:
-        setup = json.loads(lines.readline())
     children: set[int] = set()
     try:
-        _prepare(setup)
         with contextlib.suppress(ConnectionError):
-            _serve(referee, setup["sandbox"], children)
+            with referee.makefile("rb") as lines:
+                line = lines.readline()
+            if line.endswith(b"\n"):  # the referee may have gone already
+                _prepare(setup := json.loads(line))
+                _serve(referee, setup["sandbox"], children)
     finally:
         for pid in children:
             _reap(pid)
-        remove_folder(setup["scratch"])
+        remove_folder(scratch)
     os._exit(0)
 
 

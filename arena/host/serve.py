@@ -1,11 +1,13 @@
 """The life of a bot's process: be confined, load the bot, answer for it."""
 
+import errno
 import faulthandler
 import io
 import json
 import os
 import signal
 import sys
+import traceback
 from os import read, write
 from typing import Any, NoReturn
 
@@ -54,7 +56,13 @@ class Host:
             _exit(0)
         self._answer(question, wire.note(games=bot.games))
         turn.seconds = orders["move_time"]
-        self._play(bot)
+        try:
+            self._play(bot)
+        except BaseException as error:
+            if getattr(error, "errno", None) == errno.EBADF:
+                raise
+            traceback.print_exc(limit=-1)
+            _exit(wire.STRAY_EXCEPTION)
 
     def _move_in(self, orders: dict[str, Any]) -> None:
         scratch, path = orders["scratch"], orders["path"]
@@ -68,6 +76,12 @@ class Host:
         # A crash, or the referee's warning before it ends a slow bot, leaves the line in the log.
         faulthandler.enable(2)
         faulthandler.register(signal.SIGTERM, 2, chain=True)
+        os.register_at_fork(after_in_child=self._disconnect)
+
+    def _disconnect(self) -> None:
+        """An unconfined bot's child must not keep the referee waiting for a dead bot's answer."""
+        for pipe in (self._questions, self._answers):
+            os.dup2(0, pipe, inheritable=False)
 
     def _load(self, orders: dict[str, Any]) -> loader.Bot:
         seeding.seed_all(orders["seed"])

@@ -17,7 +17,9 @@ STAMP_SIZE = 8
 TAB = b"\t"
 LONGEST_MOVE = 200  # so that an answer is one atomic write
 LONGEST_NOTE = 65_536
-CONNECTION_LOST = 121  # the exit status of a host whose bot has closed its descriptors
+MOST_GAMES, LONGEST_GAME = 100, 50  # matching a pattern can take the square of its length
+# Exit statuses: the bot closed its descriptors; one of its signal handlers raised out of turn.
+CONNECTION_LOST, STRAY_EXCEPTION = 121, 122
 
 # Between the referee and the nursery: a command byte and a process id; back, one number.
 FORK, REAP = b"f", b"r"
@@ -31,6 +33,15 @@ def heading(game: str, deal: str, seed: int) -> bytes:
 def read_heading(data: bytes) -> tuple[str, str, int]:
     seed, game, deal = data.decode("unicode_escape").split("\0", 2)
     return game, deal, int(seed)
+
+
+def is_games(names: object) -> bool:
+    """Whether it can stand as a bot's GAMES."""
+    return (
+        isinstance(names, list | tuple | set | frozenset)
+        and len(names) <= MOST_GAMES
+        and all(isinstance(name, str) and len(name) <= LONGEST_GAME for name in names)
+    )
 
 
 def note(**fields: Any) -> bytes:

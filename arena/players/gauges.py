@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from itertools import count
+from math import inf
 from typing import NamedTuple
 
 from arena.host.confine import SCRATCH_LIMIT
@@ -92,8 +93,8 @@ else:
         return 0
 
 
-def scratch_overflows(pid: int, folder: str) -> bool:
-    """Whether a process keeps more than its share on disk, or keeps it where we cannot look."""
+def scratch_used(pid: int, folder: str) -> float:
+    """The share of its space or files in use: infinite if too many, or where we cannot look."""
     try:
         size = _deleted_bytes(pid, folder)
     except OSError:
@@ -108,9 +109,9 @@ def scratch_overflows(pid: int, folder: str) -> bool:
                     if item.is_dir(follow_symlinks=False):
                         waiting.append(item.path)
                     if files > MOST_SCRATCH_FILES or size > SCRATCH_LIMIT:
-                        return True
+                        return inf
         except (FileNotFoundError, NotADirectoryError):
             continue  # removed while we looked
         except OSError:
-            return True
-    return size > SCRATCH_LIMIT
+            return inf
+    return max(size / SCRATCH_LIMIT, files / MOST_SCRATCH_FILES)

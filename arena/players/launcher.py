@@ -15,8 +15,9 @@ from arena.host import wire
 # Arena's own folder is on the path only while the package is found: it may hold a `random.py`.
 _PROGRAM = (
     "import sys; sys.path.insert(0, sys.argv.pop()); import arena; del sys.path[0]; "
-    "from arena.host.nursery import main; main()"
+    "from arena.host.nursery import main; main(sys.argv.pop())"
 )
+_AROUND_ARENA = str(Path(arena.__file__).parent.parent)
 _ENVIRONMENT = {
     "LANG": "C.UTF-8",
     "PYTHONUTF8": "1",
@@ -39,7 +40,7 @@ class Launcher:
         needed = {name: os.environ[name] for name in ["LD_LIBRARY_PATH"] if name in os.environ}
         with far_end:
             self._nursery = subprocess.Popen(
-                [sys.executable, "-P", "-c", _PROGRAM, str(Path(arena.__file__).parent.parent)],
+                [sys.executable, "-P", "-c", _PROGRAM, self.scratch, _AROUND_ARENA],
                 stdin=far_end.fileno(),
                 stdout=subprocess.DEVNULL,
                 cwd=self.scratch,
@@ -47,7 +48,7 @@ class Launcher:
                 start_new_session=True,
             )
         self.pid = self._nursery.pid
-        self._request(wire.note(**setup, scratch=self.scratch))
+        self._request(wire.note(**setup))
 
     def fork(self, pipes: Sequence[int]) -> int:
         """Start a process on these question, answer and output pipes. Returns its id."""

@@ -80,10 +80,8 @@ class BotProcess:
     def load(self) -> list[str] | None:
         """Run the bot's top-level code. Returns its GAMES."""
         try:
-            games = self._exchange(b"\n").get("games")
-            if games is not None and not (
-                isinstance(games, list) and all(isinstance(name, str) for name in games)
-            ):
+            games: list[str] | None = self._exchange(b"\n").get("games")
+            if games is not None and not wire.is_games(games):
                 raise self._junk()
         except Forfeit as forfeit:
             self.spoiled = True
@@ -226,6 +224,8 @@ class BotProcess:
             return self.verdict
         if status in (wire.CONNECTION_LOST, -signal.SIGKILL):
             return Forfeit(Reason.CRASH, "its process was killed, or closed its descriptors")
+        if status == wire.STRAY_EXCEPTION:
+            return Forfeit(Reason.EXCEPTION, "raised an exception between moves; cancel any alarm")
         if status < 0:
             return Forfeit(Reason.CRASH, f"its process died: {signal.strsignal(-status)}")
         return Forfeit(Reason.CRASH, f"its process exited with status {status}")

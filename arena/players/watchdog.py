@@ -129,15 +129,14 @@ class Watchdog:
     def _audit(self, process: BotProcess, watch: _Watch) -> None:
         held = gauges.holdings(process.pid)
         watch.resident = held.resident
-        if (
-            watch.loaded_size
-            and 2 * held.address_space > self._limits.memory * 2**20 + watch.loaded_size
-        ):
-            process.spoiled = True  # a cache that grows from match to match should not forfeit one
+        confined = self._limits.sandbox != "off"
+        scratch = gauges.scratch_used(process.pid, process.scratch) if confined else 0
+        spare = self._limits.memory * 2**20 - watch.loaded_size
+        grown = held.address_space - watch.loaded_size if watch.loaded_size else 0
         if held.threads > MOST_THREADS:
             process.stop(Forfeit(Reason.MEMORY, f"started more than {MOST_THREADS} threads"))
-        elif self._limits.sandbox != "off" and gauges.scratch_overflows(
-            process.pid, process.scratch
-        ):
+        elif scratch > 1:
             limit = f"{SCRATCH_LIMIT >> 20} MB or {gauges.MOST_SCRATCH_FILES} files"
             process.stop(Forfeit(Reason.MEMORY, f"filled its scratch folder past {limit}"))
+        elif 2 * grown > spare or 2 * held.threads > MOST_THREADS or 2 * scratch > 1:
+            process.spoiled = True  # what piles up from match to match should not forfeit one

@@ -154,3 +154,57 @@ def test_a_cache_that_grows_across_matches_forfeits_none(sh):
     )
     sh("run hoarder.py random --rounds 150 --memory 300 --workers 1")
     assert sh.ranking()["hoarder"]["forfeits"] == 0
+
+
+def test_scratch_files_that_pile_up_across_matches_forfeit_none(sh):
+    sh.write(
+        "litterer.py",
+        "import os, tempfile\ndef play(s):\n    os.close(tempfile.mkstemp()[0])\n"
+        "    return s.legal_moves[0]",
+    )
+    sh("run litterer.py random --rounds 800 --workers 1")
+    assert sh.ranking()["litterer"]["forfeits"] == 0
+
+
+def test_a_forgotten_alarm_is_an_exception_with_its_line(sh):
+    sh.write(
+        "alarmed.py",
+        """
+        import signal
+
+        def ring(*_):
+            raise TimeoutError
+
+        def play(state):
+            signal.signal(signal.SIGALRM, ring)
+            signal.setitimer(signal.ITIMER_REAL, 0.1 * (state.deal == "3 7 2"))
+            return state.legal_moves[0]
+        """,
+    )
+    sh.write(
+        "dozy.py",
+        FIRST.replace(
+            "return", "__import__('time').sleep(0.4 * (state.row == (3, 7, 2, 2)))\n    return"
+        ),
+    )
+    sh.write("deals.txt", "3 7 2")
+    sh("run alarmed.py dozy.py --deals deals.txt --rounds 1 --out run")
+    assert [fault["reason"] for fault in faults_of(sh.matches("run"), "alarmed")] == ["exception"]
+    assert "line 5, in ring" in (sh.folder / "run/logs/alarmed.log").read_text()
+
+
+def test_an_unconfined_bots_child_does_not_hide_its_death(sh):
+    sh.write(
+        "forker.py",
+        """
+        import os, time
+
+        def play(state):
+            if not os.fork():
+                os.setsid()
+                time.sleep(2)
+            os._exit(3)
+        """,
+    )
+    sh("run forker.py random --rounds 1 --move-time 0.1 --sandbox off")
+    assert [fault["reason"] for fault in faults_of(sh.matches(), "forker")] == ["crash"]
