@@ -33,7 +33,11 @@ def find_run(given: str | os.PathLike[str] | None) -> Path:
     if folder.name in (database.FILE, REPORT) and folder.is_file():
         folder = folder.parent
     if not (folder / database.FILE).is_file():
-        raise ArenaError(f"{folder} is not a run: it has no {database.FILE}. Name a run's folder.")
+        within = max(folder.glob(f"*/{database.FILE}"), default=None)
+        example = f", such as {within.parent}" if within else ""
+        raise ArenaError(
+            f"{folder} is not a run: it has no {database.FILE}. Name a run's folder{example}."
+        )
     return folder
 
 

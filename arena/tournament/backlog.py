@@ -24,6 +24,7 @@ class Backlog:
         self._referees = 1
         # Fading sums, whose ratio is what a match has cost lately.
         self._played = self._seconds = 0.0
+        self._all_played = self._all_seconds = 0.0
 
     def take(self, seconds: float, referees: int) -> list[Fixture]:
         """About `seconds` of play; less toward the end, so that all referees finish together."""
@@ -33,7 +34,7 @@ class Backlog:
             1, int(min(wanted, _LARGEST_BATCH, 4 * self._played, self._left / (2 * referees)))
         )
         batch = [self._returned.popleft() for _ in range(min(size, len(self._returned)))]
-        batch += islice(self._fresh, size - len(batch))
+        batch += islice(iter(lambda: next(self._fresh, None), None), size - len(batch))
         self._left -= len(batch)
         return batch
 
@@ -44,8 +45,11 @@ class Backlog:
         self._out -= played
         self._played = 0.9 * self._played + played
         self._seconds = 0.9 * self._seconds + seconds
+        self._all_played += played
+        self._all_seconds += seconds
 
-    def _fixtures(self) -> Iterator[Fixture]:
+    def _fixtures(self) -> Iterator[Fixture | None]:
+        """None stands for "nothing yet"."""
         per_round, database = self._schedule.per_round, self._database
         rounds, last_stored = database.settings.rounds, database.last_match()
         start = first = (database.first_missing() - 1) // per_round + 1
@@ -56,12 +60,15 @@ class Backlog:
             self._out += highest - lowest + 1 - len(stored)
             yield from self._schedule.fixtures(block, stored)
             first = block.stop
+            # Games and bots differ in cost, so only a whole round tells what the next will take.
+            while self._deadline and self._out and self._all_played < per_round:
+                yield None
 
     def _span(self, rounds_begun: int) -> int:
         """How many rounds to begin together; none if another would not end by the deadline."""
         if not rounds_begun or not (self._deadline or self._schedule.is_large):
             return 1
-        match_time = self._seconds / self._played / self._referees if self._played else 0.0
+        match_time = self._all_seconds / max(self._all_played, 1) / self._referees
         round_time = max(match_time * self._schedule.per_round, 1e-9)
         span = 1.0
         if self._schedule.is_large:  # starting its processes costs as much as a quick round

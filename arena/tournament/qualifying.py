@@ -35,6 +35,8 @@ def qualify(
             warn(
                 f"{names[task.bot]} plays nothing: its GAMES matches no rule set in 'arena games'."
             )
+        elif not any(enters(result, game) for game in settings.games):
+            warn(f"{names[task.bot]} sits out: its GAMES leaves out {', '.join(settings.games)}.")
 
     entrants = [[bot for bot in bots if enters(declared[bot], game)] for game in settings.games]
     gauntlet = names.index(settings.gauntlet) if settings.gauntlet else None

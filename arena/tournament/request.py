@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from arena.errors import UsageError
+from arena.games.interface import Game
 from arena.games.registry import load_game, select_games
 from arena.players.discovery import BotArgument, Candidate, Finder, Warn, distinct_names
 from arena.players.limits import Limits
@@ -24,7 +25,7 @@ _DURATION = re.compile(r"(\d+\.?\d*|\.\d+)\s*(ms|min|[smhd]|$)\s*")
 @dataclass(frozen=True)
 class Request:
     bots: Sequence[BotArgument]  # none means every bot at hand
-    games: Sequence[str]
+    games: Sequence[str | Game]
     rounds: int | None = None
     seed: int | None = None
     limits: Limits = field(default_factory=Limits)

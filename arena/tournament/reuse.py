@@ -1,10 +1,14 @@
 """Copies from an earlier run every match that this one would play the same."""
 
+import os
 from collections.abc import Callable, Iterator
+from dataclasses import asdict
 from functools import lru_cache
 
+from arena.players.entry import Entry
 from arena.referee.record import Record
 from arena.store.database import Database
+from arena.store.settings import Settings
 from arena.tournament.schedule import Schedule
 
 
@@ -15,8 +19,8 @@ def reusable_matches(
     assert current.lineup is not None
     if earlier.lineup is None:
         return
-    if earlier.settings.limits != current.settings.limits:
-        warn("Nothing is reused: the earlier run had other limits. Give the same options as then.")
+    if options := list(_other_options(earlier.settings, current.settings)):
+        warn(f"Nothing is reused: the earlier run had {', '.join(options)}.")
         return
     bots, games = _same_bots(earlier, current, warn), _same_games(earlier, current, warn)
     # A bot that failed its trial, then or now, had or has its matches recorded unplayed.
@@ -39,6 +43,16 @@ def reusable_matches(
             yield Record(number, game, record.round, record.deal, first, second, *record[6:])
 
 
+def _other_options(then: Settings, now: Settings) -> Iterator[str]:
+    """Those of the earlier run that leave the two with no match in common."""
+    for name, value in asdict(then.limits).items():
+        if value != getattr(now.limits, name):
+            option = f"--{name.replace('_', '-')}"
+            yield {"True": option, "False": f"no {option}"}.get(str(value), f"{option} {value}")
+    if set(then.games).isdisjoint(now.games):
+        yield from (f"--game {game}" for game in then.games)
+
+
 def _same_bots(earlier: Database, current: Database, warn: Callable[[str], None]) -> dict[int, int]:
     """A bot's name counts as well as its code, since its seeds come from it."""
     places = {entry.name: (place, entry) for place, entry in enumerate(earlier.entries)}
@@ -46,11 +60,18 @@ def _same_bots(earlier: Database, current: Database, warn: Callable[[str], None]
     for place, entry in enumerate(current.entries):
         if entry.name in places:
             old_place, old = places[entry.name]
-            if old.digest == entry.digest:
-                same[old_place] = place
-            else:
+            if old.target != entry.target:
+                warn(f"{entry.name} now names another bot, so its matches are played afresh.")
+            elif old.digest != entry.digest:
                 warn(f"{entry.name} has changed, and its author may have seen these deals.")
+            elif _form(old) == _form(entry):
+                same[old_place] = place
     return same
+
+
+def _form(entry: Entry) -> tuple[str, bool]:
+    """A lone file's hash leaves out its name, which a fault's detail gives."""
+    return os.path.basename(entry.path), entry.with_siblings
 
 
 def _same_games(

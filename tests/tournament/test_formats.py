@@ -128,10 +128,19 @@ def test_reuse_plays_only_what_has_changed(sh):
 
 def test_reuse_needs_the_same_limits_deals_and_seed(sh):
     sh("run random greedy --rounds 4 --seed 1 --out first")
-    assert "Reused 0 of 4" in sh("run random greedy --rounds 4 --reuse first --move-time 2").stderr
+    told = sh("run random greedy --rounds 4 --reuse first --move-time 2 --game combination").stderr
+    assert "Reused 0 of 4" in told and "had --move-time 1.0, --game playoff." in told
     sh.write("deals.txt", sh.matches("first")[0]["deal"])
     assert "Reused 1 of 2" in sh("run random greedy --deals deals.txt --reuse first").stderr
     assert "Leave out --seed" in sh.refusal("run random greedy --reuse first --seed 2")
+
+
+def test_reuse_replays_a_renamed_file_since_faults_name_it(sh):
+    for name in ("old", "new"):
+        sh.write(f"{name}.py", "1 / 0")
+    sh("run mine=old.py random --rounds 1 --out first")
+    sh("run mine=new.py random --rounds 1 --reuse first")
+    assert "new.py, line 1" in sh.matches()[0]["faults"][0]["detail"]
 
 
 def duel(sh, command, **options):
@@ -152,7 +161,7 @@ def test_a_duel_is_the_same_with_any_workers_and_after_a_break(sh):
 
 def test_the_other_verdicts(sh):
     weaker = sh("duel random minimax --seed 4 --exit-status", status=3)
-    assert "random is not stronger: minimax is, by about" in weaker.stdout
+    assert "random is not stronger: minimax leads it by about" in weaker.stdout
     drawn = duel(sh, "perfect perfect")
     assert (drawn["verdict"], drawn["elo"]) == ("not-stronger", 0)
     assert drawn["matches"] < 50

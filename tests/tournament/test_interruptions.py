@@ -7,7 +7,7 @@ from random import Random
 
 import psutil
 import pytest
-from support import SLOW, Shell, all_gone, stored, wait_for
+from support import FIRST, SLOW, Shell, all_gone, stored, wait_for
 
 FIELD = "slow.py random greedy --rounds 150 --seed 11 --workers 2"
 pytestmark = pytest.mark.xdist_group("interruptions")
@@ -92,6 +92,22 @@ def test_max_time_ends_at_the_close_of_a_round(sh, unbroken):
     assert rounds == dict.fromkeys(range(1, len(rounds) + 1), 3)
     sh("resume")
     assert sh("export").stdout == unbroken
+
+
+def test_max_time_begins_no_round_on_the_strength_of_a_quick_game(sh):
+    for number in range(12):
+        sh.write(f"bots/quick{number}.py", 'GAMES = ["playoff"]\n' + FIRST)
+    # The one match of the second game takes longer than the whole allowance.
+    nap = "__import__('time').sleep(3 * (state.deal == '3 7 2' and not state.history))"
+    for name in ("slow", "slower"):
+        sh.write(
+            f"bots/{name}.py",
+            'GAMES = ["playoff-match"]\n' + FIRST.replace("return", f"{nap}\n    return"),
+        )
+    sh.write("deals.txt", "3 7 2")
+    games = "--game playoff --game playoff-match"
+    sh(f"run bots {games} --deals deals.txt --rounds 9 --move-time 4 --max-time 5")
+    assert Counter(match["round"] for match in sh.matches()) == {1: 67}
 
 
 def test_a_full_disk_stops_a_run_resumably(sh):

@@ -96,6 +96,7 @@ def test_games_limits_what_a_bot_enters(sh):
         ["cards", "random"],
     ]
     assert "typo plays nothing" in done.stderr
+    assert "cards sits out" in sh("run cards.py random greedy --rounds 1").stderr
     assert "It is left out" in sh("run cards.py random --game all --rounds 1").stderr
 
 
