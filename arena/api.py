@@ -4,8 +4,11 @@ import os
 import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any, SupportsIndex
 
-from arena.players.discovery import BotArgument
+from arena.errors import UsageError
+from arena.games.interface import Game
+from arena.players.discovery import BotArgument, spelled
 from arena.players.limits import Limits
 from arena.report.run import Run, finish
 from arena.store.database import open_checked
@@ -29,10 +32,21 @@ class _WarningsOnly:
         pass
 
 
+def _listed(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def _whole(name: str, number: int) -> int:
+    """A plain int, from NumPy's too, since it is stored as JSON."""
+    if not isinstance(number, SupportsIndex):
+        raise UsageError(f"{name} must be a whole number, not {number!r}.")
+    return int(number)
+
+
 def run(
     bots: BotArgument | Iterable[BotArgument] | Mapping[str, BotArgument] | None = None,
     *,
-    games: str | Iterable[str] = "playoff",
+    games: str | Game | Iterable[str | Game] = "playoff",
     rounds: int | None = None,
     seed: int | None = None,
     workers: int | None = None,
@@ -54,15 +68,18 @@ def run(
     installed bot and those in ./bots. Raises ArenaError if the run is refused or fails.
     """
     if isinstance(bots, Mapping):
-        bots = [f"{name}={os.fspath(source)}" for name, source in bots.items()]
+        bots = [f"{name}={spelled(source)}" for name, source in bots.items()]
     if isinstance(reuse, Run):
         reuse = reuse.folder
+    if not isinstance(deals, str | os.PathLike | None):
+        raise UsageError('deals is the path of a file with one deal on each line, or "all".')
+    memory = _whole("memory", memory)
     request = Request(
-        bots=[bots] if isinstance(bots, str | os.PathLike) else list(bots or ()),
-        games=[games] if isinstance(games, str) else list(games),
-        rounds=rounds,
-        seed=seed,
-        limits=Limits(move_time, load_time, memory, sandbox, fresh),
+        bots=() if bots is None else _listed(bots),
+        games=_listed(games),
+        rounds=None if rounds is None else _whole("rounds", rounds),
+        seed=None if seed is None else _whole("seed", seed),
+        limits=Limits(float(move_time), float(load_time), memory, sandbox, bool(fresh)),
         gauntlet=gauntlet,
         deals=None if deals is None else os.fspath(deals),
         reuse=None if reuse is None else find_run(reuse),

@@ -123,10 +123,11 @@ def duel(
 
     Example: arena duel new.py old.py --game combination
     """
+    from arena.games.registry import select_games
     from arena.tournament import session
     from arena.tournament.request import Request
 
-    if game.lower() == "all":
+    if len(select_games([game])) > 1:
         raise UsageError("A duel is on one rule set. Name it with --game.")
     request = Request(
         bots=[new, old],

@@ -7,11 +7,11 @@ from random import Random
 from rich.columns import Columns
 from rich.text import Text
 
+from arena.cli.lessons import lesson
 from arena.cli.progress import say
 from arena.errors import ArenaError, IllegalMove, TooLargeToSolve, UsageError
 from arena.games.combination import CombinationState
 from arena.games.interface import State, carry_on, find_move, match_totals, play_through
-from arena.games.playoff import PlayoffState
 from arena.games.registry import import_target
 from arena.games.solver import solve
 from arena.host.wire import TAB, heading
@@ -26,19 +26,7 @@ from arena.report.console import plain_console
 from arena.report.drawing import coloured, draw
 from arena.tournament.qualifying import enters
 
-_HOW_TO_PLAY = {
-    PlayoffState: (
-        "Add a card that is the last digit of a sum from the end of the row (0 counts as 10). "
-        "The first player who cannot play loses the hand; the other plays on while able, and "
-        "scores one player's cards played times the other's."
-    ),
-    CombinationState: (
-        "Place a card that is the last digit of the sum of the two cards on either side of a "
-        "position (0 counts as 10; a corner uses its two neighbours). Your colour on the "
-        "opponent's captures."
-    ),
-}
-_COMMANDS = "Type a move, or hint, undo or quit."
+_COMMANDS = "Type a move, or hint, undo, rules or quit."
 
 
 def play_against(argument: str, start: State, seat: int, rng: Random, limits: Limits) -> None:
@@ -78,8 +66,7 @@ class _Match:
             f"You against {self._name}: {self._start.game.name}, two hands on one deal.",
             style="bold",
         )
-        if rules := _HOW_TO_PLAY.get(type(self._start)):
-            show(rules)
+        show(lesson(self._start.game))
         show(_COMMANDS)
         self._bot.begin(self._heading)
         try:
@@ -115,7 +102,7 @@ class _Match:
                 getattr(state.history[-1], "position", None) if state.history else None,
             )
         )
-        show("Legal moves:", style="dim")
+        show("Legal moves (or type rules):", style="dim")
         show(Columns([Text("  ") + _with_reason(state, move) for move in state.legal_moves]))
         while True:
             try:
@@ -136,7 +123,9 @@ class _Match:
                 return True
             elif typed.lower() == "undo":
                 show("There is nothing to undo yet.")
-            elif typed.lower() in ("", "help", "?"):
+            elif typed.lower() in ("rules", "help", "?"):
+                show(lesson(state.game), _COMMANDS, sep="\n")
+            elif not typed:
                 show(_COMMANDS)
             else:
                 try:

@@ -75,7 +75,9 @@ def _sitting(
     workers: Workers = None,
     max_time: Annotated[
         str | None,
-        Option(metavar="DURATION", help="Such as 90m or 8h. Stop, resumably, as a round closes."),
+        Option(
+            metavar="DURATION", help="45s (or 45), 90m, 8h. Stop, resumably, as a round closes."
+        ),
     ] = None,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster.")

@@ -1,12 +1,13 @@
 """COMBINATION's cards, positions and moves. Each card and move exists once."""
 
 from functools import total_ordering
-from typing import Any, NoReturn
+from typing import Any, NoReturn, Self
 
 POSITIONS = range(16)
 POSITION_NAMES = tuple(f"{column}{row}" for row in "1234" for column in "abcd")
 
 
+@total_ordering
 class _Interned:
     """Read-only, and hashed by number so that sets iterate alike in every process."""
 
@@ -27,6 +28,9 @@ class _Interned:
     def __hash__(self) -> int:
         return self.code
 
+    def __lt__(self, other: Self) -> bool:
+        return self.code < other.code if type(other) is type(self) else NotImplemented
+
     def __repr__(self) -> str:
         return self._text
 
@@ -34,7 +38,6 @@ class _Interned:
         return _named, (self._text,)
 
 
-@total_ordering
 class Card(_Interned):
     """A card, written `7R` or `10B`. Cards sort by value, black before red."""
 
@@ -42,12 +45,12 @@ class Card(_Interned):
     value: int
     colour: str
 
-    def __lt__(self, other: "Card") -> bool:
-        return self.code < other.code
-
 
 class Move(_Interned):
-    """`10B@b3`; `turn@b3`, which has no card; or `pass`, which has no position either."""
+    """`10B@b3`; `turn@b3`, which has no card; or `pass`, which has no position either.
+
+    Moves sort as `legal_moves` lists them.
+    """
 
     __slots__ = ("card", "position")
     card: Card | None

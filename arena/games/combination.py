@@ -42,7 +42,7 @@ class Combination(BaseGame):
 
     def start(self, deal: str) -> "CombinationState":
         """The start of hand 1. Raises ValueError, with the cause, for an impossible deal."""
-        cards = read_deal(deal)
+        cards = read_deal(str(deal))
         self._check_colours(cards)
         return _opening(
             HandStart(self, " ".join(deal.upper().replace("/", " / ").split()), 1, NO_SCORE)
@@ -218,7 +218,7 @@ class CombinationState(BaseState[Combination, Move]):
         """Why a move is legal, with the flanking positions as places, and what it takes."""
         legal = find_move(self.legal_moves, move)
         if legal.card is None or legal.position is None:
-            return Reason((), "cannot place")
+            return Reason((), "cannot place" if legal is PASS else "turns it face down")
         values = [pile[-1] >> 1 for pile in self._piles]
         a, b = next(
             (a, b)

@@ -75,7 +75,7 @@ class Playoff(BaseGame):
     def start(self, deal: str) -> "PlayoffState":
         """The start of hand 1. Raises ValueError, with the cause, for an impossible deal."""
         hand = _ALL_CARDS | self.has_privilege
-        return _opening(HandStart(self, _read_deal(deal)[0], 1, NO_SCORE), hand, hand)
+        return _opening(HandStart(self, _read_deal(str(deal))[0], 1, NO_SCORE), hand, hand)
 
 
 class PlayoffMatch(Playoff):

@@ -46,8 +46,13 @@ def game_names() -> list[str]:
     return list(game_targets())
 
 
-def select_games(names: Iterable[str]) -> list[str]:
+def name_of_game(game: str | Game) -> str:
+    return str(getattr(game, "name", game))
+
+
+def select_games(games: Iterable[str | Game]) -> list[str]:
     """The games that a user asks for, each once; "all" stands for every one."""
+    names = [name for game in games for name in name_of_game(game).split(",")]
     asked = [name if name in game_targets() else name.strip().lower() for name in names]
     if not asked:
         raise UsageError("Name at least one game. 'arena games' lists them.")

@@ -120,7 +120,10 @@ def test_a_person_plays_a_whole_match_with_slips_hints_and_undo(sh):
 
 
 def test_a_person_can_leave_a_match_of_combination(sh):
-    text = sh("play greedy --game combination --second --seed 1", input="hint\nquit\n").stdout
+    text = sh(
+        "play greedy --game combination --second --seed 1", input="hint\nrules\nquit\n"
+    ).stdout
+    assert text.count("Place any card") == 2
     assert "greedy plays" in text and "minimax would play" in text and "abandoned" in text
     assert "abandoned" in sh("play random").stdout
 

@@ -101,6 +101,7 @@ def test_placings_are_the_obvious_ones(name):
         if not state.is_over:
             placings = [(move.card, move.position) for move in state.legal_moves if move.card]
             assert placings == sorted(set(obvious_placings(state)))
+            assert tuple(sorted(state.legal_moves)) == state.legal_moves
 
 
 def views(state):

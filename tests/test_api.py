@@ -1,0 +1,25 @@
+import numpy
+import pytest
+
+import arena
+
+
+def test_numpy_numbers_and_game_objects_serve(tmp_path):
+    game, two = arena.load_game("playoff-match"), numpy.int64(2)
+    run = arena.run(("greedy", "random"), games=game, rounds=two, seed=two, out=tmp_path)
+    assert (run.seed, len(run.matches()), len(run.ranking(game))) == (2, 2, 2)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"bots": [print, "random"]}, "Save it in a file"),
+        ({"bots": {"mine": print}}, "Save it in a file"),
+        ({"rounds": "2"}, "rounds must be a whole number, not '2'"),
+        ({"deals": ["3 7 2"]}, "path of a file"),
+    ],
+)
+def test_a_wrong_argument_says_what_is_wanted(tmp_path, arguments, message):
+    with pytest.raises(arena.ArenaError, match=message):
+        arena.run(**arguments, out=tmp_path / "run")
+    assert list(tmp_path.iterdir()) == []
