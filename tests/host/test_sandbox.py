@@ -1,5 +1,6 @@
 """Every attempt is aimed at a file, listener or process that the test has set up itself."""
 
+import ctypes.util
 import errno
 import json
 import socket
@@ -12,7 +13,14 @@ import venv
 import pytest
 from support import ARENA, FIRST, faults_of
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
+
+@pytest.fixture(scope="module", autouse=True)
+def mechanisms():
+    """Asks the system, not Arena, so that a broken sandbox cannot skip its own tests."""
+    if sys.platform != "linux" or ctypes.CDLL(None).syscall(444, None, 0, 1) < 1:
+        pytest.skip("this system has no Landlock")
+    if not ctypes.util.find_library("seccomp"):
+        pytest.skip("this system has no libseccomp")
 
 
 def prober(attempts):

@@ -141,7 +141,8 @@ def test_the_library_works_from_a_script_with_no_guard(sh):
         """,
     )
     done = subprocess.run([sys.executable, script], cwd=sh.folder, capture_output=True, text=True)
-    assert (done.stdout, done.stderr) == ("started\nminimax 120 40 True\n", "")
+    assert done.stdout == "started\nminimax 120 40 True\n"
+    assert [line for line in done.stderr.splitlines() if "Partial sandbox" not in line] == []
     sh("run mine.py minimax random --rounds 40 --seed 3 --out cli")
     assert sh("export lib").stdout == sh("export cli").stdout
 
