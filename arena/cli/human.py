@@ -26,6 +26,7 @@ from arena.report.console import plain_console
 from arena.report.drawing import coloured, draw
 from arena.tournament.qualifying import enters
 
+_HINT_BUDGET = 30_000  # positions: all of PLAY-OFF, and no long wait in COMBINATION
 _COMMANDS = "Type a move, or hint, undo, rules or quit."
 
 
@@ -165,7 +166,7 @@ def _with_reason(state: State, move: object) -> Text:
 
 def _hint(state: State) -> str:
     try:
-        values = solve(state)
+        values = solve(state, budget=_HINT_BUDGET)
     except TooLargeToSolve:
         minimax = import_target("arena_house.minimax:play")
         assert callable(minimax)

@@ -68,8 +68,8 @@ def test_hidden_and_undecodable_names_play_and_are_hashed(sh):
 
 
 def test_no_file_in_the_working_folder_is_imported(sh):
-    trap = f"open({str(sh.folder / 'sprung')!r}, 'w')\n"
     for name in ("signal", "socket", "random", "arena", "types", "json"):
+        trap = f"if __name__ == {name!r}:\n    open({str(sh.folder / 'sprung')!r}, 'w')\n"
         sh.write(f"{name}.py", trap + FIRST)
     sh("run signal.py socket.py arena.py --rounds 1")
     assert not (sh.folder / "sprung").exists()
