@@ -13,7 +13,6 @@ from typer import Argument, Option
 from arena.cli import options
 from arena.cli.options import TableOrJson
 from arena.cli.progress import Progress, say
-from arena.errors import UsageError
 from arena.players.limits import Limits
 from arena.ratings.sequential import NOT_STRONGER, STRONGER, UNDECIDED, Hypotheses
 
@@ -123,15 +122,12 @@ def duel(
 
     Example: arena duel new.py old.py --game combination
     """
-    from arena.games.registry import select_games
     from arena.tournament import session
     from arena.tournament.request import Request
 
-    if len(select_games([game])) > 1:
-        raise UsageError("A duel is on one rule set. Name it with --game.")
     request = Request(
         bots=[new, old],
-        games=[game],
+        games=[options.one_game(game)],
         rounds=max_matches,
         seed=seed,
         limits=limits,

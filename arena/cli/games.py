@@ -9,11 +9,10 @@ from typer import Argument, Option
 from arena.cli import options
 from arena.cli.options import SandboxMode, TableOrJson
 from arena.cli.progress import say
-from arena.errors import ArenaError, UsageError
+from arena.errors import ArenaError
 from arena.players.limits import Limits
 
 if TYPE_CHECKING:
-    from arena.games.interface import Game
     from arena.study import Findings
 
 _STUDY_KEY = """\
@@ -45,7 +44,7 @@ def play(
     from arena.cli.human import play_against
     from arena.tournament.deals import tidy_deal
 
-    rules, rng = _one_game(game), Random(seed)
+    rules, rng = options.one_game(game), Random(seed)
     start = rules.start(rules.random_deal(rng) if deal is None else tidy_deal(rules, deal))
     play_against(bot, start, int(second), rng, Limits(move_time, sandbox=sandbox.value))
 
@@ -64,7 +63,7 @@ def solve(
     from arena.report.solution import print_solution
     from arena.tournament.deals import tidy_deal
 
-    rules = _one_game(game)
+    rules = options.one_game(game)
     state = play_through(rules.start(tidy_deal(rules, " ".join(deal))), moves)
     print_solution(carry_on(state) if match else state, match=match)
 
@@ -128,15 +127,6 @@ def games() -> None:
         except ArenaError as error:
             say(str(error))
     plain_console().print(table)
-
-
-def _one_game(name: str) -> "Game":
-    from arena.games.registry import load_game, select_games
-
-    chosen = select_games([name])
-    if len(chosen) > 1:
-        raise UsageError("Name one rule set. 'arena games' lists them.")
-    return load_game(chosen[0])
 
 
 def _print_findings(findings: "list[Findings]") -> None:

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from arena.errors import UsageError
 from arena.players.limits import Limits
 
 if TYPE_CHECKING:
+    from arena.games.interface import Game
     from arena.tournament.director import Sitting
 
 DEFAULT_GAME = "playoff"
@@ -55,6 +57,15 @@ Out = Annotated[
     Path | None, Option(metavar="FOLDER", help="Where the run goes. Default: new, under ./results.")
 ]
 Format = Annotated[TableOrJson, Option("--format", help="How to print the result.")]
+
+
+def one_game(name: str) -> "Game":
+    from arena.games.registry import load_game, select_games
+
+    chosen = select_games([name])
+    if len(chosen) > 1:
+        raise UsageError("Name one rule set. 'arena games' lists them.")
+    return load_game(chosen[0])
 
 
 def _limits(

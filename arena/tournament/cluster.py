@@ -60,7 +60,7 @@ class ClusterPool:
         self._news = threading.Event()  # set when any errand ends
         self._threads: dict[str, int] = {}
         self._admitted: set[str] = set()
-        self._refused: dict[str, str] = {}
+        self._refused: set[str] = set()
         self._roll_called = 0.0
         self._said_waiting = False
 
@@ -121,9 +121,9 @@ class ClusterPool:
                 future.cancel()
                 self._lose(self._errands.pop(future), "is gone")
         pending = {errand.worker for errand in self._errands.values()}
-        for worker in self._threads.keys() - self._admitted - self._refused.keys() - pending:
+        for worker in self._threads.keys() - self._admitted - self._refused - pending:
             self._admit(worker)
-        if self._threads and self._threads.keys() <= self._refused.keys():
+        if self._threads and self._threads.keys() <= self._refused:
             raise ArenaError("Every worker was refused. Install the same packages on them as here.")
         if not self._threads and not self._said_waiting:
             self._warn(f"Waiting for a worker. Start one with: dask worker {self._address}")
@@ -140,7 +140,7 @@ class ClusterPool:
             self._refuse(worker, f"it has {has}, and this is Arena {ours}")
 
     def _refuse(self, worker: str, cause: object) -> None:
-        self._refused[worker] = str(cause)
+        self._refused.add(worker)
         self._admitted.discard(worker)
         name = self._client.run(outpost.own_name(), workers=[worker], on_error="return").get(worker)
         label = f"{name} ({worker})" if isinstance(name, str) and name != worker else worker
