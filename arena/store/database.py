@@ -28,8 +28,8 @@ _INSERT = f"INSERT INTO matches VALUES ({', '.join('?' * len(Record._fields))})"
 # Who has met in which game. A row that makes no sense gives a pairing that no run has.
 _PAIRINGS = f"""
     SELECT DISTINCT
-        iif(outcome IN (0, 1, {DRAW}, {VOID}) AND typeof(round) = 'integer' AND round > 0
-            AND typeof(deal) = 'text' AND (faults IS NULL OR json_valid(faults)), game, NULL),
+        CASE WHEN outcome IN (0, 1, {DRAW}, {VOID}) AND typeof(round) = 'integer' AND round > 0
+            AND typeof(deal) = 'text' AND (faults IS NULL OR json_valid(faults)) THEN game END,
         min(player0, player1), max(player0, player1)
     FROM matches
 """
