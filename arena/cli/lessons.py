@@ -17,7 +17,10 @@ _TAKING = (
     "A card covers its own colour, and removes the other: the opponent's colour scores its value, "
     "and yours goes into your hand. "
 )
-_ENDING = "Who cannot place misses the turn. The hand ends with either player's last card. "
+_ENDING = (
+    "Who cannot place misses the turn. The hand ends with either player's last card, or when "
+    "neither can place. "
+)
 _LESSONS = {
     "playoff": _SUMS + _PLAYOFF,
     "playoff-match": f"{_SUMS}{_PLAYOFF} Once a hand you may match the last card.{_PRIVILEGE}",
