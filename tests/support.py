@@ -113,6 +113,15 @@ def zipped(path, members):
     return path
 
 
+def snapshot(folder):
+    """Every file's bytes, less the index that SQLite rebuilds to read a killed run."""
+    return {
+        path: path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file() and not path.name.endswith("-shm")
+    }
+
+
 def faults_of(matches, bot):
     return [fault for match in matches for fault in match["faults"] if fault["bot"] == bot]
 

@@ -4,7 +4,7 @@ import shutil
 import sqlite3
 
 import pytest
-from support import DATA
+from support import DATA, snapshot
 
 import arena
 
@@ -14,10 +14,6 @@ FORMAT_1 = DATA / "format-1"
 @pytest.fixture
 def run(sh):
     return shutil.copytree(FORMAT_1 / "run", sh.folder / "moved run?")
-
-
-def snapshot(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def execute(run, statement):

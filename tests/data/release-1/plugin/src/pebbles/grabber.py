@@ -1,0 +1,5 @@
+GAMES = ["pebbles"]
+
+
+def play(state):
+    return max(state.legal_moves)

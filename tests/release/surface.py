@@ -1,0 +1,88 @@
+"""What a script can see of the installed Arena. The same code describes a release and today."""
+
+import inspect
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+from random import Random
+
+import arena
+
+FLAG = re.compile(r"^  (?:-h, )?(--[\w-]+)(?: [<[]([\w|-]+\|[\w-]+))?", re.M)
+
+
+def public(thing):
+    return sorted(name for name in dir(thing) if not name.startswith("_"))
+
+
+def parameters(function):
+    """Each parameter's name, kind and default."""
+    return [
+        [each.name, each.kind.name, None if each.default is each.empty else repr(each.default)]
+        for each in inspect.signature(function).parameters.values()
+    ]
+
+
+def names():
+    found = {name: getattr(arena, name) for name in arena.__all__}
+    found |= {f"testing.{name}": getattr(arena.testing, name) for name in arena.testing.__all__}
+    return found
+
+
+def functions():
+    found = {name: value for name, value in names().items() if inspect.isfunction(value)}
+    for name in ("Run", "PlayoffState", "CombinationState"):
+        methods = inspect.getmembers(getattr(arena, name), inspect.isfunction)
+        found |= {f"{name}.{method}": value for method, value in methods if method[0] != "_"}
+    return {name: parameters(function) for name, function in found.items()}
+
+
+def members():
+    found = {name: public(value) for name, value in names().items() if inspect.isclass(value)}
+    found = {name: listed for name, listed in found.items() if not name.endswith("Error")}
+    return found | {name: public(arena.load_game(name)) for name in arena.game_names()}
+
+
+def help_of(*command):
+    program = Path(sys.executable).with_name("arena")
+    return subprocess.check_output([program, *command, "--help"], text=True)
+
+
+def flags(*command):
+    """Each flag in a command's help, with its choices."""
+    found = FLAG.findall(help_of(*command))
+    return {flag: sorted(filter(None, choices.split("|"))) for flag, choices in found}
+
+
+def commands():
+    listed = re.findall(r"^  (\w+)  ", help_of(), re.M)
+    return {"": flags()} | {command: flags(command) for command in listed}
+
+
+def sample_states(name):
+    """Every third position of a seeded match, and the end of each hand."""
+    game, rng = arena.load_game(name), Random(7)
+    state = game.start(game.random_deal(rng))
+    while True:
+        if state.is_over or len(state.history) % 3 == 0:
+            yield state
+        if not state.is_over:
+            state = state.apply(rng.choice(state.legal_moves))
+        elif state.hand_number == 1:
+            state = state.second_hand()
+        else:
+            return
+
+
+def views(state):
+    """Everything that a state shows, as text."""
+    values = {name: getattr(state, name) for name in public(state)}
+    seen = {name: repr(value) for name, value in values.items() if not callable(value)}
+    seen |= {"str": str(state), "repr": repr(state), "position_key": repr(state.position_key())}
+    for move in state.legal_moves[:2]:
+        reason = state.reason(move)
+        seen[f"reason {move}"] = json.dumps([reason.places, reason.words])
+        seen[f"after {move}"] = str(state.apply(move))
+    return seen
