@@ -26,6 +26,8 @@ class BaseGame:
     """A rule set is its class: it holds no state, and all its instances are equal."""
 
     name: ClassVar[str]
+    # Each rule set declares its own. Raise it if a deal, a legal move or a score changes.
+    rules_version: ClassVar[int]
     # Hints for the solver: every position fits its budget; hand 1 can change how hand 2 starts.
     solvable: ClassVar[bool] = False
     carries_over: ClassVar[bool] = False

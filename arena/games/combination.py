@@ -33,6 +33,7 @@ class Combination(BaseGame):
     """Place the rank of the sum of two flanking cards, and capture the other colour."""
 
     name = "combination"
+    rules_version = 1
     turns_over: ClassVar[bool] = False
     captures_piles: ClassVar[bool] = False
 
@@ -60,6 +61,7 @@ class CombinationTurnover(Combination):
     """COMBINATION where a stuck player may turn a position face down: Laurence's rule."""
 
     name = "combination-turnover"
+    rules_version = 1
     turns_over = True
 
 
@@ -67,6 +69,7 @@ class CombinationPiles(Combination):
     """COMBINATION with one colour in each hand, where a capture takes the whole pile."""
 
     name = "combination-piles"
+    rules_version = 1
     captures_piles = True
 
     def random_deal(self, rng: Random) -> str:

@@ -49,6 +49,7 @@ class Playoff(BaseGame):
     """Play the rank of the sum of the row's last two or last three cards."""
 
     name = "playoff"
+    rules_version = 1
     solvable = True
 
     @staticmethod
@@ -82,6 +83,7 @@ class PlayoffMatch(Playoff):
     """PLAY-OFF, and once a hand each player may match the row's last card."""
 
     name = "playoff-match"
+    rules_version = 1
     has_privilege = True
 
     @staticmethod
@@ -93,6 +95,7 @@ class PlayoffDifference(Playoff):
     """PLAY-OFF, and once a match each player may play the last two cards' difference."""
 
     name = "playoff-difference"
+    rules_version = 1
     has_privilege = True
     carries_over = True
 
@@ -105,6 +108,7 @@ class PlayoffSumOrDifference(Playoff):
     """PLAY-OFF on the sum or the difference of the last two cards."""
 
     name = "playoff-sum-or-difference"
+    rules_version = 1
 
     @staticmethod
     def ordinary_plays(a: int, b: int, c: int) -> tuple[Play, ...]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from arena.errors import ArenaError
-from arena.players import packages
+from arena.players import packages, versions
 from arena.players.discovery import Candidate
 from arena.players.entry import Entry
 from arena.players.files import entry_files
@@ -29,7 +29,7 @@ def enter(candidates: Sequence[Candidate], root: Path) -> list[Entry]:
                 Entry(
                     candidate.name,
                     slug,
-                    packages.fingerprint(candidate.target),
+                    versions.bot_digest(candidate.target),
                     target=candidate.target,
                     installed_as=candidate.installed_as,
                     house=packages.is_house(candidate.target),
@@ -57,15 +57,17 @@ def copy_files(candidate: Candidate, folder: Path) -> None:
 def changed_entries(entries: Iterable[Entry], root: Path) -> list[str]:
     """The names of those whose code, here and now, is not what was recorded."""
 
-    def digest_now(entry: Entry) -> str | None:
+    def digest_now(entry: Entry) -> str:
         try:
             if entry.target:
-                return packages.fingerprint(entry.target)
+                return versions.bot_digest(entry.target)
             return _digest((root / entry.path).parent)
         except (ArenaError, OSError):
-            return None
+            return ""
 
-    return [entry.name for entry in entries if digest_now(entry) != entry.digest]
+    return [
+        entry.name for entry in entries if not versions.is_same(digest_now(entry), entry.digest)
+    ]
 
 
 def _plain(name: str) -> str:

@@ -13,33 +13,34 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from arena.errors import ArenaError
-from arena.games.registry import game_targets
 
 DISTRIBUTION = "sackson-arena"
 _HOUSE = "arena_house"
 
 
 def is_house(target: str) -> bool:
-    return _top_level(target) == _HOUSE
+    return top_level(target) == _HOUSE
 
 
 def fingerprint(target: str) -> str:
     """A hash of the package behind an entry point's `module:attribute`. Nothing is imported."""
-    top = _top_level(target)
+    top = top_level(target)
     home = _home_of(top)
     if home is None:
         raise ArenaError(f"The package '{top}' is registered but missing. Install it again.")
     root = Path(home)
-    if target.startswith("arena.games."):
-        root /= "games"  # a change elsewhere in Arena changes no rule
     files = [root] if root.is_file() else _files_under(root)
     return hashlib.sha256(f"{target} {digest_of(files, root.parent)}".encode()).hexdigest()
 
 
-def game_digests(games: Iterable[str]) -> dict[str, str]:
-    """Each game's fingerprint, which is empty for one that is not installed."""
-    targets = game_targets()
-    return {name: fingerprint(targets[name]) if name in targets else "" for name in games}
+def source_of(module: str) -> Path | None:
+    """A module's source file, found without importing the packages above it."""
+    top, *rest = module.split(".")
+    if (home := _home_of(top)) is None:
+        return None
+    place = Path(home, *rest)
+    files = [place, place.with_suffix(".py"), place / "__init__.py"]
+    return next((file for file in files if file.is_file()), None)
 
 
 def digest_of(files: Iterable[Path], root: Path) -> str:
@@ -80,12 +81,12 @@ def _import_names(distribution: metadata.Distribution) -> Iterator[str]:
     yield from (distribution.read_text("top_level.txt") or "").split()
     yield re.sub(r"[-.]+", "_", distribution.name or "").lower()
     for point in distribution.entry_points:
-        yield _top_level(point.value)
+        yield top_level(point.value)
     if distribution.read_text("RECORD"):
         yield from {file.parts[0].partition(".")[0] for file in distribution.files or ()}
 
 
-def _top_level(target: str) -> str:
+def top_level(target: str) -> str:
     return re.split(r"[.:\s]", target)[0]
 
 

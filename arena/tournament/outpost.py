@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import ArenaError
-from arena.players import copies, packages
+from arena.players import copies, packages, versions
 from arena.players.field import prepare_field
 from arena.players.files import entry_files
 from arena.players.roster import Field
@@ -52,7 +52,7 @@ def pack(field: Field) -> Parcel:
         if entry.path
         for file in entry_files((field.root / entry.path).parent)
     }
-    return Parcel(field, files, packages.fingerprint("arena"), packages.game_digests(field.games))
+    return Parcel(field, files, packages.fingerprint("arena"), versions.game_digests(field.games))
 
 
 def own_name() -> Callable[[Any], object]:
@@ -73,7 +73,7 @@ class _Outpost:
         for name, data in parcel.files.items():
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             (root / name).write_bytes(data)
-        games = packages.game_digests(field.games)
+        games = versions.game_digests(field.games)
         different = ["Arena"] if packages.fingerprint("arena") != parcel.arena else []
         different += [f"the game {name}" for name in games if games[name] != parcel.games[name]]
         different += [f"the bot {name}" for name in copies.changed_entries(field.entries, root)]

@@ -6,9 +6,11 @@ from dataclasses import asdict
 from functools import lru_cache
 
 from arena.players.entry import Entry
+from arena.players.versions import is_same
 from arena.referee.record import Record
 from arena.store.database import Database
 from arena.store.settings import Settings
+from arena.tournament.provenance import warn_of_other_versions
 from arena.tournament.schedule import Schedule
 
 
@@ -22,6 +24,7 @@ def reusable_matches(
     if options := list(_other_options(earlier.settings, current.settings)):
         warn(f"Nothing is reused: the earlier run had {', '.join(options)}.")
         return
+    warn_of_other_versions(earlier, warn)
     bots, games = _same_bots(earlier, current, warn), _same_games(earlier, current, warn)
     # A bot that failed its trial, then or now, had or has its matches recorded unplayed.
     failed = earlier.lineup.failed_trials
@@ -62,7 +65,7 @@ def _same_bots(earlier: Database, current: Database, warn: Callable[[str], None]
             old_place, old = places[entry.name]
             if old.target != entry.target:
                 warn(f"{entry.name} now names another bot, so its matches are played afresh.")
-            elif old.digest != entry.digest:
+            elif not is_same(old.digest, entry.digest):
                 warn(f"{entry.name} has changed, and its author may have seen these deals.")
             elif _form(old) == _form(entry):
                 same[old_place] = place
@@ -80,7 +83,7 @@ def _same_games(
     same = {}
     for place, name in enumerate(current.settings.games):
         if name in earlier.settings.games:
-            if earlier.provenance["games"][name] == current.provenance["games"][name]:
+            if is_same(earlier.provenance["games"][name], current.provenance["games"][name]):
                 same[earlier.settings.games.index(name)] = place
             else:
                 warn(f"The game {name} has changed, so its matches are played again.")

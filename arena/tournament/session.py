@@ -1,20 +1,15 @@
 """Starts a run, or takes one up again."""
 
 import contextlib
-import platform
-import time
 from collections.abc import Iterator
-from importlib.metadata import version
 from pathlib import Path
 
-import arena
 from arena.errors import ArenaError
 from arena.players import copies
 from arena.players.discovery import Finder
-from arena.players.packages import game_digests
 from arena.store.database import FILE, Database, create_database, open_checked
 from arena.store.folder import NewFolder, locked, resume_command
-from arena.store.settings import Settings
+from arena.tournament import provenance
 from arena.tournament.director import Audience, Director, Sitting
 from arena.tournament.request import Request, resolve
 
@@ -36,7 +31,7 @@ def start(request: Request, sitting: Sitting, audience: Audience) -> Path:
             stack.callback(folder.release)
             try:
                 entries = copies.enter(bots, folder.path)
-                create_database(folder.path, settings, entries, _provenance(settings))
+                create_database(folder.path, settings, entries, provenance.describe(settings))
             except BaseException:
                 folder.discard()
                 raise
@@ -61,7 +56,8 @@ def resume(folder: Path, sitting: Sitting, audience: Audience) -> Path:
         if lineup and database.count() == lineup.matches_a_round() * database.settings.rounds:
             audience.tell("This run is already complete.")
             return folder
-        _check_unchanged(database)
+        provenance.check_unchanged(database)
+        provenance.warn_of_other_versions(database, audience.warn)
         with _resumably(folder):
             database.start_writing()
             Director(database, sitting, audience).conduct()
@@ -78,31 +74,3 @@ def _resumably(folder: Path) -> Iterator[None]:
         if not (folder / FILE).exists():
             raise
         raise ArenaError(f"{error} To go on: {resume_command(folder)}") from None
-
-
-def _provenance(settings: Settings) -> dict[str, object]:
-    return {
-        "started": time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime()),
-        "games": game_digests(settings.games),
-        "versions": {
-            "arena": arena.__version__,
-            "python": platform.python_version(),
-            "numpy": version("numpy"),
-            "trueskill": version("trueskill"),
-        },
-    }
-
-
-def _check_unchanged(database: Database) -> None:
-    now = game_digests(database.settings.games)
-    changed = [
-        f"the game {name}" for name in now if now[name] != database.provenance["games"][name]
-    ]
-    changed += [
-        f"the bot {name}" for name in copies.changed_entries(database.entries, database.folder)
-    ]
-    if changed:
-        raise ArenaError(
-            f"Cannot resume: {', '.join(changed)} changed or went missing since the run began. "
-            "Put back that version, or start a new run with --reuse to keep the other matches."
-        )

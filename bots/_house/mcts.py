@@ -5,6 +5,7 @@ from math import log, sqrt
 
 from arena import State
 
+PLAY_VERSION = 1  # in an installed copy, raise this whenever you change how it plays
 PLAYOUTS_PER_CHOICE = 20  # a budget in playouts, not seconds, repeats on every machine
 MOST_PLAYOUTS = 400
 EXPLORATION = 15.0  # in points

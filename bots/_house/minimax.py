@@ -5,6 +5,7 @@ from math import inf
 
 from arena import CombinationState, PlayoffState, State
 
+PLAY_VERSION = 1  # in an installed copy, raise this whenever you change how it plays
 POSITIONS = 4000  # a budget in positions, not seconds, gives the same move on every machine
 DEPTH = 6
 

@@ -2,6 +2,7 @@
 
 from arena import State, solve
 
+PLAY_VERSION = 1  # in an installed copy, raise this whenever you change how it plays
 GAMES = ["playoff*"]
 
 

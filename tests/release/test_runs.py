@@ -1,0 +1,79 @@
+"""Runs that a release stored open, resume and are reused, and its seeds keep their meaning."""
+
+import json
+import shutil
+
+import pytest
+from support import DATA, install_plugin, snapshot
+
+RELEASE = DATA / "release-1"
+CASES = sorted(path.name for path in (RELEASE / "runs").iterdir())
+
+
+@pytest.fixture(scope="module")
+def released_plugin(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("released")
+    install_plugin(shutil.copytree(RELEASE / "plugin", folder / "source"), folder / "site")
+    return folder / "site"
+
+
+@pytest.fixture(params=CASES)
+def case(request, sh):
+    shutil.copytree(RELEASE / "inputs", sh.folder, dirs_exist_ok=True)
+    if request.param == "plugin":
+        sh.env["PYTHONPATH"] = str(request.getfixturevalue("released_plugin"))
+    return shutil.copytree(RELEASE / "runs" / request.param, sh.folder / "stored")
+
+
+def as_released(now, then):
+    """`now`, without the keys that `then` lacks: a later release may add to a report."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {key: as_released(now[key], then[key]) for key in then if key in now}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(as_released, now, then))
+    return now
+
+
+def check(sh, run, case, expected):
+    assert sh("export", run).stdout == (case / f"{expected}.jsonl").read_text()
+    then = json.loads((case / f"{expected}.json").read_text())
+    assert as_released(json.loads(sh("report --format json", run).stdout), then) == then
+
+
+def test_a_stored_run_opens_with_its_ratings_and_is_not_rewritten(sh, case):
+    before = snapshot(case)
+    for run in ("whole", "cut"):
+        check(sh, case / run, case, run)
+    assert "Match 1" in sh("replay --match 1", case / "cut").stdout
+    assert snapshot(case) == before
+
+
+def test_a_run_that_was_cut_short_resumes_to_the_same_export_and_ratings(sh, case):
+    assert (case / "cut.jsonl").read_text() != (case / "whole.jsonl").read_text()
+    sh("resume", case / "cut")
+    check(sh, case / "cut", case, "whole")
+
+
+def test_a_seed_means_the_same_matches(sh, case):
+    sh((case / "command.txt").read_text(), "--out", "again")
+    assert sh("export again").stdout == (case / "whole.jsonl").read_text()
+
+
+@pytest.mark.parametrize("case", [name for name in CASES if name != "duel"], indirect=True)
+def test_a_stored_run_is_reused_to_the_same_export(sh, case):
+    before, export = snapshot(case), (case / "whole.jsonl").read_text()
+    done = sh((case / "command.txt").read_text(), "--reuse", case / "cut", "--out", "again")
+    kept, total = (case / "cut.jsonl").read_text().count("\n"), export.count("\n")
+    assert f"Reused {kept:,} of {total:,} matches" in done.stderr
+    assert sh("export again").stdout == export
+    assert snapshot(case) == before
+
+
+def test_a_submitted_bot_is_kept_under_its_name(sh):
+    sh("run --rounds 1 --out run", RELEASE / "inputs/dice.py", RELEASE / "inputs/pair")
+    kept = sh.folder / "run/entries"
+    assert {str(path.relative_to(kept)) for path in snapshot(kept)} == {
+        "dice/dice.py",
+        "pair/bot.py",
+        "pair/helper.py",
+    }
