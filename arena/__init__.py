@@ -11,12 +11,14 @@ if TYPE_CHECKING:
     from arena.api import open_run as open_run
     from arena.api import resume as resume
     from arena.api import run as run
+    from arena.api.stored_run import Run as Run
+    from arena.botside.clock import time_left as time_left
     from arena.errors import ArenaError as ArenaError
     from arena.errors import IllegalMove as IllegalMove
     from arena.errors import TooLargeToSolve as TooLargeToSolve
-    from arena.games.cards import Card as Card
-    from arena.games.cards import Move as Move
     from arena.games.combination import CombinationState as CombinationState
+    from arena.games.combination.cards import Card as Card
+    from arena.games.combination.cards import Move as Move
     from arena.games.interface import Game as Game
     from arena.games.interface import State as State
     from arena.games.interface import find_move as find_move
@@ -24,18 +26,16 @@ if TYPE_CHECKING:
     from arena.games.registry import game_names as game_names
     from arena.games.registry import load_game as load_game
     from arena.games.solver import solve as solve
-    from arena.host.clock import time_left as time_left
-    from arena.report.run import Run as Run
 else:
     _HOMES = {
         "ArenaError": "errors",
-        "Card": "games.cards",
+        "Card": "games.combination.cards",
         "CombinationState": "games.combination",
         "Game": "games.interface",
         "IllegalMove": "errors",
-        "Move": "games.cards",
+        "Move": "games.combination.cards",
         "PlayoffState": "games.playoff",
-        "Run": "report.run",
+        "Run": "api.stored_run",
         "State": "games.interface",
         "TooLargeToSolve": "errors",
         "find_move": "games.interface",
@@ -45,7 +45,7 @@ else:
         "resume": "api",
         "run": "api",
         "solve": "games.solver",
-        "time_left": "host.clock",
+        "time_left": "botside.clock",
     }
     __all__ = list(_HOMES)
 

@@ -9,11 +9,11 @@ from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
 from arena import api
+from arena.api.stored_run import Row
 from arena.games.interface import Game, State, carry_on
 from arena.games.registry import load_game
 from arena.games.solver import is_solvable, solve
-from arena.report.run import Row
-from arena.tournament.schedule import derive
+from arena.pairing.round_robin import derive
 
 CHEAP_SAMPLES = 10  # for each round asked for: random and greedy play cost little beside minimax
 _Z = 1.96

@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from arena.tournament.cores import usable_cores
+from arena.workers.cores import usable_cores
 from benchmarks import endurance, games, ratings, scale, speed
 from benchmarks.bench import Figure
 

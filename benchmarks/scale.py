@@ -13,8 +13,8 @@ from statistics import median
 
 import psutil
 
+from arena.pairing.round_robin import Schedule
 from arena.store.database import Database, create_database
-from arena.tournament.schedule import Schedule
 from benchmarks.bench import (
     ARENA,
     Figure,

@@ -11,11 +11,11 @@ from pathlib import Path
 from statistics import median
 
 import arena
-from arena.players import copies
-from arena.players.discovery import Finder
-from arena.players.field import prepare_field
-from arena.players.limits import Limits
-from arena.players.roster import Roster
+from arena.entries import snapshot
+from arena.entries.discovery import Finder
+from arena.players.cache import Roster
+from arena.referee.config import prepare_field
+from arena.sandbox.limits import Limits
 from benchmarks import peers
 from benchmarks.bench import (
     ARENA,
@@ -112,7 +112,7 @@ def starting() -> Iterator[Figure]:
         return lambda: cost_of(*words).seconds
 
     with Finder(print) as finder:
-        entries = copies.enter([finder.one(write_bot("a"))], Path("run"))
+        entries = snapshot.enter([finder.one(write_bot("a"))], Path("run"))
     field = prepare_field(["playoff"], entries, [0], Path("run"), Limits(sandbox="require"))
 
     def bot_in(roster: Roster) -> float:

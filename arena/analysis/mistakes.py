@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from random import Random
 
-from arena.analysis.steps import judge, stored_turns
+from arena.analysis.annotated_moves import judge, stored_turns
 from arena.analysis.tally import GameTally
 from arena.errors import ArenaError
 from arena.games.interface import Game

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.analysis.tally import GameTally, Results
-from arena.players.entry import Entry
+from arena.entries.entry import Entry
 from arena.ratings.elo import CONFIDENCE, Strengths, estimate, steadied
 
 ORDERS = ("trueskill", "points")

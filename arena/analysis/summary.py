@@ -15,8 +15,8 @@ from arena.analysis.ranking import (
     tenths,
 )
 from arena.analysis.tally import GameTally, tally_run
+from arena.entries.entry import Entry
 from arena.errors import UsageError
-from arena.players.entry import Entry
 from arena.store.database import FORMAT, Database
 from arena.store.duels import stored_test
 from arena.store.settings import Settings

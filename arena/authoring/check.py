@@ -6,20 +6,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from arena.authoring.slips import fix_for
+from arena.authoring.error_hints import fix_for
+from arena.entries import snapshot
+from arena.entries.discovery import Candidate, Warn
 from arena.errors import suggest
 from arena.games.interface import carry_on, play_through
 from arena.games.registry import game_names, load_game
-from arena.players import copies
-from arena.players.discovery import Candidate, Warn
-from arena.players.field import prepare_field
-from arena.players.limits import Fault, Limits, partial_sandbox
-from arena.referee.tasks import Bout, Inspect, Rehearse
+from arena.referee.config import prepare_field
+from arena.sandbox.limits import Fault, Limits, partial_sandbox
 from arena.text import count, duration, printable
-from arena.tournament.cores import usable_cores
-from arena.tournament.local import LocalPool
-from arena.tournament.pool import Pool, run_all
-from arena.tournament.qualifying import enters
+from arena.tournament.trials import enters
+from arena.workers.cores import usable_cores
+from arena.workers.local import LocalPool
+from arena.workers.pool import Pool, run_all
+from arena.workers.tasks import Bout, Inspect, Rehearse
 
 _DEALS = tuple(range(8))
 _SECONDS_A_GAME = 0.5  # a slow bot plays fewer of the deals
@@ -101,7 +101,7 @@ def check_bots(
     """With no `games`, each plays those that it enters. `thorough` also checks that it repeats."""
     wanted = list(games) or game_names()
     with tempfile.TemporaryDirectory(prefix="arena-check-") as root:
-        entries = copies.enter(bots, Path(root))
+        entries = snapshot.enter(bots, Path(root))
         by_name = {bot.name: Verdict(bot, limits) for bot in bots}
         bot_field = prepare_field(wanted, entries, [0] * len(entries), Path(root), limits)
         pool = LocalPool(bot_field, usable_cores(), lambda source, message: None)

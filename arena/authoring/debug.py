@@ -9,18 +9,18 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from arena.analysis.steps import stored_turns
+from arena.analysis.annotated_moves import stored_turns
+from arena.botside import loader, seeding
+from arena.botside.clock import turn
+from arena.botside.wire import STAMP_SIZE
+from arena.entries.discovery import Candidate, Finder
 from arena.errors import IllegalMove, UsageError
 from arena.games.interface import State, carry_on, find_move
 from arena.games.registry import load_game
-from arena.host import loader, seeding
-from arena.host.clock import turn
-from arena.host.wire import STAMP_SIZE
-from arena.players.discovery import Candidate, Finder
+from arena.pairing.round_robin import load_seed, match_seeds
 from arena.referee.record import Record
 from arena.store.database import Database
 from arena.text import one_line
-from arena.tournament.schedule import load_seed, match_seeds
 
 
 class Question(NamedTuple):

@@ -6,12 +6,12 @@ import tempfile
 from pathlib import Path
 
 from arena.authoring.check import Verdict
-from arena.authoring.slips import fix_for
+from arena.authoring.error_hints import fix_for
+from arena.entries.discovery import DEFAULT_FOLDER, Candidate, name_of
+from arena.entries.files import entry_files
+from arena.entries.recognition import MAIN
+from arena.entries.snapshot import copy_files
 from arena.errors import ArenaError
-from arena.players.copies import copy_files
-from arena.players.discovery import DEFAULT_FOLDER, Candidate, name_of
-from arena.players.files import entry_files
-from arena.players.recognition import MAIN
 
 
 def _destination(bot: Candidate) -> Path:

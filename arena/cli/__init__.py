@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import arena
-from arena.cli import authors, contests, games, options, results
+from arena.cli import authors, games, options, results, runs
 from arena.errors import ArenaError, UsageError
 from arena.text import printable
 
@@ -20,8 +20,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
-    *(contests.run, contests.resume, results.report, results.export, results.replay),
-    *(authors.new, authors.check, authors.submit, contests.duel),
+    *(runs.run, runs.resume, results.report, results.export, results.replay),
+    *(authors.new, authors.check, authors.submit, runs.duel),
     *(games.play, games.solve, games.study, authors.bots, games.games),
 ):
     app.command()(options.with_groups(command))

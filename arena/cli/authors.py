@@ -9,7 +9,7 @@ from typer import Argument, Option
 from arena.cli import options
 from arena.cli.progress import say
 from arena.errors import ArenaError
-from arena.players.limits import Limits
+from arena.sandbox.limits import Limits
 from arena.text import count, printable
 
 
@@ -38,8 +38,8 @@ def check(
     Example: arena check mybot.py
     """
     from arena.authoring.check import check_bots
+    from arena.entries.discovery import Finder, distinct_names
     from arena.games.registry import select_games
-    from arena.players.discovery import Finder, distinct_names
 
     games = select_games(game) if game else []
     with Finder(say) as finder:
@@ -73,8 +73,8 @@ def submit(
     """
     from arena.authoring.check import check_bots
     from arena.authoring.submit import enter_checked, first_fault
+    from arena.entries.discovery import Finder, distinct_names
     from arena.games.registry import select_games
-    from arena.players.discovery import Finder, distinct_names
 
     games = select_games(game) if game else []
     problems = []
@@ -111,9 +111,9 @@ def bots() -> None:
 
     Example: arena bots
     """
-    from arena.players.discovery import Finder, distinct_names
-    from arena.players.packages import is_house
-    from arena.report.console import plain_console, plain_table
+    from arena.entries.discovery import Finder, distinct_names
+    from arena.entries.packages import is_house
+    from arena.report.terminal.console import plain_console, plain_table
 
     table = plain_table("Bot", "Kind", "From", left=range(3))
     with Finder(say) as finder:

@@ -8,13 +8,13 @@ import typer
 
 import arena
 from arena.authoring.debug import Subject, find_subject, questions, scratch_folder
+from arena.botside.loader import NotABot
 from arena.cli.progress import say
+from arena.entries.discovery import Finder
 from arena.errors import ArenaError
-from arena.host.loader import NotABot
-from arena.players.discovery import Finder
 from arena.referee.record import Record
-from arena.report.console import plain_console
-from arena.report.drawing import draw
+from arena.report.terminal.console import plain_console
+from arena.report.terminal.drawing import draw
 from arena.store.database import Database
 from arena.text import count, printable
 

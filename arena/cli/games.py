@@ -10,7 +10,7 @@ from arena.cli import options
 from arena.cli.options import SandboxMode, TableOrJson
 from arena.cli.progress import say
 from arena.errors import ArenaError
-from arena.players.limits import Limits
+from arena.sandbox.limits import Limits
 
 if TYPE_CHECKING:
     from arena.study import Findings
@@ -41,7 +41,7 @@ def play(
     """
     from random import Random
 
-    from arena.cli.human import play_against
+    from arena.practice.human import play_against
     from arena.tournament.deals import tidy_deal
 
     rules, rng = options.one_game(game), Random(seed)
@@ -60,7 +60,7 @@ def solve(
     Example: arena solve "3 7 2" --moves "2 4"
     """
     from arena.games.interface import carry_on, play_through
-    from arena.report.solution import print_solution
+    from arena.report.terminal.solution import print_solution
     from arena.tournament.deals import tidy_deal
 
     rules = options.one_game(game)
@@ -112,7 +112,7 @@ def games() -> None:
     from importlib.metadata import entry_points
 
     from arena.games.registry import GROUP, game_names, load_game
-    from arena.report.console import plain_console, plain_table
+    from arena.report.terminal.console import plain_console, plain_table
 
     packages = {
         point.name: point.dist.name if point.dist else "" for point in entry_points(group=GROUP)
@@ -132,7 +132,7 @@ def games() -> None:
 def _print_findings(findings: "list[Findings]") -> None:
     from rich.text import Text
 
-    from arena.report.console import plain_console, plain_table
+    from arena.report.terminal.console import plain_console, plain_table
 
     styles = (".2f", ".2f", ".1%", ".0%", ".0%", ".0%", ".0%")
     table = plain_table(

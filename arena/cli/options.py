@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from arena.errors import UsageError
-from arena.players.limits import Limits
+from arena.sandbox.limits import Limits
 
 if TYPE_CHECKING:
     from arena.games.interface import Game

@@ -79,7 +79,7 @@ class Progress:
         from rich.table import Table
         from rich.text import Text
 
-        from arena.report.console import plain_console
+        from arena.report.terminal.console import plain_console
 
         if self._live is None:
             self._live = Live(

@@ -47,7 +47,9 @@ def report(
     Example: arena report --format markdown > ranking.md
     """
     from arena.analysis.summary import summarise
-    from arena.report import page, tables, terminal
+    from arena.report import tables
+    from arena.report.html import page
+    from arena.report.terminal.ranking import print_report
     from arena.store.database import open_checked
     from arena.store.folder import find_run
 
@@ -57,7 +59,7 @@ def report(
         summary = summarise(database, by.value, with_mistakes=in_full)
         match output:
             case ReportFormat.TABLE:
-                terminal.print_report(summary, folder)
+                print_report(summary, folder)
             case ReportFormat.JSON:
                 print(json.dumps(summary.to_json(), indent=2, allow_nan=False))
             case ReportFormat.CSV:
@@ -106,8 +108,8 @@ def replay(
     Example: arena replay --match 12 --debug mybot.py
     """
     from arena.cli.debugging import debug_match
-    from arena.report.page import replay_page
-    from arena.report.replay import print_replay
+    from arena.report.html.page import replay_page
+    from arena.report.terminal.replay import print_replay
     from arena.store.database import open_checked
     from arena.store.folder import find_run
 

@@ -5,14 +5,14 @@ from collections import Counter, defaultdict
 from random import Random
 from typing import Any
 
+from arena.botside.wire import LONGEST_MOVE, TAB, heading
 from arena.errors import ArenaError, IllegalMove
 from arena.games.interface import State, find_move
 from arena.games.registry import load_game
-from arena.host.wire import LONGEST_MOVE, TAB, heading
-from arena.players.limits import Fault, Forfeit, Reason
-from arena.players.process import BotProcess, DiedWhileIdle
-from arena.players.roster import OUTPUT_LIMIT, Field, Roster
+from arena.players.cache import OUTPUT_LIMIT, Field, Roster
 from arena.referee.record import DRAW, Fixture, Record, forfeited
+from arena.sandbox.limits import Fault, Forfeit, Reason
+from arena.sandbox.process import BotProcess, DiedWhileIdle
 from arena.text import one_line
 
 SPARRING_PARTNER = -1

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from arena.players.limits import Fault
+from arena.sandbox.limits import Fault
 
 # A record's outcome is the winner's seat, 0 or 1, or one of these.
 DRAW = 2

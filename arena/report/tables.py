@@ -9,9 +9,9 @@ from typing import Any, TextIO
 
 from arena.analysis.ranking import Standing
 from arena.analysis.summary import Summary
-from arena.players.entry import Entry
+from arena.entries.entry import Entry
 from arena.referee.record import DRAW, Record
-from arena.report import words
+from arena.report import sentences
 from arena.store.database import Database
 
 _MATCH_COLUMNS = [
@@ -66,7 +66,7 @@ def write_ranking_csv(summary: Summary, out: TextIO) -> None:
     columns = ["game", *(field.name for field in fields(Standing)), "complete"]
     rows = (
         (title, *astuple(row), summary.complete)
-        for title, ranking in words.rankings(summary)
+        for title, ranking in sentences.rankings(summary)
         for row in ranking
     )
     _write_csv(columns, rows, summary.entries, out)
@@ -90,25 +90,27 @@ def _write_csv(
 
 
 def markdown(summary: Summary) -> str:
-    settings = summary.settings
+    extent, confinement = sentences.extent(summary), sentences.confinement(summary)
     lines = [
         "# Arena results",
         "",
-        f"{words.extent(summary)}. Seed {settings.seed}. Sandbox: {words.confinement(summary)}.",
+        f"{extent}. Seed {summary.settings.seed}. Sandbox: {confinement}.",
     ]
     if summary.duel:
-        lines += ["", _escaped(words.duel_verdict(summary.duel, summary))]
-    for title, ranking in words.rankings(summary):
+        lines += ["", _escaped(sentences.duel_verdict(summary.duel, summary))]
+    for title, ranking in sentences.rankings(summary):
         lines += ["", f"## {_escaped(title)}", ""]
-        lines += [_escaped(words.overall_method(summary)), ""] if ranking is summary.overall else []
+        lines += (
+            [_escaped(sentences.overall_method(summary)), ""] if ranking is summary.overall else []
+        )
         lines += [
             "| # | Bot | Rating | Elo | 95% interval | Could rank | Points "
             "| Won | Drawn | Lost | Forfeits |",
             "| --: | :-- |" + " --: |" * 9,
             *(f"| {' | '.join(_cells(row))} |" for row in ranking),
         ]
-        lines += _bullets(words.notes(ranking, summary))
-    if forfeits := _bullets(words.forfeit_lines(summary)):
+        lines += _bullets(sentences.notes(ranking, summary))
+    if forfeits := _bullets(sentences.forfeit_lines(summary)):
         lines += ["", "## Forfeits", *forfeits]
     return "\n".join(lines) + "\n"
 
@@ -118,16 +120,16 @@ def _cells(row: Standing) -> list[str]:
         str(row.rank),
         _escaped(row.bot) + " (house)" * row.house,
         f"{row.mu:.2f}",
-        words.signed(row.elo),
-        f"{words.signed(row.elo_low)} to {words.signed(row.elo_high)}",
-        words.rank_range(row),
+        sentences.signed(row.elo),
+        f"{sentences.signed(row.elo_low)} to {sentences.signed(row.elo_high)}",
+        sentences.rank_range(row),
         f"{row.share:.1%}",
         *map(str, (row.wins, row.draws, row.losses, row.forfeits)),
     ]
 
 
-def _bullets(sentences: Iterable[str]) -> list[str]:
-    bullets = [f"- {_escaped(sentence)}" for sentence in sentences]
+def _bullets(lines: Iterable[str]) -> list[str]:
+    bullets = [f"- {_escaped(line)}" for line in lines]
     return ["", *bullets] if bullets else []
 
 

@@ -9,8 +9,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Self
 
+from arena.entries.entry import Entry
 from arena.errors import ArenaError
-from arena.players.entry import Entry
 from arena.referee.record import DRAW, VOID, Record
 from arena.store.settings import Lineup, Settings
 

@@ -10,14 +10,14 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
+from arena.entries import snapshot
 from arena.errors import ArenaError
-from arena.players import copies
-from arena.players.field import RESULTS_FOLDER
+from arena.referee.config import RESULTS_FOLDER
 from arena.store import database, logs
 
 REPORT = "report.html"
 _DATABASE_FILES = [database.FILE + suffix for suffix in ("", "-wal", "-shm", "-journal")]
-_OURS = (*_DATABASE_FILES, REPORT, logs.RUN_LOG, logs.FOLDER, copies.FOLDER, database.DRAFT)
+_OURS = (*_DATABASE_FILES, REPORT, logs.RUN_LOG, logs.FOLDER, snapshot.FOLDER, database.DRAFT)
 
 
 def find_run(given: str | os.PathLike[str] | None) -> Path:

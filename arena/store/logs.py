@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from arena.players.entry import Entry
-from arena.players.roster import OUTPUT_LIMIT
+from arena.entries.entry import Entry
+from arena.players.cache import OUTPUT_LIMIT
 from arena.text import printable
 
 RUN_LOG = "arena.log"

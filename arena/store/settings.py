@@ -6,8 +6,8 @@ from itertools import combinations
 from typing import Any, Self
 
 from arena.errors import UsageError
-from arena.players.limits import Fault, Limits
 from arena.ratings.sequential import Hypotheses
+from arena.sandbox.limits import Fault, Limits
 
 MOST_BOTS = 500
 MOST_ROUNDS = 10_000_000

@@ -4,12 +4,12 @@ import warnings
 from collections.abc import Iterable
 from typing import overload
 
+from arena.entries.discovery import BotArgument, Finder
 from arena.games.combination import CombinationState
 from arena.games.interface import Game, State, carry_on, play_through
 from arena.games.playoff import PlayoffState
 from arena.games.registry import CombinationName, PlayoffName, load_game, select_games
-from arena.players.discovery import BotArgument, Finder
-from arena.players.limits import Limits
+from arena.sandbox.limits import Limits
 
 Moves = str | Iterable[object]
 

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from random import Random
 from typing import Any
 
+from arena.botside.wire import LONGEST_MOVE
 from arena.errors import IllegalMove
 from arena.games.interface import Game, State
 from arena.games.registry import load_game
-from arena.host.wire import LONGEST_MOVE
 
 LONGEST_HAND = 10_000
 _VIEWS = (

@@ -6,21 +6,21 @@ from dataclasses import dataclass
 from typing import Any, Protocol, cast
 
 from arena.errors import UsageError
-from arena.players.field import prepare_field
-from arena.players.limits import partial_sandbox
+from arena.pairing.duel import Umpire
+from arena.pairing.round_robin import Schedule, load_seed
+from arena.referee.config import prepare_field
 from arena.referee.record import Record
-from arena.referee.tasks import Play, Task
+from arena.sandbox.limits import partial_sandbox
 from arena.store.database import Database
 from arena.store.logs import Logs
 from arena.text import count
-from arena.tournament.backlog import Backlog
-from arena.tournament.cores import usable_cores
-from arena.tournament.duel import Umpire
-from arena.tournament.local import LocalPool
-from arena.tournament.pool import HEARTBEAT, Pool, Reply, run_all
-from arena.tournament.qualifying import qualify
+from arena.tournament.batching import Backlog
 from arena.tournament.reuse import reusable_matches
-from arena.tournament.schedule import Schedule, load_seed
+from arena.tournament.trials import qualify
+from arena.workers.cores import usable_cores
+from arena.workers.local import LocalPool
+from arena.workers.pool import HEARTBEAT, Pool, Reply, run_all
+from arena.workers.tasks import Play, Task
 
 MOST_WORKERS = 256
 
@@ -84,7 +84,7 @@ class Director:
             settings.games, database.entries, seeds, database.folder, settings.limits
         )
         if self._sitting.scheduler:
-            from arena.tournament.cluster import ClusterPool
+            from arena.workers.dask_pool import ClusterPool
 
             return ClusterPool(self._sitting.scheduler, field, self._logs.write, self._warn)
         return LocalPool(field, self._sitting.workers or usable_cores(), self._logs.write)

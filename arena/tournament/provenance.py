@@ -6,9 +6,9 @@ from collections.abc import Callable
 from importlib.metadata import version
 
 import arena
+from arena.entries import snapshot
+from arena.entries.versions import game_digests, is_same
 from arena.errors import ArenaError
-from arena.players import copies
-from arena.players.versions import game_digests, is_same
 from arena.store.database import Database
 from arena.store.settings import Settings
 
@@ -25,7 +25,7 @@ def check_unchanged(run: Database) -> None:
     """Raises ArenaError if a game or a bot is no longer what the run began with."""
     now, then = game_digests(run.settings.games), run.provenance["games"]
     changed = [f"the game {name}" for name in now if not is_same(now[name], then[name])]
-    changed += [f"the bot {name}" for name in copies.changed_entries(run.entries, run.folder)]
+    changed += [f"the bot {name}" for name in snapshot.changed_entries(run.entries, run.folder)]
     if changed:
         raise ArenaError(
             f"Cannot resume: {', '.join(changed)} changed or went missing since the run began. "

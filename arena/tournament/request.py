@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from arena.entries.discovery import BotArgument, Candidate, Finder, Warn, distinct_names
 from arena.errors import UsageError
 from arena.games.interface import Game
 from arena.games.registry import load_game, select_games
-from arena.players.discovery import BotArgument, Candidate, Finder, Warn, distinct_names
-from arena.players.limits import Limits
 from arena.ratings.sequential import Hypotheses
+from arena.sandbox.limits import Limits
 from arena.store.database import open_checked
 from arena.store.settings import MOST_BOTS, MOST_MATCHES, SEEDS, Settings
 from arena.tournament.deals import read_deals

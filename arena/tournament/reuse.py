@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from functools import lru_cache
 
-from arena.players.entry import Entry
-from arena.players.versions import is_same
+from arena.entries.entry import Entry
+from arena.entries.versions import is_same
+from arena.pairing.round_robin import Schedule
 from arena.referee.record import Record
 from arena.store.database import Database
 from arena.store.settings import Settings
 from arena.tournament.provenance import warn_of_other_versions
-from arena.tournament.schedule import Schedule
 
 
 def reusable_matches(

@@ -4,9 +4,9 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from arena.entries import snapshot
+from arena.entries.discovery import Finder
 from arena.errors import ArenaError
-from arena.players import copies
-from arena.players.discovery import Finder
 from arena.store.database import FILE, Database, create_database, open_checked
 from arena.store.folder import NewFolder, locked, resume_command
 from arena.tournament import provenance
@@ -30,7 +30,7 @@ def start(request: Request, sitting: Sitting, audience: Audience) -> Path:
             folder = NewFolder(request.out)
             stack.callback(folder.release)
             try:
-                entries = copies.enter(bots, folder.path)
+                entries = snapshot.enter(bots, folder.path)
                 create_database(folder.path, settings, entries, provenance.describe(settings))
             except BaseException:
                 folder.discard()

@@ -20,7 +20,7 @@ def test_version_and_lists(sh):
 
 def test_importing_arena_and_its_rules_loads_the_standard_library_alone():
     program = (
-        "import sys; before = set(sys.modules); import arena, arena.host.nursery;"
+        "import sys; before = set(sys.modules); import arena, arena.botside.fork_server;"
         "arena.solve(arena.load_game('playoff').start('3 7 2'));"
         "loaded = {name.split('.')[0] for name in set(sys.modules) - before};"
         "print({name for name in loaded - sys.stdlib_module_names if name[0] != '_'})"

@@ -1,0 +1,110 @@
+"""Runs from Python: the same job as the command line."""
+
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, SupportsIndex
+
+from arena.api.stored_run import Run, finish
+from arena.entries.discovery import BotArgument, spelled
+from arena.errors import UsageError
+from arena.games.interface import Game
+from arena.sandbox.limits import Limits
+from arena.store.database import open_checked
+from arena.store.folder import find_run
+from arena.text import printable
+from arena.tournament import session
+from arena.tournament.director import Sitting
+from arena.tournament.request import Request, seconds_in
+
+Folder = str | os.PathLike[str]
+
+
+class _WarningsOnly:
+    def warn(self, message: str) -> None:
+        print(printable(message), file=sys.stderr)
+
+    def tell(self, message: str) -> None:
+        pass
+
+    def progress(self, done: int, total: int, note: str) -> None:
+        pass
+
+
+def _listed(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def _whole(name: str, number: int) -> int:
+    """A plain int, from NumPy's too, since it is stored as JSON."""
+    if not isinstance(number, SupportsIndex):
+        raise UsageError(f"{name} must be a whole number, not {number!r}.")
+    return int(number)
+
+
+def run(
+    bots: BotArgument | Iterable[BotArgument] | Mapping[str, BotArgument] | None = None,
+    *,
+    games: str | Game | Iterable[str | Game] = "playoff",
+    rounds: int | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    move_time: float = Limits.move_time,
+    load_time: float = Limits.load_time,
+    memory: int = Limits.memory,
+    sandbox: str = Limits.sandbox,
+    fresh: bool = Limits.fresh,
+    max_time: float | str | None = None,
+    out: Folder | None = None,
+    gauntlet: BotArgument | None = None,
+    deals: Folder | None = None,
+    reuse: Folder | Run | None = None,
+    scheduler: str | None = None,
+) -> Run:
+    """Play a round robin, as `arena run` does. Each keyword is that command's option.
+
+    `bots` are names or paths, or a mapping from the names to play under; None means every
+    installed bot and those in ./bots. Raises ArenaError if the run is refused or fails.
+    """
+    if isinstance(bots, Mapping):
+        bots = [f"{name}={spelled(source)}" for name, source in bots.items()]
+    if isinstance(reuse, Run):
+        reuse = reuse.folder
+    if not isinstance(deals, str | os.PathLike | None):
+        raise UsageError('deals is the path of a file with one deal on each line, or "all".')
+    memory = _whole("memory", memory)
+    request = Request(
+        bots=() if bots is None else _listed(bots),
+        games=_listed(games),
+        rounds=None if rounds is None else _whole("rounds", rounds),
+        seed=None if seed is None else _whole("seed", seed),
+        limits=Limits(float(move_time), float(load_time), memory, sandbox, bool(fresh)),
+        gauntlet=gauntlet,
+        deals=None if deals is None else os.fspath(deals),
+        reuse=None if reuse is None else find_run(reuse),
+        out=None if out is None else Path(out),
+    )
+    folder = session.start(
+        request, Sitting(workers, seconds_in(max_time), scheduler), _WarningsOnly()
+    )
+    return Run(folder, finish(folder))
+
+
+def resume(
+    folder: Folder | None = None,
+    *,
+    workers: int | None = None,
+    max_time: float | str | None = None,
+    scheduler: str | None = None,
+) -> Run:
+    """Finish a run that was cut short, as `arena resume` does."""
+    found = find_run(folder)
+    session.resume(found, Sitting(workers, seconds_in(max_time), scheduler), _WarningsOnly())
+    return Run(found, finish(found))
+
+
+def open_run(folder: Folder | None = None) -> Run:
+    """A stored run; with no folder, the newest under ./results."""
+    with open_checked(find_run(folder)) as database:
+        return Run(database.folder)

@@ -1,0 +1,143 @@
+"""A stored run, as the library hands it out."""
+
+import contextlib
+import io
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from itertools import islice
+from pathlib import Path
+from typing import Any, overload
+
+from arena.analysis.summary import Summary, summarise
+from arena.errors import ArenaError, UsageError, suggest
+from arena.games.interface import Game
+from arena.games.registry import name_of_game
+from arena.report import tables
+from arena.report.html import page
+from arena.report.terminal.console import plain_console
+from arena.report.terminal.ranking import print_report
+from arena.store.database import Database
+from arena.store.folder import REPORT, resume_command
+
+
+class Row(dict[str, Any]):
+    """A dict whose keys are also attributes: `row["bot"]` or `row.bot`."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self:
+            raise AttributeError(f"this row has no {name!r}; it has {', '.join(self)}")
+        return self[name]
+
+
+class Matches(Sequence[Row]):
+    """A run's matches in order, read from disk as they are needed."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def __iter__(self) -> Iterator[Row]:
+        with Database(self._folder) as database:
+            for record in database.records():
+                match = Row(tables.exported(database, record))
+                match.update({key: list(map(Row, match[key])) for key in ("hands", "faults")})
+                yield match
+
+    def __len__(self) -> int:
+        with Database(self._folder) as database:
+            return database.count()
+
+    @overload
+    def __getitem__(self, index: int) -> Row: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Row]: ...
+    def __getitem__(self, index: int | slice) -> Row | list[Row]:
+        chosen = range(len(self))[index]
+        if isinstance(chosen, int):
+            return next(islice(self, chosen, None))
+        rows = list(islice(self, max(chosen, default=-1) + 1))
+        return [rows[place] for place in chosen]
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Sequence) or len(other) != len(self):
+            return False
+        return all(mine == theirs for mine, theirs in zip(self, other, strict=True))
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} matches of {self._folder}>"
+
+
+class Run:
+    """A run's folder. It holds nothing open, and follows a run that is still being played."""
+
+    def __init__(self, folder: Path, summary: Summary | None = None) -> None:
+        self.folder = folder.absolute()
+        self._latest = summary
+        with Database(folder) as database:
+            self.seed = database.settings.seed
+            self.games = database.settings.games
+
+    @property
+    def complete(self) -> bool:
+        return self._summary().complete
+
+    def ranking(self, game: str | Game | None = None, *, by: str = "trueskill") -> list[Row]:
+        """Best first. With no game: the run's only game, or else the overall ranking."""
+        game = None if game is None else name_of_game(game)
+        summary = self._summary(by)
+        rankings = {each.name: each.ranking for each in summary.games}
+        if game is not None and game not in self.games:
+            raise UsageError(f"This run has no game named '{game}'.{suggest(game, self.games)}")
+        if game is None and len(rankings) > 1 and summary.overall is None:
+            raise UsageError(f"No two bots played every game. Name one of: {', '.join(rankings)}.")
+        chosen = (
+            rankings.get(game, []) if game else summary.overall or next(iter(rankings.values()), [])
+        )
+        return [Row(asdict(row)) for row in chosen]
+
+    def matches(self) -> Matches:
+        """Every match, with the fields of `arena export`."""
+        return Matches(self.folder)
+
+    def report(self, *, by: str = "trueskill") -> dict[str, Any]:
+        """What `arena report --format json` prints."""
+        return self._summary(by).to_json()
+
+    def _summary(self, by: str = "trueskill") -> Summary:
+        latest = self._latest
+        if not (latest and latest.complete and latest.by == by):
+            with Database(self.folder) as database:
+                latest = self._latest = summarise(database, by)
+        return latest
+
+    def __repr__(self) -> str:
+        return f"arena.open_run({str(self.folder)!r})"
+
+    def __str__(self) -> str:
+        console = plain_console()
+        console.file = text = io.StringIO()
+        print_report(self._summary(), self.folder, console)
+        return text.getvalue()
+
+    def _repr_html_(self) -> str:
+        return page.notebook_table(self._summary())
+
+
+def finish(folder: Path, *, hurried: bool = False) -> Summary:
+    """Summarise a run, and write its report.html: in a hurry, without mistakes or replays."""
+    with Database(folder) as database:
+        summary = summarise(database, with_mistakes=not hurried)
+        html = page.report_page(database, summary, with_replays=not hurried)
+    draft = folder / f"{REPORT}.{os.getpid()}"
+    try:
+        draft.write_text(html, encoding="utf-8")
+        draft.replace(folder / REPORT)
+    except OSError as error:
+        raise ArenaError(
+            f"The matches are stored, but {folder / REPORT} cannot be written: {error.strerror}. "
+            f"Make room, then write it with: {resume_command(folder)}"
+        ) from None
+    finally:
+        with contextlib.suppress(OSError):
+            draft.unlink()
+    return summary

@@ -1,0 +1,111 @@
+"""A clean Python that forks a process for each bot, far sooner than a new one would start.
+
+Every bot inherits its memory, so it is told nothing secret: no seed, no deal, no entry.
+"""
+
+import contextlib
+import gc
+import json
+import os
+import signal
+import site
+import socket
+import sys
+from typing import Any, NoReturn
+
+from arena.botside import confine, seeding, wire
+from arena.botside.loader import PackageFinder
+from arena.botside.serve import Host
+from arena.games import registry
+
+
+def main(scratch: str) -> NoReturn:
+    """Serve the referee on standard input until it goes, then remove the `scratch` folder."""
+    referee = socket.socket(fileno=os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    children: set[int] = set()
+    try:
+        with contextlib.suppress(ConnectionError):
+            with referee.makefile("rb") as lines:
+                line = lines.readline()
+            if line.endswith(b"\n"):  # the referee may have gone already
+                _prepare(setup := json.loads(line))
+                _serve(referee, setup["sandbox"], children)
+    finally:
+        for pid in children:
+            _reap(pid)
+        remove_folder(scratch)
+    os._exit(0)
+
+
+def remove_folder(path: str) -> None:
+    """Remove a scratch folder, however deep or locked a bot has left it."""
+    try:
+        for name in os.listdir(path):
+            os.unlink(os.path.join(path, name))
+        os.rmdir(path)
+    except OSError:
+        import subprocess
+
+        for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
+            subprocess.run([*command, path], stderr=subprocess.DEVNULL, check=False)
+
+
+def _prepare(setup: dict[str, Any]) -> None:
+    signal.pthread_sigmask(signal.SIG_SETMASK, [])
+    os.environ.pop("LD_LIBRARY_PATH", None)
+    for folder in setup["sites"]:
+        if folder not in sys.path:
+            site.addsitedir(folder)
+    sys.meta_path.insert(0, PackageFinder(setup["packages"]))
+    seeding.watch_for_numpy()
+    registry.adopt_targets(setup["targets"])
+    for name in setup["games"]:
+        registry.load_game(name)
+    sys.dont_write_bytecode = True
+    sys.setswitchinterval(0.001)  # a bot's busy thread delays each answer by this much
+    gc.freeze()  # or each child's first collection would copy every page
+
+
+def _serve(referee: socket.socket, sandbox: dict[str, Any] | None, children: set[int]) -> None:
+    result = 0
+    while True:
+        referee.sendall(result.to_bytes(wire.NUMBER_SIZE, signed=True))
+        request, pipes, _, _ = socket.recv_fds(referee, 1 + wire.NUMBER_SIZE, 3)
+        if not request:
+            return
+        if request[:1] == wire.REAP:
+            pid = int.from_bytes(request[1:])
+            result = _reap(pid)
+            children.remove(pid)
+            continue
+        result = os.fork()
+        if not result:
+            _become_bot(referee, pipes, sandbox)
+        children.add(result)
+        for pipe in pipes:
+            os.close(pipe)
+
+
+def _become_bot(referee: socket.socket, pipes: list[int], sandbox: Any) -> NoReturn:
+    try:
+        referee.close()
+        os.setpgid(0, 0)
+        confine.die_with_parent()
+        questions, answers, output = pipes
+        os.dup2(output, 1)
+        os.dup2(output, 2)
+        os.close(output)
+        os.set_inheritable(questions, False)
+        os.set_inheritable(answers, False)
+        Host(questions, answers).live(sandbox)
+    finally:
+        os._exit(wire.CONNECTION_LOST)
+
+
+def _reap(pid: int) -> int:
+    """End a bot, with anything that it started while unconfined, and return its exit status."""
+    for kill in (os.killpg, os.kill):
+        with contextlib.suppress(OSError):
+            kill(pid, signal.SIGKILL)
+    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])

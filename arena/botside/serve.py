@@ -1,0 +1,139 @@
+"""The life of a bot's process: be confined, load the bot, answer for it."""
+
+import errno
+import faulthandler
+import io
+import json
+import os
+import signal
+import sys
+import traceback
+from os import read, write
+from typing import Any, NoReturn
+
+from arena.botside import confine, failure, loader, seeding, wire
+from arena.botside.clock import turn
+from arena.botside.wire import LONGEST_MOVE, STAMP_SIZE, TAB
+from arena.errors import IllegalMove
+from arena.games.interface import find_move
+from arena.games.registry import load_game
+
+PRINT_LIMIT = 2**18
+_OUT_OF_MEMORY = wire.note(error="MemoryError", memory=True, traceback="")
+_exit = os._exit
+
+
+class _CappedOutput(io.FileIO):
+    """Drops what no log would keep, so that a chatty bot loses little time to it."""
+
+    room = PRINT_LIMIT
+
+    def write(self, data: Any) -> int:
+        if self.room >= 0:
+            self.room -= super().write(data[: self.room + 1])
+        return len(data)
+
+
+class Host:
+    def __init__(self, questions: int, answers: int) -> None:
+        self._questions, self._answers = questions, answers
+        self._home = ""
+
+    def live(self, sandbox: dict[str, Any] | None) -> NoReturn:
+        question = self._next_question()
+        orders = json.loads(question[STAMP_SIZE:])
+        self._move_in(orders)
+        gaps = confine.limit_memory(orders["memory"])
+        if sandbox:
+            gaps += confine.confine(sandbox, self._home or None, orders["scratch"])
+        self._answer(question, wire.note(gaps=gaps))
+
+        question = self._next_question()
+        try:
+            bot = self._load(orders)
+        except BaseException as error:
+            self._answer(question, self._describe(error))
+            _exit(0)
+        self._answer(question, wire.note(games=bot.games))
+        turn.seconds = orders["move_time"]
+        try:
+            self._play(bot)
+        except BaseException as error:
+            if getattr(error, "errno", None) == errno.EBADF:
+                raise
+            traceback.print_exc(limit=-1)
+            _exit(wire.STRAY_EXCEPTION)
+
+    def _move_in(self, orders: dict[str, Any]) -> None:
+        scratch, path = orders["scratch"], orders["path"]
+        self._home = os.path.dirname(path)
+        loader.work_in(scratch, self._home if orders["with_siblings"] else None)
+        os.environ.update(HOME=scratch, TMPDIR=scratch)
+        sys.argv = [path or orders["target"]]
+        sys.stdout = sys.stderr = io.TextIOWrapper(
+            _CappedOutput(1, "w", closefd=False), "utf-8", "backslashreplace", line_buffering=True
+        )
+        # A crash, or the referee's warning before it ends a slow bot, leaves the line in the log.
+        faulthandler.enable(2)
+        faulthandler.register(signal.SIGTERM, 2, chain=True)
+        os.register_at_fork(after_in_child=self._disconnect)
+
+    def _disconnect(self) -> None:
+        """An unconfined bot's child must not keep the referee waiting for a dead bot's answer."""
+        for pipe in (self._questions, self._answers):
+            os.dup2(0, pipe, inheritable=False)
+
+    def _load(self, orders: dict[str, Any]) -> loader.Bot:
+        seeding.seed_all(orders["seed"])
+        return loader.load(orders["path"], orders["target"], with_siblings=orders["with_siblings"])
+
+    def _play(self, bot: loader.Bot) -> NoReturn:
+        play, questions, answers = bot.play, self._questions, self._answers
+        known: dict[bytes, Any] = {}
+        game_name = ""
+        state: Any = None
+        while True:
+            question = read(questions, 4096)
+            if question[-1:] != b"\n":
+                question = self._next_question(question)
+            try:
+                heading, *moves = question[STAMP_SIZE:-1].split(TAB)
+                if heading:
+                    name, deal, seed = wire.read_heading(heading)
+                    if name != game_name or len(known) > 10_000:
+                        game_name, known = name, {}
+                    state = load_game(name).start(deal)
+                    seeding.seed_all(seed)
+                    if state.is_over:
+                        state = state.second_hand()
+                for text in moves:
+                    try:
+                        state = state.apply(known[text])
+                    except (KeyError, IllegalMove):
+                        known[text] = find_move(state.legal_moves, text.decode())
+                        state = state.apply(known[text])
+                    if state.is_over:
+                        state = state.second_hand()
+                turn.question = question
+                move = str(play(state)).strip().encode("utf-8", "backslashreplace")
+                answer = TAB + move[:LONGEST_MOVE]
+            except BaseException as error:
+                answer = self._describe(error)
+            write(answers, question[:STAMP_SIZE] + answer)
+
+    def _describe(self, error: BaseException) -> bytes:
+        try:
+            return failure.describe(error, self._home or "\0")
+        except MemoryError:
+            return _OUT_OF_MEMORY
+
+    def _next_question(self, begun: bytes = b"") -> bytes:
+        while len(begun) <= STAMP_SIZE or not begun.endswith(b"\n"):
+            more = read(self._questions, 65_536)
+            if not more:
+                _exit(0)
+            begun += more
+        return begun
+
+    def _answer(self, question: bytes, answer: bytes) -> None:
+        write(self._answers, question[:STAMP_SIZE] + answer)

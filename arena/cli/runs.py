@@ -1,0 +1,189 @@
+"""The commands that play matches: run, resume and duel."""
+
+import json
+import signal
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from arena.cli import options
+from arena.cli.options import TableOrJson
+from arena.cli.progress import Progress, say
+from arena.ratings.sequential import NOT_STRONGER, STRONGER, UNDECIDED, Hypotheses
+from arena.sandbox.limits import Limits
+
+if TYPE_CHECKING:
+    from arena.analysis.summary import Summary
+    from arena.tournament.director import Sitting
+
+INTERRUPTED = 130
+_DUEL_STATUS = {STRONGER: 0, NOT_STRONGER: 3, UNDECIDED: 4}
+
+
+def run(
+    bots: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="BOT",
+            help=f"{options.BOT_HELP} Or a folder or zip of bots. "
+            "Default: every installed bot, and those in ./bots.",
+        ),
+    ] = None,
+    game: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="A rule set, or all; repeatable. Default: playoff."),
+    ] = None,
+    rounds: Annotated[
+        int | None, Option(metavar="N", help="Deals, each played by every pair. Default: 100.")
+    ] = None,
+    seed: options.Seed = None,
+    out: options.Out = None,
+    gauntlet: Annotated[
+        str | None, Option(metavar="BOT", help="Play only this bot's pairings.")
+    ] = None,
+    deals: Annotated[
+        str | None,
+        Option(
+            metavar="FILE", help="Play these deals, two rounds each; all is every PLAY-OFF starter."
+        ),
+    ] = None,
+    reuse: Annotated[
+        Path | None, Option(metavar="RUN", help="Take this run's seed, and its unchanged matches.")
+    ] = None,
+    *,
+    limits: Limits,
+    sitting: "Sitting",
+) -> None:
+    """Play a round robin and rank the bots.
+
+    Example: arena run --rounds 1000
+    """
+    from arena.store.folder import find_run
+    from arena.tournament import session
+    from arena.tournament.request import Request
+
+    request = Request(
+        bots=bots or [],
+        games=game or [options.DEFAULT_GAME],
+        rounds=rounds,
+        seed=seed,
+        limits=limits,
+        gauntlet=gauntlet,
+        deals=deals,
+        reuse=reuse and find_run(reuse),
+        out=out,
+    )
+    _play(lambda progress: session.start(request, sitting, progress), _print_ranking)
+
+
+def resume(run: options.RunFolder = None, *, sitting: "Sitting") -> None:
+    """Finish a run that was cut short.
+
+    Example: arena resume results/2026-03-01-210000
+    """
+    from arena.store.folder import find_run
+    from arena.tournament import session
+
+    _play(lambda progress: session.resume(find_run(run), sitting, progress), _print_ranking)
+
+
+def duel(
+    new: Annotated[str, Argument(metavar="A", help=f"The bot on test. {options.BOT_HELP}")],
+    old: Annotated[str, Argument(metavar="B", help="The bot to beat.")],
+    game: options.OneGame = options.DEFAULT_GAME,
+    seed: options.Seed = None,
+    output: options.Format = TableOrJson.TABLE,
+    elo0: Annotated[
+        float, Option(metavar="ELO", help="A gain that is too small.")
+    ] = Hypotheses.elo0,
+    elo1: Annotated[
+        float, Option(metavar="ELO", help="A gain that is worth finding.")
+    ] = Hypotheses.elo1,
+    alpha: Annotated[
+        float, Option(metavar="RATE", help="False yeses at --elo0.")
+    ] = Hypotheses.alpha,
+    beta: Annotated[float, Option(metavar="RATE", help="False noes at --elo1.")] = Hypotheses.beta,
+    max_matches: Annotated[
+        int, Option(metavar="N", min=1, max=10**7, help="Stop here, undecided.")
+    ] = 10_000,
+    exit_status: Annotated[
+        bool, Option("--exit-status", help="Exit with 0 if stronger, 3 if not, 4 if undecided.")
+    ] = False,
+    out: options.Out = None,
+    *,
+    limits: Limits,
+    sitting: "Sitting",
+) -> None:
+    """Is A stronger than B? Plays until it knows.
+
+    Example: arena duel new.py old.py --game combination
+    """
+    from arena.tournament import session
+    from arena.tournament.request import Request
+
+    request = Request(
+        bots=[new, old],
+        games=[options.one_game(game)],
+        rounds=max_matches,
+        seed=seed,
+        limits=limits,
+        duel=Hypotheses(elo0, elo1, alpha, beta),
+        out=out,
+    )
+    show = _print_duel_json if output is TableOrJson.JSON else _print_ranking
+    summary = _play(lambda progress: session.start(request, sitting, progress), show)
+    if exit_status and summary.duel:
+        raise typer.Exit(_DUEL_STATUS[summary.duel.verdict])
+
+
+def _play(play: Callable[[Progress], Path], show: Callable[["Summary", Path], None]) -> "Summary":
+    """Play until done or interrupted, then show the ranking as far as it got."""
+    from arena.tournament.session import Interrupted
+
+    _interrupt_once()
+    interrupted = False
+    try:
+        with Progress() as progress:
+            folder = play(progress)
+    except Interrupted as stop:
+        folder, interrupted = stop.folder, True
+        say("Interrupted.")
+        _interrupt_once()
+
+    from arena.api.stored_run import finish
+
+    summary = finish(folder, hurried=interrupted)
+    show(summary, folder)
+    if interrupted:
+        raise typer.Exit(INTERRUPTED)
+    return summary
+
+
+def _interrupt_once() -> None:
+    """SIGTERM is Ctrl-C. A second of either must not cut short the clearing up after the first."""
+
+    def interrupt(number: int, frame: object) -> None:
+        for ignored in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(ignored, lambda number, frame: None)
+        raise KeyboardInterrupt
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, interrupt)
+
+
+def _print_ranking(summary: "Summary", folder: Path) -> None:
+    from arena.report.terminal.ranking import print_report
+
+    print_report(summary, folder)
+
+
+def _print_duel_json(summary: "Summary", folder: Path) -> None:
+    from arena.store.folder import resume_command
+
+    result = asdict(summary.duel) if summary.duel else {"verdict": UNDECIDED, "matches": 0}
+    print(json.dumps(result | {"seed": summary.settings.seed}, indent=2))
+    say(f"Results: {folder}" if summary.complete else f"To go on: {resume_command(folder)}")

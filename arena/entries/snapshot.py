@@ -1,0 +1,83 @@
+"""A run plays its own copy of each submitted bot, and records every bot's hash."""
+
+import hashlib
+import re
+import shutil
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from arena.entries import packages, versions
+from arena.entries.discovery import Candidate
+from arena.entries.entry import Entry
+from arena.entries.files import entry_files
+from arena.errors import ArenaError
+
+FOLDER = "entries"
+
+
+def enter(candidates: Sequence[Candidate], root: Path) -> list[Entry]:
+    """Copy each submitted bot into `root`, and record every bot's hash. Sorted by name."""
+    entries: list[Entry] = []
+    slugs = set()
+    for candidate in sorted(candidates, key=lambda candidate: candidate.name):
+        slug = re.sub(r"[^\w-]+", "_", candidate.name)[:40].strip("_-") or "bot"
+        while slug.casefold() in slugs:
+            slug += f"-{len(entries)}"
+        slugs.add(slug.casefold())
+        if candidate.main is None:
+            entries.append(
+                Entry(
+                    candidate.name,
+                    slug,
+                    versions.bot_digest(candidate.target),
+                    target=candidate.target,
+                    installed_as=candidate.installed_as,
+                    house=packages.is_house(candidate.target),
+                )
+            )
+            continue
+        folder = root / FOLDER / slug
+        copy_files(candidate, folder)
+        main = folder / candidate.main.name
+        main = main.rename(main.with_name(_plain(main.name)))
+        path = f"{FOLDER}/{slug}/{main.name}"
+        entries.append(Entry(candidate.name, slug, _digest(folder), path, candidate.with_siblings))
+    return entries
+
+
+def copy_files(candidate: Candidate, folder: Path) -> None:
+    assert candidate.main is not None
+    home = candidate.main.parent
+    for file in entry_files(home if candidate.with_siblings else candidate.main):
+        copy = folder / file.relative_to(home)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
+
+
+def changed_entries(entries: Iterable[Entry], root: Path) -> list[str]:
+    """The names of those whose code, here and now, is not what was recorded."""
+
+    def digest_now(entry: Entry) -> str:
+        try:
+            if entry.target:
+                return versions.bot_digest(entry.target)
+            return _digest((root / entry.path).parent)
+        except (ArenaError, OSError):
+            return ""
+
+    return [
+        entry.name for entry in entries if not versions.is_same(digest_now(entry), entry.digest)
+    ]
+
+
+def _plain(name: str) -> str:
+    """Fit to show in a report, and not hidden, which would keep the file out of its hash."""
+    return re.sub(r"^\.", "_", "".join(letter if letter.isprintable() else "_" for letter in name))
+
+
+def _digest(folder: Path) -> str:
+    """A lone file's SHA-256, as `sha256sum` gives it; otherwise one of names and contents."""
+    files = entry_files(folder)
+    if len(files) == 1:
+        return hashlib.sha256(files[0].read_bytes()).hexdigest()
+    return packages.digest_of(files, folder)

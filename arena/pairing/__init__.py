@@ -1,0 +1,1 @@
+"""Says who plays whom next. No input or output, and no clocks."""

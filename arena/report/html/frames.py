@@ -1,0 +1,62 @@
+"""A match as frames for the page to draw. The page knows no rule."""
+
+from typing import Any
+
+from arena.analysis.annotated_moves import steps_of
+from arena.games.combination import CombinationState
+from arena.games.interface import State, carry_on
+from arena.games.playoff import PlayoffState
+from arena.games.registry import load_game
+from arena.referee.record import Record
+from arena.report import sentences
+from arena.store.database import Database
+
+
+def replay_of(database: Database, record: Record) -> dict[str, Any]:
+    game = load_game(database.settings.games[record.game])
+    names = [database.entries[bot].name for bot in record.players]
+    state, frames = None, []
+    for step in steps_of(game, record):
+        if not step.before.history:
+            frames.append(_frame(step.before))
+        state = step.after
+        frame = _frame(state) | {"by": step.before.player, "move": str(step.move)}
+        frame |= {"why": step.reason.words, "from": step.reason.places}
+        if step.mistake:
+            frame["mistake"] = step.mistake
+        if isinstance(state, CombinationState):
+            frame["at"] = step.move.position
+        elif isinstance(state, PlayoffState) and step.reason.places:
+            frame["at"] = len(state.row) - 1
+        frames.append(frame)
+    # A forfeit on a hand's first move still has a position to show.
+    if state is None or (record.faults and carry_on(state) is not state):
+        frames.append(_frame(carry_on(state or game.start(record.deal))))
+    return {
+        "game": game.name,
+        "round": record.round,
+        "players": names,
+        "result": " ".join(sentences.match_result(record, names)),
+        "frames": frames,
+    }
+
+
+def _frame(state: State) -> dict[str, Any]:
+    frame: dict[str, Any] = {"hand": state.hand_number, "scores": state.scores}
+    if state.hand_number == 2:
+        frame["earlier"] = state.earlier_scores
+    if not state.is_over:
+        frame["next"] = state.player
+    if isinstance(state, PlayoffState):
+        frame |= {"row": state.row, "hands": state.hands}
+        if state.game.has_privilege:
+            frame["privileges"] = state.privileges
+    elif isinstance(state, CombinationState):
+        frame["piles"] = "/".join([" ".join(map(str, pile)) for pile in state.piles])
+        frame["hands"] = [" ".join(map(str, hand)) for hand in state.hands]
+        frame["colours"] = "".join(state.colours)
+        if state.face_down:
+            frame["down"] = sorted(state.face_down)
+    else:
+        frame["text"] = str(state)
+    return frame

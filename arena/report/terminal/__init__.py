@@ -1,0 +1,1 @@
+"""Rankings, replays and positions in a terminal."""

@@ -1,0 +1,79 @@
+"""The ranking in a terminal, within 80 columns."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from arena.analysis.ranking import Standing
+from arena.analysis.summary import Summary
+from arena.report import sentences
+from arena.report.terminal.console import plain_console, plain_table
+from arena.store.folder import REPORT, resume_command
+from arena.text import printable
+
+_CLOSE, _HOUSE = "≈", "*"
+
+
+def print_report(summary: Summary, folder: Path, console: Console | None = None) -> None:
+    console = console or plain_console()
+    for title, ranking in sentences.rankings(summary):
+        extent = f"  {sentences.extent(summary)}" if len(summary.games) == 1 else ""
+        console.print(Text.assemble((title, "bold"), (extent, "dim")))
+        console.print(_table(ranking))
+        remarks = sentences.notes(ranking, summary)
+        if ranking is summary.overall:
+            remarks.insert(0, sentences.overall_method(summary))
+        for remark in remarks:
+            console.print(remark, style="dim")
+        console.print()
+    rows = [row for _, ranking in sentences.rankings(summary) for row in ranking]
+    legend = [f"{_HOUSE} house bot"] * any(row.house for row in rows)
+    legend += [f"{_CLOSE} not clear of the next"] * any(row.clear_of_next is False for row in rows)
+    legend += ["Elo is from the pair's mean"] * bool(summary.duel)
+    legend += ["Forf. forfeits, among the losses"] * any(row.forfeits for row in rows)
+    if legend:
+        console.print("   ".join(legend), style="dim")
+    for line in sentences.forfeit_lines(summary):
+        console.print(line, style="yellow", soft_wrap=True)
+    _print_footer(summary, folder, console)
+    if summary.duel:
+        console.print(
+            f"\n{sentences.duel_verdict(summary.duel, summary)}", style="bold", soft_wrap=True
+        )
+
+
+def _print_footer(summary: Summary, folder: Path, console: Console) -> None:
+    lines = [("Seed", str(summary.settings.seed))]
+    if len(summary.games) > 1:
+        lines.insert(0, ("Played", sentences.extent(summary)))
+    if summary.sandbox != "full":
+        lines.append(("Sandbox", sentences.confinement(summary)))
+    lines.append(("Results", str(folder)))
+    if (folder / REPORT).exists():
+        lines.append(("Report", str(folder / REPORT)))
+    for label, value in lines:
+        console.print(Text.assemble((f"{label:9}", "bold"), printable(value)), soft_wrap=True)
+    if not summary.complete:
+        message = f"This ranking is partial. To go on: {printable(resume_command(folder))}"
+        console.print(message, style="bold yellow", soft_wrap=True)
+
+
+def _table(ranking: Sequence[Standing]) -> Table:
+    headings = "#", "Bot", "Rating", "Elo", "±95%", "Points", "Won", "Drawn", "Lost", "Forf."
+    table = plain_table(*headings, left=[1])
+    for row in ranking:
+        table.add_row(
+            f"{row.rank}{_CLOSE if row.clear_of_next is False else ' '}",
+            Text.assemble(row.bot, (f" {_HOUSE}" * row.house, "dim")),
+            f"{row.mu:.2f}",
+            sentences.signed(row.elo),
+            Text(f"±{(row.elo_high - row.elo_low) / 2:.0f}", "dim"),
+            f"{row.share:.1%}",
+            *map(str, (row.wins, row.draws, row.losses)),
+            Text(str(row.forfeits), "red" if row.forfeits else "dim"),
+            style="bold" if row.rank == 1 else None,
+        )
+    return table

@@ -1,0 +1,76 @@
+"""The referee's side of the nursery, which forks and reaps the bots' processes."""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import arena
+from arena.botside import wire
+
+# Arena's own folder is on the path only while the package is found: it may hold a `random.py`.
+_PROGRAM = (
+    "import sys; sys.path.insert(0, sys.argv.pop()); import arena; del sys.path[0]; "
+    "from arena.botside.fork_server import main; main(sys.argv.pop())"
+)
+_AROUND_ARENA = str(Path(arena.__file__).parent.parent)
+_ENVIRONMENT = {
+    "LANG": "C.UTF-8",
+    "PYTHONUTF8": "1",
+    "PYTHONHASHSEED": "0",  # so that sets of text iterate alike in every process
+    "MALLOC_ARENA_MAX": "1",  # or each thread would take 64 MB of the memory limit
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+}
+
+
+class NurseryLost(Exception):
+    """The nursery has died, and every bot with it, through no fault of theirs."""
+
+
+class Launcher:
+    def __init__(self, setup: dict[str, Any]) -> None:
+        self.scratch = os.path.realpath(tempfile.mkdtemp(prefix="arena-scratch-"))
+        self._socket, far_end = socket.socketpair()
+        needed = {name: os.environ[name] for name in ["LD_LIBRARY_PATH"] if name in os.environ}
+        with far_end:
+            self._nursery = subprocess.Popen(
+                [sys.executable, "-P", "-c", _PROGRAM, self.scratch, _AROUND_ARENA],
+                stdin=far_end.fileno(),
+                stdout=subprocess.DEVNULL,
+                cwd=self.scratch,
+                env=_ENVIRONMENT | needed,
+                start_new_session=True,
+            )
+        self.pid = self._nursery.pid
+        self._request(wire.note(**setup))
+
+    def fork(self, pipes: Sequence[int]) -> int:
+        """Start a process on these question, answer and output pipes. Returns its id."""
+        return self._request(wire.FORK + bytes(wire.NUMBER_SIZE), pipes)
+
+    def reap(self, pid: int) -> int:
+        """End a process and return its exit status. Until then its id cannot be reused."""
+        return self._request(wire.REAP + pid.to_bytes(wire.NUMBER_SIZE))
+
+    def close(self) -> None:
+        self._socket.close()
+        self._nursery.wait()
+
+    def _request(self, request: bytes, pipes: Sequence[int] = ()) -> int:
+        try:
+            if pipes:
+                socket.send_fds(self._socket, [request], pipes)
+            else:
+                self._socket.sendall(request)
+            reply = self._socket.recv(wire.NUMBER_SIZE, socket.MSG_WAITALL)
+        except ConnectionError:
+            reply = b""
+        if not reply:
+            raise NurseryLost
+        return int.from_bytes(reply, signed=True)

@@ -1,0 +1,1 @@
+"""Runs referees, on this machine's cores or on a cluster's."""

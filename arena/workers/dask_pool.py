@@ -1,0 +1,192 @@
+"""Referees on the workers of a Dask cluster, behind the same interface as the local pool."""
+
+import contextlib
+import logging
+import threading
+import time
+import uuid
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any
+
+from arena.entries.packages import DISTRIBUTION
+from arena.errors import ArenaError
+from arena.players.cache import Field
+from arena.text import one_line
+from arena.workers import dask_worker
+from arena.workers.pool import Job, Log, Reply
+from arena.workers.tasks import Task
+
+_CONNECT_SECONDS = 4
+_ROLL_CALL_SECONDS = 0.5
+
+
+@dataclass
+class _Errand:
+    worker: str
+    job: Job | None  # None while the worker is being admitted
+
+
+class ClusterPool:
+    """Names a worker for each task, since only those that have passed our checks may play."""
+
+    batch_seconds = 0.5
+
+    def __init__(self, address: str, field: Field, log: Log, warn: Callable[[str], None]) -> None:
+        try:
+            import distributed
+        except ImportError:
+            raise ArenaError(
+                "--scheduler needs Dask. In Arena's folder, type: pip install '.[cluster]'"
+            ) from None
+        for name in ("distributed", "distributed.client"):  # we report what matters
+            logging.getLogger(name).setLevel(logging.CRITICAL)
+        self._address, self._log, self._warn = address, log, warn
+        try:
+            self._client: Any = distributed.Client(  # type: ignore[no-untyped-call]
+                address, timeout=_CONNECT_SECONDS, set_as_default=False
+            )
+        except Exception as error:  # Dask has no one type for a bad address, a refusal or TLS
+            raise ArenaError(
+                f"Cannot reach a Dask scheduler at {address} ({one_line(str(error))}). "
+                "Check the address, and that 'dask scheduler' is running."
+            ) from None
+        self._run = uuid.uuid4().hex
+        self._parcel = dask_worker.pack(field)
+        self._waiting: deque[Job] = deque()
+        self._errands: dict[Any, _Errand] = {}  # by future
+        self._news = threading.Event()  # set when any errand ends
+        self._threads: dict[str, int] = {}
+        self._admitted: set[str] = set()
+        self._refused: set[str] = set()
+        self._roll_called = 0.0
+        self._said_waiting = False
+
+    @property
+    def size(self) -> int:
+        return sum(self._threads[worker] for worker in self._admitted)
+
+    @property
+    def outstanding(self) -> int:
+        return len(self._waiting) + sum(1 for errand in self._errands.values() if errand.job)
+
+    def submit(self, task: Task) -> None:
+        self._waiting.append(Job(task))
+        with self._connected():
+            self._hand_out()
+
+    def collect(self, timeout: float) -> list[tuple[Task, Reply]]:
+        with self._connected():
+            if time.monotonic() - self._roll_called > _ROLL_CALL_SECONDS:
+                self._call_roll()
+            self._news.wait(timeout)
+            self._news.clear()
+            done = [future for future in self._errands if future.done()]
+            finished = [result for future in done if (result := self._finish(future))]
+            self._hand_out()
+        return finished
+
+    def close(self) -> None:
+        with contextlib.suppress(Exception):  # workers also clear up after a director that vanishes
+            if self._client.status == "running":
+                self._client.cancel(list(self._errands))
+                workers = [worker for worker in self._threads if worker not in self._refused]
+                self._client.run(
+                    dask_worker.dismiss,
+                    self._run,
+                    workers=workers,
+                    on_error="ignore",
+                    callback_timeout=1,
+                )
+        with contextlib.suppress(Exception):
+            self._client.close(timeout=1)
+
+    @contextlib.contextmanager
+    def _connected(self) -> Iterator[None]:
+        try:
+            if self._client.status != "running":
+                raise ConnectionError
+            yield
+        except OSError:
+            raise ArenaError(f"Lost the Dask scheduler at {self._address}.") from None
+
+    def _call_roll(self) -> None:
+        self._roll_called = time.monotonic()
+        self._threads = self._client.nthreads()
+        self._admitted &= self._threads.keys()
+        for future, errand in list(self._errands.items()):
+            if errand.worker not in self._threads:
+                future.cancel()
+                self._lose(self._errands.pop(future), "is gone")
+        pending = {errand.worker for errand in self._errands.values()}
+        for worker in self._threads.keys() - self._admitted - self._refused - pending:
+            self._admit(worker)
+        if self._threads and self._threads.keys() <= self._refused:
+            raise ArenaError("Every worker was refused. Install the same packages on them as here.")
+        if not self._threads and not self._said_waiting:
+            self._warn(f"Waiting for a worker. Start one with: dask worker {self._address}")
+        self._said_waiting = not self._threads
+
+    def _admit(self, worker: str) -> None:
+        # Asked with the standard library alone: another Arena may not understand our tasks.
+        answers = self._client.run(version, DISTRIBUTION, workers=[worker], on_error="return")
+        theirs, ours = answers.get(worker), version(DISTRIBUTION)
+        if theirs == ours:
+            self._send(_Errand(worker, None), dask_worker.admit, self._parcel)
+        elif not isinstance(theirs, OSError):
+            has = f"Arena {theirs}" if isinstance(theirs, str) else "no Arena"
+            self._refuse(worker, f"it has {has}, and this is Arena {ours}")
+
+    def _refuse(self, worker: str, cause: object) -> None:
+        self._refused.add(worker)
+        self._admitted.discard(worker)
+        name = self._client.run(dask_worker.own_name(), workers=[worker], on_error="return").get(
+            worker
+        )
+        label = f"{name} ({worker})" if isinstance(name, str) and name != worker else worker
+        self._warn(f"Refused the worker {label}: {str(cause).rstrip('.')}.")
+
+    def _hand_out(self) -> None:
+        busy = Counter(errand.worker for errand in self._errands.values())
+        for worker in self._admitted:
+            for _ in range(min(self._threads[worker] - busy[worker], len(self._waiting))):
+                job = self._waiting.popleft()
+                self._send(_Errand(worker, job), dask_worker.perform, job.task)
+
+    def _send(self, errand: _Errand, function: Callable[..., object], argument: object) -> None:
+        call = dask_worker.Call(function, self._run, argument)
+        key = f"arena-{uuid.uuid4().hex}"
+        future = self._client.submit(call, key=key, workers=[errand.worker])
+        self._errands[future] = errand
+        future.add_done_callback(lambda _: self._news.set())
+
+    def _finish(self, future: Any) -> tuple[Task, Reply] | None:
+        errand = self._errands.pop(future)
+        try:
+            reply, lines = future.result(timeout=_CONNECT_SECONDS)
+        except (ArenaError, ImportError, AttributeError) as error:
+            if errand.job:
+                raise ArenaError(f"On the worker {errand.worker}: {error}") from None
+            self._refuse(errand.worker, error)
+            return None
+        except Exception as error:  # Dask has several types for a worker that died under a task
+            self._admitted.discard(errand.worker)
+            self._lose(errand, f"failed ({type(error).__name__})")
+            return None
+        for source, message in lines:
+            self._log(f"{errand.worker} {source}", message)
+        if errand.job is None:
+            if errand.worker in self._threads:
+                self._admitted.add(errand.worker)
+        elif reply is None:
+            self._lose(errand, "lost a referee")
+        else:
+            return errand.job.task, reply
+        return None
+
+    def _lose(self, errand: _Errand, what_happened: str) -> None:
+        if errand.job:
+            self._log("director", f"{errand.worker} {what_happened}; its matches go out again")
+            self._waiting.appendleft(errand.job.lost())

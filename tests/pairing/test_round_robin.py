@@ -1,0 +1,173 @@
+import os
+import resource
+import subprocess
+import sys
+import time
+from collections import Counter
+
+import pytest
+from support import FIRST, GAMES, RANDOM, unnumbered
+
+from arena.testing import position
+from arena.workers.cores import usable_cores
+
+NUMPY_BOT = """
+    import random
+    import numpy
+
+    BIAS = numpy.random.randint(100) + random.randrange(100)
+    WORDS = list({"a", "b", "c", "d"})
+
+    def play(state):
+        choice = BIAS + numpy.random.randint(100) + WORDS.index("a")
+        return state.legal_moves[choice % len(state.legal_moves)]
+"""
+
+
+def test_one_seed_gives_one_export(sh):
+    sh.write("np.py", NUMPY_BOT)
+    exports = []
+    for name, options in enumerate(
+        [
+            "np.py random greedy --workers 1",
+            "greedy np.py random --workers 3",
+            "np.py random greedy --fresh",
+        ]
+    ):
+        sh(f"run {options} --game playoff --game combination --rounds 4 --seed 5 --out {name}")
+        exports.append(sh(f"export {name}").stdout)
+    assert exports[0] == exports[1] == exports[2]
+    sh("run np.py random greedy --game playoff --game combination --rounds 4 --seed 6")
+    assert sh("export").stdout != exports[0]
+
+
+def test_a_pairs_matches_do_not_depend_on_the_field_or_the_other_games(sh):
+    sh("run random greedy --rounds 10 --seed 5 --out two")
+    sh(
+        "run a=random random greedy --game playoff-match --game playoff "
+        "--rounds 10 --seed 5 --out more"
+    )
+    same = [m for m in sh.matches("more") if m["game"] == "playoff" and "a" not in m["players"]]
+    assert unnumbered(same) == unnumbered(sh.matches("two"))
+
+
+def test_every_game_is_played_by_the_rules_with_no_forfeit(sh):
+    sh("run --game all --rounds 1 --seed 1")
+    matches = sh.matches()
+    assert [match["match"] for match in matches] == list(range(1, len(matches) + 1))
+    assert Counter(match["game"] for match in matches) == {
+        game: 10 if game.startswith("playoff") else 6 for game in GAMES
+    }
+    for match in matches:
+        end = position(
+            match["game"], match["deal"], [m for hand in match["hands"] for m in hand["moves"]]
+        )
+        assert (end.is_over, match["faults"]) == (True, [])
+        assert [list(end.earlier_scores), list(end.scores)] == [
+            hand["scores"] for hand in match["hands"]
+        ]
+        lead = sum(hand["scores"][0] - hand["scores"][1] for hand in match["hands"])
+        assert match["winner"] == (match["players"][lead < 0] if lead else None)
+
+
+def test_a_round_is_one_deal_and_seats_alternate(sh):
+    sh("run a=random b=random c=random --rounds 4 --seed 1")
+    matches = sh.matches()
+    assert [match["round"] for match in matches] == [1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4]
+    assert len({(match["round"], match["deal"]) for match in matches}) == 4
+    assert ["".join(match["players"]) for match in matches] == [
+        "ab",
+        "ac",
+        "bc",
+        "ba",
+        "ca",
+        "cb",
+    ] * 2
+
+
+def test_games_limits_what_a_bot_enters(sh):
+    sh.write("cards.py", 'GAMES = ["combination*"]\n' + FIRST)
+    sh.write("typo.py", 'GAMES = ["play-off"]\n' + FIRST)
+    done = sh(
+        "run cards.py typo.py random perfect --game playoff --game combination-piles --rounds 1"
+    )
+    assert [match["players"] for match in sh.matches()] == [
+        ["perfect", "random"],
+        ["cards", "random"],
+    ]
+    assert "typo plays nothing" in done.stderr
+    assert "cards sits out" in sh("run cards.py random greedy --rounds 1").stderr
+    assert "It is left out" in sh("run cards.py random --game all --rounds 1").stderr
+
+
+def test_a_large_field_keeps_few_processes_and_files(sh):
+    for number in range(60):
+        sh.write(f"bots/b{number:02}.py", RANDOM)
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (256, hard))
+    try:
+        run = sh.start("run bots --rounds 3 --workers 1 --seed 1 --out big")
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))
+    most = 0
+    while run.poll() is None:
+        most = max(most, len(run.children(recursive=True)))
+        time.sleep(0.05)
+    assert run.returncode == 0
+    assert 20 < most < 30
+    matches = sh.matches("big")
+    assert (
+        len({(match["round"], *sorted(match["players"])) for match in matches})
+        == len(matches)
+        == 5310
+    )
+    sh("run bots/b03.py bots/b59.py --rounds 3 --seed 1 --out small")
+    pair = [match for match in matches if set(match["players"]) == {"b03", "b59"}]
+    assert unnumbered(pair) == unnumbered(sh.matches("small"))
+
+
+def test_the_library_works_from_a_script_with_no_guard(sh):
+    sh.write("mine.py", FIRST)
+    script = sh.write(
+        "script.py",
+        """
+        import arena
+        print("started")
+        bots = ["mine.py", "minimax", "random"]
+        run = arena.run(bots, games=["playoff"], rounds=40, seed=3, out="lib")
+        again = arena.open_run(run.folder)
+        assert again.ranking() == run.ranking("playoff") and again.matches() == run.matches()
+        print(run.ranking()[0].bot, len(run.matches()), run.matches()[-1]["round"], run.complete)
+        """,
+    )
+    done = subprocess.run([sys.executable, script], cwd=sh.folder, capture_output=True, text=True)
+    assert done.stdout == "started\nminimax 120 40 True\n"
+    assert [line for line in done.stderr.splitlines() if "Partial sandbox" not in line] == []
+    sh("run mine.py minimax random --rounds 40 --seed 3 --out cli")
+    assert sh("export lib").stdout == sh("export cli").stdout
+
+
+@pytest.mark.parametrize(
+    ("membership", "files", "cores"),
+    [
+        ("0::/a/b", {"a/cpu.max": "100000 100000", "a/b/cpu.max": "max 100000"}, 1),
+        ("0::/", {"cpu.max": "50000 100000"}, 1),
+        (
+            "3:cpu,cpuacct:/x",
+            {"cpu,cpuacct/cpu.cfs_quota_us": "90000\n", "cpu,cpuacct/cpu.cfs_period_us": "100000"},
+            1,
+        ),
+        ("3:cpu:/", {"cpu/cpu.cfs_quota_us": "-1\n", "cpu/cpu.cfs_period_us": "100000"}, None),
+    ],
+)
+def test_the_default_workers_respect_a_containers_quota(sh, membership, files, cores):
+    sh.write("proc/self/cgroup", membership)
+    for name, text in files.items():
+        sh.write(f"sys/fs/cgroup/{name}", text)
+    assert usable_cores(sh.folder) == (cores or len(os.sched_getaffinity(0)))
+
+
+def test_the_default_workers_respect_affinity(sh):
+    one_core = sorted(os.sched_getaffinity(0))[:1]
+    sh("run random greedy --out run", preexec_fn=lambda: os.sched_setaffinity(0, one_core))
+    assert (sh.folder / "run/arena.log").read_text().count("ready") == 1
