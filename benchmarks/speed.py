@@ -13,8 +13,8 @@ from statistics import median
 import arena
 from arena.entries import snapshot
 from arena.entries.discovery import Finder
-from arena.players.cache import Roster
-from arena.referee.config import prepare_field
+from arena.players.cache import ProcessCache
+from arena.referee.config import referee_config
 from arena.sandbox.limits import Limits
 from benchmarks import peers
 from benchmarks.bench import (
@@ -113,21 +113,21 @@ def starting() -> Iterator[Figure]:
 
     with Finder(print) as finder:
         entries = snapshot.enter([finder.one(write_bot("a"))], Path("run"))
-    field = prepare_field(["playoff"], entries, [0], Path("run"), Limits(sandbox="require"))
+    field = referee_config(["playoff"], entries, [0], Path("run"), Limits(sandbox="require"))
 
-    def bot_in(roster: Roster) -> float:
+    def bot_in(processes: ProcessCache) -> float:
         began = time.perf_counter()
-        roster.take(0)
-        roster.retire(0)
+        processes.take(0)
+        processes.retire(0)
         return time.perf_counter() - began
 
     def first_bot() -> float:
         began = time.perf_counter()
-        with Roster(field) as roster:
-            roster.take(0)
+        with ProcessCache(field) as processes:
+            processes.take(0)
             return time.perf_counter() - began
 
-    with on_cores(1), Roster(field) as running:
+    with on_cores(1), ProcessCache(field) as running:
         tasks: dict[str, tuple[Callable[[], float], int]] = {
             "`arena --help`": (command(ARENA, "--help"), 16),
             "`import arena`": (command(sys.executable, "-c", "import arena"), 3),

@@ -15,7 +15,7 @@ class Mistake(NamedTuple):
     better: str
 
 
-class Step(NamedTuple):
+class AnnotatedMove(NamedTuple):
     before: State
     after: State
     reason: Reason
@@ -42,10 +42,10 @@ def stored_turns(game: Game, record: Record) -> Iterator[tuple[State, State]]:
         ) from None
 
 
-def steps_of(game: Game, record: Record) -> Iterator[Step]:
+def annotated_moves(game: Game, record: Record) -> Iterator[AnnotatedMove]:
     for before, after in stored_turns(game, record):
         move, mistake = after.history[-1], None
         if is_solvable(game) and len(before.legal_moves) > 1:
             mistake = judge(solve(before, match=True), move)
         reason = before.reason(move) if hasattr(before, "reason") else Reason((), "")
-        yield Step(before, after, reason, mistake)
+        yield AnnotatedMove(before, after, reason, mistake)

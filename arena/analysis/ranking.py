@@ -118,7 +118,7 @@ def rate_overall(games: Sequence[Rated]) -> Rated | None:
     return Rated(contenders, strengths, max(game.rounds for game in games))
 
 
-def rank(rated: Rated, by: str) -> list[Standing]:
+def standings(rated: Rated, by: str) -> list[Standing]:
     contenders, strengths, rounds = rated
 
     def merit(bot: int) -> tuple[bool, float, float]:

@@ -9,9 +9,9 @@ from arena.analysis.ranking import (
     OVERALL_METHOD,
     Rated,
     Standing,
-    rank,
     rate_game,
     rate_overall,
+    standings,
     tenths,
 )
 from arena.analysis.tally import GameTally, tally_run
@@ -52,7 +52,7 @@ class Summary:
     settings: Settings
     entries: list[Entry]
     provenance: dict[str, Any]
-    gaps: list[str]
+    not_enforced: list[str]
     by: str
     matches: int
     planned: int | None  # unknown until the trials are over
@@ -72,7 +72,11 @@ class Summary:
     @property
     def sandbox(self) -> str:
         return (
-            "off" if self.settings.limits.sandbox == "off" else "partial" if self.gaps else "full"
+            "off"
+            if self.settings.limits.sandbox == "off"
+            else "partial"
+            if self.not_enforced
+            else "full"
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -85,7 +89,7 @@ class Summary:
             "rounds": settings.rounds,
             "complete": self.complete,
             "sandbox": self.sandbox,
-            "not_enforced": self.gaps,
+            "not_enforced": self.not_enforced,
             "matches": self.matches,
             "by": self.by,
             "gauntlet": settings.gauntlet,
@@ -124,18 +128,18 @@ def summarise(database: Database, by: str = ORDERS[0], *, with_mistakes: bool = 
         if tally.entrants:
             rated.append(rate_game(tally, database.entries, settings.seed + index))
             mistakes = find_mistakes(database, index, tally) if with_mistakes else None
-            games.append(GameSummary(tally.name, tally, rank(rated[-1], by), mistakes))
+            games.append(GameSummary(tally.name, tally, standings(rated[-1], by), mistakes))
     overall = rate_overall(rated)
     return Summary(
         settings=settings,
         entries=database.entries,
         provenance=database.provenance,
-        gaps=database.gaps,
+        not_enforced=database.not_enforced,
         by=by,
         matches=sum(game.tally.matches for game in games),
         planned=lineup.matches_a_round() * settings.rounds if lineup else None,
         games=games,
-        overall=rank(overall, by) if overall else None,
+        overall=standings(overall, by) if overall else None,
         duel=_duel(database, rated[0]) if settings.duel and rated else None,
     )
 

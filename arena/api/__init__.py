@@ -15,7 +15,7 @@ from arena.store.database import open_checked
 from arena.store.folder import find_run
 from arena.text import printable
 from arena.tournament import session
-from arena.tournament.director import Sitting
+from arena.tournament.director import ExecutionOptions
 from arena.tournament.request import Request, seconds_in
 
 Folder = str | os.PathLike[str]
@@ -86,7 +86,7 @@ def run(
         out=None if out is None else Path(out),
     )
     folder = session.start(
-        request, Sitting(workers, seconds_in(max_time), scheduler), _WarningsOnly()
+        request, ExecutionOptions(workers, seconds_in(max_time), scheduler), _WarningsOnly()
     )
     return Run(folder, finish(folder))
 
@@ -100,7 +100,9 @@ def resume(
 ) -> Run:
     """Finish a run that was cut short, as `arena resume` does."""
     found = find_run(folder)
-    session.resume(found, Sitting(workers, seconds_in(max_time), scheduler), _WarningsOnly())
+    session.resume(
+        found, ExecutionOptions(workers, seconds_in(max_time), scheduler), _WarningsOnly()
+    )
     return Run(found, finish(found))
 
 

@@ -12,7 +12,7 @@ from arena.entries.discovery import Candidate, Warn
 from arena.errors import suggest
 from arena.games.interface import carry_on, play_through
 from arena.games.registry import game_names, load_game
-from arena.referee.config import prepare_field
+from arena.referee.config import referee_config
 from arena.sandbox.limits import Fault, Limits, partial_sandbox
 from arena.text import count, duration, printable
 from arena.tournament.trials import enters
@@ -103,23 +103,25 @@ def check_bots(
     with tempfile.TemporaryDirectory(prefix="arena-check-") as root:
         entries = snapshot.enter(bots, Path(root))
         by_name = {bot.name: Verdict(bot, limits) for bot in bots}
-        bot_field = prepare_field(wanted, entries, [0] * len(entries), Path(root), limits)
+        bot_field = referee_config(wanted, entries, [0] * len(entries), Path(root), limits)
         pool = LocalPool(bot_field, usable_cores(), lambda source, message: None)
         try:
-            gaps = _examine(pool, [by_name[entry.name] for entry in entries], wanted, thorough)
+            not_enforced = _examine(
+                pool, [by_name[entry.name] for entry in entries], wanted, thorough
+            )
         finally:
             pool.close()
-    if gaps:
-        warn(partial_sandbox(gaps))
+    if not_enforced:
+        warn(partial_sandbox(not_enforced))
     return list(by_name.values())
 
 
 def _examine(pool: Pool, verdicts: list[Verdict], games: list[str], thorough: bool) -> list[str]:
     """Fill in the verdicts. Returns what the sandbox left unenforced."""
     checks: dict[tuple[int, int], GameCheck] = {}
-    gaps = []
+    not_enforced = []
     for task, reply in run_all(pool, [Inspect(bot, attempts=1) for bot in range(len(verdicts))]):
-        verdict, gaps = verdicts[task.bot], reply.gaps
+        verdict, not_enforced = verdicts[task.bot], reply.not_enforced
         if (
             not verdict.output
             or isinstance(reply.result, Fault)
@@ -142,7 +144,7 @@ def _examine(pool: Pool, verdicts: list[Verdict], games: list[str], thorough: bo
                     pool.submit(Rehearse(task.bot, game, _DEALS, _SECONDS_A_GAME))
             if not verdict.games:
                 verdict.problem = _enters_nothing(reply.result, games)
-    return gaps
+    return not_enforced
 
 
 def _ends_in_fault(task: object, bouts: list[Bout]) -> bool:

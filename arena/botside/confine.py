@@ -51,8 +51,10 @@ def confine(sandbox: dict[str, Any], entry: str | None, scratch: str) -> list[st
     grants = [(path, _READ) for path in (*sandbox["readable"], *([entry] if entry else []))]
     grants += [(path, _READ_DIR) for path in sandbox["listable"]]
     grants += [(scratch, _OWN), (os.devnull, _FILE_RIGHTS)]
-    gaps = _attempt(FILES, lambda: _restrict_files(grants))
-    return gaps + _attempt(CALLS, lambda: _restrict_calls(bytes.fromhex(sandbox["seccomp"])))
+    not_enforced = _attempt(FILES, lambda: _restrict_files(grants))
+    return not_enforced + _attempt(
+        CALLS, lambda: _restrict_calls(bytes.fromhex(sandbox["seccomp"]))
+    )
 
 
 def _attempt(subject: str, mechanism: Callable[[], None]) -> list[str]:

@@ -43,10 +43,10 @@ class Host:
         question = self._next_question()
         orders = json.loads(question[STAMP_SIZE:])
         self._move_in(orders)
-        gaps = confine.limit_memory(orders["memory"])
+        not_enforced = confine.limit_memory(orders["memory"])
         if sandbox:
-            gaps += confine.confine(sandbox, self._home or None, orders["scratch"])
-        self._answer(question, wire.note(gaps=gaps))
+            not_enforced += confine.confine(sandbox, self._home or None, orders["scratch"])
+        self._answer(question, wire.note(not_enforced=not_enforced))
 
         question = self._next_question()
         try:

@@ -9,7 +9,7 @@ since its last turn, each after a tab. The answer is the stamp, a tab and the mo
 Anything else, in either direction, is the stamp and one line of JSON.
 """
 
-import encodings.unicode_escape  # noqa: F401 (once in the nursery, not in every bot)
+import encodings.unicode_escape  # noqa: F401 (once in the fork server, not in every bot)
 import json
 from typing import Any
 
@@ -21,7 +21,7 @@ MOST_GAMES, LONGEST_GAME = 100, 50  # matching a pattern can take the square of 
 # Exit statuses: the bot closed its descriptors; one of its signal handlers raised out of turn.
 CONNECTION_LOST, STRAY_EXCEPTION = 121, 122
 
-# Between the referee and the nursery: a command byte and a process id; back, one number.
+# Between the referee and the fork_server: a command byte and a process id; back, one number.
 FORK, REAP = b"f", b"r"
 NUMBER_SIZE = 8
 

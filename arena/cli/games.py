@@ -46,7 +46,7 @@ def play(
 
     rules, rng = options.one_game(game), Random(seed)
     start = rules.start(rules.random_deal(rng) if deal is None else tidy_deal(rules, deal))
-    play_against(bot, start, int(second), rng, Limits(move_time, sandbox=sandbox.value))
+    play_against(bot, start, int(second), rng, Limits(move_time, sandbox=sandbox.value), say)
 
 
 def solve(

@@ -14,7 +14,7 @@ from arena.sandbox.limits import Limits
 
 if TYPE_CHECKING:
     from arena.games.interface import Game
-    from arena.tournament.director import Sitting
+    from arena.tournament.director import ExecutionOptions
 
 DEFAULT_GAME = "playoff"
 
@@ -82,7 +82,7 @@ def _limits(
     return Limits(move_time, load_time, memory, sandbox.value, fresh)
 
 
-def _sitting(
+def _execution(
     workers: Workers = None,
     max_time: Annotated[
         str | None,
@@ -93,18 +93,18 @@ def _sitting(
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster.")
     ] = None,
-) -> "Sitting":
-    from arena.tournament.director import Sitting
+) -> "ExecutionOptions":
+    from arena.tournament.director import ExecutionOptions
     from arena.tournament.request import seconds_in
 
-    return Sitting(workers, seconds_in(max_time), scheduler)
+    return ExecutionOptions(workers, seconds_in(max_time), scheduler)
 
 
-_GROUPS: dict[str, Callable[..., object]] = {"limits": _limits, "sitting": _sitting}
+_GROUPS: dict[str, Callable[..., object]] = {"limits": _limits, "execution": _execution}
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer a parameter named `limits` or `sitting` as the options that make it up."""
+    """Show Typer a parameter named `limits` or `execution` as the options that make it up."""
     own = signature(command).parameters
     groups = {name: signature(_GROUPS[name]).parameters for name in own if name in _GROUPS}
 

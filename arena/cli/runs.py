@@ -18,7 +18,7 @@ from arena.sandbox.limits import Limits
 
 if TYPE_CHECKING:
     from arena.analysis.summary import Summary
-    from arena.tournament.director import Sitting
+    from arena.tournament.director import ExecutionOptions
 
 INTERRUPTED = 130
 _DUEL_STATUS = {STRONGER: 0, NOT_STRONGER: 3, UNDECIDED: 4}
@@ -56,7 +56,7 @@ def run(
     ] = None,
     *,
     limits: Limits,
-    sitting: "Sitting",
+    execution: "ExecutionOptions",
 ) -> None:
     """Play a round robin and rank the bots.
 
@@ -77,10 +77,10 @@ def run(
         reuse=reuse and find_run(reuse),
         out=out,
     )
-    _play(lambda progress: session.start(request, sitting, progress), _print_ranking)
+    _play(lambda progress: session.start(request, execution, progress), _print_ranking)
 
 
-def resume(run: options.RunFolder = None, *, sitting: "Sitting") -> None:
+def resume(run: options.RunFolder = None, *, execution: "ExecutionOptions") -> None:
     """Finish a run that was cut short.
 
     Example: arena resume results/2026-03-01-210000
@@ -88,7 +88,7 @@ def resume(run: options.RunFolder = None, *, sitting: "Sitting") -> None:
     from arena.store.folder import find_run
     from arena.tournament import session
 
-    _play(lambda progress: session.resume(find_run(run), sitting, progress), _print_ranking)
+    _play(lambda progress: session.resume(find_run(run), execution, progress), _print_ranking)
 
 
 def duel(
@@ -116,7 +116,7 @@ def duel(
     out: options.Out = None,
     *,
     limits: Limits,
-    sitting: "Sitting",
+    execution: "ExecutionOptions",
 ) -> None:
     """Is A stronger than B? Plays until it knows.
 
@@ -135,7 +135,7 @@ def duel(
         out=out,
     )
     show = _print_duel_json if output is TableOrJson.JSON else _print_ranking
-    summary = _play(lambda progress: session.start(request, sitting, progress), show)
+    summary = _play(lambda progress: session.start(request, execution, progress), show)
     if exit_status and summary.duel:
         raise typer.Exit(_DUEL_STATUS[summary.duel.verdict])
 

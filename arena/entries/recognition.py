@@ -22,7 +22,7 @@ def main_in(folder: Path) -> Path | None:
 
 
 def unwrap(folder: Path) -> Path:
-    """Step inside folders that hold nothing but one more folder."""
+    """AnnotatedMove inside folders that hold nothing but one more folder."""
     while len(inside := contents(folder)) == 1 and _is_real_folder(inside[0]):
         folder = inside[0]
     return folder

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from arena.entries.entry import Entry
 from arena.errors import ArenaError
-from arena.sandbox.fork_server import Launcher
+from arena.sandbox.fork_server import ForkServer
 from arena.sandbox.limits import Forfeit, Limits
 from arena.sandbox.process import BotProcess
 from arena.sandbox.watchdog import Watchdog
@@ -20,7 +20,7 @@ OUTPUT_LIMIT = 2**18  # bytes kept of what a bot prints, and as many of its trac
 
 
 @dataclass(frozen=True)
-class Field:
+class RefereeConfig:
     """The bots of a run, which are known by their places in `entries`, and how to start them."""
 
     games: list[str]
@@ -28,13 +28,13 @@ class Field:
     load_seeds: list[int]
     root: Path
     limits: Limits
-    nursery: dict[str, Any]
+    fork_server: dict[str, Any]
 
 
-class Roster:
-    def __init__(self, field: Field) -> None:
+class ProcessCache:
+    def __init__(self, field: RefereeConfig) -> None:
         self._field = field
-        self._launcher = Launcher(field.nursery)
+        self._fork_server = ForkServer(field.fork_server)
         self._watchdog = Watchdog(field.limits)
         self._live: dict[int, BotProcess] = {}  # the least recently used first
         self._output: defaultdict[int, bytearray] = defaultdict(bytearray)
@@ -44,14 +44,15 @@ class Roster:
         # Half the machine's memory, shared among a referee for each core.
         memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
         self._most_resident = memory // 2 // (os.cpu_count() or 1)
-        probe = BotProcess(self._launcher, field.limits)
-        self.gaps = probe.confine(None, field.root, 0)
+        probe = BotProcess(self._fork_server, field.limits)
+        self.not_enforced = probe.confine(None, field.root, 0)
         probe.close()
-        if self.gaps and field.limits.sandbox == "require":
+        if self.not_enforced and field.limits.sandbox == "require":
             self.close()
             raise ArenaError(
                 f"--sandbox require cannot be met: this system does not restrict "
-                f"{'; '.join(self.gaps)}. Use Linux 5.13 or later with Landlock and libseccomp, "
+                f"{'; '.join(self.not_enforced)}. "
+                "Use Linux 5.13 or later with Landlock and libseccomp, "
                 "or --sandbox auto if you trust the bots."
             )
 
@@ -94,11 +95,11 @@ class Roster:
         return output
 
     def pids(self) -> list[int]:
-        return [self._launcher.pid, *(process.pid for process in self._live.values())]
+        return [self._fork_server.pid, *(process.pid for process in self._live.values())]
 
     def close(self) -> None:
-        """The nursery ends every bot, and removes their scratch folders."""
-        self._launcher.close()
+        """The fork server ends every bot, and removes their scratch folders."""
+        self._fork_server.close()
         self._watchdog.close()
         for process in self._live.values():
             process.close_pipes()
@@ -106,9 +107,12 @@ class Roster:
     def _start(self, bot: int) -> BotProcess:
         self._make_room()
         field = self._field
-        process = self._live[bot] = BotProcess(self._launcher, field.limits)
+        process = self._live[bot] = BotProcess(self._fork_server, field.limits)
         self._watchdog.add(process, partial(self._keep_output, bot))
-        if process.confine(field.entries[bot], field.root, field.load_seeds[bot]) != self.gaps:
+        if (
+            process.confine(field.entries[bot], field.root, field.load_seeds[bot])
+            != self.not_enforced
+        ):
             raise ChildProcessError("a bot's process could not be confined like the others")
         try:
             self.declared_games[bot] = process.load()

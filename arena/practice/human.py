@@ -8,17 +8,16 @@ from rich.columns import Columns
 from rich.text import Text
 
 from arena.botside.wire import TAB, heading
-from arena.cli.progress import say
 from arena.entries import snapshot
-from arena.entries.discovery import Finder
+from arena.entries.discovery import Finder, Warn
 from arena.errors import ArenaError, IllegalMove, TooLargeToSolve, UsageError
 from arena.games.combination import CombinationState
 from arena.games.interface import State, carry_on, find_move, match_totals, play_through
 from arena.games.registry import import_target
 from arena.games.solver import solve
-from arena.players.cache import Roster
-from arena.practice.rules_help import lesson
-from arena.referee.config import prepare_field
+from arena.players.cache import ProcessCache
+from arena.practice.rules_help import rules_help
+from arena.referee.config import referee_config
 from arena.referee.match import resolve
 from arena.report.terminal.console import plain_console
 from arena.report.terminal.drawing import coloured, draw
@@ -30,22 +29,24 @@ _HINT_BUDGET = 30_000  # positions: all of PLAY-OFF, and no long wait in COMBINA
 _COMMANDS = "Type a move, or hint, undo, rules or quit."
 
 
-def play_against(argument: str, start: State, seat: int, rng: Random, limits: Limits) -> None:
+def play_against(
+    argument: str, start: State, seat: int, rng: Random, limits: Limits, say: Warn
+) -> None:
     with Finder(say) as finder, tempfile.TemporaryDirectory(prefix="arena-play-") as root:
         [entry] = snapshot.enter([finder.one(argument)], Path(root))
         game = start.game.name
-        with Roster(
-            prepare_field([game], [entry], [rng.getrandbits(64)], Path(root), limits)
-        ) as roster:
-            if roster.gaps:
-                say(partial_sandbox(roster.gaps))
+        with ProcessCache(
+            referee_config([game], [entry], [rng.getrandbits(64)], Path(root), limits)
+        ) as processes:
+            if processes.not_enforced:
+                say(partial_sandbox(processes.not_enforced))
             try:
-                process = roster.take(0)
+                process = processes.take(0)
             except Forfeit as forfeit:
                 raise ArenaError(
                     f"{entry.name} does not load: {forfeit}. Try 'arena check'."
                 ) from None
-            if not enters(roster.declared_games[0], game):
+            if not enters(processes.declared_games[0], game):
                 raise UsageError(
                     f"{entry.name} does not play {game}. Choose another bot or --game."
                 )
@@ -67,7 +68,7 @@ class _Match:
             f"You against {self._name}: {self._start.game.name}, two hands on one deal.",
             style="bold",
         )
-        show(lesson(self._start.game))
+        show(rules_help(self._start.game))
         show(_COMMANDS)
         self._bot.begin(self._heading)
         try:
@@ -125,7 +126,7 @@ class _Match:
             elif typed.lower() == "undo":
                 show("There is nothing to undo yet.")
             elif typed.lower() in ("rules", "help", "?"):
-                show(lesson(state.game), _COMMANDS, sep="\n")
+                show(rules_help(state.game), _COMMANDS, sep="\n")
             elif not typed:
                 show(_COMMANDS)
             else:

@@ -21,7 +21,7 @@ _ENDING = (
     "Who cannot place misses the turn. The hand ends with either player's last card, or when "
     "neither can place. "
 )
-_LESSONS = {
+_RULES_HELP = {
     "playoff": _SUMS + _PLAYOFF,
     "playoff-match": f"{_SUMS}{_PLAYOFF} Once a hand you may match the last card.{_PRIVILEGE}",
     "playoff-difference": (
@@ -42,6 +42,6 @@ _LESSONS = {
 }
 
 
-def lesson(game: Game) -> str:
+def rules_help(game: Game) -> str:
     """A plug-in's is its docstring."""
-    return _LESSONS.get(game.name) or " ".join((game.__doc__ or "").split())
+    return _RULES_HELP.get(game.name) or " ".join((game.__doc__ or "").split())

@@ -7,26 +7,28 @@ from arena.entries import packages
 from arena.entries.discovery import DEFAULT_FOLDER
 from arena.entries.entry import Entry
 from arena.games.registry import game_targets
-from arena.players.cache import Field
+from arena.players.cache import RefereeConfig
 from arena.sandbox.limits import Limits
 from arena.sandbox.policy import sandbox_policy
 
 RESULTS_FOLDER = Path("results")
 
 
-def prepare_field(
+def referee_config(
     games: Sequence[str],
     entries: Sequence[Entry],
     load_seeds: Sequence[int],
     root: Path,
     limits: Limits,
-) -> Field:
+) -> RefereeConfig:
     private = [root, DEFAULT_FOLDER, RESULTS_FOLDER]
-    nursery = {
+    fork_server = {
         "games": list(games),
         "targets": game_targets(),
         "sites": packages.site_folders(),
         "packages": packages.outside_packages(),
         "sandbox": None if limits.sandbox == "off" else sandbox_policy(private),
     }
-    return Field(list(games), list(entries), list(load_seeds), root.resolve(), limits, nursery)
+    return RefereeConfig(
+        list(games), list(entries), list(load_seeds), root.resolve(), limits, fork_server
+    )

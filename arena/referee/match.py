@@ -9,9 +9,9 @@ from arena.botside.wire import LONGEST_MOVE, TAB, heading
 from arena.errors import ArenaError, IllegalMove
 from arena.games.interface import State, find_move
 from arena.games.registry import load_game
-from arena.players.cache import OUTPUT_LIMIT, Field, Roster
+from arena.players.cache import OUTPUT_LIMIT, ProcessCache, RefereeConfig
 from arena.referee.record import DRAW, Fixture, Record, forfeited
-from arena.sandbox.limits import Fault, Forfeit, Reason
+from arena.sandbox.limits import Fault, FaultReason, Forfeit
 from arena.sandbox.process import BotProcess, DiedWhileIdle
 from arena.text import one_line
 
@@ -43,12 +43,12 @@ def resolve(state: State, answer: bytes, process: BotProcess | SparringPartner) 
         shown = one_line(process.scrub(text) if isinstance(process, BotProcess) else text, 60)
         legal = one_line(", ".join(map(str, state.legal_moves)), 80)
         detail = f"returned {shown or 'empty text'}; the legal moves were {legal}"
-        raise Forfeit(Reason.ILLEGAL_MOVE, detail) from None
+        raise Forfeit(FaultReason.ILLEGAL_MOVE, detail) from None
 
 
 class Referee:
-    def __init__(self, field: Field, roster: Roster) -> None:
-        self.field, self.roster = field, roster
+    def __init__(self, field: RefereeConfig, processes: ProcessCache) -> None:
+        self.field, self.processes = field, processes
         self.last_faults: dict[int, Fault] = {}
         self._games = [load_game(name) for name in field.games]
         self._known_moves: list[dict[bytes, Any]] = [{} for _ in field.games]
@@ -66,7 +66,7 @@ class Referee:
                 faults[seat] = forfeit.fault
         played = () if faults else self._play_hands(fixture, players)
         for bot in fixture.players:
-            self.roster.release(bot)
+            self.processes.release(bot)
         if faults:
             occasion = f"match {fixture.match}" if fixture.match else "a trial"
             for seat, fault in faults.items():
@@ -95,7 +95,7 @@ class Referee:
         bot, seed = fixture.players[seat], fixture.seeds[seat]
         if bot == SPARRING_PARTNER:
             return SparringPartner(seed)
-        process = self.roster.take(bot)
+        process = self.processes.take(bot)
         process.begin(heading(self.field.games[fixture.game], fixture.deal, seed))
         return process
 

@@ -139,8 +139,10 @@ def extent(summary: Summary) -> str:
 
 
 def confinement(summary: Summary) -> str:
-    gaps = f" (not restricted: {'; '.join(summary.gaps)})" if summary.gaps else ""
-    return summary.sandbox + gaps
+    not_enforced = (
+        f" (not restricted: {'; '.join(summary.not_enforced)})" if summary.not_enforced else ""
+    )
+    return summary.sandbox + not_enforced
 
 
 def duel_verdict(duel: Duel, summary: Summary) -> str:

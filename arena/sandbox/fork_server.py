@@ -1,4 +1,4 @@
-"""The referee's side of the nursery, which forks and reaps the bots' processes."""
+"""The referee's side of the fork server, which forks and reaps the bots' processes."""
 
 import os
 import socket
@@ -29,17 +29,17 @@ _ENVIRONMENT = {
 }
 
 
-class NurseryLost(Exception):
-    """The nursery has died, and every bot with it, through no fault of theirs."""
+class ForkServerLost(Exception):
+    """The fork server has died, and every bot with it, through no fault of theirs."""
 
 
-class Launcher:
+class ForkServer:
     def __init__(self, setup: dict[str, Any]) -> None:
         self.scratch = os.path.realpath(tempfile.mkdtemp(prefix="arena-scratch-"))
         self._socket, far_end = socket.socketpair()
         needed = {name: os.environ[name] for name in ["LD_LIBRARY_PATH"] if name in os.environ}
         with far_end:
-            self._nursery = subprocess.Popen(
+            self._server = subprocess.Popen(
                 [sys.executable, "-P", "-c", _PROGRAM, self.scratch, _AROUND_ARENA],
                 stdin=far_end.fileno(),
                 stdout=subprocess.DEVNULL,
@@ -47,7 +47,7 @@ class Launcher:
                 env=_ENVIRONMENT | needed,
                 start_new_session=True,
             )
-        self.pid = self._nursery.pid
+        self.pid = self._server.pid
         self._request(wire.note(**setup))
 
     def fork(self, pipes: Sequence[int]) -> int:
@@ -60,7 +60,7 @@ class Launcher:
 
     def close(self) -> None:
         self._socket.close()
-        self._nursery.wait()
+        self._server.wait()
 
     def _request(self, request: bytes, pipes: Sequence[int] = ()) -> int:
         try:
@@ -72,5 +72,5 @@ class Launcher:
         except ConnectionError:
             reply = b""
         if not reply:
-            raise NurseryLost
+            raise ForkServerLost
         return int.from_bytes(reply, signed=True)

@@ -29,11 +29,11 @@ class Limits:
             raise UsageError(f"--sandbox must be auto, require or off, not '{self.sandbox}'.")
 
 
-def partial_sandbox(gaps: list[str]) -> str:
-    return f"Partial sandbox: this system does not restrict {'; '.join(gaps)}."
+def partial_sandbox(not_enforced: list[str]) -> str:
+    return f"Partial sandbox: this system does not restrict {'; '.join(not_enforced)}."
 
 
-class Reason(StrEnum):
+class FaultReason(StrEnum):
     LOAD = "load"
     EXCEPTION = "exception"
     ILLEGAL_MOVE = "illegal-move"
@@ -54,6 +54,6 @@ class Fault(NamedTuple):
 class Forfeit(Exception):
     """A bot has lost its match by a fault."""
 
-    def __init__(self, reason: Reason, detail: str, traceback: str = "") -> None:
+    def __init__(self, reason: FaultReason, detail: str, traceback: str = "") -> None:
         super().__init__(detail)
         self.fault = Fault(reason.value, detail, traceback)

@@ -15,8 +15,8 @@ from arena.botside.fork_server import remove_folder
 from arena.botside.wire import STAMP_SIZE, TAB
 from arena.entries.entry import Entry
 from arena.sandbox import process_stats
-from arena.sandbox.fork_server import Launcher
-from arena.sandbox.limits import Forfeit, Limits, Reason
+from arena.sandbox.fork_server import ForkServer
+from arena.sandbox.limits import FaultReason, Forfeit, Limits
 from arena.text import one_line, printable
 
 SLEEP_RESERVE = 1.0  # seconds a match that a bot may block beyond its moves' own time
@@ -32,15 +32,15 @@ class DiedWhileIdle(Exception):
 class BotProcess:
     """The referee's thread asks; the watchdog's thread reads the public fields, and may `stop`."""
 
-    def __init__(self, launcher: Launcher, limits: Limits) -> None:
-        self._launcher, self._limits = launcher, limits
-        self.scratch = tempfile.mkdtemp(dir=launcher.scratch)
+    def __init__(self, fork_server: ForkServer, limits: Limits) -> None:
+        self._fork_server, self._limits = fork_server, limits
+        self.scratch = tempfile.mkdtemp(dir=fork_server.scratch)
         self._home = self.scratch
         questions, self._questions = os.pipe()
         self._answers, answers = os.pipe()
         self.output, output = os.pipe()
         os.set_blocking(self.output, False)
-        self.pid = launcher.fork([questions, answers, output])
+        self.pid = fork_server.fork([questions, answers, output])
         for pipe in (questions, answers, output):
             os.close(pipe)
         self._status: int | None = None
@@ -71,7 +71,7 @@ class BotProcess:
         )
         allowed, self.allowed = self.allowed, 30 * 10**9  # no code of the bot's has run yet
         try:
-            return list(self._exchange(orders)["gaps"])
+            return list(self._exchange(orders)["not_enforced"])
         except Forfeit as forfeit:
             raise ChildProcessError(f"a bot's process could not be set up: {forfeit}") from None
         finally:
@@ -85,7 +85,7 @@ class BotProcess:
                 raise self._junk()
         except Forfeit as forfeit:
             self.spoiled = True
-            raise Forfeit(Reason.LOAD, *forfeit.fault[1:]) from None
+            raise Forfeit(FaultReason.LOAD, *forfeit.fault[1:]) from None
         self.allowed = int(self._limits.move_time * 1e9)
         self._matches = 0
         return games
@@ -133,7 +133,7 @@ class BotProcess:
         return mean // 1000, self.slowest // 1000
 
     def out_of_time(self) -> Forfeit:
-        return Forfeit(Reason.TIMEOUT, f"used more than {self.allowed / 1e9:g} s of CPU time")
+        return Forfeit(FaultReason.TIMEOUT, f"used more than {self.allowed / 1e9:g} s of CPU time")
 
     def stop(self, verdict: Forfeit | None) -> None:
         """End it from another thread: first with a signal that logs where it was, then for good."""
@@ -160,7 +160,7 @@ class BotProcess:
 
     def _reap(self) -> int:
         if self._status is None:
-            self._status = self._launcher.reap(self.pid)
+            self._status = self._fork_server.reap(self.pid)
         return self._status
 
     def _exchange(self, question: bytes) -> dict[str, Any]:
@@ -203,10 +203,13 @@ class BotProcess:
             value if isinstance(value := note.get(key), str) else ""
             for key in ("error", "where", "traceback")
         )
-        reason, detail = Reason.EXCEPTION, one_line(self.scrub(error[:1000]))
+        reason, detail = FaultReason.EXCEPTION, one_line(self.scrub(error[:1000]))
         if note.get("memory") is True:
             self.spoiled = True
-            reason, detail = Reason.MEMORY, f"needed more than {self._limits.memory} MB of memory"
+            reason, detail = (
+                FaultReason.MEMORY,
+                f"needed more than {self._limits.memory} MB of memory",
+            )
         if where:
             detail += f" ({one_line(where, 80)})"
         return Forfeit(reason, detail, printable(trace.replace(self._home + os.sep, ""), "\n"))
@@ -214,7 +217,7 @@ class BotProcess:
     def _junk(self) -> Forfeit:
         self.spoiled = True
         return Forfeit(
-            Reason.PROTOCOL, "wrote to the referee's connection, which is not its to use"
+            FaultReason.PROTOCOL, "wrote to the referee's connection, which is not its to use"
         )
 
     def _death(self) -> Forfeit:
@@ -223,9 +226,11 @@ class BotProcess:
         if self.verdict:
             return self.verdict
         if status in (wire.CONNECTION_LOST, -signal.SIGKILL):
-            return Forfeit(Reason.CRASH, "its process was killed, or closed its descriptors")
+            return Forfeit(FaultReason.CRASH, "its process was killed, or closed its descriptors")
         if status == wire.STRAY_EXCEPTION:
-            return Forfeit(Reason.EXCEPTION, "raised an exception between moves; cancel any alarm")
+            return Forfeit(
+                FaultReason.EXCEPTION, "raised an exception between moves; cancel any alarm"
+            )
         if status < 0:
-            return Forfeit(Reason.CRASH, f"its process died: {signal.strsignal(-status)}")
-        return Forfeit(Reason.CRASH, f"its process exited with status {status}")
+            return Forfeit(FaultReason.CRASH, f"its process died: {signal.strsignal(-status)}")
+        return Forfeit(FaultReason.CRASH, f"its process exited with status {status}")

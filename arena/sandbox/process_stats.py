@@ -14,7 +14,7 @@ from arena.botside.confine import SCRATCH_LIMIT
 MOST_SCRATCH_FILES = 4000
 
 
-class Holdings(NamedTuple):
+class Usage(NamedTuple):
     address_space: int
     resident: int
     threads: int
@@ -32,9 +32,9 @@ if sys.platform == "linux":
         threads = os.listdir(f"/proc/{pid}/task")
         return any(_stat(f"{pid}/task/{thread}")[0] == b"R" for thread in threads)
 
-    def holdings(pid: int) -> Holdings:
+    def usage(pid: int) -> Usage:
         fields = _stat(str(pid))
-        return Holdings(int(fields[20]), int(fields[21]) * _PAGE, int(fields[17]))
+        return Usage(int(fields[20]), int(fields[21]) * _PAGE, int(fields[17]))
 
     def current_core() -> int:
         return int(_stat("self")[36])
@@ -85,9 +85,9 @@ else:
         time.sleep(0.005)
         return bool(_read(pid, "cpu_times") != before)
 
-    def holdings(pid: int) -> Holdings:
+    def usage(pid: int) -> Usage:
         resident = _read(pid, "memory_info").rss
-        return Holdings(resident, resident, _read(pid, "num_threads"))
+        return Usage(resident, resident, _read(pid, "num_threads"))
 
     def _deleted_bytes(pid: int, folder: str) -> int:
         return 0

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 
 from arena.botside.confine import SCRATCH_LIMIT
 from arena.sandbox import process_stats
-from arena.sandbox.limits import Forfeit, Limits, Reason
+from arena.sandbox.limits import FaultReason, Forfeit, Limits
 from arena.sandbox.process import BotProcess
 
 TICK = 0.02
@@ -51,7 +51,7 @@ class Watchdog:
     def loaded(self, process: BotProcess) -> None:
         """Note its size now, against which later growth is measured."""
         with contextlib.suppress(OSError):
-            self._watches[process].loaded_size = process_stats.holdings(process.pid).address_space
+            self._watches[process].loaded_size = process_stats.usage(process.pid).address_space
 
     def remove(self, process: BotProcess) -> None:
         with self.lock:
@@ -124,19 +124,21 @@ class Watchdog:
                 process.reserve -= elapsed
             if process.reserve < 0:
                 limit = f"{process.allowed / 1e9:g} s"
-                process.stop(Forfeit(Reason.TIMEOUT, f"slept or blocked past the limit of {limit}"))
+                process.stop(
+                    Forfeit(FaultReason.TIMEOUT, f"slept or blocked past the limit of {limit}")
+                )
 
     def _audit(self, process: BotProcess, watch: _Watch) -> None:
-        held = process_stats.holdings(process.pid)
+        held = process_stats.usage(process.pid)
         watch.resident = held.resident
         confined = self._limits.sandbox != "off"
         scratch = process_stats.scratch_used(process.pid, process.scratch) if confined else 0
         spare = self._limits.memory * 2**20 - watch.loaded_size
         grown = held.address_space - watch.loaded_size if watch.loaded_size else 0
         if held.threads > MOST_THREADS:
-            process.stop(Forfeit(Reason.MEMORY, f"started more than {MOST_THREADS} threads"))
+            process.stop(Forfeit(FaultReason.MEMORY, f"started more than {MOST_THREADS} threads"))
         elif scratch > 1:
             limit = f"{SCRATCH_LIMIT >> 20} MB or {process_stats.MOST_SCRATCH_FILES} files"
-            process.stop(Forfeit(Reason.MEMORY, f"filled its scratch folder past {limit}"))
+            process.stop(Forfeit(FaultReason.MEMORY, f"filled its scratch folder past {limit}"))
         elif 2 * grown > spare or 2 * held.threads > MOST_THREADS or 2 * scratch > 1:
             process.spoiled = True  # what piles up from match to match should not forfeit one

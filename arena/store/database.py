@@ -122,10 +122,10 @@ class Database:
         self.settings: Settings = replace(self.settings, rounds=rounds)
         self._set("settings", asdict(self.settings))
 
-    def add_gaps(self, gaps: Iterable[str]) -> None:
+    def add_not_enforced(self, not_enforced: Iterable[str]) -> None:
         """Remember everything that any machine, at any time, left unenforced."""
-        self.gaps: list[str] = sorted({*self.gaps, *gaps})
-        self._set("gaps", self.gaps)
+        self.not_enforced: list[str] = sorted({*self.not_enforced, *not_enforced})
+        self._set("gaps", self.not_enforced)
 
     def count(self) -> int:
         return int(self._one("SELECT count(*) FROM matches"))
@@ -199,7 +199,7 @@ class Database:
             self.settings = Settings.from_json(facts["settings"])
             self.entries = [Entry(**entry) for entry in facts["entries"]]
             self.provenance: dict[str, Any] = facts["provenance"]
-            self.gaps = facts["gaps"]
+            self.not_enforced = facts["gaps"]
             self.lineup = Lineup.from_json(facts["lineup"]) if "lineup" in facts else None
         except (KeyError, TypeError, ValueError):
             raise self._damaged("its settings cannot be read") from None

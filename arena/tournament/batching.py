@@ -14,7 +14,7 @@ _BLOCK_SECONDS = 20  # a large field plays this long, at most, before its rounds
 _LARGEST_BLOCK = 32
 
 
-class Backlog:
+class Batcher:
     def __init__(self, schedule: Schedule, database: Database, deadline: float | None) -> None:
         self._schedule, self._database, self._deadline = schedule, database, deadline
         self._left = schedule.total - database.count()

@@ -8,25 +8,25 @@ from typing import Any, Protocol, cast
 from arena.errors import UsageError
 from arena.pairing.duel import Umpire
 from arena.pairing.round_robin import Schedule, load_seed
-from arena.referee.config import prepare_field
+from arena.referee.config import referee_config
 from arena.referee.record import Record
 from arena.sandbox.limits import partial_sandbox
 from arena.store.database import Database
 from arena.store.logs import Logs
 from arena.text import count
-from arena.tournament.batching import Backlog
+from arena.tournament.batching import Batcher
 from arena.tournament.reuse import reusable_matches
 from arena.tournament.trials import qualify
 from arena.workers.cores import usable_cores
 from arena.workers.local import LocalPool
 from arena.workers.pool import HEARTBEAT, Pool, Reply, run_all
-from arena.workers.tasks import Play, Task
+from arena.workers.tasks import PlayMatches, Task
 
 MOST_WORKERS = 256
 
 
 @dataclass(frozen=True)
-class Sitting:
+class ExecutionOptions:
     """How to play a run this time. None of it changes a result."""
 
     workers: int | None = None
@@ -40,7 +40,7 @@ class Sitting:
             raise UsageError("--max-time must be more than zero.")
 
 
-class Audience(Protocol):
+class ProgressListener(Protocol):
     """Whoever is watching a run."""
 
     def warn(self, message: str) -> None: ...
@@ -51,11 +51,13 @@ class Audience(Protocol):
 
 
 class Director:
-    def __init__(self, database: Database, sitting: Sitting, audience: Audience) -> None:
-        self._database, self._sitting, self._audience = database, sitting, audience
+    def __init__(
+        self, database: Database, execution: ExecutionOptions, listener: ProgressListener
+    ) -> None:
+        self._database, self._execution, self._listener = database, execution, listener
         self._logs = Logs(database.folder, database.entries)
         self._began = time.monotonic()
-        self._gaps: set[str] = set()
+        self._not_enforced: set[str] = set()
 
     def conduct(self, reuse: Database | None = None) -> None:
         database, settings = self._database, self._database.settings
@@ -69,7 +71,9 @@ class Director:
                 database.set_lineup(lineup)
             schedule = Schedule(settings, names, lineup)
             if reuse:
-                database.add_gaps(reuse.gaps)  # its matches bring their confinement with them
+                database.add_not_enforced(
+                    reuse.not_enforced
+                )  # its matches bring their confinement with them
                 database.add(reusable_matches(reuse, database, schedule, self._warn))
                 self._tell(f"Reused {database.count():,} of {count(schedule.total, 'match')}.")
             self._play(schedule)
@@ -80,14 +84,14 @@ class Director:
     def _open_pool(self) -> Pool:
         database, settings = self._database, self._database.settings
         seeds = [load_seed(settings.seed, entry.name) for entry in database.entries]
-        field = prepare_field(
+        field = referee_config(
             settings.games, database.entries, seeds, database.folder, settings.limits
         )
-        if self._sitting.scheduler:
-            from arena.workers.dask_pool import ClusterPool
+        if self._execution.scheduler:
+            from arena.workers.dask_pool import DaskPool
 
-            return ClusterPool(self._sitting.scheduler, field, self._logs.write, self._warn)
-        return LocalPool(field, self._sitting.workers or usable_cores(), self._logs.write)
+            return DaskPool(self._execution.scheduler, field, self._logs.write, self._warn)
+        return LocalPool(field, self._execution.workers or usable_cores(), self._logs.write)
 
     def _run_all(self, tasks: Sequence[Task]) -> Iterator[tuple[Any, Any]]:
         """Each task with its result, as it finishes."""
@@ -96,9 +100,9 @@ class Director:
             yield task, reply.result
 
     def _play(self, schedule: Schedule) -> None:
-        database, pool, max_time = self._database, self._pool, self._sitting.max_time
+        database, pool, max_time = self._database, self._pool, self._execution.max_time
         assert database.lineup is not None
-        backlog = Backlog(schedule, database, self._began + max_time if max_time else None)
+        batcher = Batcher(schedule, database, self._began + max_time if max_time else None)
         umpire = Umpire(database) if database.settings.duel else None
         stored = database.count()
         self._tell(self._programme(schedule, stored))
@@ -106,19 +110,21 @@ class Director:
         while not (umpire and umpire.has_decided):
             # New work goes out before old work is stored, so that no referee waits for the disk.
             while pool.outstanding < max(pool.size, 1) and (
-                batch := backlog.take(pool.batch_seconds, max(pool.size, 1))
+                batch := batcher.take(pool.batch_seconds, max(pool.size, 1))
             ):
-                pool.submit(Play(batch, 2 * pool.batch_seconds, database.lineup.failed_trials))
+                pool.submit(
+                    PlayMatches(batch, 2 * pool.batch_seconds, database.lineup.failed_trials)
+                )
             if accepted := umpire.accept(arrived) if umpire else arrived:
                 database.add(accepted)
                 stored += len(accepted)
-            self._audience.progress(stored, schedule.total, umpire.standing() if umpire else "")
+            self._listener.progress(stored, schedule.total, umpire.standing() if umpire else "")
             if not pool.outstanding:
                 break
             arrived = []
             for task, reply in pool.collect(HEARTBEAT):
                 self._take_note(reply)
-                backlog.settle(cast(Play, task).fixtures, len(reply.result), reply.seconds)
+                batcher.settle(cast(PlayMatches, task).fixtures, len(reply.result), reply.seconds)
                 arrived += reply.result
         if umpire and umpire.has_decided:
             database.set_rounds(stored)
@@ -134,15 +140,15 @@ class Director:
 
     def _take_note(self, reply: Reply) -> None:
         self._logs.keep(reply.output, reply.tracebacks)
-        if new_gaps := [gap for gap in reply.gaps if gap not in self._gaps]:
-            self._gaps.update(new_gaps)
-            self._database.add_gaps(new_gaps)
-            self._warn(partial_sandbox(new_gaps))
+        if new_not_enforced := [gap for gap in reply.not_enforced if gap not in self._not_enforced]:
+            self._not_enforced.update(new_not_enforced)
+            self._database.add_not_enforced(new_not_enforced)
+            self._warn(partial_sandbox(new_not_enforced))
 
     def _warn(self, message: str) -> None:
         self._logs.write("director", message)
-        self._audience.warn(message)
+        self._listener.warn(message)
 
     def _tell(self, message: str) -> None:
         self._logs.write("director", message)
-        self._audience.tell(message)
+        self._listener.tell(message)

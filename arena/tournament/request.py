@@ -46,7 +46,9 @@ def seconds_in(duration: str | float | None) -> float | None:
     return sum(float(number) * _UNITS[unit] for number, unit in _DURATION.findall(text))
 
 
-def resolve(request: Request, finder: Finder, warn: Warn) -> tuple[list[Candidate], Settings]:
+def bots_and_settings(
+    request: Request, finder: Finder, warn: Warn
+) -> tuple[list[Candidate], Settings]:
     """Raises UsageError for anything that can be seen to be wrong before a bot is loaded."""
     games = select_games(request.games)
     deals = None

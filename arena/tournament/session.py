@@ -10,8 +10,8 @@ from arena.errors import ArenaError
 from arena.store.database import FILE, Database, create_database, open_checked
 from arena.store.folder import NewFolder, locked, resume_command
 from arena.tournament import provenance
-from arena.tournament.director import Audience, Director, Sitting
-from arena.tournament.request import Request, resolve
+from arena.tournament.director import Director, ExecutionOptions, ProgressListener
+from arena.tournament.request import Request, bots_and_settings
 
 
 class Interrupted(KeyboardInterrupt):
@@ -22,11 +22,11 @@ class Interrupted(KeyboardInterrupt):
         self.folder = folder
 
 
-def start(request: Request, sitting: Sitting, audience: Audience) -> Path:
+def start(request: Request, execution: ExecutionOptions, listener: ProgressListener) -> Path:
     """Play a new run, and return its folder. One that is refused leaves nothing behind."""
     with contextlib.ExitStack() as stack:
-        with Finder(audience.warn) as finder:
-            bots, settings = resolve(request, finder, audience.warn)
+        with Finder(listener.warn) as finder:
+            bots, settings = bots_and_settings(request, finder, listener.warn)
             folder = NewFolder(request.out)
             stack.callback(folder.release)
             try:
@@ -41,7 +41,7 @@ def start(request: Request, sitting: Sitting, audience: Audience) -> Path:
         try:
             with database:
                 database.start_writing()
-                Director(database, sitting, audience).conduct(earlier)
+                Director(database, execution, listener).conduct(earlier)
         except ArenaError:
             if database.lineup is None:
                 folder.discard()
@@ -49,18 +49,18 @@ def start(request: Request, sitting: Sitting, audience: Audience) -> Path:
     return folder.path
 
 
-def resume(folder: Path, sitting: Sitting, audience: Audience) -> Path:
+def resume(folder: Path, execution: ExecutionOptions, listener: ProgressListener) -> Path:
     """Play what a run still lacks, and return its folder."""
     with locked(folder), open_checked(folder) as database:
         lineup = database.lineup
         if lineup and database.count() == lineup.matches_a_round() * database.settings.rounds:
-            audience.tell("This run is already complete.")
+            listener.tell("This run is already complete.")
             return folder
         provenance.check_unchanged(database)
-        provenance.warn_of_other_versions(database, audience.warn)
+        provenance.warn_of_other_versions(database, listener.warn)
         with _resumably(folder):
             database.start_writing()
-            Director(database, sitting, audience).conduct()
+            Director(database, execution, listener).conduct()
     return folder
 
 

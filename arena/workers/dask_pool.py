@@ -13,7 +13,7 @@ from typing import Any
 
 from arena.entries.packages import DISTRIBUTION
 from arena.errors import ArenaError
-from arena.players.cache import Field
+from arena.players.cache import RefereeConfig
 from arena.text import one_line
 from arena.workers import dask_worker
 from arena.workers.pool import Job, Log, Reply
@@ -29,12 +29,14 @@ class _Errand:
     job: Job | None  # None while the worker is being admitted
 
 
-class ClusterPool:
+class DaskPool:
     """Names a worker for each task, since only those that have passed our checks may play."""
 
     batch_seconds = 0.5
 
-    def __init__(self, address: str, field: Field, log: Log, warn: Callable[[str], None]) -> None:
+    def __init__(
+        self, address: str, field: RefereeConfig, log: Log, warn: Callable[[str], None]
+    ) -> None:
         try:
             import distributed
         except ImportError:

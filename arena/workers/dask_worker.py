@@ -13,11 +13,11 @@ from typing import Any
 from arena.entries import packages, snapshot, versions
 from arena.entries.files import entry_files
 from arena.errors import ArenaError
-from arena.players.cache import Field
-from arena.referee.config import prepare_field
+from arena.players.cache import RefereeConfig
+from arena.referee.config import referee_config
 from arena.workers.local import RefereeProcess
 from arena.workers.pool import Reply
-from arena.workers.tasks import Play, Task
+from arena.workers.tasks import PlayMatches, Task
 
 _ABANDONED_SECONDS = 60
 Outcome = tuple[Reply | None, list[tuple[str, str]]]  # and the lines logged meanwhile
@@ -27,7 +27,7 @@ Outcome = tuple[Reply | None, list[tuple[str, str]]]  # and the lines logged mea
 class Parcel:
     """All that a worker needs, so that it needs no shared disk."""
 
-    field: Field
+    field: RefereeConfig
     files: dict[str, bytes]
     arena: str
     games: dict[str, str]
@@ -45,7 +45,7 @@ class Call:
         return self.function(self.run, self.argument)
 
 
-def pack(field: Field) -> Parcel:
+def pack(field: RefereeConfig) -> Parcel:
     files = {
         str(file.relative_to(field.root)): file.read_bytes()
         for entry in field.entries
@@ -80,7 +80,7 @@ class _Outpost:
         if different:
             self._folder.cleanup()
             raise ArenaError(f"it lacks, or has another version of, {', '.join(different)}")
-        self._field = prepare_field(
+        self._field = referee_config(
             field.games, field.entries, field.load_seeds, root, field.limits
         )
         self._lock = threading.Condition()
@@ -154,7 +154,7 @@ def admit(run: str, parcel: Parcel) -> Outcome:
             del _outposts[run]
 
     threading.Thread(target=tend, daemon=True).start()
-    return outpost.perform(Play([], 0, {}))
+    return outpost.perform(PlayMatches([], 0, {}))
 
 
 def perform(run: str, task: Task) -> Outcome:

@@ -16,7 +16,7 @@ from types import ModuleType
 from multiprocessing_logging import MultiProcessingHandler
 
 from arena.errors import ArenaError
-from arena.players.cache import Field
+from arena.players.cache import RefereeConfig
 from arena.workers import worker
 from arena.workers.pool import Job, Log, Reply
 from arena.workers.tasks import Task
@@ -62,7 +62,7 @@ class _Forward(logging.Handler):
 class RefereeProcess:
     """One referee, with a log queue of its own: one killed while logging wedges no other."""
 
-    def __init__(self, name: str, field: Field, log: Log) -> None:
+    def __init__(self, name: str, field: RefereeConfig, log: Log) -> None:
         self.name = name
         self.connection, far_end = multiprocessing.Pipe()
         with _spawning(), far_end:
@@ -111,7 +111,7 @@ class RefereeProcess:
 class LocalPool:
     batch_seconds = 0.1
 
-    def __init__(self, field: Field, workers: int, log: Log) -> None:
+    def __init__(self, field: RefereeConfig, workers: int, log: Log) -> None:
         self._field, self._log = field, log
         self.size = workers
         self._numbers = count(1)

@@ -14,7 +14,7 @@ _MOST_LOSSES = 8
 class Reply(NamedTuple):
     result: Any
     seconds: float
-    gaps: list[str]  # what that machine's confinement leaves unenforced
+    not_enforced: list[str]  # what that machine's confinement leaves unenforced
     output: dict[int, bytes]
     tracebacks: dict[int, str]
 

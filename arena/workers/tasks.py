@@ -30,13 +30,13 @@ class Inspect:
         faults: list[Fault] = []
         while len(faults) < self.attempts:
             try:
-                referee.roster.take(self.bot)
+                referee.processes.take(self.bot)
             except Forfeit as forfeit:
                 referee.note_fault(self.bot, forfeit.fault, "a trial")
                 faults.append(forfeit.fault)
             else:
-                referee.roster.retire(self.bot)
-                return referee.roster.declared_games[self.bot]
+                referee.processes.retire(self.bot)
+                return referee.processes.declared_games[self.bot]
         return faults[0]
 
 
@@ -68,7 +68,7 @@ class Trial:
         faults = []
         for number in range(ATTEMPTS):
             fault = spar(referee, self.bot, self.game, number).fault
-            referee.roster.retire(self.bot)
+            referee.processes.retire(self.bot)
             if fault is None:
                 return None
             faults.append(fault)
@@ -91,12 +91,12 @@ class Rehearse:
             bouts.append(spar(referee, self.bot, self.game, number))
             if bouts[-1].fault or time.monotonic() > deadline:
                 break
-        referee.roster.retire(self.bot)
+        referee.processes.retire(self.bot)
         return bouts
 
 
 @dataclass(frozen=True)
-class Play:
+class PlayMatches:
     """Matches in order, until `seconds` have passed. Gives the records of those played."""
 
     fixtures: list[Fixture]
@@ -106,7 +106,7 @@ class Play:
     def run(self, referee: Referee) -> list[Record]:
         deadline = time.monotonic() + self.seconds
         records = []
-        upcoming = referee.roster.upcoming = deque(fixture.players for fixture in self.fixtures)
+        upcoming = referee.processes.upcoming = deque(fixture.players for fixture in self.fixtures)
         for fixture in self.fixtures:
             upcoming.popleft()
             faults = self._failed(fixture) if self.failed_trials else None

@@ -14,15 +14,15 @@ from typing import Any
 
 from arena.errors import ArenaError
 from arena.games.registry import adopt_targets
-from arena.players.cache import Field, Roster
+from arena.players.cache import ProcessCache, RefereeConfig
 from arena.referee.match import Referee, log
-from arena.sandbox.fork_server import NurseryLost
+from arena.sandbox.fork_server import ForkServerLost
 from arena.workers.cores import CoreClaim
 from arena.workers.pool import Reply
 from arena.workers.tasks import Task
 
 
-def serve(director: "Connection[Any, Any]", field: Field, log_queue: Any) -> None:
+def serve(director: "Connection[Any, Any]", field: RefereeConfig, log_queue: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the director's to handle
     signal.signal(signal.SIGTERM, _leave)
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
@@ -30,12 +30,12 @@ def serve(director: "Connection[Any, Any]", field: Field, log_queue: Any) -> Non
     log.addHandler(QueueHandler(log_queue))
     log.setLevel(logging.INFO)
     log.propagate = False
-    adopt_targets(field.nursery["targets"])
+    adopt_targets(field.fork_server["targets"])
     try:
         _work(director, field)
     except (EOFError, ConnectionError):
         pass
-    except (NurseryLost, OSError) as error:  # a new referee may fare better
+    except (ForkServerLost, OSError) as error:  # a new referee may fare better
         log.error("cannot go on: %r", error)
     except ArenaError as error:
         director.send(error)
@@ -48,20 +48,20 @@ def serve(director: "Connection[Any, Any]", field: Field, log_queue: Any) -> Non
         signal.signal(signal.SIGTERM, signal.SIG_IGN)  # only the log is left to send
 
 
-def _work(director: "Connection[Any, Any]", field: Field) -> None:
+def _work(director: "Connection[Any, Any]", field: RefereeConfig) -> None:
     claim = CoreClaim()
     claim.improve([])
-    with Roster(field) as roster:
-        referee = Referee(field, roster)
+    with ProcessCache(field) as processes:
+        referee = Referee(field, processes)
         log.info("ready, as process %d on core %s", os.getpid(), claim.core)
         while True:
             task: Task = director.recv()
-            claim.improve(roster.pids())
+            claim.improve(processes.pids())
             began = time.monotonic()
             result = task.run(referee)
             seconds = time.monotonic() - began
-            output, tracebacks = roster.take_output(), referee.take_tracebacks()
-            director.send(Reply(result, seconds, roster.gaps, output, tracebacks))
+            output, tracebacks = processes.take_output(), referee.take_tracebacks()
+            director.send(Reply(result, seconds, processes.not_enforced, output, tracebacks))
 
 
 def _leave(number: int, frame: object) -> None:
@@ -70,7 +70,7 @@ def _leave(number: int, frame: object) -> None:
 
 
 def _die_with_parent() -> None:
-    """When we go, our nursery ends the bots."""
+    """When we go, our fork server ends the bots."""
     parent = multiprocessing.parent_process()
     assert parent is not None
     parent.join()

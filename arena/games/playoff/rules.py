@@ -34,14 +34,14 @@ def _moves_by_mask() -> list[tuple[PlayoffMove, ...]]:
 _MOVES = _moves_by_mask()
 
 # A way to play on the tail (a, b, c): the card that it allows, how many cards it uses, in words.
-Play = tuple[int, int, str]
+AllowedCard = tuple[int, int, str]
 
 
-def _sum_of_two(b: int, c: int) -> Play:
+def _sum_of_two(b: int, c: int) -> AllowedCard:
     return rank(b + c), 2, f"{b}+{c}={b + c}"
 
 
-def _difference(b: int, c: int) -> Play:
+def _difference(b: int, c: int) -> AllowedCard:
     return rank(abs(b - c)), 2, f"{max(b, c)}-{min(b, c)}={abs(b - c)}"
 
 
@@ -53,11 +53,11 @@ class Playoff(BaseGame):
     solvable = True
 
     @staticmethod
-    def ordinary_plays(a: int, b: int, c: int) -> tuple[Play, ...]:
+    def ordinary_plays(a: int, b: int, c: int) -> tuple[AllowedCard, ...]:
         return _sum_of_two(b, c), (rank(a + b + c), 3, f"{a}+{b}+{c}={a + b + c}")
 
     @staticmethod
-    def privileged_plays(b: int, c: int) -> tuple[Play, ...]:
+    def privileged_plays(b: int, c: int) -> tuple[AllowedCard, ...]:
         return ()
 
     has_privilege: ClassVar[bool] = False
@@ -87,7 +87,7 @@ class PlayoffMatch(Playoff):
     has_privilege = True
 
     @staticmethod
-    def privileged_plays(b: int, c: int) -> tuple[Play, ...]:
+    def privileged_plays(b: int, c: int) -> tuple[AllowedCard, ...]:
         return ((c, 1, f"matches the {c}"),)
 
 
@@ -100,7 +100,7 @@ class PlayoffDifference(Playoff):
     carries_over = True
 
     @staticmethod
-    def privileged_plays(b: int, c: int) -> tuple[Play, ...]:
+    def privileged_plays(b: int, c: int) -> tuple[AllowedCard, ...]:
         return (_difference(b, c),)
 
 
@@ -111,7 +111,7 @@ class PlayoffSumOrDifference(Playoff):
     rules_version = 1
 
     @staticmethod
-    def ordinary_plays(a: int, b: int, c: int) -> tuple[Play, ...]:
+    def ordinary_plays(a: int, b: int, c: int) -> tuple[AllowedCard, ...]:
         return _sum_of_two(b, c), _difference(b, c)
 
 

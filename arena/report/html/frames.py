@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from arena.analysis.annotated_moves import steps_of
+from arena.analysis.annotated_moves import annotated_moves
 from arena.games.combination import CombinationState
 from arena.games.interface import State, carry_on
 from arena.games.playoff import PlayoffState
@@ -16,7 +16,7 @@ def replay_of(database: Database, record: Record) -> dict[str, Any]:
     game = load_game(database.settings.games[record.game])
     names = [database.entries[bot].name for bot in record.players]
     state, frames = None, []
-    for step in steps_of(game, record):
+    for step in annotated_moves(game, record):
         if not step.before.history:
             frames.append(_frame(step.before))
         state = step.after

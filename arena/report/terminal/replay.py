@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from arena.analysis.annotated_moves import Step, steps_of
+from arena.analysis.annotated_moves import AnnotatedMove, annotated_moves
 from arena.games.combination import Combination
 from arena.games.playoff import PlayoffState
 from arena.games.registry import load_game
@@ -27,7 +27,7 @@ def print_replay(database: Database, record: Record) -> None:
     console.print(Text("Deal: ") + coloured(record.deal))
     if isinstance(game, Combination) and record.moves1:
         console.print(LAYOUT_KEY, style="dim")
-    for step in steps_of(game, record):
+    for step in annotated_moves(game, record):
         before, after = step.before, step.after
         if not before.history:
             console.print(f"\nHand {before.hand_number}", style="bold")
@@ -43,7 +43,7 @@ def print_replay(database: Database, record: Record) -> None:
         console.print(line, style="bold", soft_wrap=True)
 
 
-def _print_step(step: Step, names: list[str], console: Console) -> None:
+def _print_step(step: AnnotatedMove, names: list[str], console: Console) -> None:
     before, after = step.before, step.after
     line = Text(f"{len(after.history):3}. {names[before.player]:{max(map(len, names))}}  ")
     if isinstance(before, PlayoffState):
