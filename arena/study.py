@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 from arena import api
 from arena.api.stored_run import Row
+from arena.games.abilities import ListsDeals, carries_over, is_solvable, position_key
 from arena.games.interface import Game, State, carry_on
 from arena.games.registry import load_game
-from arena.games.solver import is_solvable, solve
+from arena.games.solver import solve
 from arena.pairing.round_robin import derive
 
 CHEAP_SAMPLES = 10  # for each round asked for: random and greedy play cost little beside minimax
@@ -63,7 +64,7 @@ def study(
                 )
                 return list(run.matches())
 
-        if is_solvable(game) and hasattr(game, "all_deals"):
+        if is_solvable(game) and isinstance(game, ListsDeals):
             starts = [game.start(deal) for deal in game.all_deals()]
             shape, balance = _exact_shape(game, starts), _best_play(starts)
         else:
@@ -79,7 +80,7 @@ def _exactly(value: float) -> Measure:
 
 def _exact_shape(game: Game, starts: Sequence[State]) -> tuple[Measure, Measure, Measure]:
     """Where hand 1 cannot change how hand 2 starts, hand 1 stands for both."""
-    hands = 2 if getattr(game, "carries_over", True) else 1
+    hands = 2 if carries_over(game) else 1
     last_hand: dict[Hashable, Shape] = {}
 
     def expected(state: Any, earlier_hand: dict[Hashable, Shape]) -> Shape:
@@ -88,7 +89,7 @@ def _exact_shape(game: Game, starts: Sequence[State]) -> tuple[Measure, Measure,
         ways = len(state.legal_moves)
         if not ways:
             return Shape(0, 0, 0)
-        key = state.position_key() if hasattr(state, "position_key") else state
+        key = position_key(state)
         known, key = (
             (last_hand, key) if state.hand_number == hands else (earlier_hand, (key, state.player))
         )

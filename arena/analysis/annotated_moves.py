@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from arena.errors import ArenaError
-from arena.games.base import Reason
+from arena.games.abilities import Reason, is_solvable, reason_for
 from arena.games.interface import Game, State, turns
-from arena.games.solver import is_solvable, solve
+from arena.games.solver import solve
 from arena.referee.record import Record
 
 
@@ -47,5 +47,4 @@ def annotated_moves(game: Game, record: Record) -> Iterator[AnnotatedMove]:
         move, mistake = after.history[-1], None
         if is_solvable(game) and len(before.legal_moves) > 1:
             mistake = judge(solve(before, match=True), move)
-        reason = before.reason(move) if hasattr(before, "reason") else Reason((), "")
-        yield AnnotatedMove(before, after, reason, mistake)
+        yield AnnotatedMove(before, after, reason_for(before, move), mistake)

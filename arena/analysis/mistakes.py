@@ -8,9 +8,10 @@ from random import Random
 from arena.analysis.annotated_moves import judge, stored_turns
 from arena.analysis.tally import GameTally
 from arena.errors import ArenaError
+from arena.games.abilities import is_solvable
 from arena.games.interface import Game
 from arena.games.registry import load_game
-from arena.games.solver import CACHE_LIMIT, Solver, Table, is_solvable
+from arena.games.solver import CACHE_LIMIT, Solver, Table
 from arena.referee.record import Record
 from arena.store.database import Database
 

@@ -7,11 +7,8 @@ from pathlib import Path
 from string import Template
 
 from arena.errors import ArenaError, UsageError
-from arena.games.combination import Combination
-from arena.games.playoff import Playoff
+from arena.games.display import Display, display_of
 from arena.games.registry import load_game, select_games
-
-_STARTERS = {Playoff: "playoff", Combination: "combination", object: "any"}
 
 
 def write_starter(name: str, game: str) -> Path:
@@ -20,7 +17,7 @@ def write_starter(name: str, game: str) -> Path:
         raise UsageError("Give the bot a name, as in: arena new mybot")
     games = select_games([game])
     rules = load_game(games[0]) if len(games) == 1 else None
-    kind = next(kind for family, kind in _STARTERS.items() if isinstance(rules, family))
+    kind = display_of(rules).starter if rules else Display.starter
     template = Template(files(__package__).joinpath("starters", f"{kind}.txt").read_text("utf-8"))
     file = shlex.quote(path.name).replace("\\", "\\\\").replace('"', '\\"')
     source = template.substitute(file=file, game=json.dumps(rules.name if rules else "*"))

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from arena.errors import UsageError
+from arena.games.abilities import Reason as Reason  # Arena 1.0's pickles look for it here
 
 GameT = TypeVar("GameT", bound="BaseGame")
 MoveT = TypeVar("MoveT")
@@ -13,13 +14,6 @@ NO_SCORE = (0, 0)
 def rank(number: int) -> int:
     """The last digit, with 0 read as 10."""
     return number % 10 or 10
-
-
-class Reason(NamedTuple):
-    """Why a move is legal: the places of the cards that allow it, and the sum in words."""
-
-    places: tuple[int, ...]
-    words: str
 
 
 class BaseGame:

@@ -5,6 +5,7 @@ from math import inf
 from typing import Any
 
 from arena.errors import TooLargeToSolve
+from arena.games.abilities import carries_over, is_solvable, position_key
 from arena.games.interface import Game, State
 
 BUDGET = 200_000
@@ -16,11 +17,6 @@ _UNKNOWN = (-inf, inf)
 # Only games that always fit the budget keep their table between calls. For any other, whether
 # a call fits would depend on the calls before it, and a bot that relied on it would not repeat.
 _tables: dict[Game, Table] = {}
-
-
-def is_solvable(game: Game) -> bool:
-    """Whether every position of the game is within the solver's reach."""
-    return getattr(game, "solvable", False)
 
 
 def solve(state: State, *, match: bool = False, budget: int = BUDGET) -> dict[Any, int]:
@@ -46,7 +42,7 @@ class Solver:
     def values(self, state: State, match: bool) -> dict[Any, int]:
         """What `solve` returns."""
         ahead = match and state.hand_number == 1
-        linked = ahead and getattr(state.game, "carries_over", True)
+        linked = ahead and carries_over(state.game)
         try:
             values = {
                 move: self._after(state.apply(move), state.player, -inf, inf, linked)
@@ -73,7 +69,7 @@ class Solver:
     def _best(self, state: Any, lead: int, alpha: float, beta: float, linked: bool) -> float:
         """The mover's final lead: exact inside the window, and a bound outside it."""
         player = state.player
-        key = state.position_key() if hasattr(state, "position_key") else state
+        key = position_key(state)
         if linked:
             key = (key, player, state.deal)
         low, high = self._table.get(key, _UNKNOWN)

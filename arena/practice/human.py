@@ -11,12 +11,12 @@ from arena.botside.wire import TAB, heading
 from arena.entries import snapshot
 from arena.entries.discovery import Finder, Warn
 from arena.errors import ArenaError, IllegalMove, TooLargeToSolve, UsageError
-from arena.games.combination import CombinationState
-from arena.games.interface import State, carry_on, find_move, match_totals, play_through
+from arena.games.abilities import reason_for
+from arena.games.display import display_of
+from arena.games.interface import Game, State, carry_on, find_move, match_totals, play_through
 from arena.games.registry import import_target
 from arena.games.solver import solve
 from arena.players.cache import ProcessCache
-from arena.practice.rules_help import rules_help
 from arena.referee.config import referee_config
 from arena.referee.match import resolve
 from arena.report.terminal.console import plain_console
@@ -68,7 +68,7 @@ class _Match:
             f"You against {self._name}: {self._start.game.name}, two hands on one deal.",
             style="bold",
         )
-        show(rules_help(self._start.game))
+        show(_rules_help(self._start.game))
         show(_COMMANDS)
         self._bot.begin(self._heading)
         try:
@@ -97,13 +97,7 @@ class _Match:
         """Ask until a move is made or taken back. False if the person quits."""
         show = self._console.print
         show()
-        show(
-            draw(
-                state,
-                self._names,
-                getattr(state.history[-1], "position", None) if state.history else None,
-            )
-        )
+        show(draw(state, self._names))
         show("Legal moves (or type rules):", style="dim")
         show(Columns([Text("  ") + _with_reason(state, move) for move in state.legal_moves]))
         while True:
@@ -126,14 +120,12 @@ class _Match:
             elif typed.lower() == "undo":
                 show("There is nothing to undo yet.")
             elif typed.lower() in ("rules", "help", "?"):
-                show(rules_help(state.game), _COMMANDS, sep="\n")
+                show(_rules_help(state.game), _COMMANDS, sep="\n")
             elif not typed:
                 show(_COMMANDS)
             else:
                 try:
-                    move = find_move(
-                        state.legal_moves, typed if "@" in typed else _with_at(state, typed)
-                    )
+                    move = find_move(state.legal_moves, display_of(state.game).read_move(typed))
                 except IllegalMove as error:
                     show(f"{error}. Try again.", style="yellow")
                     continue
@@ -153,14 +145,14 @@ class _Match:
             show(f"{self._names[1 - state.player]} cannot play.", style="dim")
 
 
-def _with_at(state: State, typed: str) -> str:
-    """`10b b3` for `10B@b3`."""
-    return "@".join(typed.split()) if isinstance(state, CombinationState) else typed
+def _rules_help(game: Game) -> str:
+    display = display_of(game)
+    return f"{display.rules_help()} {display.legend}".strip()
 
 
 def _with_reason(state: State, move: object) -> Text:
-    words = f" ({state.reason(move).words})" if hasattr(state, "reason") else ""
-    text = coloured(f"{move}{words}")
+    words = reason_for(state, move).words
+    text = coloured(state.game, f"{move} ({words})" if words else str(move))
     text.stylize("bold", 0, len(str(move)))
     return text
 

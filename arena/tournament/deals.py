@@ -6,9 +6,9 @@ from pathlib import Path
 from unicodedata import normalize
 
 from arena.errors import UsageError
-from arena.games.combination import Combination
+from arena.games.abilities import ListsDeals
+from arena.games.display import display_of
 from arena.games.interface import Game
-from arena.games.playoff import Playoff
 from arena.text import decode, one_line
 
 LARGEST_FILE = 32 * 2**20
@@ -22,13 +22,9 @@ _CARD = re.compile(r"(A|\d+)(?:\.0+)?([RB]?)")
 
 def tidy_deal(game: Game, text: str) -> str:
     """The deal's proper text. Raises UsageError, with the cause, if it is not a deal."""
-    words = _words(text)
-    if isinstance(game, Combination) and "/" not in words and len(words) == 40:
-        words = [*words[:16], "/", *words[16:28], "/", *words[28:]]
-    if isinstance(game, Playoff | Combination):
-        spellings = [" ".join(words)]
-    else:  # only a plug-in knows its own notation, so it sees the text as written first
-        spellings = [text.strip(), _unseparated(text)]
+    deal = display_of(game).read_deal(_words(text))
+    # Only a plug-in knows its own notation, so it sees the text as written first.
+    spellings = [text.strip(), _unseparated(text)] if deal is None else [deal]
     causes = []
     for spelling in spellings:
         try:
@@ -41,10 +37,7 @@ def tidy_deal(game: Game, text: str) -> str:
 def read_deals(source: str, games: Sequence[Game], warn: Callable[[str], None]) -> list[str]:
     """The deals in a file, or with "all" every PLAY-OFF starter. Each must suit every game."""
     if source == "all":
-        for game in games:
-            if not isinstance(game, Playoff):
-                raise UsageError(f"--deals all is for PLAY-OFF: {game.name} has too many deals.")
-        return Playoff().all_deals()
+        return _all_deals(games)
     deals: list[str] = []
     headings: list[str] = []
     for number, line in enumerate(_read(Path(source)).split("\n"), 1):
@@ -68,6 +61,17 @@ def read_deals(source: str, games: Sequence[Game], warn: Callable[[str], None]) 
     for heading in headings:
         warn(heading)
     return deals
+
+
+def _all_deals(games: Sequence[Game]) -> list[str]:
+    listed = []
+    for game in games:
+        if not isinstance(game, ListsDeals):
+            raise UsageError(f"--deals all is for PLAY-OFF: {game.name} has too many deals.")
+        listed.append(game.all_deals())
+        if listed[-1] != listed[0]:
+            raise UsageError(f"{games[0].name} and {game.name} have different deals. Name one.")
+    return listed[0]
 
 
 def _read(path: Path) -> str:

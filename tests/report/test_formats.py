@@ -41,7 +41,7 @@ def test_no_format_leaks_an_escape_a_path_or_source(hostile, form):
 
 
 def test_the_table_fits_80_columns_and_keeps_names(hostile):
-    text = hostile("api.stored_run").stdout
+    text = hostile("report run").stdout
     table = text[: text.index("shouts forfeited")]
     assert max(map(len, table.splitlines())) <= 80
     assert "[bold]" in table and "=1+1" in table and ":smile:" in table

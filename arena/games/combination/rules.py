@@ -6,9 +6,11 @@ from random import Random
 from typing import ClassVar
 
 from arena.errors import UsageError
-from arena.games.base import NO_SCORE, BaseGame, BaseState, HandStart, Reason, rank
+from arena.games.abilities import Reason
+from arena.games.base import NO_SCORE, BaseGame, BaseState, HandStart, rank
 from arena.games.combination.cards import CARDS, PASS, POSITIONS, TURNS, Card, Move
 from arena.games.combination.deals import Deal, deal_by_colour, deal_mixed, read_deal, reds_in
+from arena.games.combination.display import CombinationDisplay
 from arena.games.combination.layout import (
     FLANKED_BY,
     RANK,
@@ -36,6 +38,7 @@ class Combination(BaseGame):
     rules_version = 1
     turns_over: ClassVar[bool] = False
     captures_piles: ClassVar[bool] = False
+    _display = CombinationDisplay
 
     def random_deal(self, rng: Random) -> str:
         """The layout, red's hand and black's hand."""

@@ -10,8 +10,10 @@ from random import Random
 from typing import Any, ClassVar, Final, Literal
 
 from arena.errors import UsageError
-from arena.games.base import NO_SCORE, BaseGame, BaseState, HandStart, Reason, rank
+from arena.games.abilities import Reason
+from arena.games.base import NO_SCORE, BaseGame, BaseState, HandStart, rank
 from arena.games.interface import find_move
+from arena.games.playoff.display import PlayoffDisplay
 from arena.text import one_line
 
 PlayoffMove = int | Literal["stop"]
@@ -51,6 +53,7 @@ class Playoff(BaseGame):
     name = "playoff"
     rules_version = 1
     solvable = True
+    _display = PlayoffDisplay
 
     @staticmethod
     def ordinary_plays(a: int, b: int, c: int) -> tuple[AllowedCard, ...]:

@@ -3,9 +3,8 @@
 from typing import Any
 
 from arena.analysis.annotated_moves import annotated_moves
-from arena.games.combination import CombinationState
+from arena.games.display import display_of
 from arena.games.interface import State, carry_on
-from arena.games.playoff import PlayoffState
 from arena.games.registry import load_game
 from arena.referee.record import Record
 from arena.report import sentences
@@ -24,10 +23,6 @@ def replay_of(database: Database, record: Record) -> dict[str, Any]:
         frame |= {"why": step.reason.words, "from": step.reason.places}
         if step.mistake:
             frame["mistake"] = step.mistake
-        if isinstance(state, CombinationState):
-            frame["at"] = step.move.position
-        elif isinstance(state, PlayoffState) and step.reason.places:
-            frame["at"] = len(state.row) - 1
         frames.append(frame)
     # A forfeit on a hand's first move still has a position to show.
     if state is None or (record.faults and carry_on(state) is not state):
@@ -47,16 +42,4 @@ def _frame(state: State) -> dict[str, Any]:
         frame["earlier"] = state.earlier_scores
     if not state.is_over:
         frame["next"] = state.player
-    if isinstance(state, PlayoffState):
-        frame |= {"row": state.row, "hands": state.hands}
-        if state.game.has_privilege:
-            frame["privileges"] = state.privileges
-    elif isinstance(state, CombinationState):
-        frame["piles"] = "/".join([" ".join(map(str, pile)) for pile in state.piles])
-        frame["hands"] = [" ".join(map(str, hand)) for hand in state.hands]
-        frame["colours"] = "".join(state.colours)
-        if state.face_down:
-            frame["down"] = sorted(state.face_down)
-    else:
-        frame["text"] = str(state)
-    return frame
+    return frame | display_of(state.game).frame(state)

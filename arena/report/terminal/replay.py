@@ -5,13 +5,12 @@ from rich.padding import Padding
 from rich.text import Text
 
 from arena.analysis.annotated_moves import AnnotatedMove, annotated_moves
-from arena.games.combination import Combination
-from arena.games.playoff import PlayoffState
+from arena.games.display import display_of
 from arena.games.registry import load_game
 from arena.referee.record import Record
 from arena.report import sentences
 from arena.report.terminal.console import plain_console
-from arena.report.terminal.drawing import LAYOUT_KEY, coloured, draw, draw_row
+from arena.report.terminal.drawing import as_text, coloured, draw
 from arena.store.database import Database
 from arena.text import count
 
@@ -24,9 +23,9 @@ def print_replay(database: Database, record: Record) -> None:
         f"Match {record.match}: {names[0]} against {names[1]} ({game.name}, round {record.round})"
     )
     console.print(title, style="bold")
-    console.print(Text("Deal: ") + coloured(record.deal))
-    if isinstance(game, Combination) and record.moves1:
-        console.print(LAYOUT_KEY, style="dim")
+    console.print(Text("Deal: ") + coloured(game, record.deal))
+    if (legend := display_of(game).legend) and record.moves1:
+        console.print(legend, style="dim")
     for step in annotated_moves(game, record):
         before, after = step.before, step.after
         if not before.history:
@@ -46,14 +45,14 @@ def print_replay(database: Database, record: Record) -> None:
 def _print_step(step: AnnotatedMove, names: list[str], console: Console) -> None:
     before, after = step.before, step.after
     line = Text(f"{len(after.history):3}. {names[before.player]:{max(map(len, names))}}  ")
-    if isinstance(before, PlayoffState):
+    if table := display_of(after.game).draw_in_one_line(after):
         others = " ".join(str(move) for move in before.legal_moves if move != step.move)
         line += Text.assemble((f"{step.move!s:>4}", "bold"), f"  {step.reason.words:11}  ")
         line.append(f"{f'(or {others})' if others else '(forced)':9}  ", "dim")
-        console.print(line + draw_row(after) if isinstance(after, PlayoffState) else line)
+        console.print(line + as_text(table))
     else:
-        console.print(line + coloured(f"{step.move}  {step.reason.words}".rstrip()))
-        console.print(_indented(draw(after, names, getattr(step.move, "position", None))))
+        console.print(line + coloured(after.game, f"{step.move}  {step.reason.words}"))
+        console.print(_indented(draw(after, names)))
     if step.mistake:
         cost, better = count(step.mistake.cost, "point"), step.mistake.better
         console.print(f"     ? mistake: gives away {cost}; {better} was better", style="yellow")

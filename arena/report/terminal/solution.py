@@ -1,5 +1,6 @@
 """A solved position in a terminal."""
 
+from arena.games.abilities import reason_for
 from arena.games.interface import State, carry_on, match_totals
 from arena.games.solver import solve
 from arena.report.terminal.console import plain_console, plain_table
@@ -18,7 +19,7 @@ def print_solution(state: State, *, match: bool) -> None:
     )
     table = plain_table("Move", "Value", "", "Why it is legal", left=(0, 2, 3))
     for move, value in sorted(values.items(), key=lambda item: -item[1]):
-        why = state.reason(move).words if hasattr(state, "reason") else ""
+        why = reason_for(state, move).words
         table.add_row(
             str(move), f"{value:+}" if value else "0", "best" * (value == max(values.values())), why
         )

@@ -1,0 +1,63 @@
+"""How a rule set looks to people, as plain text and data for a terminal or a page to draw."""
+
+from collections.abc import Sequence
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from arena.games.interface import Game, State
+from arena.text import printable
+
+StateT = TypeVar("StateT", bound=State)
+
+
+class Span(NamedTuple):
+    """A piece of a line, and how it should stand out: a style such as "dim" or "bold red"."""
+
+    text: str
+    style: str = ""
+
+
+Line = list[Span]
+
+
+class Display(Generic[StateT]):
+    """Serves any rule set, from its docstring and its states' text. Each family has a subclass."""
+
+    starter = "any"  # the template that `arena new` writes
+    legend = ""  # explains the marks in a drawing
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+
+    def rules_help(self) -> str:
+        """The rules in a few sentences."""
+        return " ".join((self.game.__doc__ or "").split())
+
+    def read_move(self, typed: str) -> str:
+        """The text of the move that a person means."""
+        return typed
+
+    def read_deal(self, cards: list[str]) -> str | None:
+        """The deal that these cards spell. None where only the game knows its notation."""
+        return None
+
+    def styled(self, text: str) -> Line:
+        """Any text, with the cards in it picked out."""
+        return [Span(text)]
+
+    def draw(self, state: StateT, names: Sequence[str]) -> list[Line]:
+        """The table, and each player's cards."""
+        return [[Span(line)] for line in printable(str(state), keep="\n").split("\n")]
+
+    def draw_in_one_line(self, state: StateT) -> Line | None:
+        """The table alone, if it is that small."""
+        return None
+
+    def frame(self, state: StateT) -> dict[str, Any]:
+        """The table, for the page's viewer."""
+        return {"text": str(state)}
+
+
+def display_of(game: Game) -> Display[Any]:
+    """A built-in rule set names its own kind in `_display`."""
+    kind = getattr(game, "_display", None)
+    return kind(game) if isinstance(kind, type) and issubclass(kind, Display) else Display(game)
