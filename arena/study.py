@@ -14,7 +14,7 @@ from arena.games.abilities import ListsDeals, carries_over, is_solvable, positio
 from arena.games.interface import Game, State, carry_on
 from arena.games.registry import load_game
 from arena.games.solver import solve
-from arena.pairing.round_robin import derive
+from arena.pairing.seeds import derive
 
 CHEAP_SAMPLES = 10  # for each round asked for: random and greedy play cost little beside minimax
 _Z = 1.96

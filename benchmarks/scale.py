@@ -13,7 +13,8 @@ from statistics import median
 
 import psutil
 
-from arena.pairing.round_robin import Schedule
+from arena.pairing.round_robin import RoundRobin
+from arena.pairing.seeds import Dealer
 from arena.store.database import Database, create_database
 from benchmarks.bench import (
     ARENA,
@@ -116,14 +117,14 @@ def _direct_again(folder: Path, attempt: int) -> float:
     copy.mkdir()
     with Database(folder) as run:
         assert run.lineup is not None
-        schedule = Schedule(run.settings, [entry.name for entry in run.entries], run.lineup)
-        firsts = range(1, schedule.total, size := schedule.per_round)
+        pairing, dealer = RoundRobin(run.settings, run.lineup), Dealer(run.settings, run.entries)
+        firsts = range(1, pairing.planned, size := pairing.planned // pairing.rounds)
         replies = [pickle.dumps(list(run.records(first, first + size - 1))) for first in firsts]
         create_database(copy, run.settings, run.entries, run.provenance)
     with Database(copy) as database:
         database.start_writing()
         began = time.perf_counter()
-        for round_, reply in enumerate(replies, 1):
-            pickle.dumps(list(schedule.fixtures(range(round_, round_ + 1), ())))
+        for reply in replies:
+            pickle.dumps(list(map(dealer.fixture, pairing.next_round())))
             database.add(pickle.loads(reply))
-        return (time.perf_counter() - began) / schedule.total
+        return (time.perf_counter() - began) / pairing.planned

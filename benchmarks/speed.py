@@ -13,8 +13,9 @@ from statistics import median
 import arena
 from arena.entries import snapshot
 from arena.entries.discovery import Finder
-from arena.players.cache import ProcessCache
+from arena.players.interface import Bot
 from arena.referee.config import referee_config
+from arena.referee.referee import Referee
 from arena.sandbox.limits import Limits
 from benchmarks import peers
 from benchmarks.bench import (
@@ -111,23 +112,24 @@ def starting() -> Iterator[Figure]:
     def command(*words: str) -> Callable[[], float]:
         return lambda: cost_of(*words).seconds
 
-    with Finder(print) as finder:
-        entries = snapshot.enter([finder.one(write_bot("a"))], Path("run"))
-    field = referee_config(["playoff"], entries, [0], Path("run"), Limits(sandbox="require"))
+    with Finder(Path("bots"), print) as finder:
+        [entry] = snapshot.enter([finder.one(write_bot("a"))], Path("run"))
+    config = referee_config(["playoff"], Path("run"), Limits(sandbox="require"), [])
+    bot = Bot(0, entry, 0)
 
-    def bot_in(processes: ProcessCache) -> float:
+    def bot_in(referee: Referee) -> float:
         began = time.perf_counter()
-        processes.take(0)
-        processes.retire(0)
+        referee.load(bot)
+        referee.retire(bot)
         return time.perf_counter() - began
 
     def first_bot() -> float:
         began = time.perf_counter()
-        with ProcessCache(field) as processes:
-            processes.take(0)
+        with Referee(config) as referee:
+            referee.load(bot)
             return time.perf_counter() - began
 
-    with on_cores(1), ProcessCache(field) as running:
+    with on_cores(1), Referee(config) as running:
         tasks: dict[str, tuple[Callable[[], float], int]] = {
             "`arena --help`": (command(ARENA, "--help"), 16),
             "`import arena`": (command(sys.executable, "-c", "import arena"), 3),

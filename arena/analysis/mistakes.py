@@ -94,7 +94,7 @@ def _sample(database: Database, index: int, tally: GameTally) -> Iterator[Iterat
 
 
 def _review(record: Record, game: Game, solver: Solver, players: list[Accuracy]) -> None:
-    if record.moves1 is None:
+    if not record.hands:
         return
     for bot in players:
         bot.matches += 1

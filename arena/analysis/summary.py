@@ -17,8 +17,8 @@ from arena.analysis.ranking import (
 from arena.analysis.tally import GameTally, tally_run
 from arena.entries.entry import Entry
 from arena.errors import UsageError
+from arena.ratings.sequential import SequentialTest
 from arena.store.database import FORMAT, Database
-from arena.store.duels import stored_test
 from arena.store.settings import Settings
 
 
@@ -151,7 +151,10 @@ def _rows(ranking: list[Standing]) -> list[dict[str, Any]]:
 def _duel(database: Database, rated: Rated) -> Duel:
     names = [bot.entry.name for bot in rated.contenders]
     challenger = int(names[1] == database.settings.gauntlet)
-    test = stored_test(database)
+    assert database.settings.duel and database.lineup and database.lineup.gauntlet is not None
+    test = SequentialTest(database.settings.duel)
+    for record in database.records():
+        test.add(record.half_points(database.lineup.gauntlet))
     losses, draws, wins = test.counts
     elo, low, high = map(tenths, rated.strengths.gap(challenger, 1 - challenger))
     return Duel(

@@ -99,7 +99,7 @@ class GameTally:
                 self.checkpoint()
             self.last_round = round_
         self.matches += 1
-        first, second = self._place[record.player0], self._place[record.player1]
+        first, second = (self._place[bot] for bot in record.players)
         swapped = first > second
         pair = self.pairs[(second, first) if swapped else (first, second)]
         pair.outcomes[4 * swapped + outcome] += 1
@@ -117,11 +117,11 @@ class GameTally:
             self.bots[second].void_matches += 1
 
         points0, points1 = record.totals()
-        _add_play(self.bots[first], points0, record.mean_time0, record.worst_time0)
-        _add_play(self.bots[second], points1, record.mean_time1, record.worst_time1)
+        _add_play(self.bots[first], points0, *record.timings[0] or (None, None))
+        _add_play(self.bots[second], points1, *record.timings[1] or (None, None))
         if record.faults:
             pair.first_forfeit = pair.first_forfeit or number
-            for seat, fault in record.faults_by_seat().items():
+            for seat, fault in record.faults.items():
                 _add_fault(self.bots[second if seat else first], fault.reason, fault.detail, number)
             return
         margin = abs(points0 - points1)

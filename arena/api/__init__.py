@@ -15,8 +15,9 @@ from arena.store.database import open_checked
 from arena.store.folder import find_run
 from arena.text import printable
 from arena.tournament import session
-from arena.tournament.director import ExecutionOptions
+from arena.tournament.execution import ExecutionOptions
 from arena.tournament.request import Request, seconds_in
+from arena.workspace import WORKING_FOLDER
 
 Folder = str | os.PathLike[str]
 
@@ -82,11 +83,14 @@ def run(
         limits=Limits(float(move_time), float(load_time), memory, sandbox, bool(fresh)),
         gauntlet=gauntlet,
         deals=None if deals is None else os.fspath(deals),
-        reuse=None if reuse is None else find_run(reuse),
+        reuse=None if reuse is None else find_run(reuse, WORKING_FOLDER.results),
         out=None if out is None else Path(out),
     )
     folder = session.start(
-        request, ExecutionOptions(workers, seconds_in(max_time), scheduler), _WarningsOnly()
+        request,
+        ExecutionOptions(workers, seconds_in(max_time), scheduler),
+        _WarningsOnly(),
+        WORKING_FOLDER,
     )
     return Run(folder, finish(folder))
 
@@ -99,14 +103,17 @@ def resume(
     scheduler: str | None = None,
 ) -> Run:
     """Finish a run that was cut short, as `arena resume` does."""
-    found = find_run(folder)
+    found = find_run(folder, WORKING_FOLDER.results)
     session.resume(
-        found, ExecutionOptions(workers, seconds_in(max_time), scheduler), _WarningsOnly()
+        found,
+        ExecutionOptions(workers, seconds_in(max_time), scheduler),
+        _WarningsOnly(),
+        WORKING_FOLDER,
     )
     return Run(found, finish(found))
 
 
 def open_run(folder: Folder | None = None) -> Run:
     """A stored run; with no folder, the newest under ./results."""
-    with open_checked(find_run(folder)) as database:
+    with open_checked(find_run(folder, WORKING_FOLDER.results)) as database:
         return Run(database.folder)

@@ -1,25 +1,31 @@
 """Tries bots just as a run would, and says what is wrong and how to mend it."""
 
+import contextlib
 import tempfile
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from arena.authoring.error_hints import fix_for
 from arena.entries import snapshot
 from arena.entries.discovery import Candidate, Warn
+from arena.entries.entry import enters
 from arena.errors import suggest
 from arena.games.interface import carry_on, play_through
 from arena.games.registry import game_names, load_game
+from arena.players.interface import Bot
 from arena.referee.config import referee_config
-from arena.sandbox.limits import Fault, Limits, partial_sandbox
+from arena.referee.record import Record
+from arena.sandbox.forfeits import Fault
+from arena.sandbox.limits import Limits, partial_sandbox
 from arena.text import count, duration, printable
-from arena.tournament.trials import enters
 from arena.workers.cores import usable_cores
 from arena.workers.local import LocalPool
-from arena.workers.pool import Pool, run_all
-from arena.workers.tasks import Bout, Inspect, Rehearse
+from arena.workers.pool import Pool, Reply, drain
+from arena.workers.tasks import Inspect, Rehearse
+from arena.workspace import Workspace
 
 _DEALS = tuple(range(8))
 _SECONDS_A_GAME = 0.5  # a slow bot plays fewer of the deals
@@ -37,12 +43,12 @@ _REMEMBERS = (
 @dataclass
 class GameCheck:
     game: str
-    bouts: list[Bout] = field(default_factory=list)
+    matches: list[Record] = field(default_factory=list)
     warning: str = ""
 
     @property
-    def failure(self) -> Bout | None:
-        return next((bout for bout in self.bouts if bout.fault), None)
+    def failure(self) -> Record | None:
+        return next((match for match in self.matches if match.faults), None)
 
 
 @dataclass
@@ -55,7 +61,7 @@ class Verdict:
 
     @property
     def faults(self) -> list[Fault]:
-        failures = [check.failure.fault for check in self.games if check.failure]
+        failures = [check.failure.first_fault for check in self.games if check.failure]
         return [fault for fault in (self.problem, *failures) if fault]
 
     def lines(self) -> Iterator[str]:
@@ -66,15 +72,15 @@ class Verdict:
         explained = set()
         width = max((len(check.game) for check in self.games), default=0)
         for check in self.games:
-            bout = check.failure
-            if bout is None or bout.fault is None:
-                matches = count(len(check.bouts), "match")
+            failure = check.failure
+            if failure is None or (fault := failure.first_fault) is None:
+                matches = count(len(check.matches), "match")
                 yield f"pass  {check.game:{width}}  {matches}, {self._slowest(check)}"
                 continue
-            yield f"FAIL  {check.game:{width}}  {bout.fault.reason}: {bout.fault.detail}"
-            if (kind := fix_for(bout.fault) or bout.fault.detail) not in explained:
+            yield f"FAIL  {check.game:{width}}  {fault.reason}: {fault.detail}"
+            if (kind := fix_for(fault) or fault.detail) not in explained:
                 explained.add(kind)
-                yield from _explain(bout.fault, _position(check.game, bout))
+                yield from _explain(fault, _position(check.game, failure))
         for warning in dict.fromkeys(check.warning for check in self.games if check.warning):
             yield f"Warning: {warning}"
         if self.faults and self.output:
@@ -83,9 +89,8 @@ class Verdict:
             yield textwrap.indent(printable(printed, keep="\n\t"), "      ")
 
     def _slowest(self, check: GameCheck) -> str:
-        slowest = max(
-            bout.record.worst_time0 or bout.record.worst_time1 or 0 for bout in check.bouts
-        )
+        timings = [timing for match in check.matches for timing in match.timings if timing]
+        slowest = max((timing.worst for timing in timings), default=0)
         close = ", close to the limit" if slowest > 0.8e6 * self.limits.move_time else ""
         return f"slowest move {duration(slowest)} of {self.limits.move_time:g} s{close}"
 
@@ -94,67 +99,69 @@ def check_bots(
     bots: Sequence[Candidate],
     games: Sequence[str],
     limits: Limits,
+    workspace: Workspace,
     warn: Warn,
     *,
     thorough: bool = True,
 ) -> list[Verdict]:
     """With no `games`, each plays those that it enters. `thorough` also checks that it repeats."""
     wanted = list(games) or game_names()
+    verdicts = {bot.name: Verdict(bot, limits) for bot in bots}
     with tempfile.TemporaryDirectory(prefix="arena-check-") as root:
         entries = snapshot.enter(bots, Path(root))
-        by_name = {bot.name: Verdict(bot, limits) for bot in bots}
-        bot_field = referee_config(wanted, entries, [0] * len(entries), Path(root), limits)
-        pool = LocalPool(bot_field, usable_cores(), lambda source, message: None)
-        try:
-            not_enforced = _examine(
-                pool, [by_name[entry.name] for entry in entries], wanted, thorough
-            )
-        finally:
-            pool.close()
-    if not_enforced:
-        warn(partial_sandbox(not_enforced))
-    return list(by_name.values())
+        config = referee_config(wanted, Path(root), limits, workspace)
+        with contextlib.closing(LocalPool(config, usable_cores(), lambda *line: None)) as pool:
+            examinations = [
+                _Examination(pool, Bot(number, entry, 0), verdicts[entry.name], wanted, thorough)
+                for number, entry in enumerate(entries)
+            ]
+            drain(pool)
+    if examinations and examinations[0].not_enforced:
+        warn(partial_sandbox(examinations[0].not_enforced))
+    return list(verdicts.values())
 
 
-def _examine(pool: Pool, verdicts: list[Verdict], games: list[str], thorough: bool) -> list[str]:
-    """Fill in the verdicts. Returns what the sandbox left unenforced."""
-    checks: dict[tuple[int, int], GameCheck] = {}
-    not_enforced = []
-    for task, reply in run_all(pool, [Inspect(bot, attempts=1) for bot in range(len(verdicts))]):
-        verdict, not_enforced = verdicts[task.bot], reply.not_enforced
-        if (
-            not verdict.output
-            or isinstance(reply.result, Fault)
-            or _ends_in_fault(task, reply.result)
-        ):
-            verdict.output = reply.output.get(task.bot, b"")
-        if isinstance(task, Rehearse):
-            check, first = checks[task.bot, task.game], not checks[task.bot, task.game].bouts
-            check.warning = "" if first else _compare(check.bouts, reply.result)
-            check.bouts += reply.result
-            if first and thorough and not check.failure:
-                # Once more in a new process, and then again in that one, now that it has a past.
-                pool.submit(Rehearse(task.bot, task.game, _DEALS[: len(check.bouts)] * 2))
-        elif isinstance(reply.result, Fault):
+class _Examination:
+    """Fills in one bot's verdict, as the replies to its tasks come."""
+
+    def __init__(
+        self, pool: Pool, bot: Bot, verdict: Verdict, games: list[str], thorough: bool
+    ) -> None:
+        self._pool, self._bot, self._verdict = pool, bot, verdict
+        self._games, self._thorough = games, thorough
+        self.not_enforced: list[str] = []
+        pool.submit(Inspect(bot, attempts=1), self._loaded)
+
+    def _loaded(self, reply: Reply[list[str] | Fault | None]) -> None:
+        verdict, self.not_enforced = self._verdict, reply.not_enforced
+        verdict.output = reply.logs.output.get(self._bot.number, b"")
+        if isinstance(reply.result, Fault):
             verdict.problem = reply.result
-        else:
-            for game, name in enumerate(games):
-                if enters(reply.result, name):
-                    verdict.games.append(checks.setdefault((task.bot, game), GameCheck(name)))
-                    pool.submit(Rehearse(task.bot, game, _DEALS, _SECONDS_A_GAME))
-            if not verdict.games:
-                verdict.problem = _enters_nothing(reply.result, games)
-    return not_enforced
+            return
+        for game, name in enumerate(self._games):
+            if enters(reply.result, name):
+                verdict.games.append(check := GameCheck(name))
+                task = Rehearse(self._bot, game, _DEALS, _SECONDS_A_GAME)
+                self._pool.submit(task, partial(self._rehearsed, game, check))
+        if not verdict.games:
+            verdict.problem = _enters_nothing(reply.result or [], self._games)
+
+    def _rehearsed(self, game: int, check: GameCheck, reply: Reply[list[Record]]) -> None:
+        if reply.result[-1].faults or not self._verdict.output:
+            self._verdict.output = reply.logs.output.get(self._bot.number, b"")
+        first = not check.matches
+        check.warning = "" if first else _compare(check.matches, reply.result)
+        check.matches += reply.result
+        if first and self._thorough and not check.failure:
+            # Once more in a new process, and then again in that one, now that it has a past.
+            task = Rehearse(self._bot, game, _DEALS[: len(check.matches)] * 2)
+            self._pool.submit(task, partial(self._rehearsed, game, check))
 
 
-def _ends_in_fault(task: object, bouts: list[Bout]) -> bool:
-    return isinstance(task, Rehearse) and bouts[-1].fault is not None
-
-
-def _compare(first: list[Bout], again: list[Bout]) -> str:
-    if again[-1].fault:
+def _compare(first: list[Record], again: list[Record]) -> str:
+    if again[-1].faults:
         return ""
-    before, repeated = ([bout.record.all_moves() for bout in bouts] for bouts in (first, again))
+    before, repeated = ([match.all_moves() for match in matches] for matches in (first, again))
     if repeated[: len(before)] != before:
         return _UNREPEATABLE
     return _REMEMBERS if repeated[len(before) :] != before else ""
@@ -167,8 +174,8 @@ def _enters_nothing(declared: list[str], games: list[str]) -> Fault:
     return Fault("games", f"GAMES = {listed} does not enter {asked}. Change GAMES or --game.{hint}")
 
 
-def _position(game: str, bout: Bout) -> list[str]:
-    state = carry_on(play_through(load_game(game).start(bout.record.deal), bout.record.all_moves()))
+def _position(game: str, match: Record) -> list[str]:
+    state = carry_on(play_through(load_game(game).start(match.deal), match.all_moves()))
     return [str(state), f"Legal moves: {', '.join(map(str, state.legal_moves))}"]
 
 

@@ -17,7 +17,7 @@ from arena.entries.discovery import Candidate, Finder
 from arena.errors import IllegalMove, UsageError
 from arena.games.interface import State, carry_on, find_move
 from arena.games.registry import load_game
-from arena.pairing.round_robin import load_seed, match_seeds
+from arena.pairing.seeds import load_seed, match_seeds
 from arena.referee.record import Record
 from arena.store.database import Database
 from arena.text import one_line
@@ -60,7 +60,7 @@ def questions(database: Database, record: Record, seat: int) -> list[Question]:
         Question(before, str(after.history[-1])) for before, after in turns if before.player == seat
     ]
     last = carry_on(turns[-1][1] if turns else game.start(record.deal))
-    if seat in record.faults_by_seat() and last.player == seat and not last.is_over:
+    if seat in record.faults and last.player == seat and not last.is_over:
         asked.append(Question(last, None))
     return asked
 

@@ -2,7 +2,7 @@
 
 import re
 
-from arena.sandbox.limits import Fault
+from arena.sandbox.forfeits import Fault
 
 _OTHER_GAME = (
     'This looks like a bot for the other game. Say what it plays: add GAMES = ["{}*"] at the top.'

@@ -7,17 +7,17 @@ from pathlib import Path
 
 from arena.authoring.check import Verdict
 from arena.authoring.error_hints import fix_for
-from arena.entries.discovery import DEFAULT_FOLDER, Candidate, name_of
+from arena.entries.discovery import Candidate, name_of
 from arena.entries.files import entry_files
 from arena.entries.recognition import MAIN
 from arena.entries.snapshot import copy_files
 from arena.errors import ArenaError
 
 
-def _destination(bot: Candidate) -> Path:
+def _destination(bot: Candidate, folder: Path) -> Path:
     # A leading "." or "_" would keep it out of every run.
     name = re.sub(r"/|\.(?=py$|zip$)", "-", bot.name).lstrip("._") or "bot"
-    return DEFAULT_FOLDER / (name if bot.with_siblings else f"{name}.py")
+    return folder / (name if bot.with_siblings else f"{name}.py")
 
 
 def first_fault(verdict: Verdict) -> str:
@@ -27,24 +27,24 @@ def first_fault(verdict: Verdict) -> str:
     return f"{fault.reason}: {sentence} {fix_for(fault)}".strip()
 
 
-def enter_checked(verdict: Verdict, *, replace: bool, force: bool) -> Path:
+def enter_checked(verdict: Verdict, folder: Path, *, replace: bool, force: bool) -> Path:
     """Returns where it went. Raises ArenaError, worded to follow the bot's name, if it cannot."""
     bot = verdict.bot
     if verdict.faults and not force:
         raise ArenaError(first_fault(verdict))
     if bot.main is None:
         raise ArenaError("it is installed, so it plays without being submitted")
-    target = _destination(bot)
-    DEFAULT_FOLDER.mkdir(exist_ok=True)
+    target = _destination(bot, folder)
+    folder.mkdir(exist_ok=True)
     name = (target.name if bot.with_siblings else target.stem).casefold()
     taken = [
         path
-        for path in DEFAULT_FOLDER.iterdir()
+        for path in folder.iterdir()
         if name_of(path).casefold() == name
         and (path.is_dir() or path.suffix.lower() in (".py", ".zip"))
     ]
     # The copy is whole before the old entry is touched.
-    with tempfile.TemporaryDirectory(prefix=".submit-", dir=DEFAULT_FOLDER) as staging:
+    with tempfile.TemporaryDirectory(prefix=".submit-", dir=folder) as staging:
         copy = Path(staging, "new")
         copy_files(bot, copy)
         main = copy / bot.main.name

@@ -7,7 +7,8 @@ import signal
 import struct
 import sys
 from collections.abc import Callable
-from typing import Any
+
+from arena.botside.orders import Confinement, Policy
 
 # What goes unenforced when each mechanism is missing, as a report words it.
 FILES, CALLS, MEMORY = "file access", "sockets, processes and signals", "memory"
@@ -42,19 +43,17 @@ def limit_memory(megabytes: int) -> list[str]:
     return _attempt(MEMORY, lambda: _lower(resource.RLIMIT_AS, megabytes * 2**20))
 
 
-def confine(sandbox: dict[str, Any], entry: str | None, scratch: str) -> list[str]:
+def confine(policy: Policy, place: Confinement) -> list[str]:
     """Returns what this system could not enforce."""
     _lower(resource.RLIMIT_FSIZE, SCRATCH_LIMIT)
     _lower(resource.RLIMIT_NOFILE, OPEN_FILES)
     if sys.platform != "linux":
         return [FILES, CALLS]
-    grants = [(path, _READ) for path in (*sandbox["readable"], *([entry] if entry else []))]
-    grants += [(path, _READ_DIR) for path in sandbox["listable"]]
-    grants += [(scratch, _OWN), (os.devnull, _FILE_RIGHTS)]
+    grants = [(path, _READ) for path in (*policy.readable, place.home) if path]
+    grants += [(path, _READ_DIR) for path in policy.listable]
+    grants += [(place.scratch, _OWN), (os.devnull, _FILE_RIGHTS)]
     not_enforced = _attempt(FILES, lambda: _restrict_files(grants))
-    return not_enforced + _attempt(
-        CALLS, lambda: _restrict_calls(bytes.fromhex(sandbox["seccomp"]))
-    )
+    return not_enforced + _attempt(CALLS, lambda: _restrict_calls(bytes.fromhex(policy.seccomp)))
 
 
 def _attempt(subject: str, mechanism: Callable[[], None]) -> list[str]:

@@ -11,10 +11,10 @@ import signal
 import site
 import socket
 import sys
-from typing import Any, NoReturn
+from typing import NoReturn
 
-from arena.botside import confine, seeding, wire
-from arena.botside.loader import PackageFinder
+from arena.botside import confine, orders, seeding, wire
+from arena.botside.loader import PackageFinder, work_in
 from arena.botside.serve import Host
 from arena.games import registry
 
@@ -29,8 +29,8 @@ def main(scratch: str) -> NoReturn:
             with referee.makefile("rb") as lines:
                 line = lines.readline()
             if line.endswith(b"\n"):  # the referee may have gone already
-                _prepare(setup := json.loads(line))
-                _serve(referee, setup["sandbox"], children)
+                _prepare(setup := orders.read_setup(line))
+                _serve(referee, setup.policy, children)
     finally:
         for pid in children:
             _reap(pid)
@@ -51,43 +51,43 @@ def remove_folder(path: str) -> None:
             subprocess.run([*command, path], stderr=subprocess.DEVNULL, check=False)
 
 
-def _prepare(setup: dict[str, Any]) -> None:
+def _prepare(setup: orders.ServerSetup) -> None:
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
     os.environ.pop("LD_LIBRARY_PATH", None)
-    for folder in setup["sites"]:
+    for folder in setup.site_folders:
         if folder not in sys.path:
             site.addsitedir(folder)
-    sys.meta_path.insert(0, PackageFinder(setup["packages"]))
+    sys.meta_path.insert(0, PackageFinder(setup.packages))
     seeding.watch_for_numpy()
-    registry.adopt_targets(setup["targets"])
-    for name in setup["games"]:
+    registry.adopt_targets(setup.game_targets)
+    for name in setup.games:
         registry.load_game(name)
     sys.dont_write_bytecode = True
     sys.setswitchinterval(0.001)  # a bot's busy thread delays each answer by this much
     gc.freeze()  # or each child's first collection would copy every page
 
 
-def _serve(referee: socket.socket, sandbox: dict[str, Any] | None, children: set[int]) -> None:
+def _serve(referee: socket.socket, policy: orders.Policy | None, children: set[int]) -> None:
     result = 0
     while True:
-        referee.sendall(result.to_bytes(wire.NUMBER_SIZE, signed=True))
-        request, pipes, _, _ = socket.recv_fds(referee, 1 + wire.NUMBER_SIZE, 3)
+        referee.sendall(result.to_bytes(orders.NUMBER_SIZE, signed=True))
+        request, pipes, _, _ = socket.recv_fds(referee, 1 + orders.NUMBER_SIZE, 3)
         if not request:
             return
-        if request[:1] == wire.REAP:
+        if request[:1] == orders.REAP:
             pid = int.from_bytes(request[1:])
             result = _reap(pid)
             children.remove(pid)
             continue
         result = os.fork()
         if not result:
-            _become_bot(referee, pipes, sandbox)
+            _become_bot(referee, pipes, policy)
         children.add(result)
         for pipe in pipes:
             os.close(pipe)
 
 
-def _become_bot(referee: socket.socket, pipes: list[int], sandbox: Any) -> NoReturn:
+def _become_bot(referee: socket.socket, pipes: list[int], policy: orders.Policy | None) -> NoReturn:
     try:
         referee.close()
         os.setpgid(0, 0)
@@ -98,9 +98,22 @@ def _become_bot(referee: socket.socket, pipes: list[int], sandbox: Any) -> NoRet
         os.close(output)
         os.set_inheritable(questions, False)
         os.set_inheritable(answers, False)
-        Host(questions, answers).live(sandbox)
+        _move_in(questions, answers, policy)
+        Host(questions, answers).live()
     finally:
         os._exit(wire.CONNECTION_LOST)
+
+
+def _move_in(questions: int, answers: int, policy: orders.Policy | None) -> None:
+    """Take up a scratch folder, be confined for good, and say what could not be enforced."""
+    with open(questions, "rb", closefd=False) as lines:
+        place = orders.Confinement(*json.loads(lines.readline()))
+    work_in(place.scratch, place.home if place.link_home else None)
+    os.environ.update(HOME=place.scratch, TMPDIR=place.scratch)
+    not_enforced = confine.limit_memory(place.memory)
+    if policy:
+        not_enforced += confine.confine(policy, place)
+    os.write(answers, orders.as_line(not_enforced))
 
 
 def _reap(pid: int) -> int:

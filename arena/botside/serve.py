@@ -1,4 +1,4 @@
-"""The life of a bot's process: be confined, load the bot, answer for it."""
+"""The life of a Python bot's confined process: load the bot, and answer for it."""
 
 import errno
 import faulthandler
@@ -11,8 +11,9 @@ import traceback
 from os import read, write
 from typing import Any, NoReturn
 
-from arena.botside import confine, failure, loader, seeding, wire
+from arena.botside import failure, loader, seeding, wire
 from arena.botside.clock import turn
+from arena.botside.orders import LoadOrder
 from arena.botside.wire import LONGEST_MOVE, STAMP_SIZE, TAB
 from arena.errors import IllegalMove
 from arena.games.interface import find_move
@@ -39,23 +40,18 @@ class Host:
         self._questions, self._answers = questions, answers
         self._home = ""
 
-    def live(self, sandbox: dict[str, Any] | None) -> NoReturn:
+    def live(self) -> NoReturn:
         question = self._next_question()
-        orders = json.loads(question[STAMP_SIZE:])
-        self._move_in(orders)
-        not_enforced = confine.limit_memory(orders["memory"])
-        if sandbox:
-            not_enforced += confine.confine(sandbox, self._home or None, orders["scratch"])
-        self._answer(question, wire.note(not_enforced=not_enforced))
-
-        question = self._next_question()
+        order = LoadOrder(*json.loads(question[STAMP_SIZE:]))
+        self._set_up(order)
         try:
-            bot = self._load(orders)
+            seeding.seed_all(order.seed)
+            bot = loader.load(order.path, order.target, with_siblings=order.with_siblings)
         except BaseException as error:
             self._answer(question, self._describe(error))
             _exit(0)
         self._answer(question, wire.note(games=bot.games))
-        turn.seconds = orders["move_time"]
+        turn.seconds = order.move_time
         try:
             self._play(bot)
         except BaseException as error:
@@ -64,12 +60,9 @@ class Host:
             traceback.print_exc(limit=-1)
             _exit(wire.STRAY_EXCEPTION)
 
-    def _move_in(self, orders: dict[str, Any]) -> None:
-        scratch, path = orders["scratch"], orders["path"]
-        self._home = os.path.dirname(path)
-        loader.work_in(scratch, self._home if orders["with_siblings"] else None)
-        os.environ.update(HOME=scratch, TMPDIR=scratch)
-        sys.argv = [path or orders["target"]]
+    def _set_up(self, order: LoadOrder) -> None:
+        self._home = os.path.dirname(order.path)
+        sys.argv = [order.path or order.target]
         sys.stdout = sys.stderr = io.TextIOWrapper(
             _CappedOutput(1, "w", closefd=False), "utf-8", "backslashreplace", line_buffering=True
         )
@@ -82,10 +75,6 @@ class Host:
         """An unconfined bot's child must not keep the referee waiting for a dead bot's answer."""
         for pipe in (self._questions, self._answers):
             os.dup2(0, pipe, inheritable=False)
-
-    def _load(self, orders: dict[str, Any]) -> loader.Bot:
-        seeding.seed_all(orders["seed"])
-        return loader.load(orders["path"], orders["target"], with_siblings=orders["with_siblings"])
 
     def _play(self, bot: loader.Bot) -> NoReturn:
         play, questions, answers = bot.play, self._questions, self._answers

@@ -21,13 +21,9 @@ MOST_GAMES, LONGEST_GAME = 100, 50  # matching a pattern can take the square of 
 # Exit statuses: the bot closed its descriptors; one of its signal handlers raised out of turn.
 CONNECTION_LOST, STRAY_EXCEPTION = 121, 122
 
-# Between the referee and the fork_server: a command byte and a process id; back, one number.
-FORK, REAP = b"f", b"r"
-NUMBER_SIZE = 8
 
-
-def heading(game: str, deal: str, seed: int) -> bytes:
-    return f"{seed}\0{game}\0{deal}".encode("unicode_escape")
+def heading(game: str, deal: str, seed: int) -> str:
+    return f"{seed}\0{game}\0{deal}".encode("unicode_escape").decode()
 
 
 def read_heading(data: bytes) -> tuple[str, str, int]:

@@ -11,6 +11,7 @@ from arena.cli.progress import say
 from arena.errors import ArenaError
 from arena.sandbox.limits import Limits
 from arena.text import count, printable
+from arena.workspace import WORKING_FOLDER
 
 
 def new(
@@ -42,10 +43,10 @@ def check(
     from arena.games.registry import select_games
 
     games = select_games(game) if game else []
-    with Finder(say) as finder:
+    with Finder(WORKING_FOLDER.bots, say) as finder:
         bots = distinct_names(finder.many([bot]))
         say(f"Checking {bots[0].name if len(bots) == 1 else count(len(bots), 'bot')}...")
-        verdicts = check_bots(bots, games, limits, say)
+        verdicts = check_bots(bots, games, limits, WORKING_FOLDER, say)
     for verdict in verdicts:
         print(*verdict.lines(), sep="\n")
         print(f"{verdict.bot.name} {'failed' if verdict.faults else 'passed'}.")
@@ -83,7 +84,7 @@ def submit(
         problems.append(message)
         print(printable(message))
 
-    with Finder(skipped, sorting_out=True) as finder:
+    with Finder(WORKING_FOLDER.bots, skipped, sorting_out=True) as finder:
         found = []
         for argument in bots:
             try:
@@ -94,9 +95,11 @@ def submit(
                 skipped(str(error))
         say(f"Checking {count(len(found), 'bot')}...")
         entered = 0
-        for verdict in check_bots(distinct_names(found), games, limits, say, thorough=False):
+        for verdict in check_bots(
+            distinct_names(found), games, limits, WORKING_FOLDER, say, thorough=False
+        ):
             try:
-                place = enter_checked(verdict, replace=replace, force=force)
+                place = enter_checked(verdict, WORKING_FOLDER.bots, replace=replace, force=force)
                 despite = f", though it fails: {first_fault(verdict)}" if verdict.faults else ""
                 print(f"Entered {verdict.bot.name} as {place}{despite}")
                 entered += 1
@@ -116,7 +119,7 @@ def bots() -> None:
     from arena.report.terminal.console import plain_console, plain_table
 
     table = plain_table("Bot", "Kind", "From", left=range(3))
-    with Finder(say) as finder:
+    with Finder(WORKING_FOLDER.bots, say) as finder:
         for bot in distinct_names(finder.everything()):
             kind = "entry" if bot.main else "house" if is_house(bot.target) else "installed"
             table.add_row(bot.name, kind, printable(bot.origin))

@@ -17,6 +17,7 @@ from arena.report.terminal.console import plain_console
 from arena.report.terminal.drawing import draw
 from arena.store.database import Database
 from arena.text import count, printable
+from arena.workspace import WORKING_FOLDER
 
 _OURS = os.path.dirname(arena.__file__) + os.sep
 
@@ -24,13 +25,13 @@ _OURS = os.path.dirname(arena.__file__) + os.sep
 def debug_match(argument: str, database: Database, record: Record) -> None:
     console = plain_console()
     names = [database.entries[bot].name for bot in record.players]
-    if record.moves1 is None:
-        culprit = names[next(iter(record.faults_by_seat()))]
+    if not record.hands:
+        culprit = names[next(iter(record.faults))]
         raise ArenaError(
             f"Match {record.match} has no positions: {culprit} failed to load, or failed its "
             "trials, before it began. 'arena check' on its file shows where."
         )
-    with Finder(say) as finder:
+    with Finder(WORKING_FOLDER.bots, say) as finder:
         seat, bot = find_subject(argument, database, record, finder)
         say(f"{bot.name} runs unconfined here, in this process, with all your rights.")
         asked = questions(database, record, seat)

@@ -11,6 +11,7 @@ from arena.cli.options import SandboxMode, TableOrJson
 from arena.cli.progress import say
 from arena.errors import ArenaError
 from arena.sandbox.limits import Limits
+from arena.workspace import WORKING_FOLDER
 
 if TYPE_CHECKING:
     from arena.study import Findings
@@ -41,12 +42,13 @@ def play(
     """
     from random import Random
 
-    from arena.practice.human import play_against
+    from arena.practice.match import play_against
     from arena.tournament.deals import tidy_deal
 
     rules, rng = options.one_game(game), Random(seed)
-    start = rules.start(rules.random_deal(rng) if deal is None else tidy_deal(rules, deal))
-    play_against(bot, start, int(second), rng, Limits(move_time, sandbox=sandbox.value), say)
+    text = rules.random_deal(rng) if deal is None else tidy_deal(rules, deal)
+    limits = Limits(move_time, sandbox=sandbox.value)
+    play_against(bot, rules, text, int(second), rng, limits, WORKING_FOLDER, say)
 
 
 def solve(

@@ -14,7 +14,7 @@ from arena.sandbox.limits import Limits
 
 if TYPE_CHECKING:
     from arena.games.interface import Game
-    from arena.tournament.director import ExecutionOptions
+    from arena.tournament.execution import ExecutionOptions
 
 DEFAULT_GAME = "playoff"
 
@@ -94,7 +94,7 @@ def _execution(
         str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster.")
     ] = None,
 ) -> "ExecutionOptions":
-    from arena.tournament.director import ExecutionOptions
+    from arena.tournament.execution import ExecutionOptions
     from arena.tournament.request import seconds_in
 
     return ExecutionOptions(workers, seconds_in(max_time), scheduler)

@@ -10,6 +10,7 @@ from typer import Option
 
 from arena.cli import options
 from arena.errors import UsageError
+from arena.workspace import WORKING_FOLDER
 
 
 class ReportFormat(StrEnum):
@@ -53,7 +54,7 @@ def report(
     from arena.store.database import open_checked
     from arena.store.folder import find_run
 
-    folder = find_run(run)
+    folder = find_run(run, WORKING_FOLDER.results)
     with open_checked(folder) as database:
         in_full = output in (ReportFormat.JSON, ReportFormat.HTML)
         summary = summarise(database, by.value, with_mistakes=in_full)
@@ -85,7 +86,7 @@ def export(
     from arena.store.folder import find_run
 
     write = tables.write_matches_csv if output is ExportFormat.CSV else tables.write_matches_jsonl
-    with open_checked(find_run(run)) as database:
+    with open_checked(find_run(run, WORKING_FOLDER.results)) as database:
         write(database, _file_output())
 
 
@@ -115,7 +116,7 @@ def replay(
 
     if debug and output is ReplayFormat.HTML:
         raise UsageError("--debug works in the terminal. Leave out --format html.")
-    with open_checked(find_run(run)) as database:
+    with open_checked(find_run(run, WORKING_FOLDER.results)) as database:
         record = database.record(match)
         if debug:
             debug_match(debug, database, record)

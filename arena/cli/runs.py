@@ -15,10 +15,11 @@ from arena.cli.options import TableOrJson
 from arena.cli.progress import Progress, say
 from arena.ratings.sequential import NOT_STRONGER, STRONGER, UNDECIDED, Hypotheses
 from arena.sandbox.limits import Limits
+from arena.workspace import WORKING_FOLDER
 
 if TYPE_CHECKING:
     from arena.analysis.summary import Summary
-    from arena.tournament.director import ExecutionOptions
+    from arena.tournament.execution import ExecutionOptions
 
 INTERRUPTED = 130
 _DUEL_STATUS = {STRONGER: 0, NOT_STRONGER: 3, UNDECIDED: 4}
@@ -74,10 +75,12 @@ def run(
         limits=limits,
         gauntlet=gauntlet,
         deals=deals,
-        reuse=reuse and find_run(reuse),
+        reuse=reuse and find_run(reuse, WORKING_FOLDER.results),
         out=out,
     )
-    _play(lambda progress: session.start(request, execution, progress), _print_ranking)
+    _play(
+        lambda progress: session.start(request, execution, progress, WORKING_FOLDER), _print_ranking
+    )
 
 
 def resume(run: options.RunFolder = None, *, execution: "ExecutionOptions") -> None:
@@ -88,7 +91,12 @@ def resume(run: options.RunFolder = None, *, execution: "ExecutionOptions") -> N
     from arena.store.folder import find_run
     from arena.tournament import session
 
-    _play(lambda progress: session.resume(find_run(run), execution, progress), _print_ranking)
+    _play(
+        lambda progress: session.resume(
+            find_run(run, WORKING_FOLDER.results), execution, progress, WORKING_FOLDER
+        ),
+        _print_ranking,
+    )
 
 
 def duel(
@@ -135,7 +143,9 @@ def duel(
         out=out,
     )
     show = _print_duel_json if output is TableOrJson.JSON else _print_ranking
-    summary = _play(lambda progress: session.start(request, execution, progress), show)
+    summary = _play(
+        lambda progress: session.start(request, execution, progress, WORKING_FOLDER), show
+    )
     if exit_status and summary.duel:
         raise typer.Exit(_DUEL_STATUS[summary.duel.verdict])
 

@@ -27,7 +27,6 @@ from arena.games.registry import game_names
 from arena.text import printable
 
 GROUP = "arena.bots"
-DEFAULT_FOLDER = Path("bots")
 LONGEST_NAME = 64
 _MOST_ZIPS_WITHIN = 2
 _MOODLE_TAIL = re.compile(r"_\d+_assignsubmission_\w*$")  # after the student's name
@@ -83,8 +82,8 @@ class Finder:
     file is plain to see, and accounts for every folder.
     """
 
-    def __init__(self, warn: Warn, *, sorting_out: bool = False) -> None:
-        self._warn, self._sorting_out = warn, sorting_out
+    def __init__(self, bots_folder: Path, warn: Warn, *, sorting_out: bool = False) -> None:
+        self._folder, self._warn, self._sorting_out = bots_folder, warn, sorting_out
         self._installed = installed_bots()
         self._unpacked: list[tempfile.TemporaryDirectory[str]] = []
 
@@ -96,7 +95,7 @@ class Finder:
             folder.cleanup()
 
     def everything(self) -> list[Candidate]:
-        """Every installed bot, and every bot in ./bots."""
+        """Every installed bot, and every bot in the bots folder."""
         return [*self._installed, *self._local(self._warn)]
 
     def many(self, arguments: Iterable[BotArgument]) -> list[Candidate]:
@@ -144,7 +143,7 @@ class Finder:
             name, path = path.stem, unwrap(self._unzip(path, many=True))
         elif not path.is_dir():
             return [self._entry(path, origin)]
-        main = main_in(path) if name != DEFAULT_FOLDER.name else None
+        main = main_in(path) if name != self._folder.name else None
         if main and not alone and len(strangers := strangers_beside(main)) > 1:
             doubt = (
                 f"its bot.py makes it one bot, yet {strangers[0].name} and {strangers[1].name} "
@@ -160,7 +159,9 @@ class Finder:
         raise BadEntry("it holds no bot.py, and no other bot")
 
     def _local(self, warn: Warn) -> list[Candidate]:
-        return self._in_folder(DEFAULT_FOLDER, "bots", warn) if DEFAULT_FOLDER.is_dir() else []
+        return (
+            self._in_folder(self._folder, str(self._folder), warn) if self._folder.is_dir() else []
+        )
 
     def _in_folder(self, folder: Path, origin: str, warn: Warn) -> list[Candidate]:
         bots = []

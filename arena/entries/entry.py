@@ -1,6 +1,7 @@
 """An entry: one bot, as a run plays it."""
 
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 
 
 @dataclass(frozen=True)
@@ -13,3 +14,10 @@ class Entry:
     target: str = ""  # an installed bot's `module:attribute`
     installed_as: str = ""
     house: bool = False
+
+
+def enters(declared: list[str] | None, game: str) -> bool:
+    """Whether a bot with this GAMES plays the game."""
+    return declared is None or any(
+        fnmatchcase(game, pattern.strip().lower()) or pattern == game for pattern in declared
+    )

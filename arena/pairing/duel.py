@@ -1,36 +1,39 @@
-"""Ends a duel at the match where its sequential test decides."""
+"""A round robin of two, which ends at the match where its sequential test decides."""
 
 from collections.abc import Iterable
 
-from arena.ratings.sequential import UNDECIDED
+from arena.pairing.round_robin import RoundRobin
+from arena.ratings.sequential import UNDECIDED, SequentialTest
 from arena.referee.record import Record
-from arena.store.database import Database
-from arena.store.duels import half_points, stored_test
+from arena.store.settings import Lineup, Settings
 
 
-class Umpire:
-    """Lets matches through in schedule order, so that no number of workers changes the verdict."""
+class Duel(RoundRobin):
+    """Lets matches through in their order, so that no number of workers changes the verdict."""
 
-    def __init__(self, database: Database) -> None:
-        assert database.lineup is not None and database.settings.duel is not None
-        self._challenger, self._bounds = database.lineup.gauntlet, database.settings.duel.bounds
-        self._test = stored_test(database)
+    def __init__(self, settings: Settings, lineup: Lineup) -> None:
+        super().__init__(settings, lineup)
+        assert settings.duel is not None and lineup.gauntlet is not None
+        self._challenger, self._bounds = lineup.gauntlet, settings.duel.bounds
+        self._test = SequentialTest(settings.duel)
         self._early: dict[int, Record] = {}
 
-    @property
-    def has_decided(self) -> bool:
-        return self._test.verdict != UNDECIDED
+    def restore(self, stored: Iterable[Record], first_missing: int) -> None:
+        super().restore(stored, first_missing)
+        for record in stored:
+            self.accept([record])
 
-    def accept(self, records: Iterable[Record]) -> list[Record]:
-        """Those that are now next in order, up to the deciding one."""
+    def accept(self, records: list[Record]) -> list[Record]:
         self._early |= {record.match: record for record in records}
-        accepted = []
-        while not self.has_decided and (record := self._early.pop(self._test.matches + 1, None)):
-            self._test.add(half_points(record, self._challenger))
+        accepted, test = [], self._test
+        while test.verdict == UNDECIDED and (record := self._early.pop(test.matches + 1, None)):
+            test.add(record.half_points(self._challenger))
             accepted.append(record)
+        if test.verdict != UNDECIDED:
+            self.rounds = self.planned = test.matches
         return accepted
 
-    def standing(self) -> str:
+    def status(self) -> str:
         losses, draws, wins = self._test.counts
         lower, upper = self._bounds
         return (

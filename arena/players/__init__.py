@@ -1,1 +1,1 @@
-"""Finds bots, and starts, confines, talks to and stops their processes."""
+"""Whoever can take a seat in a match, behind one small interface."""

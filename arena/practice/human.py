@@ -1,153 +1,126 @@
-"""`arena play`: a person at the terminal against a confined bot."""
+"""A person at the terminal, as a player."""
 
-import tempfile
-from pathlib import Path
-from random import Random
+from collections.abc import Sequence
 
 from rich.columns import Columns
 from rich.text import Text
 
-from arena.botside.wire import TAB, heading
-from arena.entries import snapshot
-from arena.entries.discovery import Finder, Warn
-from arena.errors import ArenaError, IllegalMove, TooLargeToSolve, UsageError
+from arena.errors import IllegalMove, TooLargeToSolve
 from arena.games.abilities import reason_for
 from arena.games.display import display_of
-from arena.games.interface import Game, State, carry_on, find_move, match_totals, play_through
+from arena.games.interface import State, find_move, turns
 from arena.games.registry import import_target
 from arena.games.solver import solve
-from arena.players.cache import ProcessCache
-from arena.referee.config import referee_config
-from arena.referee.match import resolve
+from arena.players.interface import Player
+from arena.referee.record import Record
 from arena.report.terminal.console import plain_console
 from arena.report.terminal.drawing import coloured, draw
-from arena.sandbox.limits import Forfeit, Limits, partial_sandbox
-from arena.sandbox.process import BotProcess
-from arena.tournament.trials import enters
 
 _HINT_BUDGET = 30_000  # positions: all of PLAY-OFF, and no long wait in COMBINATION
 _COMMANDS = "Type a move, or hint, undo, rules or quit."
 
 
-def play_against(
-    argument: str, start: State, seat: int, rng: Random, limits: Limits, say: Warn
-) -> None:
-    with Finder(say) as finder, tempfile.TemporaryDirectory(prefix="arena-play-") as root:
-        [entry] = snapshot.enter([finder.one(argument)], Path(root))
-        game = start.game.name
-        with ProcessCache(
-            referee_config([game], [entry], [rng.getrandbits(64)], Path(root), limits)
-        ) as processes:
-            if processes.not_enforced:
-                say(partial_sandbox(processes.not_enforced))
-            try:
-                process = processes.take(0)
-            except Forfeit as forfeit:
-                raise ArenaError(
-                    f"{entry.name} does not load: {forfeit}. Try 'arena check'."
-                ) from None
-            if not enters(processes.declared_games[0], game):
-                raise UsageError(
-                    f"{entry.name} does not play {game}. Choose another bot or --game."
-                )
-            _Match(start, seat, process, entry.name, rng.getrandbits(64)).play()
+class Quit(Exception):
+    """The person has left the match."""
 
 
-class _Match:
-    def __init__(self, start: State, seat: int, bot: BotProcess, name: str, seed: int) -> None:
-        self._start, self._seat, self._bot, self._name = start, seat, bot, name
-        self._names = ["You", name] if seat == 0 else [name, "You"]
-        self._heading = heading(start.game.name, start.deal, seed)
-        self._moves: list[object] = []
+class Undo(Exception):
+    """The person takes back a move. The match is to go on from the `kept` moves."""
+
+    def __init__(self, kept: Sequence[str]) -> None:
+        self.kept = list(kept)
+
+
+class HumanPlayer(Player):
+    def __init__(self, start: State, seat: int, opponent: str) -> None:
+        self._start, self._seat, self._opponent = start, seat, opponent
+        self._names = ["You", opponent] if seat == 0 else [opponent, "You"]
+        self._display = display_of(start.game)
         self._my_turns: list[int] = []  # how many moves had been made before each of the person's
-        self._console = plain_console()
+        self._moves_shown = 0
+        self._show = plain_console().print
 
-    def play(self) -> None:
-        show = self._console.print
-        show(
-            f"You against {self._name}: {self._start.game.name}, two hands on one deal.",
-            style="bold",
-        )
-        show(_rules_help(self._start.game))
-        show(_COMMANDS)
-        self._bot.begin(self._heading)
-        try:
-            while not (state := carry_on(play_through(self._start, self._moves))).is_over:
-                if not state.history:
-                    show(f"\nHand {state.hand_number}", style="bold underline")
-                if state.player != self._seat:
-                    log = b"".join(TAB + str(move).encode() for move in self._moves)
-                    self._make(state, resolve(state, self._bot.ask(state, log), self._bot))
-                elif not self._take_turn(state):
-                    show("Match abandoned.")
-                    return
-        except Forfeit as forfeit:
-            show(
-                f"{self._name} forfeits ({forfeit.fault.reason}: {forfeit}). You win.", style="bold"
-            )
+    def greet(self) -> None:
+        title = f"You against {self._opponent}: {self._start.game.name}, two hands on one deal."
+        self._show(title, style="bold")
+        self._show_rules()
+        self._show("\nHand 1", style="bold underline")
+
+    def begin(self, game: str, deal: str, seed: int) -> None:
+        """After an undo too, where the person needs no telling."""
+
+    def choose(self, state: State, moves: Sequence[str]) -> str:
+        self._catch_up(moves)
+        self._show()
+        self._show(draw(state, self._names))
+        self._show("Legal moves (or type rules):", style="dim")
+        self._show(Columns([Text("  ") + _with_reason(state, move) for move in state.legal_moves]))
+        while (move := self._ask(state, moves)) is None:
+            pass
+        self._my_turns.append(len(moves))
+        self._catch_up([*moves, move])
+        return move
+
+    def show_result(self, record: Record) -> None:
+        self._catch_up(record.all_moves())
+        name = self._opponent
+        if fault := record.first_fault:
+            self._show(f"{name} forfeits ({fault.reason}: {fault.detail}). You win.", style="bold")
             return
-        totals = match_totals(state)
-        mine, theirs = totals[self._seat], totals[1 - self._seat]
-        outcome = (
-            "You win" if mine > theirs else "A draw" if mine == theirs else f"{self._name} wins"
-        )
-        show(f"\n{outcome}: you {mine}, {self._name} {theirs}.", style="bold")
+        mine, theirs = record.totals()[self._seat], record.totals()[1 - self._seat]
+        outcome = "You win" if mine > theirs else "A draw" if mine == theirs else f"{name} wins"
+        self._show(f"\n{outcome}: you {mine}, {name} {theirs}.", style="bold")
 
-    def _take_turn(self, state: State) -> bool:
-        """Ask until a move is made or taken back. False if the person quits."""
-        show = self._console.print
-        show()
-        show(draw(state, self._names))
-        show("Legal moves (or type rules):", style="dim")
-        show(Columns([Text("  ") + _with_reason(state, move) for move in state.legal_moves]))
-        while True:
-            try:
-                typed = input("Your move: ").strip()
-            except EOFError:
-                show()
-                return False
-            except UnicodeError:
-                typed = ""
-            if typed.lower() in ("quit", "q", "exit"):
-                return False
-            if typed.lower() == "hint":
-                show(_hint(state))
-            elif typed.lower() == "undo" and self._my_turns:
-                del self._moves[self._my_turns.pop() :]
-                self._bot.begin(self._heading)  # it hears the match again from the start
-                show("Took back your last move.")
-                return True
-            elif typed.lower() == "undo":
-                show("There is nothing to undo yet.")
-            elif typed.lower() in ("rules", "help", "?"):
-                show(_rules_help(state.game), _COMMANDS, sep="\n")
-            elif not typed:
-                show(_COMMANDS)
-            else:
+    def _ask(self, state: State, moves: Sequence[str]) -> str | None:
+        """A legal move's text, or None if the person typed anything else."""
+        try:
+            typed = input("Your move: ").strip()
+        except EOFError:
+            self._show()
+            typed = "quit"
+        except UnicodeError:
+            typed = ""
+        match typed.lower():
+            case "quit" | "q" | "exit":
+                self._show("Match abandoned.")
+                raise Quit
+            case "undo" if self._my_turns:
+                self._moves_shown = self._my_turns.pop()
+                self._show("Took back your last move.")
+                raise Undo(moves[: self._moves_shown])
+            case "undo":
+                self._show("There is nothing to undo yet.")
+            case "hint":
+                self._show(_hint(state))
+            case "rules" | "help" | "?":
+                self._show_rules()
+            case "":
+                self._show(_COMMANDS)
+            case _:
                 try:
-                    move = find_move(state.legal_moves, display_of(state.game).read_move(typed))
+                    return str(find_move(state.legal_moves, self._display.read_move(typed)))
                 except IllegalMove as error:
-                    show(f"{error}. Try again.", style="yellow")
-                    continue
-                self._my_turns.append(len(self._moves))
-                self._make(state, move)
-                return True
+                    self._show(f"{error}. Try again.", style="yellow")
+        return None
 
-    def _make(self, state: State, move: object) -> None:
-        show, after = self._console.print, state.apply(move)
-        who = "You play " if state.player == self._seat else f"{self._name} plays "
-        show(Text(who) + _with_reason(state, move))
-        self._moves.append(move)
-        if after.is_over:
-            scores = f"you {after.scores[self._seat]}, {self._name} {after.scores[1 - self._seat]}"
-            show(f"Hand {after.hand_number} is over: {scores}.", style="bold")
-        elif after.player == state.player:
-            show(f"{self._names[1 - state.player]} cannot play.", style="dim")
+    def _show_rules(self) -> None:
+        self._show(f"{self._display.rules_help()} {self._display.legend}".strip())
+        self._show(_COMMANDS)
 
-
-def _rules_help(game: Game) -> str:
-    display = display_of(game)
-    return f"{display.rules_help()} {display.legend}".strip()
+    def _catch_up(self, moves: Sequence[str]) -> None:
+        """Tell of the moves that the person has not yet seen."""
+        for before, after in list(turns(self._start, moves))[self._moves_shown :]:
+            who = "You play " if before.player == self._seat else f"{self._opponent} plays "
+            self._show(Text(who) + _with_reason(before, after.history[-1]))
+            if after.is_over:
+                mine, theirs = after.scores[self._seat], after.scores[1 - self._seat]
+                scores = f"you {mine}, {self._opponent} {theirs}"
+                self._show(f"Hand {after.hand_number} is over: {scores}.", style="bold")
+                if after.hand_number == 1:
+                    self._show("\nHand 2", style="bold underline")
+            elif after.player == before.player:
+                self._show(f"{self._names[1 - before.player]} cannot play.", style="dim")
+        self._moves_shown = len(moves)
 
 
 def _with_reason(state: State, move: object) -> Text:

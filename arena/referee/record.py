@@ -1,81 +1,84 @@
 """A match before it is played, and after."""
 
-import json
-from collections.abc import Mapping
 from typing import NamedTuple
 
-from arena.sandbox.limits import Fault
+from arena.players.interface import Bot
+from arena.sandbox.clock import Timing
+from arena.sandbox.forfeits import Fault
 
 # A record's outcome is the winner's seat, 0 or 1, or one of these.
 DRAW = 2
 VOID = 3  # both bots were at fault
+GUEST = -1  # the number of a player that is no entry of the run
 
 
 class Fixture(NamedTuple):
-    """Games and bots are known by their places in the run's lists."""
+    """A match to be played. A seat with no bot is a guest's."""
+
+    match: int
+    game: int  # its place among the run's games
+    round: int
+    deal: str
+    bots: tuple[Bot | None, Bot | None]
+    seeds: tuple[int, int]
+
+    @property
+    def players(self) -> tuple[int, int]:
+        first, second = self.bots
+        return first.number if first else GUEST, second.number if second else GUEST
+
+
+class Hand(NamedTuple):
+    text: str  # its moves with tabs between them, which travel far more quickly than a list
+    scores: tuple[int, int]
+
+    @property
+    def moves(self) -> list[str]:
+        return self.text.split("\t") if self.text else []
+
+
+class Record(NamedTuple):
+    """A match that is over. Players are known by their places among the run's entries."""
 
     match: int
     game: int
     round: int
     deal: str
     players: tuple[int, int]
-    seeds: tuple[int, int]
-
-
-class Record(NamedTuple):
-    """Flat, since it is also a row of the database. A hand that never began is all None."""
-
-    match: int
-    game: int
-    round: int
-    deal: str
-    player0: int
-    player1: int
-    outcome: int
-    faults: str | None
-    moves1: str | None = None  # separated by tabs
-    points1_0: int | None = None
-    points1_1: int | None = None
-    moves2: str | None = None
-    points2_0: int | None = None
-    points2_1: int | None = None
-    mean_time0: int | None = None  # CPU microseconds a move
-    worst_time0: int | None = None
-    mean_time1: int | None = None
-    worst_time1: int | None = None
+    hands: list[Hand]  # those that began
+    faults: dict[int, Fault]  # by seat
+    timings: tuple[Timing | None, Timing | None] = (None, None)
 
     @property
-    def players(self) -> tuple[int, int]:
-        return self.player0, self.player1
+    def outcome(self) -> int:
+        if self.faults:
+            return VOID if len(self.faults) == 2 else 1 - next(iter(self.faults))
+        first, second = self.totals()
+        return 0 if first > second else 1 if first < second else DRAW
 
-    def hands(self) -> list[tuple[list[str], list[int]]]:
-        """The moves and scores of each hand that began."""
-        return [
-            (moves.split("\t") if moves else [], [first or 0, second or 0])
-            for moves, first, second in (
-                (self.moves1, self.points1_0, self.points1_1),
-                (self.moves2, self.points2_0, self.points2_1),
-            )
-            if moves is not None
-        ]
+    @property
+    def first_fault(self) -> Fault | None:
+        return next(iter(self.faults.values()), None)
 
     def totals(self) -> tuple[int, int]:
         """Each player's points over both hands."""
-        return (
-            (self.points1_0 or 0) + (self.points2_0 or 0),
-            (self.points1_1 or 0) + (self.points2_1 or 0),
-        )
+        first = second = 0
+        for hand in self.hands:
+            first, second = first + hand.scores[0], second + hand.scores[1]
+        return first, second
+
+    def half_points(self, bot: int) -> int | None:
+        """2 for a win, 1 for a draw and 0 for a loss; None if the match is not rated."""
+        outcome = self.outcome
+        if outcome == VOID:
+            return None
+        return 1 if outcome == DRAW else 2 * (self.players[outcome] == bot)
 
     def all_moves(self) -> list[str]:
-        return [move for moves, _ in self.hands() for move in moves]
-
-    def faults_by_seat(self) -> dict[int, Fault]:
-        listed = json.loads(self.faults) if self.faults else []
-        return {seat: Fault(reason, detail) for seat, reason, detail in listed}
+        return [move for hand in self.hands for move in hand.moves]
 
 
-def forfeited(fixture: Fixture, faults: Mapping[int, Fault], *played: object) -> Record:
-    """The record of a match lost by fault. `played` are the fields from `moves1` on."""
-    outcome = VOID if len(faults) == 2 else 1 - next(iter(faults))
-    listed = json.dumps([[seat, fault.reason, fault.detail] for seat, fault in faults.items()])
-    return Record(*fixture[:4], *fixture.players, outcome, listed, *played)  # type: ignore[arg-type]
+def unplayed(fixture: Fixture, faults: dict[int, Fault]) -> Record:
+    """A match that was lost before its first move."""
+    match, game, round_, deal, *_ = fixture
+    return Record(match, game, round_, deal, fixture.players, [], faults)

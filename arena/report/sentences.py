@@ -170,9 +170,9 @@ def match_result(record: Record, names: Sequence[str]) -> list[str]:
     """How a match ended. `names` are its two players'."""
     lines = [
         f"{names[seat]} forfeits: {fault.reason}: {fault.detail}"
-        for seat, fault in record.faults_by_seat().items()
+        for seat, fault in record.faults.items()
     ]
-    if record.moves1 is None:
+    if not record.hands:
         lines.append("No move was played: that fault came in loading, or on a trial deal.")
     if record.outcome == VOID:
         return [*lines, "Both were at fault, so the match is not rated."]

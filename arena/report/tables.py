@@ -33,11 +33,11 @@ def exported(database: Database, record: Record) -> dict[str, Any]:
         "round": record.round,
         "deal": record.deal,
         "players": players,
-        "hands": [{"moves": moves, "scores": scores} for moves, scores in record.hands()],
+        "hands": [{"moves": hand.moves, "scores": list(hand.scores)} for hand in record.hands],
         "winner": players[record.outcome] if record.outcome < DRAW else None,
         "faults": [
             {"bot": players[seat], "reason": fault.reason, "detail": fault.detail}
-            for seat, fault in record.faults_by_seat().items()
+            for seat, fault in record.faults.items()
         ],
     }
 
@@ -55,7 +55,7 @@ def write_matches_csv(database: Database, out: TextIO) -> None:
         for hand in match["hands"]:
             yield from (" ".join(hand["moves"]), *hand["scores"])
         yield from [None] * 3 * (2 - len(match["hands"]))
-        faults = record.faults_by_seat()
+        faults = record.faults
         for seat in (0, 1):
             yield from faults[seat][:2] if seat in faults else (None, None)
 

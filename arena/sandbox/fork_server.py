@@ -7,10 +7,10 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import arena
-from arena.botside import wire
+from arena.botside import orders
+from arena.sandbox.backend import SandboxLost
 
 # Arena's own folder is on the path only while the package is found: it may hold a `random.py`.
 _PROGRAM = (
@@ -29,12 +29,8 @@ _ENVIRONMENT = {
 }
 
 
-class ForkServerLost(Exception):
-    """The fork server has died, and every bot with it, through no fault of theirs."""
-
-
 class ForkServer:
-    def __init__(self, setup: dict[str, Any]) -> None:
+    def __init__(self, setup: orders.ServerSetup) -> None:
         self.scratch = os.path.realpath(tempfile.mkdtemp(prefix="arena-scratch-"))
         self._socket, far_end = socket.socketpair()
         needed = {name: os.environ[name] for name in ["LD_LIBRARY_PATH"] if name in os.environ}
@@ -48,15 +44,15 @@ class ForkServer:
                 start_new_session=True,
             )
         self.pid = self._server.pid
-        self._request(wire.note(**setup))
+        self._request(orders.as_line(setup))
 
     def fork(self, pipes: Sequence[int]) -> int:
         """Start a process on these question, answer and output pipes. Returns its id."""
-        return self._request(wire.FORK + bytes(wire.NUMBER_SIZE), pipes)
+        return self._request(orders.FORK + bytes(orders.NUMBER_SIZE), pipes)
 
     def reap(self, pid: int) -> int:
         """End a process and return its exit status. Until then its id cannot be reused."""
-        return self._request(wire.REAP + pid.to_bytes(wire.NUMBER_SIZE))
+        return self._request(orders.REAP + pid.to_bytes(orders.NUMBER_SIZE))
 
     def close(self) -> None:
         self._socket.close()
@@ -68,9 +64,9 @@ class ForkServer:
                 socket.send_fds(self._socket, [request], pipes)
             else:
                 self._socket.sendall(request)
-            reply = self._socket.recv(wire.NUMBER_SIZE, socket.MSG_WAITALL)
+            reply = self._socket.recv(orders.NUMBER_SIZE, socket.MSG_WAITALL)
         except ConnectionError:
             reply = b""
         if not reply:
-            raise ForkServerLost
+            raise SandboxLost("the fork server died, and every bot with it")
         return int.from_bytes(reply, signed=True)

@@ -1,8 +1,6 @@
-"""The limits that a bot plays under, and what happens when it breaks one."""
+"""The limits that a bot plays under."""
 
 from dataclasses import dataclass
-from enum import StrEnum
-from typing import NamedTuple
 
 from arena.errors import UsageError
 
@@ -31,29 +29,3 @@ class Limits:
 
 def partial_sandbox(not_enforced: list[str]) -> str:
     return f"Partial sandbox: this system does not restrict {'; '.join(not_enforced)}."
-
-
-class FaultReason(StrEnum):
-    LOAD = "load"
-    EXCEPTION = "exception"
-    ILLEGAL_MOVE = "illegal-move"
-    TIMEOUT = "timeout"
-    MEMORY = "memory"
-    CRASH = "crash"
-    PROTOCOL = "protocol"
-
-
-class Fault(NamedTuple):
-    """Why a bot forfeits. `detail` holds no path and no measured time, so that it repeats."""
-
-    reason: str
-    detail: str
-    traceback: str = ""
-
-
-class Forfeit(Exception):
-    """A bot has lost its match by a fault."""
-
-    def __init__(self, reason: FaultReason, detail: str, traceback: str = "") -> None:
-        super().__init__(detail)
-        self.fault = Fault(reason.value, detail, traceback)

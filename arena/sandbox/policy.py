@@ -9,9 +9,9 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from arena.botside.confine import OWN_PID
+from arena.botside.orders import Policy
 from arena.entries import packages
 
 _SYSTEM = """
@@ -42,7 +42,7 @@ _FCNTL_COMMANDS = (*range(8), 1030)
 _IOCTL_COMMANDS = (0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451)  # isatty and descriptor flags
 
 
-def sandbox_policy(private: Sequence[Path]) -> dict[str, Any]:
+def sandbox_policy(private: Sequence[Path]) -> Policy:
     """The policy for `arena.botside.confine`. No grant reaches into a `private` folder."""
     wanted = [
         *_SYSTEM.split(),
@@ -57,11 +57,11 @@ def sandbox_policy(private: Sequence[Path]) -> dict[str, Any]:
     hidden = [folder.resolve() for folder in private if folder.exists()]
     grants = {grant for root in roots for grant in _around(root, hidden)}
     whole = {path for path, is_whole in grants if is_whole}
-    return {
-        "readable": sorted(str(path) for path in whole if whole.isdisjoint(path.parents)),
-        "listable": sorted(str(path) for path, is_whole in grants if not is_whole),
-        "seccomp": _seccomp_program().hex(),
-    }
+    return Policy(
+        readable=sorted(str(path) for path in whole if whole.isdisjoint(path.parents)),
+        listable=sorted(str(path) for path, is_whole in grants if not is_whole),
+        seccomp=_seccomp_program().hex(),
+    )
 
 
 def _around(root: Path, hidden: Sequence[Path]) -> Iterator[tuple[Path, bool]]:

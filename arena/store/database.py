@@ -11,20 +11,26 @@ from typing import Any, Self
 
 from arena.entries.entry import Entry
 from arena.errors import ArenaError
-from arena.referee.record import DRAW, VOID, Record
+from arena.referee.record import DRAW, VOID, Hand, Record
+from arena.sandbox.clock import Timing
+from arena.sandbox.forfeits import Fault
 from arena.store.settings import Lineup, Settings
 
 FILE = "run.sqlite"
 DRAFT = FILE + ".new"
 FORMAT = 1
 _APPLICATION = int.from_bytes(b"AREN")
+_COLUMNS = """
+    game, round, deal, player0, player1, outcome, faults, moves1, points1_0, points1_1,
+    moves2, points2_0, points2_1, mean_time0, worst_time0, mean_time1, worst_time1
+"""
 _SCHEMA = f"""
     PRAGMA application_id = {_APPLICATION};
     PRAGMA user_version = {FORMAT};
     CREATE TABLE facts (name TEXT PRIMARY KEY, json TEXT NOT NULL);
-    CREATE TABLE matches (match INTEGER PRIMARY KEY, {", ".join(Record._fields[1:])});
+    CREATE TABLE matches (match INTEGER PRIMARY KEY, {_COLUMNS});
 """
-_INSERT = f"INSERT INTO matches VALUES ({', '.join('?' * len(Record._fields))})"
+_INSERT = f"INSERT INTO matches VALUES ({', '.join('?' * 18)})"
 # Who has met in which game. A row that makes no sense gives a pairing that no run has.
 _PAIRINGS = f"""
     SELECT DISTINCT
@@ -112,7 +118,7 @@ class Database:
 
     def add(self, records: Iterable[Record]) -> None:
         with self._storing(), self._connection:
-            self._connection.executemany(_INSERT, records)
+            self._connection.executemany(_INSERT, map(_as_row, records))
 
     def set_lineup(self, lineup: Lineup) -> None:
         self._set("lineup", lineup.to_json())
@@ -159,7 +165,7 @@ class Database:
         with self._reading():
             cursor = self._connection.execute(query, (first, last))
             while rows := cursor.fetchmany(_PAGE_OF_ROWS):
-                yield from map(Record._make, rows)
+                yield from map(_as_record, rows)
 
     def record(self, number: int) -> Record:
         found = list(self.records(number, number)) if 0 < number < 2**62 else []
@@ -241,3 +247,21 @@ class Database:
                 f"Cannot write to {self._path}: {error}. What was stored is whole. "
                 "If the disk is full, make room."
             ) from None
+
+
+def _as_row(record: Record) -> Sequence[object]:
+    faults = [[seat, fault.reason, fault.detail] for seat, fault in record.faults.items()]
+    row = [*record[:4], *record.players, record.outcome, json.dumps(faults) if faults else None]
+    row += [field for hand in record.hands for field in (hand.text, *hand.scores)]
+    row += [None] * 3 * (2 - len(record.hands))
+    return row + [time for timing in record.timings for time in timing or (None, None)]
+
+
+def _as_record(row: Sequence[Any]) -> Record:
+    match, game, round_, deal, first, second, _, faults = row[:8]
+    hands = [Hand(text, (a, b)) for text, a, b in (row[8:11], row[11:14]) if text is not None]
+    by_seat = {seat: Fault(*fault) for seat, *fault in json.loads(faults or "[]")}
+    one, other = (
+        None if mean is None else Timing(mean, worst) for mean, worst in (row[14:16], row[16:])
+    )
+    return Record(match, game, round_, deal, (first, second), hands, by_seat, (one, other))

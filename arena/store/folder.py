@@ -12,7 +12,6 @@ from pathlib import Path
 
 from arena.entries import snapshot
 from arena.errors import ArenaError
-from arena.referee.config import RESULTS_FOLDER
 from arena.store import database, logs
 
 REPORT = "report.html"
@@ -20,13 +19,14 @@ _DATABASE_FILES = [database.FILE + suffix for suffix in ("", "-wal", "-shm", "-j
 _OURS = (*_DATABASE_FILES, REPORT, logs.RUN_LOG, logs.FOLDER, snapshot.FOLDER, database.DRAFT)
 
 
-def find_run(given: str | os.PathLike[str] | None) -> Path:
-    """The folder of the run named, or of the newest under ./results."""
+def find_run(given: str | os.PathLike[str] | None, results: Path) -> Path:
+    """The folder of the run named, or of the newest under `results`."""
     if given is None:
-        runs = list(RESULTS_FOLDER.glob(f"*/{database.FILE}"))
+        runs = list(results.glob(f"*/{database.FILE}"))
         if not runs:
             raise ArenaError(
-                "There is no run under ./results. Name its folder, or type 'arena run'."
+                f"There is no run under {os.path.join(os.curdir, results)}. "
+                "Name its folder, or type 'arena run'."
             )
         return max(runs, key=lambda file: file.stat().st_mtime_ns).parent
     folder = Path(given)
@@ -65,10 +65,10 @@ def locked(folder: Path) -> Iterator[None]:
 class NewFolder:
     """A locked folder with no run in it. `discard` leaves the disk as it was."""
 
-    def __init__(self, out: Path | None) -> None:
+    def __init__(self, out: Path | None, results: Path) -> None:
         self._lock = contextlib.ExitStack()
         try:
-            self.path = out or self._numbered()
+            self.path = out or self._numbered(results)
             self._made = [path for path in (self.path, *self.path.parents) if not path.exists()]
             self._made += [] if out else [self.path]
             self.path.mkdir(parents=True, exist_ok=True)
@@ -78,7 +78,7 @@ class NewFolder:
                 self._lock = stack.pop_all()
         except OSError as error:
             cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
-            where = out or RESULTS_FOLDER
+            where = out or results
             raise ArenaError(f"Cannot write in {where}: {cause}. Choose another --out.") from None
 
     def release(self) -> None:
@@ -91,12 +91,12 @@ class NewFolder:
                 path.rmdir()
 
     @staticmethod
-    def _numbered() -> Path:
+    def _numbered(results: Path) -> Path:
         # Never the seed: a bot can read the path of its own file.
         stem = time.strftime("%Y-%m-%d-%H%M%S")
         for number in count(1):
-            path = RESULTS_FOLDER / (stem if number == 1 else f"{stem}-{number}")
-            RESULTS_FOLDER.mkdir(exist_ok=True)
+            path = results / (stem if number == 1 else f"{stem}-{number}")
+            results.mkdir(exist_ok=True)
             with contextlib.suppress(FileExistsError):
                 path.mkdir()
                 break

@@ -3,11 +3,11 @@
 import contextlib
 import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from arena.entries.entry import Entry
-from arena.players.cache import OUTPUT_LIMIT
+from arena.referee.journal import OUTPUT_LIMIT, BotLogs
 from arena.text import printable
 
 RUN_LOG = "arena.log"
@@ -28,11 +28,11 @@ class Logs:
         line = f"{time.strftime('%Y-%m-%d %H:%M:%S')} {source}: {printable(message)}\n"
         _append(self._folder / RUN_LOG, line)
 
-    def keep(self, output: Mapping[int, bytes], tracebacks: Mapping[int, str]) -> None:
+    def keep(self, logs: BotLogs) -> None:
         """Each kind has its own allowance, so that a flood of output hides no traceback."""
-        for bot, data in output.items():
+        for bot, data in logs.output.items():
             self._add(bot, "output", data.decode("utf-8", "replace"), len(data))
-        for bot, text in tracebacks.items():
+        for bot, text in logs.tracebacks.items():
             self._add(bot, "errors", text, len(text))
 
     def _add(self, bot: int, kind: str, text: str, size: int) -> None:

@@ -7,7 +7,8 @@ from typing import Any, Self
 
 from arena.errors import UsageError
 from arena.ratings.sequential import Hypotheses
-from arena.sandbox.limits import Fault, Limits
+from arena.sandbox.forfeits import Fault
+from arena.sandbox.limits import Limits
 
 MOST_BOTS = 500
 MOST_ROUNDS = 10_000_000

@@ -10,6 +10,7 @@ from arena.games.interface import Game, State, carry_on, play_through
 from arena.games.playoff import PlayoffState
 from arena.games.registry import CombinationName, PlayoffName, load_game, select_games
 from arena.sandbox.limits import Limits
+from arena.workspace import WORKING_FOLDER
 
 Moves = str | Iterable[object]
 
@@ -27,9 +28,9 @@ def check_bot(
 
     asked = [games] if isinstance(games, str) else list(games)
     limits = Limits(move_time=move_time, memory=memory)
-    with Finder(warnings.warn) as finder:
+    with Finder(WORKING_FOLDER.bots, warnings.warn) as finder:
         [verdict] = check_bots(
-            [finder.one(bot)], asked and select_games(asked), limits, warnings.warn
+            [finder.one(bot)], asked and select_games(asked), limits, WORKING_FOLDER, warnings.warn
         )
     if verdict.faults:
         raise AssertionError("\n".join([f"{verdict.bot.name} failed its check", *verdict.lines()]))

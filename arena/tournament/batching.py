@@ -1,79 +1,82 @@
-"""The matches still to hand out, made lazily and cut into batches of a steady duration."""
+"""Begins a pairing's rounds as they are needed, and cuts them into batches of a steady duration."""
 
 import time
 from collections import deque
-from collections.abc import Iterator
-from itertools import islice
 
-from arena.pairing.round_robin import Schedule
-from arena.referee.record import Fixture
+from arena.pairing.interface import Meeting, Pairing
+from arena.players.cache import MOST_LIVE
 from arena.store.database import Database
+from arena.tournament.pace import Pace
 
-_LARGEST_BATCH = 1000
+_GROUP = MOST_LIVE - 2
 _BLOCK_SECONDS = 20  # a large field plays this long, at most, before its rounds are level again
 _LARGEST_BLOCK = 32
 
 
 class Batcher:
-    def __init__(self, schedule: Schedule, database: Database, deadline: float | None) -> None:
-        self._schedule, self._database, self._deadline = schedule, database, deadline
-        self._left = schedule.total - database.count()
-        self._out = 0  # handed out, or made and about to be
-        self._returned: deque[Fixture] = deque()
-        self._fresh = self._fixtures()
-        self._referees = 1
-        # Fading sums, whose ratio is what a match has cost lately.
-        self._played = self._seconds = 0.0
-        self._all_played = self._all_seconds = 0.0
+    def __init__(self, pairing: Pairing, database: Database, deadline: float | None) -> None:
+        self._pairing, self._database, self._deadline = pairing, database, deadline
+        self._stored_before = database.last_match()
+        self._is_large = len(database.entries) > MOST_LIVE
+        self._pace = Pace()
+        self._ready: deque[Meeting] = deque()
+        self._unfinished = 0  # ready, or with a referee
+        self._rounds_begun = self._round_size = 0
 
-    def take(self, seconds: float, referees: int) -> list[Fixture]:
-        """About `seconds` of play; less toward the end, so that all referees finish together."""
-        self._referees = referees
-        wanted = seconds * self._played / self._seconds if self._seconds else 1
-        size = max(
-            1, int(min(wanted, _LARGEST_BATCH, 4 * self._played, self._left / (2 * referees)))
-        )
-        batch = [self._returned.popleft() for _ in range(min(size, len(self._returned)))]
-        batch += islice(iter(lambda: next(self._fresh, None), None), size - len(batch))
-        self._left -= len(batch)
-        return batch
+    def take(self, seconds: float, referees: int) -> list[Meeting]:
+        """About `seconds` of play; less when little is left, so that all referees end together."""
+        size = self._pace.matches_in(seconds)
+        while len(self._ready) < 2 * referees * size and self._begin_rounds(referees):
+            pass
+        size = min(size, max(1, len(self._ready) // (2 * referees)), len(self._ready))
+        return [self._ready.popleft() for _ in range(size)]
 
-    def settle(self, batch: list[Fixture], played: int, seconds: float) -> None:
+    def settle(self, batch: list[Meeting], played: int, seconds: float) -> None:
         """A referee got this far with a batch. The rest goes out again first."""
-        self._returned.extendleft(reversed(batch[played:]))
-        self._left += len(batch) - played
-        self._out -= played
-        self._played = 0.9 * self._played + played
-        self._seconds = 0.9 * self._seconds + seconds
-        self._all_played += played
-        self._all_seconds += seconds
+        self._ready.extendleft(reversed(batch[played:]))
+        self._unfinished -= played
+        self._pace.add(played, seconds)
 
-    def _fixtures(self) -> Iterator[Fixture | None]:
-        """None stands for "nothing yet"."""
-        per_round, database = self._schedule.per_round, self._database
-        rounds, last_stored = database.settings.rounds, database.last_match()
-        start = first = (database.first_missing() - 1) // per_round + 1
-        while first <= rounds and (span := self._span(first - start)):
-            block = range(first, min(first + span, rounds + 1))
-            lowest, highest = (first - 1) * per_round + 1, block[-1] * per_round
-            stored = database.numbers(lowest, highest) if lowest <= last_stored else ()
-            self._out += highest - lowest + 1 - len(stored)
-            yield from self._schedule.fixtures(block, stored)
-            first = block.stop
-            # Games and bots differ in cost, so only a whole round tells what the next will take.
-            while self._deadline and self._out and self._all_played < per_round:
-                yield None
+    def _begin_rounds(self, referees: int) -> bool:
+        """False if no round can be begun now."""
+        block: list[Meeting] = []
+        for _ in range(self._rounds_to_begin(referees)):
+            if not (meetings := self._pairing.next_round()):
+                break
+            block += meetings
+            self._round_size = len(meetings)
+        if not block:
+            return False
+        if block[0].match <= self._stored_before:
+            stored = self._database.numbers(block[0].match, block[-1].match)
+            block = [meeting for meeting in block if meeting.match not in stored]
+        if self._is_large:
+            block.sort(key=_to_start_few_processes)
+        self._rounds_begun += len({meeting.round for meeting in block})
+        self._ready += block
+        self._unfinished += len(block)
+        return True
 
-    def _span(self, rounds_begun: int) -> int:
-        """How many rounds to begin together; none if another would not end by the deadline."""
-        if not rounds_begun or not (self._deadline or self._schedule.is_large):
+    def _rounds_to_begin(self, referees: int) -> int:
+        """How many together; none if another would not end by the deadline."""
+        if not self._rounds_begun or not (self._deadline or self._is_large):
             return 1
-        match_time = self._all_seconds / max(self._all_played, 1) / self._referees
-        round_time = max(match_time * self._schedule.per_round, 1e-9)
-        span = 1.0
-        if self._schedule.is_large:  # starting its processes costs as much as a quick round
-            span = max(span, min(_BLOCK_SECONDS / round_time, _LARGEST_BLOCK, 3 * rounds_begun))
+        # Games and bots differ in cost, so only a whole round tells what the next will take.
+        if self._deadline and self._unfinished and self._pace.matches < self._round_size:
+            return 0
+        match_time = self._pace.seconds_a_match() / referees
+        round_time = max(match_time * self._round_size, 1e-9)
+        rounds = 1.0
+        if self._is_large:  # starting its processes costs as much as a quick round
+            most = min(_LARGEST_BLOCK, 3 * self._rounds_begun)
+            rounds = max(rounds, min(_BLOCK_SECONDS / round_time, most))
         if self._deadline:
-            spare = self._deadline - time.monotonic() - self._out * match_time
-            span = min(span, max(spare, 0) / round_time)
-        return int(span)
+            spare = self._deadline - time.monotonic() - self._unfinished * match_time
+            rounds = min(rounds, max(spare, 0) / round_time)
+        return int(rounds)
+
+
+def _to_start_few_processes(meeting: Meeting) -> tuple[int, int, int]:
+    """A referee cannot keep a large field alive. So it keeps one group, and the rest file past."""
+    low, high = sorted((meeting.first, meeting.second))
+    return low // _GROUP, high, low

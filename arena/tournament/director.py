@@ -1,53 +1,28 @@
 """Plays whatever a stored run still lacks. This is the run's one writer."""
 
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, Protocol, cast
+from collections.abc import Callable
+from functools import partial
 
-from arena.errors import UsageError
-from arena.pairing.duel import Umpire
-from arena.pairing.round_robin import Schedule, load_seed
+from arena.pairing.choice import pairing_for
+from arena.pairing.interface import Meeting, Pairing
+from arena.pairing.seeds import Dealer
 from arena.referee.config import referee_config
 from arena.referee.record import Record
 from arena.sandbox.limits import partial_sandbox
 from arena.store.database import Database
 from arena.store.logs import Logs
+from arena.store.settings import Lineup
 from arena.text import count
 from arena.tournament.batching import Batcher
+from arena.tournament.execution import ExecutionOptions, ProgressListener
 from arena.tournament.reuse import reusable_matches
-from arena.tournament.trials import qualify
+from arena.tournament.trials import Trials
 from arena.workers.cores import usable_cores
 from arena.workers.local import LocalPool
-from arena.workers.pool import HEARTBEAT, Pool, Reply, run_all
+from arena.workers.pool import HEARTBEAT, Pool, Reply, ResultT, drain
 from arena.workers.tasks import PlayMatches, Task
-
-MOST_WORKERS = 256
-
-
-@dataclass(frozen=True)
-class ExecutionOptions:
-    """How to play a run this time. None of it changes a result."""
-
-    workers: int | None = None
-    max_time: float | None = None  # seconds
-    scheduler: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.workers is not None and not 1 <= self.workers <= MOST_WORKERS:
-            raise UsageError(f"--workers must be from 1 to {MOST_WORKERS}, not {self.workers}.")
-        if self.max_time is not None and not self.max_time > 0:
-            raise UsageError("--max-time must be more than zero.")
-
-
-class ProgressListener(Protocol):
-    """Whoever is watching a run."""
-
-    def warn(self, message: str) -> None: ...
-
-    def tell(self, message: str) -> None: ...
-
-    def progress(self, done: int, total: int, note: str) -> None: ...
+from arena.workspace import Workspace
 
 
 class Director:
@@ -56,94 +31,94 @@ class Director:
     ) -> None:
         self._database, self._execution, self._listener = database, execution, listener
         self._logs = Logs(database.folder, database.entries)
-        self._began = time.monotonic()
+        self._dealer = Dealer(database.settings, database.entries)
+        self._deadline = execution.max_time and time.monotonic() + execution.max_time
         self._not_enforced: set[str] = set()
 
-    def conduct(self, reuse: Database | None = None) -> None:
+    def conduct(self, workspace: Workspace, reuse: Database | None = None) -> None:
         database, settings = self._database, self._database.settings
-        names = [entry.name for entry in database.entries]
         self._logs.write("director", f"seed {settings.seed}, {count(settings.rounds, 'round')}")
-        self._pool = self._open_pool()
+        self._pool = self._open_pool(workspace)
         try:
-            lineup = database.lineup
-            if lineup is None:
-                lineup = qualify(settings, names, self._run_all, self._warn)
-                database.set_lineup(lineup)
-            schedule = Schedule(settings, names, lineup)
+            lineup = database.lineup or self._hold_trials()
             if reuse:
-                database.add_not_enforced(
-                    reuse.not_enforced
-                )  # its matches bring their confinement with them
-                database.add(reusable_matches(reuse, database, schedule, self._warn))
-                self._tell(f"Reused {database.count():,} of {count(schedule.total, 'match')}.")
-            self._play(schedule)
+                database.add_not_enforced(reuse.not_enforced)
+                database.add(reusable_matches(reuse, database, self._warn))
+                planned = count(pairing_for(settings, lineup).planned, "match")
+                self._tell(f"Reused {database.count():,} of {planned}.")
+            self._play(pairing_for(settings, lineup), lineup)
         finally:
             self._pool.close()
         self._logs.write("director", f"{count(database.count(), 'match')} stored")
 
-    def _open_pool(self) -> Pool:
-        database, settings = self._database, self._database.settings
-        seeds = [load_seed(settings.seed, entry.name) for entry in database.entries]
-        field = referee_config(
-            settings.games, database.entries, seeds, database.folder, settings.limits
-        )
-        if self._execution.scheduler:
+    def _open_pool(self, workspace: Workspace) -> Pool:
+        database, settings, log = self._database, self._database.settings, self._logs.write
+        config = referee_config(settings.games, database.folder, settings.limits, workspace)
+        if address := self._execution.scheduler:
             from arena.workers.dask_pool import DaskPool
 
-            return DaskPool(self._execution.scheduler, field, self._logs.write, self._warn)
-        return LocalPool(field, self._execution.workers or usable_cores(), self._logs.write)
+            return DaskPool(address, config, database.entries, log, self._warn)
+        return LocalPool(config, self._execution.workers or usable_cores(), log)
 
-    def _run_all(self, tasks: Sequence[Task]) -> Iterator[tuple[Any, Any]]:
-        """Each task with its result, as it finishes."""
-        for task, reply in run_all(self._pool, tasks):
-            self._take_note(reply)
-            yield task, reply.result
+    def _hold_trials(self) -> Lineup:
+        trials = Trials(self._database.settings, self._dealer.bots, self._submit, self._warn)
+        trials.load_bots()
+        drain(self._pool)
+        trials.play_trial_matches()
+        drain(self._pool)
+        self._database.set_lineup(lineup := trials.lineup())
+        return lineup
 
-    def _play(self, schedule: Schedule) -> None:
-        database, pool, max_time = self._database, self._pool, self._execution.max_time
-        assert database.lineup is not None
-        batcher = Batcher(schedule, database, self._began + max_time if max_time else None)
-        umpire = Umpire(database) if database.settings.duel else None
+    def _play(self, pairing: Pairing, lineup: Lineup) -> None:
+        database, pool = self._database, self._pool
+        pairing.restore(database.records(), database.first_missing())
+        batcher = Batcher(pairing, database, self._deadline)
+        to_store: list[Record] = []
+
+        def settle(batch: list[Meeting], reply: Reply[list[Record]]) -> None:
+            batcher.settle(batch, len(reply.result), reply.seconds)
+            to_store.extend(pairing.accept(reply.result))
+
         stored = database.count()
-        self._tell(self._programme(schedule, stored))
-        arrived: list[Record] = []
-        while not (umpire and umpire.has_decided):
+        self._tell(self._programme(pairing.planned - stored, more=stored > 0))
+        while True:
             # New work goes out before old work is stored, so that no referee waits for the disk.
-            while pool.outstanding < max(pool.size, 1) and (
-                batch := batcher.take(pool.batch_seconds, max(pool.size, 1))
+            referees = max(pool.size, 1)
+            while pool.outstanding < referees and (
+                batch := batcher.take(pool.batch_seconds, referees)
             ):
-                pool.submit(
-                    PlayMatches(batch, 2 * pool.batch_seconds, database.lineup.failed_trials)
-                )
-            if accepted := umpire.accept(arrived) if umpire else arrived:
-                database.add(accepted)
-                stored += len(accepted)
-            self._listener.progress(stored, schedule.total, umpire.standing() if umpire else "")
-            if not pool.outstanding:
+                fixtures = list(map(self._dealer.fixture, batch))
+                task = PlayMatches(fixtures, 2 * pool.batch_seconds, lineup.failed_trials)
+                self._submit(task, partial(settle, batch))
+            if to_store:
+                database.add(to_store)
+                stored += len(to_store)
+                to_store.clear()
+            self._listener.progress(stored, pairing.planned, pairing.status())
+            if stored == pairing.planned or not pool.outstanding:
                 break
-            arrived = []
-            for task, reply in pool.collect(HEARTBEAT):
-                self._take_note(reply)
-                batcher.settle(cast(PlayMatches, task).fixtures, len(reply.result), reply.seconds)
-                arrived += reply.result
-        if umpire and umpire.has_decided:
-            database.set_rounds(stored)
+            pool.wait(HEARTBEAT)
+        if pairing.rounds != database.settings.rounds:
+            database.set_rounds(pairing.rounds)
 
-    def _programme(self, schedule: Schedule, stored: int) -> str:
+    def _programme(self, matches: int, *, more: bool) -> str:
         settings = self._database.settings
         games = (
             settings.games[0] if len(settings.games) == 1 else count(len(settings.games), "game")
         )
-        matches = count(schedule.total - stored, "more match" if stored else "match")
-        cap = "up to " if settings.duel else ""
-        return f"Playing {cap}{matches} of {games}, seed {settings.seed}."
+        amount = "up to " * bool(settings.duel) + count(matches, "more match" if more else "match")
+        return f"Playing {amount} of {games}, seed {settings.seed}."
 
-    def _take_note(self, reply: Reply) -> None:
-        self._logs.keep(reply.output, reply.tracebacks)
-        if new_not_enforced := [gap for gap in reply.not_enforced if gap not in self._not_enforced]:
-            self._not_enforced.update(new_not_enforced)
-            self._database.add_not_enforced(new_not_enforced)
-            self._warn(partial_sandbox(new_not_enforced))
+    def _submit(self, task: Task[ResultT], then: Callable[[Reply[ResultT]], None]) -> None:
+        def answered(reply: Reply[ResultT]) -> None:
+            self._logs.keep(reply.logs)
+            if unheard := [each for each in reply.not_enforced if each not in self._not_enforced]:
+                self._not_enforced.update(unheard)
+                self._database.add_not_enforced(unheard)
+                self._warn(partial_sandbox(unheard))
+            then(reply)
+
+        self._pool.submit(task, answered)
 
     def _warn(self, message: str) -> None:
         self._logs.write("director", message)

@@ -3,11 +3,14 @@
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
-from functools import lru_cache
+from itertools import groupby
+from operator import attrgetter
 
 from arena.entries.entry import Entry
 from arena.entries.versions import is_same
-from arena.pairing.round_robin import Schedule
+from arena.pairing.choice import pairing_for
+from arena.pairing.interface import Meeting
+from arena.pairing.seeds import Dealer
 from arena.referee.record import Record
 from arena.store.database import Database
 from arena.store.settings import Settings
@@ -15,35 +18,46 @@ from arena.tournament.provenance import warn_of_other_versions
 
 
 def reusable_matches(
-    earlier: Database, current: Database, schedule: Schedule, warn: Callable[[str], None]
+    earlier: Database, current: Database, warn: Callable[[str], None]
 ) -> Iterator[Record]:
-    """The earlier run's records, renumbered for this one."""
+    """The earlier run's records, renumbered for this one.
+
+    This run's pairing is played through with the earlier run as its only referee.
+    """
     assert current.lineup is not None
-    if earlier.lineup is None:
-        return
     if options := list(_other_options(earlier.settings, current.settings)):
         warn(f"Nothing is reused: the earlier run had {', '.join(options)}.")
         return
     warn_of_other_versions(earlier, warn)
     bots, games = _same_bots(earlier, current, warn), _same_games(earlier, current, warn)
+    pairing = pairing_for(current.settings, current.lineup)
+    dealer = Dealer(current.settings, current.entries)
     # A bot that failed its trial, then or now, had or has its matches recorded unplayed.
-    failed = earlier.lineup.failed_trials
+    failed_then = earlier.lineup.failed_trials if earlier.lineup else {}
     failed_now = current.lineup.failed_trials
-    deal_of = lru_cache(maxsize=len(games) + 1)(schedule.deal)
-    for record in earlier.records(last=current.settings.rounds * earlier.lineup.matches_a_round()):
-        game = games.get(record.game)
-        first, second = bots.get(record.player0), bots.get(record.player1)
-        if game is None or first is None or second is None:
-            continue
-        place = schedule.places.get((game, min(first, second), max(first, second)))
-        if (
-            place
-            and record.deal == deal_of(game, record.round)
-            and failed.get((record.game, record.player0)) == failed_now.get((game, first))
-            and failed.get((record.game, record.player1)) == failed_now.get((game, second))
-        ):
-            number = (record.round - 1) * schedule.per_round + place
-            yield Record(number, game, record.round, record.deal, first, second, *record[6:])
+
+    meetings = pairing.next_round()
+    for round_, records in groupby(earlier.records(), attrgetter("round")):
+        while meetings and meetings[0].round < round_:
+            meetings = pairing.next_round()
+        if not meetings:
+            break
+        wanted: dict[tuple[int, ...], Meeting] = {
+            (each.game, each.first, each.second): each for each in meetings
+        }
+        for record in records:
+            key = games.get(record.game, -1), *(bots.get(bot, -1) for bot in record.players)
+            if (
+                (meeting := wanted.get(key))
+                and record.deal == dealer.deal(meeting.game, round_)
+                and all(
+                    failed_then.get((record.game, bot)) == failed_now.get((meeting.game, bots[bot]))
+                    for bot in record.players
+                )
+            ):
+                players = meeting.first, meeting.second
+                copy = record._replace(match=meeting.match, game=meeting.game, players=players)
+                yield from pairing.accept([copy])
 
 
 def _other_options(then: Settings, now: Settings) -> Iterator[str]:

@@ -10,8 +10,10 @@ from arena.errors import ArenaError
 from arena.store.database import FILE, Database, create_database, open_checked
 from arena.store.folder import NewFolder, locked, resume_command
 from arena.tournament import provenance
-from arena.tournament.director import Director, ExecutionOptions, ProgressListener
+from arena.tournament.director import Director
+from arena.tournament.execution import ExecutionOptions, ProgressListener
 from arena.tournament.request import Request, bots_and_settings
+from arena.workspace import Workspace
 
 
 class Interrupted(KeyboardInterrupt):
@@ -22,12 +24,14 @@ class Interrupted(KeyboardInterrupt):
         self.folder = folder
 
 
-def start(request: Request, execution: ExecutionOptions, listener: ProgressListener) -> Path:
+def start(
+    request: Request, execution: ExecutionOptions, listener: ProgressListener, workspace: Workspace
+) -> Path:
     """Play a new run, and return its folder. One that is refused leaves nothing behind."""
     with contextlib.ExitStack() as stack:
-        with Finder(listener.warn) as finder:
+        with Finder(workspace.bots, listener.warn) as finder:
             bots, settings = bots_and_settings(request, finder, listener.warn)
-            folder = NewFolder(request.out)
+            folder = NewFolder(request.out, workspace.results)
             stack.callback(folder.release)
             try:
                 entries = snapshot.enter(bots, folder.path)
@@ -41,7 +45,7 @@ def start(request: Request, execution: ExecutionOptions, listener: ProgressListe
         try:
             with database:
                 database.start_writing()
-                Director(database, execution, listener).conduct(earlier)
+                Director(database, execution, listener).conduct(workspace, earlier)
         except ArenaError:
             if database.lineup is None:
                 folder.discard()
@@ -49,7 +53,9 @@ def start(request: Request, execution: ExecutionOptions, listener: ProgressListe
     return folder.path
 
 
-def resume(folder: Path, execution: ExecutionOptions, listener: ProgressListener) -> Path:
+def resume(
+    folder: Path, execution: ExecutionOptions, listener: ProgressListener, workspace: Workspace
+) -> Path:
     """Play what a run still lacks, and return its folder."""
     with locked(folder), open_checked(folder) as database:
         lineup = database.lineup
@@ -60,7 +66,7 @@ def resume(folder: Path, execution: ExecutionOptions, listener: ProgressListener
         provenance.warn_of_other_versions(database, listener.warn)
         with _resumably(folder):
             database.start_writing()
-            Director(database, execution, listener).conduct()
+            Director(database, execution, listener).conduct(workspace)
     return folder
 
 

@@ -1,73 +1,83 @@
 """Before the first round: who enters which game, and who cannot play at all."""
 
-from collections.abc import Callable, Iterator, Sequence
-from fnmatch import fnmatchcase
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
 
+from arena.entries.entry import enters
 from arena.errors import UsageError
 from arena.games.registry import game_names
-from arena.sandbox.limits import Fault
+from arena.players.interface import Bot
+from arena.sandbox.forfeits import Fault
 from arena.store.settings import Lineup, Settings
-from arena.workers.tasks import ATTEMPTS, Inspect, Task, Trial
-
-RunAll = Callable[[Sequence[Task]], Iterator[tuple[Any, Any]]]
-
-
-def enters(declared: list[str] | None, game: str) -> bool:
-    """Whether a bot with this GAMES plays the game."""
-    return declared is None or any(
-        fnmatchcase(game, pattern.strip().lower()) or pattern == game for pattern in declared
-    )
+from arena.workers.pool import Reply, Submit
+from arena.workers.tasks import ATTEMPTS, Inspect, Trial
 
 
-def qualify(
-    settings: Settings, names: Sequence[str], run_all: RunAll, warn: Callable[[str], None]
-) -> Lineup:
-    games, bots = range(len(settings.games)), range(len(names))
-    declared: dict[int, list[str] | None] = {}
-    failed: dict[tuple[int, int], Fault] = {}
-    for task, result in run_all([Inspect(bot) for bot in bots]):
-        declared[task.bot] = None if isinstance(result, Fault) else result
+class Trials:
+    """Each step submits tasks, which must all be answered before the next."""
+
+    def __init__(
+        self, settings: Settings, bots: Sequence[Bot], submit: Submit, warn: Callable[[str], None]
+    ) -> None:
+        self._games, self._bots, self._submit, self._warn = settings.games, bots, submit, warn
+        self._names = [bot.entry.name for bot in bots]
+        self._gauntlet = self._names.index(settings.gauntlet) if settings.gauntlet else None
+        self._declared: dict[int, list[str] | None] = {}
+        self._entrants: list[list[int]] = []
+        self._failed: dict[tuple[int, int], Fault] = {}
+
+    def load_bots(self) -> None:
+        for bot in self._bots:
+            self._submit(Inspect(bot), partial(self._loaded, bot.number))
+
+    def play_trial_matches(self) -> None:
+        self._settle_entrants()
+        for game, entrants in enumerate(self._entrants):
+            for bot in entrants:
+                if (game, bot) not in self._failed:
+                    self._submit(Trial(self._bots[bot], game), partial(self._tried, game, bot))
+
+    def lineup(self) -> Lineup:
+        failed = {key: fault._replace(traceback="") for key, fault in sorted(self._failed.items())}
+        return Lineup(self._entrants, self._gauntlet, failed)
+
+    def _loaded(self, bot: int, reply: Reply[list[str] | Fault | None]) -> None:
+        name, result = self._names[bot], reply.result
+        self._declared[bot] = None if isinstance(result, Fault) else result
         if isinstance(result, Fault):
-            failed |= {(game, task.bot): result for game in games}
-            warn(f"{names[task.bot]} does not load, and forfeits every match: {result.detail}")
+            self._failed |= {(game, bot): result for game in range(len(self._games))}
+            self._warn(f"{name} does not load, and forfeits every match: {result.detail}")
         elif not any(enters(result, game) for game in game_names()):
-            warn(
-                f"{names[task.bot]} plays nothing: its GAMES matches no rule set in 'arena games'."
-            )
-        elif not any(enters(result, game) for game in settings.games):
-            warn(f"{names[task.bot]} sits out: its GAMES leaves out {', '.join(settings.games)}.")
+            self._warn(f"{name} plays nothing: its GAMES matches no rule set in 'arena games'.")
+        elif not any(enters(result, game) for game in self._games):
+            self._warn(f"{name} sits out: its GAMES leaves out {', '.join(self._games)}.")
 
-    entrants = [[bot for bot in bots if enters(declared[bot], game)] for game in settings.games]
-    gauntlet = names.index(settings.gauntlet) if settings.gauntlet else None
-    problems = {
-        game: _problem(settings.games[game], entrants[game], names, gauntlet) for game in games
-    }
-    for game, problem in problems.items():
-        if problem:
-            # Whoever asks for every game means every one that can be played.
-            if all(problems.values()) or settings.games != game_names():
-                raise UsageError(f"{problem} Add a bot, or change --game or a bot's GAMES.")
-            warn(f"{problem} It is left out.")
-            entrants[game] = []
-
-    trials = [
-        Trial(bot, game) for game in games for bot in entrants[game] if (game, bot) not in failed
-    ]
-    for task, fault in run_all(trials):
-        if fault:
-            failed[task.game, task.bot] = fault
-            warn(
-                f"{names[task.bot]} failed all {ATTEMPTS} trials of {settings.games[task.game]}, "
+    def _tried(self, game: int, bot: int, reply: Reply[Fault | None]) -> None:
+        if fault := reply.result:
+            self._failed[game, bot] = fault
+            self._warn(
+                f"{self._names[bot]} failed all {ATTEMPTS} trials of {self._games[game]}, "
                 f"and forfeits its matches: {fault.reason}: {fault.detail}"
             )
-    return Lineup(entrants, gauntlet, {key: Fault(*failed[key][:2]) for key in sorted(failed)})
 
+    def _settle_entrants(self) -> None:
+        bots = range(len(self._bots))
+        self._entrants = [
+            [bot for bot in bots if enters(self._declared[bot], game)] for game in self._games
+        ]
+        problems = list(map(self._problem, self._games, self._entrants))
+        for game, problem in enumerate(problems):
+            if problem:
+                # Whoever asks for every game means every one that can be played.
+                if all(problems) or self._games != game_names():
+                    raise UsageError(f"{problem} Add a bot, or change --game or a bot's GAMES.")
+                self._warn(f"{problem} It is left out.")
+                self._entrants[game] = []
 
-def _problem(game: str, entrants: list[int], names: Sequence[str], gauntlet: int | None) -> str:
-    if gauntlet is not None and gauntlet not in entrants:
-        return f"{names[gauntlet]} does not enter {game}."
-    if len(entrants) < 2:
-        who = f"only {names[entrants[0]]} enters it" if entrants else "none enters it"
-        return f"{game} needs at least two bots, and {who}."
-    return ""
+    def _problem(self, game: str, entrants: list[int]) -> str:
+        if self._gauntlet is not None and self._gauntlet not in entrants:
+            return f"{self._names[self._gauntlet]} does not enter {game}."
+        if len(entrants) < 2:
+            who = f"only {self._names[entrants[0]]} enters it" if entrants else "none enters it"
+            return f"{game} needs at least two bots, and {who}."
+        return ""

@@ -8,8 +8,6 @@ from collections.abc import Iterable, Iterator
 from math import ceil
 from pathlib import Path
 
-from arena.sandbox import process_stats
-
 _DEEPEST = 64
 
 
@@ -53,7 +51,9 @@ class CoreClaim:
         self._claim: socket.socket | None = None
         self._cores: list[int] = []
         if sys.platform == "linux":
-            here = process_stats.current_core()  # the system has just chosen it as the least busy
+            from arena.sandbox.linux import current_core
+
+            here = current_core()  # the system has just chosen it as the least busy
             self._cores = sorted(os.sched_getaffinity(0), key=lambda core: core != here)
             # The bots inherit this. With no one interrupting the sender, a move is two switches.
             with contextlib.suppress(OSError):

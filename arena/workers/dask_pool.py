@@ -6,17 +6,19 @@ import threading
 import time
 import uuid
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 
+from arena.entries import packages, versions
+from arena.entries.entry import Entry
 from arena.entries.packages import DISTRIBUTION
 from arena.errors import ArenaError
-from arena.players.cache import RefereeConfig
+from arena.referee.config import RefereeConfig
 from arena.text import one_line
 from arena.workers import dask_worker
-from arena.workers.pool import Job, Log, Reply
+from arena.workers.pool import Job, Log, Reply, ResultT
 from arena.workers.tasks import Task
 
 _CONNECT_SECONDS = 4
@@ -35,7 +37,12 @@ class DaskPool:
     batch_seconds = 0.5
 
     def __init__(
-        self, address: str, field: RefereeConfig, log: Log, warn: Callable[[str], None]
+        self,
+        address: str,
+        config: RefereeConfig,
+        entries: Sequence[Entry],
+        log: Log,
+        warn: Callable[[str], None],
     ) -> None:
         try:
             import distributed
@@ -56,12 +63,18 @@ class DaskPool:
                 "Check the address, and that 'dask scheduler' is running."
             ) from None
         self._run = uuid.uuid4().hex
-        self._parcel = dask_worker.pack(field)
+        self._root = config.root
+        self._requirements = dask_worker.Requirements(
+            packages.fingerprint("arena"),
+            versions.game_digests(config.setup.games),
+            [entry for entry in entries if entry.target],
+            config.limits,
+        )
         self._waiting: deque[Job] = deque()
         self._errands: dict[Any, _Errand] = {}  # by future
         self._news = threading.Event()  # set when any errand ends
         self._threads: dict[str, int] = {}
-        self._admitted: set[str] = set()
+        self._admitted: dict[str, set[Entry]] = {}  # with the entries that each has been sent
         self._refused: set[str] = set()
         self._roll_called = 0.0
         self._said_waiting = False
@@ -74,12 +87,12 @@ class DaskPool:
     def outstanding(self) -> int:
         return len(self._waiting) + sum(1 for errand in self._errands.values() if errand.job)
 
-    def submit(self, task: Task) -> None:
-        self._waiting.append(Job(task))
+    def submit(self, task: Task[ResultT], then: Callable[[Reply[ResultT]], None]) -> None:
+        self._waiting.append(Job(task, then))
         with self._connected():
             self._hand_out()
 
-    def collect(self, timeout: float) -> list[tuple[Task, Reply]]:
+    def wait(self, timeout: float) -> None:
         with self._connected():
             if time.monotonic() - self._roll_called > _ROLL_CALL_SECONDS:
                 self._call_roll()
@@ -88,7 +101,8 @@ class DaskPool:
             done = [future for future in self._errands if future.done()]
             finished = [result for future in done if (result := self._finish(future))]
             self._hand_out()
-        return finished
+        for job, reply in finished:
+            job.then(reply)
 
     def close(self) -> None:
         with contextlib.suppress(Exception):  # workers also clear up after a director that vanishes
@@ -117,13 +131,14 @@ class DaskPool:
     def _call_roll(self) -> None:
         self._roll_called = time.monotonic()
         self._threads = self._client.nthreads()
-        self._admitted &= self._threads.keys()
+        for worker in self._admitted.keys() - self._threads.keys():
+            del self._admitted[worker]
         for future, errand in list(self._errands.items()):
             if errand.worker not in self._threads:
                 future.cancel()
                 self._lose(self._errands.pop(future), "is gone")
         pending = {errand.worker for errand in self._errands.values()}
-        for worker in self._threads.keys() - self._admitted - self._refused - pending:
+        for worker in self._threads.keys() - self._admitted.keys() - self._refused - pending:
             self._admit(worker)
         if self._threads and self._threads.keys() <= self._refused:
             raise ArenaError("Every worker was refused. Install the same packages on them as here.")
@@ -136,14 +151,14 @@ class DaskPool:
         answers = self._client.run(version, DISTRIBUTION, workers=[worker], on_error="return")
         theirs, ours = answers.get(worker), version(DISTRIBUTION)
         if theirs == ours:
-            self._send(_Errand(worker, None), dask_worker.admit, self._parcel)
+            self._send(_Errand(worker, None), dask_worker.admit, self._requirements)
         elif not isinstance(theirs, OSError):
             has = f"Arena {theirs}" if isinstance(theirs, str) else "no Arena"
             self._refuse(worker, f"it has {has}, and this is Arena {ours}")
 
     def _refuse(self, worker: str, cause: object) -> None:
         self._refused.add(worker)
-        self._admitted.discard(worker)
+        self._admitted.pop(worker, None)
         name = self._client.run(dask_worker.own_name(), workers=[worker], on_error="return").get(
             worker
         )
@@ -152,10 +167,11 @@ class DaskPool:
 
     def _hand_out(self) -> None:
         busy = Counter(errand.worker for errand in self._errands.values())
-        for worker in self._admitted:
+        for worker, sent in self._admitted.items():
             for _ in range(min(self._threads[worker] - busy[worker], len(self._waiting))):
                 job = self._waiting.popleft()
-                self._send(_Errand(worker, job), dask_worker.perform, job.task)
+                parcel = dask_worker.pack(job.task, _entries_in(job) - sent, self._root)
+                self._send(_Errand(worker, job), dask_worker.perform, parcel)
 
     def _send(self, errand: _Errand, function: Callable[..., object], argument: object) -> None:
         call = dask_worker.Call(function, self._run, argument)
@@ -164,7 +180,7 @@ class DaskPool:
         self._errands[future] = errand
         future.add_done_callback(lambda _: self._news.set())
 
-    def _finish(self, future: Any) -> tuple[Task, Reply] | None:
+    def _finish(self, future: Any) -> tuple[Job, Reply[Any]] | None:
         errand = self._errands.pop(future)
         try:
             reply, lines = future.result(timeout=_CONNECT_SECONDS)
@@ -174,21 +190,26 @@ class DaskPool:
             self._refuse(errand.worker, error)
             return None
         except Exception as error:  # Dask has several types for a worker that died under a task
-            self._admitted.discard(errand.worker)
+            self._admitted.pop(errand.worker, None)
             self._lose(errand, f"failed ({type(error).__name__})")
             return None
         for source, message in lines:
             self._log(f"{errand.worker} {source}", message)
         if errand.job is None:
             if errand.worker in self._threads:
-                self._admitted.add(errand.worker)
+                self._admitted[errand.worker] = set()
         elif reply is None:
             self._lose(errand, "lost a referee")
         else:
-            return errand.job.task, reply
+            self._admitted.get(errand.worker, set()).update(_entries_in(errand.job))
+            return errand.job, reply
         return None
 
     def _lose(self, errand: _Errand, what_happened: str) -> None:
         if errand.job:
             self._log("director", f"{errand.worker} {what_happened}; its matches go out again")
             self._waiting.appendleft(errand.job.lost())
+
+
+def _entries_in(job: Job) -> set[Entry]:
+    return {bot.entry for bot in job.task.bots()}

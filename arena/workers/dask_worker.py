@@ -1,36 +1,44 @@
 """What runs on a cluster's worker: a copy of the run's entries, and ordinary local referees."""
 
-import multiprocessing
 import os
 import tempfile
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from arena.entries import packages, snapshot, versions
+from arena.entries.entry import Entry
 from arena.entries.files import entry_files
 from arena.errors import ArenaError
-from arena.players.cache import RefereeConfig
 from arena.referee.config import referee_config
-from arena.workers.local import RefereeProcess
+from arena.sandbox.limits import Limits
 from arena.workers.pool import Reply
+from arena.workers.referee_process import RefereeProcess
 from arena.workers.tasks import PlayMatches, Task
 
 _ABANDONED_SECONDS = 60
-Outcome = tuple[Reply | None, list[tuple[str, str]]]  # and the lines logged meanwhile
+Outcome = tuple[Reply[Any] | None, list[tuple[str, str]]]  # and the lines logged meanwhile
+
+
+@dataclass(frozen=True)
+class Requirements:
+    """What a worker must have installed, by digest, and the limits that it is to keep."""
+
+    arena: str
+    games: dict[str, str]
+    installed_bots: list[Entry]
+    limits: Limits
 
 
 @dataclass(frozen=True)
 class Parcel:
-    """All that a worker needs, so that it needs no shared disk."""
+    """A task, and the entries that the worker has yet to see, so that it needs no shared disk."""
 
-    field: RefereeConfig
-    files: dict[str, bytes]
-    arena: str
-    games: dict[str, str]
+    task: Task[Any]
+    entries: dict[Entry, dict[str, bytes]]  # each one's files, by their paths
 
 
 @dataclass(frozen=True)
@@ -45,14 +53,12 @@ class Call:
         return self.function(self.run, self.argument)
 
 
-def pack(field: RefereeConfig) -> Parcel:
-    files = {
-        str(file.relative_to(field.root)): file.read_bytes()
-        for entry in field.entries
-        if entry.path
-        for file in entry_files((field.root / entry.path).parent)
-    }
-    return Parcel(field, files, packages.fingerprint("arena"), versions.game_digests(field.games))
+def pack(task: Task[Any], entries: Iterable[Entry], root: Path) -> Parcel:
+    def files_of(entry: Entry) -> dict[str, bytes]:
+        files = entry_files((root / entry.path).parent) if entry.path else []
+        return {str(file.relative_to(root)): file.read_bytes() for file in files}
+
+    return Parcel(task, {entry: files_of(entry) for entry in entries})
 
 
 def own_name() -> Callable[[Any], object]:
@@ -61,28 +67,22 @@ def own_name() -> Callable[[Any], object]:
     return lambda dask_worker: dask_worker.name
 
 
-class _Outpost:
-    def __init__(self, parcel: Parcel) -> None:
+class _Referees:
+    """One run's referees and entries on this worker."""
+
+    def __init__(self, needed: Requirements) -> None:
         from distributed import get_worker
 
+        games = versions.game_digests(needed.games)
+        different = ["Arena"] if packages.fingerprint("arena") != needed.arena else []
+        different += [f"the game {name}" for name in games if games[name] != needed.games[name]]
+        _refuse_any(different + _changed_bots(needed.installed_bots, Path()))
         # Dask clears its own folder after a worker that is killed.
         self._folder = tempfile.TemporaryDirectory(
             prefix="arena-", dir=get_worker().local_directory
         )
-        root, field = Path(self._folder.name), parcel.field
-        for name, data in parcel.files.items():
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
-            (root / name).write_bytes(data)
-        games = versions.game_digests(field.games)
-        different = ["Arena"] if packages.fingerprint("arena") != parcel.arena else []
-        different += [f"the game {name}" for name in games if games[name] != parcel.games[name]]
-        different += [f"the bot {name}" for name in snapshot.changed_entries(field.entries, root)]
-        if different:
-            self._folder.cleanup()
-            raise ArenaError(f"it lacks, or has another version of, {', '.join(different)}")
-        self._field = referee_config(
-            field.games, field.entries, field.load_seeds, root, field.limits
-        )
+        self._config = referee_config(list(games), Path(self._folder.name), needed.limits, [])
+        self._entries = set(needed.installed_bots)
         self._lock = threading.Condition()
         self._idle: list[RefereeProcess] = []
         self._busy: set[RefereeProcess] = set()
@@ -90,15 +90,17 @@ class _Outpost:
         self._last_used = time.monotonic()
         self._dismissed = False
 
-    def perform(self, task: Task) -> Outcome:
+    def perform(self, parcel: Parcel) -> Outcome:
         with self._lock:
             if self._dismissed:
                 raise LookupError("the run is over")
+            for entry in parcel.entries.keys() - self._entries:
+                self._unpack(entry, parcel.entries[entry])
             referee = self._idle.pop() if self._idle else self._hire()
             self._busy.add(referee)
         reply = None
         try:
-            referee.send(task)
+            referee.send(parcel.task)
             reply = referee.receive()
         finally:
             with self._lock:
@@ -132,36 +134,50 @@ class _Outpost:
                 referee.close()
         self._folder.cleanup()
 
+    def _unpack(self, entry: Entry, files: dict[str, bytes]) -> None:
+        root = self._config.root
+        for name, data in files.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_bytes(data)
+        _refuse_any(_changed_bots([entry], root))
+        self._entries.add(entry)
+
     def _hire(self) -> RefereeProcess:
-        # Dask's workers are daemons, which may not have children lest those be orphaned. Ours
-        # watch their parent.
-        multiprocessing.current_process().daemon = False
         name = f"referee {os.getpid()}.{len(self._busy) + 1}"
-        return RefereeProcess(name, self._field, lambda *line: self._lines.append(line))
+        return RefereeProcess(name, self._config, lambda *line: self._lines.append(line))
 
 
-_outposts: dict[str, _Outpost] = {}
+def _changed_bots(entries: Iterable[Entry], root: Path) -> list[str]:
+    return [f"the bot {name}" for name in snapshot.changed_entries(entries, root)]
 
 
-def admit(run: str, parcel: Parcel) -> Outcome:
+def _refuse_any(different: list[str]) -> None:
+    if different:
+        raise ArenaError(f"it lacks, or has another version of, {', '.join(different)}")
+
+
+_by_run: dict[str, _Referees] = {}
+
+
+def admit(run: str, needed: Requirements) -> Outcome:
     """Check this worker's code and confinement. Raises ArenaError if it must not play."""
     dismiss(run)
-    outpost = _outposts[run] = _Outpost(parcel)
+    referees = _by_run[run] = _Referees(needed)
 
     def tend() -> None:
-        outpost.close_when_done()
-        if _outposts.get(run) is outpost:
-            del _outposts[run]
+        referees.close_when_done()
+        if _by_run.get(run) is referees:
+            del _by_run[run]
 
     threading.Thread(target=tend, daemon=True).start()
-    return outpost.perform(PlayMatches([], 0, {}))
+    return referees.perform(Parcel(PlayMatches([], 0, {}), {}))
 
 
-def perform(run: str, task: Task) -> Outcome:
+def perform(run: str, parcel: Parcel) -> Outcome:
     """Raises LookupError if this worker needs admitting again."""
-    return _outposts[run].perform(task)
+    return _by_run[run].perform(parcel)
 
 
 def dismiss(run: str) -> None:
-    if outpost := _outposts.get(run):
-        outpost.dismiss()
+    if referees := _by_run.get(run):
+        referees.dismiss()

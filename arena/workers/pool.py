@@ -1,34 +1,42 @@
 """What the director needs of its referees, whether they are here or on a cluster."""
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Callable
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from arena.errors import ArenaError
+from arena.referee.journal import BotLogs
 from arena.workers.tasks import Task
 
+ResultT = TypeVar("ResultT")
 Log = Callable[[str, str], None]  # takes a line's source and its message
 HEARTBEAT = 0.25  # seconds between looks at the pool when nothing finishes
 _MOST_LOSSES = 8
 
 
-class Reply(NamedTuple):
-    result: Any
+class Reply(NamedTuple, Generic[ResultT]):
+    result: ResultT
     seconds: float
-    not_enforced: list[str]  # what that machine's confinement leaves unenforced
-    output: dict[int, bytes]
-    tracebacks: dict[int, str]
+    not_enforced: list[str]  # by that machine's sandbox
+    logs: BotLogs
 
 
 class Job(NamedTuple):
-    """A task, and how many referees have died with it in hand."""
+    """A task, who is to hear of its reply, and how many referees have died with it in hand."""
 
-    task: Task
+    task: Task[Any]
+    then: Callable[[Reply[Any]], None]
     losses: int = 0
 
     def lost(self) -> "Job":
         if self.losses >= _MOST_LOSSES:
             raise ArenaError("Referees keep dying on the same match. arena.log may say why.")
-        return Job(self.task, self.losses + 1)
+        return self._replace(losses=self.losses + 1)
+
+
+class Submit(Protocol):
+    """`Pool.submit`, or something that stands before it."""
+
+    def __call__(self, task: Task[ResultT], then: Callable[[Reply[ResultT]], None]) -> None: ...
 
 
 class Pool(Protocol):
@@ -42,20 +50,18 @@ class Pool(Protocol):
 
     @property
     def outstanding(self) -> int:
-        """Tasks submitted and not yet collected."""
+        """Tasks submitted and not yet answered."""
 
-    def submit(self, task: Task) -> None: ...
+    def submit(self, task: Task[ResultT], then: Callable[[Reply[ResultT]], None]) -> None: ...
 
-    def collect(self, timeout: float) -> list[tuple[Task, Reply]]:
-        """Whatever finishes within `timeout` seconds."""
+    def wait(self, timeout: float) -> None:
+        """Call `then` for whatever finishes within `timeout` seconds."""
 
     def close(self) -> None:
         """Abandon what is outstanding, and leave no process behind."""
 
 
-def run_all(pool: Pool, tasks: Iterable[Task]) -> Iterator[tuple[Any, Reply]]:
-    """Each task with its reply, as it finishes. Tasks submitted meanwhile are waited for too."""
-    for task in tasks:
-        pool.submit(task)
+def drain(pool: Pool) -> None:
+    """Wait for every task, those submitted meanwhile included."""
     while pool.outstanding:
-        yield from pool.collect(HEARTBEAT)
+        pool.wait(HEARTBEAT)

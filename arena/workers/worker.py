@@ -1,42 +1,42 @@
 """A referee's process: runs the tasks that it is sent until its parent goes."""
 
 import logging
-import multiprocessing
 import os
 import signal
 import sys
 import threading
 import time
 import traceback
-from logging.handlers import QueueHandler
 from multiprocessing.connection import Connection
 from typing import Any
 
 from arena.errors import ArenaError
 from arena.games.registry import adopt_targets
-from arena.players.cache import ProcessCache, RefereeConfig
-from arena.referee.match import Referee, log
-from arena.sandbox.fork_server import ForkServerLost
+from arena.referee.config import RefereeConfig
+from arena.referee.journal import log
+from arena.referee.referee import Referee
+from arena.sandbox.backend import SandboxLost
 from arena.workers.cores import CoreClaim
+from arena.workers.log_pipe import LogPipe
 from arena.workers.pool import Reply
 from arena.workers.tasks import Task
 
 
-def serve(director: "Connection[Any, Any]", field: RefereeConfig, log_queue: Any) -> None:
+def serve(task_pipe: int, log_pipe: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the director's to handle
     signal.signal(signal.SIGTERM, _leave)
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
     threading.Thread(target=_die_with_parent, daemon=True).start()
-    log.addHandler(QueueHandler(log_queue))
+    log.addHandler(LogPipe(Connection(log_pipe)))
     log.setLevel(logging.INFO)
-    log.propagate = False
-    adopt_targets(field.fork_server["targets"])
+    log.propagate = logging.raiseExceptions = False  # the director may have gone
+    director: Connection[Any, Any] = Connection(task_pipe)
     try:
-        _work(director, field)
+        _work(director)
     except (EOFError, ConnectionError):
         pass
-    except (ForkServerLost, OSError) as error:  # a new referee may fare better
-        log.error("cannot go on: %r", error)
+    except (SandboxLost, OSError) as error:  # a new referee may fare better
+        log.error("cannot go on: %s", error)
     except ArenaError as error:
         director.send(error)
     except Exception as error:
@@ -45,23 +45,24 @@ def serve(director: "Connection[Any, Any]", field: RefereeConfig, log_queue: Any
         cause = f"{type(error).__name__}: {error}"
         director.send(ArenaError(f"The rules failed in a match ({cause}); see arena.log."))
     finally:
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # only the log is left to send
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # it is leaving already
 
 
-def _work(director: "Connection[Any, Any]", field: RefereeConfig) -> None:
+def _work(director: "Connection[Any, Any]") -> None:
+    config: RefereeConfig = director.recv()
+    adopt_targets(config.setup.game_targets)
     claim = CoreClaim()
     claim.improve([])
-    with ProcessCache(field) as processes:
-        referee = Referee(field, processes)
+    with Referee(config) as referee:
         log.info("ready, as process %d on core %s", os.getpid(), claim.core)
         while True:
-            task: Task = director.recv()
-            claim.improve(processes.pids())
+            task: Task[object] = director.recv()
+            claim.improve(referee.sandbox.pids())
             began = time.monotonic()
             result = task.run(referee)
             seconds = time.monotonic() - began
-            output, tracebacks = processes.take_output(), referee.take_tracebacks()
-            director.send(Reply(result, seconds, processes.not_enforced, output, tracebacks))
+            not_enforced = referee.sandbox.not_enforced
+            director.send(Reply(result, seconds, not_enforced, referee.collect_logs()))
 
 
 def _leave(number: int, frame: object) -> None:
@@ -71,7 +72,5 @@ def _leave(number: int, frame: object) -> None:
 
 def _die_with_parent() -> None:
     """When we go, our fork server ends the bots."""
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
+    os.read(0, 1)
     os._exit(1)

@@ -62,7 +62,7 @@ def test_killing_the_parent_at_any_moment_loses_nothing(sh, live, unbroken):
     assert "already complete" in sh("resume run").stderr
 
 
-@pytest.mark.parametrize("victim", ["spawn_main", "fork_server"])
+@pytest.mark.parametrize("victim", ["workers.worker", "fork_server"])
 def test_a_referee_that_dies_is_replaced_and_no_bot_is_blamed(sh, live, unbroken, victim):
     for process in live.children(recursive=True):
         parent = " ".join(psutil.Process(process.ppid()).cmdline())

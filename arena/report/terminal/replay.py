@@ -24,7 +24,7 @@ def print_replay(database: Database, record: Record) -> None:
     )
     console.print(title, style="bold")
     console.print(Text("Deal: ") + coloured(game, record.deal))
-    if (legend := display_of(game).legend) and record.moves1:
+    if (legend := display_of(game).legend) and record.hands:
         console.print(legend, style="dim")
     for step in annotated_moves(game, record):
         before, after = step.before, step.after

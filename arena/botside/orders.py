@@ -1,0 +1,54 @@
+"""What the fork server and its children are told as they start. Each order is a line of JSON."""
+
+import json
+from typing import NamedTuple
+
+# Between the referee and the fork server: a command byte and a process id; back, one number.
+FORK, REAP = b"f", b"r"
+NUMBER_SIZE = 8
+
+
+class Policy(NamedTuple):
+    """What every confined bot may read, and its compiled filter of system calls, in hex."""
+
+    readable: list[str]
+    listable: list[str]
+    seccomp: str
+
+
+class ServerSetup(NamedTuple):
+    """Every bot inherits this, so it holds nothing secret."""
+
+    games: list[str]
+    game_targets: dict[str, str]
+    site_folders: list[str]
+    packages: dict[str, str]  # where each one that is outside the site folders lives
+    policy: Policy | None  # None with the sandbox off
+
+
+class Confinement(NamedTuple):
+    """One process's own places and memory."""
+
+    scratch: str
+    home: str  # its entry's folder; empty for an installed bot
+    link_home: bool  # whether relative paths reach the entry's files
+    memory: int
+
+
+class LoadOrder(NamedTuple):
+    """Which code to load, and how it is to play."""
+
+    path: str
+    target: str
+    with_siblings: bool
+    seed: int
+    move_time: float
+
+
+def as_line(order: object) -> bytes:
+    return json.dumps(order).encode() + b"\n"
+
+
+def read_setup(line: bytes) -> ServerSetup:
+    setup = ServerSetup(*json.loads(line))
+    return setup._replace(policy=setup.policy and Policy(*setup.policy))

@@ -1,0 +1,55 @@
+"""Every deal and every bot's dice follow from the run's seed, the game, the round and the names."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from hashlib import blake2b
+from random import Random
+
+from arena.entries.entry import Entry
+from arena.games.registry import load_game
+from arena.pairing.interface import Meeting
+from arena.players.interface import Bot
+from arena.referee.record import Fixture
+from arena.store.settings import Settings
+
+
+def derive(*parts: object) -> int:
+    """128 bits by a one-way hash: no bot can work back from its own seed to any other."""
+    text = "\0".join(map(str, parts))
+    return int.from_bytes(blake2b(text.encode(), digest_size=16).digest())
+
+
+def load_seed(run_seed: int, name: str) -> int:
+    return derive(run_seed, "load", name) >> 64
+
+
+def match_seeds(run_seed: int, game: str, round_: int, first: str, second: str) -> tuple[int, int]:
+    """For players 0 and 1."""
+    return divmod(derive(run_seed, "match", game, round_, first, second), 2**64)
+
+
+class Dealer:
+    """Makes a meeting into a fixture, by adding its deal, its bots and their seeds."""
+
+    def __init__(self, settings: Settings, entries: Sequence[Entry]) -> None:
+        self._settings = settings
+        self.bots = [
+            Bot(number, entry, load_seed(settings.seed, entry.name))
+            for number, entry in enumerate(entries)
+        ]
+        self.deal = lru_cache(maxsize=1024)(self._deal)
+
+    def fixture(self, meeting: Meeting) -> Fixture:
+        match, game, round_, first, second = meeting
+        bots = self.bots[first], self.bots[second]
+        names = bots[0].entry.name, bots[1].entry.name
+        seeds = match_seeds(self._settings.seed, self._settings.games[game], round_, *names)
+        return Fixture(match, game, round_, self.deal(game, round_), bots, seeds)
+
+    def _deal(self, game: int, round_: int) -> str:
+        if chosen := self._settings.deals:
+            return chosen[(round_ - 1) // 2 % len(chosen)]
+        name = self._settings.games[game]
+        return load_game(name).random_deal(
+            Random(derive(self._settings.seed, "deal", name, round_))
+        )

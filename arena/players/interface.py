@@ -1,0 +1,36 @@
+"""What a referee needs of a player. A new kind of player is one module that offers this."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from arena.entries.entry import Entry
+from arena.games.interface import State
+from arena.sandbox.clock import Timing
+
+
+class Bot(NamedTuple):
+    """All that a referee needs to play a bot, so that it travels with each match."""
+
+    number: int  # its place among the run's entries
+    entry: Entry
+    load_seed: int
+
+
+class DiedWhileIdle(Exception):
+    """A bot's process ended between matches, which forfeits neither."""
+
+
+class Player(Protocol):
+    def begin(self, game: str, deal: str, seed: int) -> None:
+        """A match starts."""
+
+    def choose(self, state: State, moves: Sequence[str]) -> str:
+        """The text of its move, given the match's moves so far. Raises Forfeit at a fault."""
+
+    def scrub(self, text: str) -> str:
+        """Text of its own, without whatever is private or differs from run to run."""
+        return text
+
+    def timing(self) -> Timing | None:
+        """Of this match's moves, if it plays on a clock."""
+        return None

@@ -1,0 +1,134 @@
+"""A Python bot in a confined process, which speaks `botside.wire`. Nothing it says is trusted."""
+
+import json
+import os
+import re
+import signal
+from collections.abc import Sequence
+from typing import Any
+
+from arena.botside import wire
+from arena.botside.orders import LoadOrder, as_line
+from arena.botside.wire import STAMP_SIZE, TAB
+from arena.games.interface import State
+from arena.players.interface import DiedWhileIdle, Player
+from arena.sandbox.clock import Timing
+from arena.sandbox.forfeits import FaultReason, Forfeit
+from arena.sandbox.limits import Limits
+from arena.sandbox.process import ConfinedProcess
+from arena.text import one_line, printable
+
+_FOLDERS = re.compile(r"(?<![\w./<])/(?:[^\s/'\"]+/)+")
+_QUOTED_FOLDERS = re.compile(r"(?<=['\"])/[^'\"\n]*/")
+_ADDRESS = re.compile(r"\b0x[0-9a-f]{8,}")
+
+
+class PythonPlayer(Player):
+    def __init__(self, process: ConfinedProcess, order: LoadOrder, limits: Limits) -> None:
+        """Runs the bot's top-level code. Raises Forfeit if that fails."""
+        self.process, self._clock, self._limits = process, process.clock, limits
+        self._home = os.path.dirname(order.path) or process.scratch
+        self._heading, self._moves_heard = "", 0
+        try:
+            self.declared_games = self._load(order)
+        except Forfeit as forfeit:
+            raise Forfeit(FaultReason.LOAD, forfeit.fault.detail, forfeit.fault.traceback) from None
+
+    def begin(self, game: str, deal: str, seed: int) -> None:
+        """The bot hears of the match with its first question."""
+        self._heading, self._moves_heard = wire.heading(game, deal, seed), 0
+        self.process.begin_match(self._limits.move_time)
+
+    def choose(self, state: State, moves: Sequence[str]) -> str:
+        stamp = self._clock.move_began.to_bytes(STAMP_SIZE)
+        news = "\t".join([self._heading, *moves[self._moves_heard :]])
+        try:
+            answer = self.process.ask(stamp + news.encode() + b"\n", 400)
+        except BrokenPipeError:
+            if self._heading and self.process.matches > 1:
+                self.process.spoil()
+                raise DiedWhileIdle from None
+            answer = b""
+        self._heading, self._moves_heard = "", len(moves)
+        if not self._clock.end_move():
+            self.process.spoil()
+            raise self.process.verdict or self._clock.out_of_time()
+        if not answer.startswith(stamp + TAB):
+            self._read_note(stamp, answer)
+            raise self._junk()
+        return answer[STAMP_SIZE + 1 :].decode("utf-8", "replace")
+
+    def scrub(self, text: str) -> str:
+        scratch = self.process.scratch
+        text = text.replace(self._home + os.sep, "").replace(scratch + os.sep, "")
+        text = text.replace(self._home, ".").replace(scratch, ".")
+        return _ADDRESS.sub("0x...", _FOLDERS.sub(".../", _QUOTED_FOLDERS.sub(".../", text)))
+
+    def timing(self) -> Timing | None:
+        return self._clock.timing()
+
+    def _load(self, order: LoadOrder) -> list[str] | None:
+        """Returns the bot's GAMES."""
+        stamp = self._clock.move_began.to_bytes(STAMP_SIZE)
+        try:
+            answer = self.process.ask(stamp + as_line(order), 4096)
+        except BrokenPipeError:
+            answer = b""
+        games: list[str] | None = self._read_note(stamp, answer).get("games")
+        self._clock.end_move()
+        if games is not None and not wire.is_games(games):
+            raise self._junk()
+        return games
+
+    def _read_note(self, stamp: bytes, answer: bytes) -> dict[str, Any]:
+        """Finish reading an answer that is not a move. Raises Forfeit if it is bad news."""
+        while answer.startswith(stamp + b"{") and not answer.endswith(b"\n"):
+            more = self.process.ask(b"", wire.LONGEST_NOTE)
+            answer = answer + more if more else b""
+            if len(answer) > wire.LONGEST_NOTE:
+                raise self._junk()
+        if not answer:
+            raise self._death()
+        try:
+            note: dict[str, Any] = (
+                json.loads(answer[STAMP_SIZE:]) if answer.startswith(stamp + b"{") else {}
+            )
+        except (ValueError, RecursionError):
+            note = {}
+        if not note:
+            raise self._junk()
+        if "error" in note:
+            raise self._error(note)
+        return note
+
+    def _error(self, note: dict[str, Any]) -> Forfeit:
+        error, where, trace = (
+            value if isinstance(value := note.get(key), str) else ""
+            for key in ("error", "where", "traceback")
+        )
+        reason, detail = FaultReason.EXCEPTION, one_line(self.scrub(error[:1000]))
+        if note.get("memory") is True:
+            self.process.spoil()
+            reason = FaultReason.MEMORY
+            detail = f"needed more than {self._limits.memory} MB of memory"
+        if where:
+            detail += f" ({one_line(where, 80)})"
+        return Forfeit(reason, detail, printable(trace.replace(self._home + os.sep, ""), "\n"))
+
+    def _junk(self) -> Forfeit:
+        self.process.spoil()
+        detail = "wrote to the referee's connection, which is not its to use"
+        return Forfeit(FaultReason.PROTOCOL, detail)
+
+    def _death(self) -> Forfeit:
+        status = self.process.end()
+        if self.process.verdict:
+            return self.process.verdict
+        if status in (wire.CONNECTION_LOST, -signal.SIGKILL):
+            return Forfeit(FaultReason.CRASH, "its process was killed, or closed its descriptors")
+        if status == wire.STRAY_EXCEPTION:
+            detail = "raised an exception between moves; cancel any alarm"
+            return Forfeit(FaultReason.EXCEPTION, detail)
+        if status < 0:
+            return Forfeit(FaultReason.CRASH, f"its process died: {signal.strsignal(-status)}")
+        return Forfeit(FaultReason.CRASH, f"its process exited with status {status}")

@@ -1,0 +1,57 @@
+"""What a referee keeps for the bots' logs until it is collected: output, and faults."""
+
+import logging
+import threading
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from arena.players.interface import Bot
+from arena.sandbox.forfeits import Fault
+
+OUTPUT_LIMIT = 2**18  # bytes kept of what a bot prints, and as many of its tracebacks
+_LOGGED_FORFEITS = 20  # in the run's log, for each bot; the database has them all
+log = logging.getLogger("arena.referee")
+
+
+class BotLogs(NamedTuple):
+    """By each bot's number."""
+
+    output: dict[int, bytes]
+    tracebacks: dict[int, str]
+
+
+class Journal:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()  # output comes from the watchdog's thread
+        self._output: defaultdict[int, bytearray] = defaultdict(bytearray)
+        self._tracebacks: defaultdict[int, str] = defaultdict(str)
+        self._printed: Counter[int] = Counter()
+        self._traced: Counter[int] = Counter()
+        self._forfeits: Counter[int] = Counter()
+
+    def add_output(self, bot: Bot, data: bytes) -> None:
+        with self._lock:
+            room = OUTPUT_LIMIT + 1 - self._printed[bot.number]  # one byte over says "and more"
+            if room > 0:
+                self._output[bot.number] += data[:room]
+                self._printed[bot.number] += len(data)
+
+    def add_fault(self, bot: Bot, fault: Fault, occasion: str) -> None:
+        """A line goes to the run's log, and the traceback to the bot's."""
+        self._forfeits[bot.number] += 1
+        if self._forfeits[bot.number] <= _LOGGED_FORFEITS:
+            name = bot.entry.name
+            log.warning("%s failed in %s: %s: %s", name, occasion, fault.reason, fault.detail)
+        if self._traced[bot.number] <= OUTPUT_LIMIT:
+            text = f"--- {occasion}: {fault.reason}: {fault.detail}\n{fault.traceback}"
+            self._tracebacks[bot.number] += text
+            self._traced[bot.number] += len(text)
+
+    def collect(self) -> BotLogs:
+        """All that is new since the last call."""
+        with self._lock:
+            output = {bot: bytes(data) for bot, data in self._output.items()}
+            logs = BotLogs(output, dict(self._tracebacks))
+            self._output.clear()
+            self._tracebacks.clear()
+        return logs

@@ -1,0 +1,114 @@
+"""Seats the players, and asks them in turn until the match is over."""
+
+from collections.abc import Iterable
+from typing import Self
+
+from arena.games.interface import State
+from arena.games.registry import load_game
+from arena.players.cache import ProcessCache
+from arena.players.interface import Bot, DiedWhileIdle, Player
+from arena.referee.config import RefereeConfig
+from arena.referee.journal import BotLogs, Journal
+from arena.referee.match import Match
+from arena.referee.record import Fixture, Record, unplayed
+from arena.sandbox.forfeits import Fault, FaultReason, Forfeit
+from arena.sandbox.sandbox import Sandbox
+from arena.text import one_line
+
+
+class Referee:
+    def __init__(self, config: RefereeConfig) -> None:
+        self.games = [load_game(name) for name in config.setup.games]
+        self.sandbox = Sandbox(config.setup, config.limits)
+        self._journal = Journal()
+        self._bots = ProcessCache(self.sandbox, config.root, self._journal.add_output)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.sandbox.close()
+
+    def load(self, bot: Bot) -> list[str] | Fault | None:
+        """Load a bot outside any match. Gives its GAMES, or why it does not load."""
+        try:
+            declared = self._bots.take(bot).declared_games
+        except Forfeit as forfeit:
+            self._journal.add_fault(bot, forfeit.fault, "a trial")
+            return forfeit.fault
+        self._bots.release(bot)
+        return declared
+
+    def play(
+        self, fixture: Fixture, guest: Player | None = None, upcoming: Iterable[Fixture] = ()
+    ) -> Record:
+        """A whole match. The bots of the `upcoming` fixtures are the last to be ended for room."""
+        match = Match(self.games[fixture.game], fixture.deal)
+        record = self.drive(match, fixture, guest, upcoming)
+        occasion = f"match {fixture.match}" if fixture.match else "a trial"
+        for seat, fault in record.faults.items():
+            if bot := fixture.bots[seat]:
+                self._journal.add_fault(bot, fault, occasion)
+        return record
+
+    def drive(
+        self,
+        match: Match,
+        fixture: Fixture,
+        guest: Player | None = None,
+        upcoming: Iterable[Fixture] = (),
+    ) -> Record:
+        """Play a match from wherever it stands. A guest's own exceptions pass through."""
+
+        def seat_player(seat: int) -> Player:
+            needed_soon = (bot for later in upcoming for bot in later.bots)
+            bot = fixture.bots[seat]
+            player = self._bots.take(bot, needed_soon) if bot else guest
+            assert player is not None, "a seat with no bot needs a guest"
+            player.begin(self.games[fixture.game].name, fixture.deal, fixture.seeds[seat])
+            return player
+
+        players, load_faults = [], {}
+        try:
+            for seat in (0, 1):
+                try:
+                    players.append(seat_player(seat))
+                except Forfeit as forfeit:
+                    load_faults[seat] = forfeit.fault
+            if load_faults:
+                return unplayed(fixture, load_faults)
+            while not match.is_over:
+                state = match.state
+                seat = state.player
+                try:
+                    try:
+                        text = players[seat].choose(state, match.moves)
+                    except DiedWhileIdle:
+                        players[seat] = seat_player(seat)
+                        continue
+                    if not match.play(text):
+                        raise _illegal_move(state, players[seat].scrub(text))
+                except Forfeit as forfeit:
+                    match.forfeit(forfeit.fault)
+        finally:
+            for bot in filter(None, fixture.bots):
+                self._bots.release(bot)
+        timings = players[0].timing(), players[1].timing()
+        number, game, round_, deal, *_ = fixture
+        return Record(
+            number, game, round_, deal, fixture.players, match.hands, match.faults, timings
+        )
+
+    def retire(self, bot: Bot) -> None:
+        """Its next match will have a new process."""
+        self._bots.retire(bot)
+
+    def collect_logs(self) -> BotLogs:
+        self.sandbox.collect_output()
+        return self._journal.collect()
+
+
+def _illegal_move(state: State, text: str) -> Forfeit:
+    legal = one_line(", ".join(map(str, state.legal_moves)), 80)
+    detail = f"returned {one_line(text, 60) or 'empty text'}; the legal moves were {legal}"
+    return Forfeit(FaultReason.ILLEGAL_MOVE, detail)

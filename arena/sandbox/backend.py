@@ -1,0 +1,57 @@
+"""What the sandbox needs of an operating system. A new system is one module that offers this."""
+
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+from arena.botside.orders import Confinement
+
+
+class SandboxLost(Exception):
+    """The sandbox itself has failed, through no fault of any bot. A new one may fare better."""
+
+
+class Child(NamedTuple):
+    """A confined process in which none of a bot's code has run yet, and our ends of its pipes."""
+
+    pid: int
+    questions: int
+    answers: int
+    output: int
+    not_enforced: list[str]
+
+
+class Usage(NamedTuple):
+    address_space: int
+    resident: int
+    threads: int
+
+
+class Backend(Protocol):
+    """A reading of a process that has just ended raises OSError."""
+
+    scratch: str  # a folder for the processes' own, removed however Arena ends
+    helpers: list[int]  # the ids of the back end's own processes
+
+    def start(self, confinement: Confinement) -> Child: ...
+
+    def interrupt(self, pid: int) -> None:
+        """Have it log where it is, and die. It may refuse."""
+
+    def kill(self, pid: int) -> None: ...
+
+    def reap(self, pid: int) -> int:
+        """End it and return its exit status. Until then its id cannot be reused."""
+
+    def cpu_clock(self, pid: int) -> Callable[[], int]:
+        """Reads the nanoseconds that all its threads have run."""
+
+    def usage(self, pid: int) -> Usage: ...
+
+    def is_awake(self, pid: int) -> bool:
+        """Whether any of its threads is running, or waiting for a core."""
+
+    def hidden_bytes(self, pid: int, folder: str) -> int:
+        """Disk space that it holds in files that are deleted from `folder`."""
+
+    def close(self) -> None:
+        """End every process, and remove `scratch`."""

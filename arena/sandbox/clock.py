@@ -1,0 +1,45 @@
+"""A bot's CPU clock, as the referee keeps it."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from arena.sandbox.forfeits import FaultReason, Forfeit
+
+
+class Timing(NamedTuple):
+    """CPU microseconds for a move, over one bot's moves in one match."""
+
+    mean: int
+    worst: int
+
+
+class Clock:
+    """A move's time is all that the process has used since its last answer, in nanoseconds."""
+
+    def __init__(self, read: Callable[[], int], seconds: float) -> None:
+        self.read = read
+        self.move_began = read()
+        self.begin(seconds)
+
+    def begin(self, seconds: float) -> None:
+        """Start a match, or loading, with this long for each move."""
+        self.allowed = int(seconds * 1e9)
+        self._began, self._moves, self._slowest = self.move_began, 0, 0
+
+    def end_move(self) -> bool:
+        """Start the next move's time. Returns whether this one was within its own."""
+        now = self.read()
+        spent, self.move_began = now - self.move_began, now
+        self._moves += 1
+        if spent > self._slowest:
+            self._slowest = spent
+        return spent <= self.allowed
+
+    def timing(self) -> Timing | None:
+        """Since `begin`; None before the first move."""
+        if not self._moves:
+            return None
+        return Timing((self.move_began - self._began) // self._moves // 1000, self._slowest // 1000)
+
+    def out_of_time(self) -> Forfeit:
+        return Forfeit(FaultReason.TIMEOUT, f"used more than {self.allowed / 1e9:g} s of CPU time")

@@ -1,0 +1,30 @@
+"""How a bot loses a match by a fault of its own."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class FaultReason(StrEnum):
+    LOAD = "load"
+    EXCEPTION = "exception"
+    ILLEGAL_MOVE = "illegal-move"
+    TIMEOUT = "timeout"
+    MEMORY = "memory"
+    CRASH = "crash"
+    PROTOCOL = "protocol"
+
+
+class Fault(NamedTuple):
+    """Why a bot forfeits. `detail` holds no path and no measured time, so that it repeats."""
+
+    reason: str
+    detail: str
+    traceback: str = ""
+
+
+class Forfeit(Exception):
+    """A bot has lost its match by a fault."""
+
+    def __init__(self, reason: FaultReason, detail: str, traceback: str = "") -> None:
+        super().__init__(detail)
+        self.fault = Fault(reason.value, detail, traceback)

@@ -1,0 +1,47 @@
+"""Linux: as any POSIX system, with exact readings from the kernel."""
+
+import os
+import time
+from collections.abc import Callable
+from functools import partial
+
+from arena.botside.confine import SCRATCH_LIMIT
+from arena.sandbox.backend import Usage
+from arena.sandbox.posix import PosixBackend
+
+_PAGE = os.sysconf("SC_PAGE_SIZE")
+
+
+class LinuxBackend(PosixBackend):
+    def cpu_clock(self, pid: int) -> Callable[[], int]:
+        return partial(time.clock_gettime_ns, ~pid << 3 | 2)  # as clock_getcpuclockid gives it
+
+    def usage(self, pid: int) -> Usage:
+        fields = _stat(str(pid))
+        return Usage(int(fields[20]), int(fields[21]) * _PAGE, int(fields[17]))
+
+    def is_awake(self, pid: int) -> bool:
+        threads = os.listdir(f"/proc/{pid}/task")
+        return any(_stat(f"{pid}/task/{thread}")[0] == b"R" for thread in threads)
+
+    def hidden_bytes(self, pid: int, folder: str) -> int:
+        sizes = {}
+        with open(f"/proc/{pid}/maps", "rb") as maps:
+            for line in maps:
+                if line.endswith(b"(deleted)\n") and os.fsencode(folder) in line:
+                    sizes[int(line.split()[4])] = SCRATCH_LIMIT  # its size cannot be read
+        for descriptor in os.listdir(f"/proc/{pid}/fd"):
+            file = os.stat(f"/proc/{pid}/fd/{descriptor}")
+            if not file.st_nlink:
+                sizes[file.st_ino] = file.st_size
+        return sum(sizes.values())
+
+
+def current_core() -> int:
+    return int(_stat("self")[36])
+
+
+def _stat(task: str) -> list[bytes]:
+    """The fields of /proc/PID/stat from the third on."""
+    with open(f"/proc/{task}/stat", "rb", buffering=0) as file:
+        return file.read(2048).rpartition(b")")[2].split()

@@ -1,0 +1,86 @@
+"""Any POSIX system, such as macOS: processes come from a fork server, and psutil reads them."""
+
+import contextlib
+import json
+import os
+import signal
+import time
+from collections.abc import Callable
+from itertools import count
+from typing import Any
+
+from arena.botside.orders import Confinement, ServerSetup, as_line
+from arena.sandbox.backend import Child, SandboxLost, Usage
+from arena.sandbox.fork_server import ForkServer
+
+
+class PosixBackend:
+    def __init__(self, setup: ServerSetup) -> None:
+        self._server = ForkServer(setup)
+        self.scratch = self._server.scratch
+        self.helpers = [self._server.pid]
+
+    def start(self, confinement: Confinement) -> Child:
+        their_questions, questions = os.pipe()
+        answers, their_answers = os.pipe()
+        output, their_output = os.pipe()
+        os.set_blocking(output, False)
+        pid = self._server.fork(theirs := [their_questions, their_answers, their_output])
+        for pipe in theirs:
+            os.close(pipe)
+        with contextlib.suppress(BrokenPipeError):
+            os.write(questions, as_line(confinement))
+        if not (reply := os.read(answers, 4096)):
+            raise SandboxLost("a bot's process could not be set up")
+        return Child(pid, questions, answers, output, json.loads(reply))
+
+    def interrupt(self, pid: int) -> None:
+        _signal(pid, signal.SIGTERM)
+
+    def kill(self, pid: int) -> None:
+        _signal(pid, signal.SIGKILL)
+
+    def reap(self, pid: int) -> int:
+        return self._server.reap(pid)
+
+    def cpu_clock(self, pid: int) -> Callable[[], int]:
+        readings, latest = count(), 0
+
+        def read() -> int:
+            nonlocal latest
+            with contextlib.suppress(OSError):
+                latest = int(sum(_read(pid, "cpu_times")[:2]) * 1e9)
+            return latest + next(readings)  # a stamp must differ from the last
+
+        return read
+
+    def usage(self, pid: int) -> Usage:
+        resident = _read(pid, "memory_info").rss
+        return Usage(resident, resident, _read(pid, "num_threads"))
+
+    def is_awake(self, pid: int) -> bool:
+        # macOS calls every live process running, so watch its clock instead.
+        before = _read(pid, "cpu_times")
+        time.sleep(0.005)
+        return bool(_read(pid, "cpu_times") != before)
+
+    def hidden_bytes(self, pid: int, folder: str) -> int:
+        return 0
+
+    def close(self) -> None:
+        self._server.close()
+
+
+def _signal(pid: int, number: int) -> None:
+    """To its whole group, which holds whatever it started while unconfined."""
+    with contextlib.suppress(OSError):
+        os.killpg(pid, number)
+
+
+def _read(pid: int, reading: str) -> Any:
+    import psutil  # Linux's back end reads /proc instead, and does not install it
+
+    try:
+        return getattr(psutil.Process(pid), reading)()
+    except psutil.Error as error:
+        raise OSError(str(error)) from None

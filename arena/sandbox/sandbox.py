@@ -1,0 +1,85 @@
+"""Starts confined processes, has them watched, and ends them."""
+
+import sys
+import tempfile
+from typing import Self
+
+from arena.botside.orders import Confinement, ServerSetup
+from arena.errors import ArenaError
+from arena.sandbox.backend import Backend, SandboxLost
+from arena.sandbox.limits import Limits
+from arena.sandbox.process import ConfinedProcess
+from arena.sandbox.watch import Watch
+from arena.sandbox.watchdog import OnOutput, Watchdog
+
+
+def _backend_for_this_system(setup: ServerSetup) -> Backend:
+    if sys.platform == "linux":
+        from arena.sandbox.linux import LinuxBackend
+
+        return LinuxBackend(setup)
+    from arena.sandbox.posix import PosixBackend
+
+    return PosixBackend(setup)
+
+
+class Sandbox:
+    def __init__(self, setup: ServerSetup, limits: Limits) -> None:
+        self.limits = limits
+        self._backend = _backend_for_this_system(setup)
+        self._watchdog = Watchdog()
+        self._watches: dict[ConfinedProcess, Watch] = {}
+        probe, self.not_enforced = self._start("", link_home=False)
+        probe.close()
+        if self.not_enforced and limits.sandbox == "require":
+            self.close()
+            raise ArenaError(
+                "--sandbox require cannot be met: this system does not restrict "
+                f"{'; '.join(self.not_enforced)}. Use Linux 5.13 or later with Landlock and "
+                "libseccomp, or --sandbox auto if you trust the bots."
+            )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def start(self, home: str, on_output: OnOutput, *, link_home: bool) -> ConfinedProcess:
+        """A process that may read `home`, with its clock running for loading."""
+        process, not_enforced = self._start(home, link_home=link_home)
+        if not_enforced != self.not_enforced:
+            raise SandboxLost("a bot's process could not be confined like the others")
+        self._watches[process] = Watch(process, self._backend, self.limits)
+        self._watchdog.add(process, self._watches[process], on_output)
+        return process
+
+    def note_loaded(self, process: ConfinedProcess) -> None:
+        self._watches[process].note_loaded()
+
+    def end(self, process: ConfinedProcess) -> None:
+        self._watchdog.remove(process)
+        del self._watches[process]
+        process.close()
+
+    def resident(self) -> int:
+        """Bytes of memory that the processes held when last audited."""
+        return sum(watch.resident for watch in self._watches.values())
+
+    def collect_output(self) -> None:
+        self._watchdog.collect_output()
+
+    def pids(self) -> list[int]:
+        return [*self._backend.helpers, *(process.pid for process in self._watches)]
+
+    def close(self) -> None:
+        self._backend.close()
+        self._watchdog.close()
+        for process in self._watches:
+            process.close_pipes()
+
+    def _start(self, home: str, *, link_home: bool) -> tuple[ConfinedProcess, list[str]]:
+        scratch = tempfile.mkdtemp(dir=self._backend.scratch)
+        child = self._backend.start(Confinement(scratch, home, link_home, self.limits.memory))
+        process = ConfinedProcess(self._backend, child, scratch, self.limits.load_time)
+        return process, child.not_enforced

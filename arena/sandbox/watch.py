@@ -1,0 +1,87 @@
+"""One process's limits, checked at each of the watchdog's ticks."""
+
+import contextlib
+
+from arena.botside.confine import SCRATCH_LIMIT
+from arena.sandbox import scratch
+from arena.sandbox.backend import Backend
+from arena.sandbox.forfeits import FaultReason, Forfeit
+from arena.sandbox.limits import Limits
+from arena.sandbox.process import ConfinedProcess
+
+MOST_THREADS = 256
+SLEEP_RESERVE = 1.0  # seconds a match that a bot may block beyond its moves' own time
+_RESTLESS = 10**7  # CPU nanoseconds between matches, past which a process is not kept
+_AUDIT_EVERY = 10**7  # CPU nanoseconds: a process that has not run has not grown
+
+
+class Watch:
+    def __init__(self, process: ConfinedProcess, backend: Backend, limits: Limits) -> None:
+        self._process, self._backend, self._limits = process, backend, limits
+        self._move: int | None = None  # the one in hand at the last tick, by when its clock began
+        self._asleep = 0.0  # in that move
+        self._match, self._reserve = 0, SLEEP_RESERVE
+        self._audited = 0
+        self._loaded_size = 0
+        self.resident = 0
+
+    def note_loaded(self) -> None:
+        """Later growth is measured from its size now."""
+        with self._process.lock, contextlib.suppress(OSError):
+            self._loaded_size = self._backend.usage(self._process.pid).address_space
+
+    def inspect(self, elapsed: float) -> None:
+        process, clock = self._process, self._process.clock
+        with process.lock, contextlib.suppress(OSError):  # it has just ended
+            if process.verdict:
+                process.stop(None)
+                return
+            # In this order: if the referee starts the next move meanwhile, `spent` errs low.
+            now, began = clock.read(), clock.move_began
+            spent = now - began
+            if not process.playing:
+                if spent > _RESTLESS:
+                    process.stop(None)
+            elif spent > clock.allowed:
+                process.stop(clock.out_of_time())
+            elif process.waiting and self._move == began:
+                self._check_sleep((clock.allowed - spent) / 1e9, elapsed)
+            else:
+                self._move, self._asleep = began if process.waiting else None, 0.0
+            if now - self._audited > _AUDIT_EVERY and not process.verdict:
+                self._audited = now
+                self._audit()
+
+    def _check_sleep(self, left: float, elapsed: float) -> None:
+        """Sleep uses up the move's time, then the match's reserve. Waiting for a core is free."""
+        process = self._process
+        if self._match != process.matches:
+            self._match, self._reserve = process.matches, SLEEP_RESERVE
+        if not self._backend.is_awake(process.pid):
+            self._asleep += elapsed
+            if self._asleep > left:
+                self._reserve -= elapsed
+            if self._reserve < 0:
+                detail = f"slept or blocked past the limit of {process.clock.allowed / 1e9:g} s"
+                process.stop(Forfeit(FaultReason.TIMEOUT, detail))
+
+    def _audit(self) -> None:
+        process = self._process
+        held = self._backend.usage(process.pid)
+        self.resident = held.resident
+        filled = self._scratch_used() if self._limits.sandbox != "off" else 0
+        spare = self._limits.memory * 2**20 - self._loaded_size
+        grown = held.address_space - self._loaded_size if self._loaded_size else 0
+        if held.threads > MOST_THREADS:
+            process.stop(Forfeit(FaultReason.MEMORY, f"started more than {MOST_THREADS} threads"))
+        elif filled > 1:
+            limit = f"{SCRATCH_LIMIT >> 20} MB or {scratch.MOST_SCRATCH_FILES} files"
+            process.stop(Forfeit(FaultReason.MEMORY, f"filled its scratch folder past {limit}"))
+        elif 2 * grown > spare or 2 * held.threads > MOST_THREADS or 2 * filled > 1:
+            process.spoiled = True  # what piles up from match to match should not forfeit one
+
+    def _scratch_used(self) -> float:
+        folder, hidden = self._process.scratch, 0
+        with contextlib.suppress(OSError):
+            hidden = self._backend.hidden_bytes(self._process.pid, folder)
+        return scratch.share_used(folder, hidden)
