@@ -15,7 +15,8 @@ import psutil
 
 from arena.pairing.round_robin import RoundRobin
 from arena.pairing.seeds import Dealer
-from arena.store.database import Database, create_database
+from arena.store.database import Database
+from arena.store.writer import Writer, create_database
 from benchmarks.bench import (
     ARENA,
     Figure,
@@ -121,8 +122,7 @@ def _direct_again(folder: Path, attempt: int) -> float:
         firsts = range(1, pairing.planned, size := pairing.planned // pairing.rounds)
         replies = [pickle.dumps(list(run.records(first, first + size - 1))) for first in firsts]
         create_database(copy, run.settings, run.entries, run.provenance)
-    with Database(copy) as database:
-        database.start_writing()
+    with Writer(copy) as database:
         began = time.perf_counter()
         for reply in replies:
             pickle.dumps(list(map(dealer.fixture, pairing.next_round())))

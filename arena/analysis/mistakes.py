@@ -84,13 +84,12 @@ def _analyse(database: Database, index: int, tally: GameTally, game: Game) -> Mi
 
 def _sample(database: Database, index: int, tally: GameTally) -> Iterator[Iterator[Record]]:
     """Whole rounds from all over the run, so that every bot is judged on the same deals."""
-    assert database.lineup is not None
-    per_round, pairs = database.lineup.matches_a_round(), len(tally.pairs)
-    wanted = min(max(_MOST_MATCHES // pairs, 1), _MOST_ROUNDS, tally.last_round)
-    for round_ in Random(0).sample(range(tally.last_round), wanted):
-        records = database.records(round_ * per_round + 1, (round_ + 1) * per_round)
+    a_round = max(tally.first_round_matches, 1)
+    wanted = min(max(_MOST_MATCHES // a_round, 1), _MOST_ROUNDS, tally.last_round)
+    for round_ in Random(0).sample(range(1, tally.last_round + 1), wanted):
+        records = database.records(*tally.numbers_around(round_))
         ours = (record for record in records if record.game == index)
-        yield islice(ours, 0, None, -(-pairs // _MOST_MATCHES))
+        yield islice(ours, 0, None, -(-a_round // _MOST_MATCHES))
 
 
 def _review(record: Record, game: Game, solver: Solver, players: list[Accuracy]) -> None:

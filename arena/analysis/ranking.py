@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.analysis.tally import GameTally, Results
+from arena.analysis.pairs import Ints, Results
+from arena.analysis.skills import Skills
+from arena.analysis.tally import GameTally
 from arena.entries.entry import Entry
 from arena.ratings.elo import CONFIDENCE, Strengths, estimate, steadied
 
@@ -63,25 +65,24 @@ class Rated(NamedTuple):
     rounds: int
 
 
-def rate_game(tally: GameTally, entries: Sequence[Entry], seed: int) -> Rated:
-    bots = range(len(tally.entrants))
-    means, sigmas = tally.skill.means(), tally.skill.sigmas()
-    contenders = [
-        Contender(
-            entries[tally.entrants[bot]],
-            means[bot],
-            sigmas[bot],
-            results := tally.total(bot),
-            tally.bots[bot].forfeits,
-            results.matches - tally.bots[bot].void_matches,
+def rate_game(
+    tally: GameTally, skills: Skills, entries: Sequence[Entry], pairs: Ints, seed: int
+) -> Rated:
+    """`pairs` are those that Elo links, whether or not they have met yet."""
+    contenders = []
+    for place, bot in enumerate(tally.entrants):
+        own = tally.bot(place)
+        mu, sigma, rated = (
+            skills.means[place],
+            skills.sigmas[place],
+            own.results.matches - own.void_matches,
         )
-        for bot in bots
-    ]
-    points = np.frombuffer(tally.half_points, np.uint32).reshape(tally.groups, -1, 2)
+        contenders.append(Contender(entries[bot], mu, sigma, own.results, own.forfeits, rated))
+    rows = tally.pairs.rows_for(*pairs.T)
     # A chosen deal is evidence once: many bots would only repeat themselves on it.
     repeats = tally.last_round / tally.deals_played if tally.matches else 1
-    won, lost = points[:, :, 0] / 2 / repeats, points[:, :, 1] / 2 / repeats
-    strengths = estimate(len(bots), np.array(list(tally.pairs)), won, lost, seed)
+    won, lost = tally.half_points[rows].transpose(2, 1, 0) / 2 / repeats
+    strengths = estimate(len(contenders), pairs, won, lost, seed)
     return Rated(contenders, strengths, min(tally.last_round, 2 * tally.deals_played))
 
 

@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+import numpy as np
+
 from arena.analysis.mistakes import Mistakes, find_mistakes
 from arena.analysis.ranking import (
     ORDERS,
@@ -14,18 +16,22 @@ from arena.analysis.ranking import (
     standings,
     tenths,
 )
+from arena.analysis.skills import Skills, rate_online
 from arena.analysis.tally import GameTally, tally_run
 from arena.entries.entry import Entry
 from arena.errors import UsageError
 from arena.ratings.sequential import SequentialTest
-from arena.store.database import FORMAT, Database
+from arena.store.database import Database
 from arena.store.settings import Settings
+
+REPORT_FORMAT = 1  # of the JSON, which is not the database's
 
 
 @dataclass(frozen=True)
 class GameSummary:
     name: str
     tally: GameTally
+    skills: Skills
     ranking: list[Standing]
     mistakes: Mistakes | None
 
@@ -84,7 +90,7 @@ class Summary:
         settings = self.settings
         overall = self.overall and {"method": OVERALL_METHOD, "ranking": _rows(self.overall)}
         return {
-            "format": FORMAT,
+            "format": REPORT_FORMAT,
             "seed": settings.seed,
             "rounds": settings.rounds,
             "complete": self.complete,
@@ -108,12 +114,12 @@ class Summary:
         return {
             "game": game.name,
             "matches": game.tally.matches,
-            "trueskill": game.tally.skill.parameters,
+            "trueskill": game.skills.parameters,
             "ranking": _rows(game.ranking),
             "faults": [
                 {"bot": self.entries[bot].name, **asdict(fault)}
-                for bot, tally in zip(game.tally.entrants, game.tally.bots, strict=True)
-                for fault in tally.faults.values()
+                for place, bot in enumerate(game.tally.entrants)
+                for fault in game.tally.bot(place).faults
             ],
             "mistakes": game.mistakes and asdict(game.mistakes),
         }
@@ -124,11 +130,15 @@ def summarise(database: Database, by: str = ORDERS[0], *, with_mistakes: bool = 
         raise UsageError(f"A ranking is by trueskill or by points, not by '{by}'.")
     settings, lineup = database.settings, database.lineup
     games, rated = [], []
-    for index, tally in enumerate(tally_run(database)):
-        if tally.entrants:
-            rated.append(rate_game(tally, database.entries, settings.seed + index))
+    tallies = tally_run(database)
+    for index, (tally, skills) in enumerate(
+        zip(tallies, rate_online(database, tallies), strict=True)
+    ):
+        if lineup and tally.entrants:
+            pairs = np.searchsorted(tally.entrants, list(lineup.pairs(index)))
+            rated.append(rate_game(tally, skills, database.entries, pairs, settings.seed + index))
             mistakes = find_mistakes(database, index, tally) if with_mistakes else None
-            games.append(GameSummary(tally.name, tally, standings(rated[-1], by), mistakes))
+            games.append(GameSummary(tally.name, tally, skills, standings(rated[-1], by), mistakes))
     overall = rate_overall(rated)
     return Summary(
         settings=settings,
@@ -137,7 +147,7 @@ def summarise(database: Database, by: str = ORDERS[0], *, with_mistakes: bool = 
         not_enforced=database.not_enforced,
         by=by,
         matches=sum(game.tally.matches for game in games),
-        planned=lineup.matches_a_round() * settings.rounds if lineup else None,
+        planned=database.planned,
         games=games,
         overall=standings(overall, by) if overall else None,
         duel=_duel(database, rated[0]) if settings.duel and rated else None,

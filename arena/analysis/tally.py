@@ -1,38 +1,21 @@
-"""One pass over a run's matches, in schedule order, in memory that does not grow with them."""
+"""One pass over a run's matches, a page at a time, in memory that hardly grows with them."""
 
-from array import array
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import compress
+from typing import Any, NamedTuple
 
-from arena.ratings.skill import SkillTable, fit_draw_probability
-from arena.referee.record import DRAW, VOID, Record
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.analysis.pairs import Ints, Pairs, Results
+from arena.referee.record import DRAW, VOID
+from arena.sandbox.forfeits import Fault
 from arena.store.database import Database
 
-_CHECKPOINTS = 60
 _KINDS_OF_FAULT = 5
 # Deals are pooled into groups for the bootstrap. Groups of independent deals are independent too.
 _MOST_GROUPS, _FEWEST_GROUPS, _MOST_CELLS = 500, 30, 300_000
-
-
-class Results(NamedTuple):
-    wins: int = 0
-    draws: int = 0
-    losses: int = 0
-
-    def plus(self, other: "Results") -> "Results":
-        return Results(self.wins + other.wins, self.draws + other.draws, self.losses + other.losses)
-
-    @property
-    def matches(self) -> int:
-        return sum(self)
-
-    @property
-    def points(self) -> float:
-        return self.wins + self.draws / 2
-
-    @property
-    def share(self) -> float:
-        return self.points / self.matches if self.matches else 0.0
 
 
 @dataclass(slots=True)
@@ -43,92 +26,55 @@ class FaultCount:
     times: int = 0
 
 
-@dataclass(slots=True)
-class BotTally:
-    card_points: int = 0
-    forfeits: int = 0
-    void_matches: int = 0
-    faults: dict[tuple[str, str], FaultCount] = field(default_factory=dict)
-    timed_matches: int = 0
-    summed_mean_time: int = 0
-    worst_time: int = 0
+class BotTally(NamedTuple):
+    by_seat: tuple[Results, Results]  # both lose where both were at fault
+    void_matches: int
+    card_points: float
+    faults: list[FaultCount]
+    typical_time: float | None  # CPU microseconds for a move; None if it never made one
+    worst_time: float
+
+    @property
+    def results(self) -> Results:
+        return self.by_seat[0].plus(self.by_seat[1])
+
+    @property
+    def forfeits(self) -> int:
+        return sum(fault.times for fault in self.faults)
 
 
-@dataclass(slots=True)
-class PairTally:
-    place: int
-    # Four outcomes with the earlier bot as player 0, then four with it as player 1.
-    outcomes: list[int] = field(default_factory=lambda: [0] * 8)
-    closest: tuple[float, int] | None = None  # a margin, and its match
-    widest: tuple[float, int] | None = None
-    first_forfeit: int | None = None
+class Page(NamedTuple):
+    """Some of one game's matches. A bot is known by its place among that game's entrants."""
+
+    numbers: Ints
+    players: Ints
+    table: NDArray[Any]
+    faults: list[dict[int, Fault]]
+    deals: list[str]
 
 
 class GameTally:
-    """Here a bot is known by its place among the game's entrants."""
-
     def __init__(self, database: Database, game: int) -> None:
         settings, lineup = database.settings, database.lineup
         self.name = settings.games[game]
         self.entrants = lineup.entrants[game] if lineup else []
-        self._place = {bot: place for place, bot in enumerate(self.entrants)}
-        self.pairs = {
-            (self._place[a], self._place[b]): PairTally(place)
-            for place, (a, b) in enumerate(lineup.pairs(game) if lineup else ())
-        }
-        self.bots = [BotTally() for _ in self.entrants]
-        self.skill = SkillTable(
-            len(self.bots), fit_draw_probability(*database.draws_and_rated(game))
-        )
-        self.matches = self.last_round = 0
-        self.history: list[tuple[int, list[float]]] = []  # the ratings after some rounds
+        bots, most_pairs = len(self.entrants), lineup.most_pairs(game) if lineup else 0
+        self.pairs = Pairs(bots, most_pairs)
+        self.matches = self.last_round = self.first_round_matches = 0
+        self._round_ends = np.zeros(settings.rounds + 1, np.uint32)
         # A chosen deal is one deal, however often it is played. Random ones are all independent.
         self._chosen = {deal: n for n, deal in enumerate(dict.fromkeys(settings.deals or ()))}
-        room = _MOST_CELLS // max(len(self.pairs), 1)
-        deals = len(self._chosen) or settings.rounds
-        self.groups = min(max(room, _FEWEST_GROUPS), _MOST_GROUPS, deals)
-        # Half points, for each group of deals and each pair: the earlier bot's, the later bot's.
-        self.half_points = array("I", bytes(8 * self.groups * len(self.pairs)))
-        per_round = lineup.matches_a_round() if lineup else 1
-        self._step = max(1, database.last_match() // per_round // _CHECKPOINTS)
+        room = _MOST_CELLS // max(most_pairs, 1)
+        groups = min(max(room, _FEWEST_GROUPS), _MOST_GROUPS, len(self._chosen) or settings.rounds)
+        # For each pair and each group of deals: the lower bot's half points, the higher bot's.
+        self._half_points = np.zeros((most_pairs, groups, 2), np.uint32)
+        self._outcomes = np.zeros((bots, 2, 4), np.int64)  # by bot, seat and outcome
+        self._card_points, self._timed, self._mean_times, self._worst_times = np.zeros((4, bots))
+        self._faults: list[dict[tuple[str, str], FaultCount]] = [{} for _ in self.entrants]
 
-    def add(self, record: Record) -> None:
-        number, round_, outcome = record.match, record.round, record.outcome
-        if round_ != self.last_round:
-            if self.last_round and self.last_round % self._step == 0:
-                self.checkpoint()
-            self.last_round = round_
-        self.matches += 1
-        first, second = (self._place[bot] for bot in record.players)
-        swapped = first > second
-        pair = self.pairs[(second, first) if swapped else (first, second)]
-        pair.outcomes[4 * swapped + outcome] += 1
-        group = self._chosen.get(record.deal, round_ - 1) % self.groups
-        cell = 2 * (group * len(self.pairs) + pair.place)
-        if outcome == DRAW:
-            self.half_points[cell] += 1
-            self.half_points[cell + 1] += 1
-            self.skill.update(first, second, True)
-        elif outcome != VOID:
-            self.half_points[cell + (outcome ^ swapped)] += 2
-            self.skill.update(*((second, first) if outcome else (first, second)), False)
-        else:
-            self.bots[first].void_matches += 1
-            self.bots[second].void_matches += 1
-
-        points0, points1 = record.totals()
-        _add_play(self.bots[first], points0, *record.timings[0] or (None, None))
-        _add_play(self.bots[second], points1, *record.timings[1] or (None, None))
-        if record.faults:
-            pair.first_forfeit = pair.first_forfeit or number
-            for seat, fault in record.faults.items():
-                _add_fault(self.bots[second if seat else first], fault.reason, fault.detail, number)
-            return
-        margin = abs(points0 - points1)
-        if pair.closest is None or margin < pair.closest[0]:
-            pair.closest = margin, number
-        if pair.widest is None or margin > pair.widest[0]:
-            pair.widest = margin, number
+    @property
+    def half_points(self) -> NDArray[np.uint32]:
+        return self._half_points[: self.pairs.count]
 
     @property
     def deals_played(self) -> int:
@@ -136,46 +82,93 @@ class GameTally:
             return min(len(self._chosen), (self.last_round + 1) // 2)
         return self.last_round
 
-    def checkpoint(self) -> None:
-        self.history.append((self.last_round, self.skill.means()))
+    def numbers_around(self, round_: int) -> tuple[int, int]:
+        """Two match numbers, between which lie all of this game's matches in the round."""
+        return int(self._round_ends[:round_].max()) + 1, int(self._round_ends[round_])
 
-    def results(self, bot: int, other: int, seats: tuple[int, ...] = (0, 1)) -> Results:
-        """`bot`'s record against `other`, from these seats. Both lose where both were at fault."""
-        wins = draws = losses = 0
-        if pair := self.pairs.get((min(bot, other), max(bot, other))):
-            for seat in seats:
-                start = 4 * (seat ^ (bot > other))
-                wins += pair.outcomes[start + seat]
-                draws += pair.outcomes[start + DRAW]
-                losses += pair.outcomes[start + 1 - seat] + pair.outcomes[start + VOID]
-        return Results(wins, draws, losses)
+    def bot(self, bot: int) -> BotTally:
+        first, second = (
+            Results(counts[seat], counts[DRAW], counts[1 - seat] + counts[VOID])
+            for seat, counts in enumerate(self._outcomes[bot].tolist())
+        )
+        points, timed = float(self._card_points[bot]), self._timed[bot]
+        return BotTally(
+            by_seat=(first, second),
+            void_matches=int(self._outcomes[bot, :, VOID].sum()),
+            card_points=int(points) if points.is_integer() else round(points, 2),
+            faults=list(self._faults[bot].values()),
+            typical_time=1e6 * self._mean_times[bot] / timed if timed else None,
+            worst_time=1e6 * self._worst_times[bot],
+        )
 
-    def total(self, bot: int, seats: tuple[int, ...] = (0, 1)) -> Results:
-        records = (self.results(bot, other, seats) for other in range(len(self.bots)))
-        return Results(*map(sum, zip(*records, strict=True)))
+    def add(self, page: Page) -> None:
+        rounds = page.table["round"].astype(np.intp)
+        self.matches += len(rounds)
+        self.first_round_matches += int((rounds == 1).sum())
+        np.maximum.at(self._round_ends, rounds, page.numbers.astype(np.uint32))
+        self.last_round = int(rounds[-1])
+
+        rows, taken = self.pairs.add(page.numbers, page.players, page.table)
+        deals = (
+            np.array([self._chosen.get(deal, 0) for deal in page.deals])
+            if self._chosen
+            else rounds - 1
+        )
+        groups = self._half_points.shape[1]
+        cells = 2 * (rows * groups + deals[page.table["outcome"] != VOID] % groups)
+        np.add.at(self._half_points.reshape(-1), cells, taken.astype(np.uint32))
+        np.add.at(self._half_points.reshape(-1), cells + 1, (2 - taken).astype(np.uint32))
+        for seat in (0, 1):
+            self._add_seat(seat, page.players[:, seat], page.table)
+        forfeited = page.table["forfeited"]
+        for number, players, faults in zip(
+            page.numbers[forfeited].tolist(),
+            page.players[forfeited].tolist(),
+            page.faults,
+            strict=True,
+        ):
+            for seat, fault in faults.items():
+                self._add_fault(players[seat], fault, number)
+
+    def _add_seat(self, seat: int, bots: Ints, table: NDArray[Any]) -> None:
+        size = len(self.entrants)
+        counts = np.bincount(4 * bots + table["outcome"], minlength=4 * size)
+        self._outcomes[:, seat] += counts.reshape(size, 4)
+        self._card_points += np.bincount(bots, table["totals"][:, seat], size)
+        mean, worst = table["seconds"][:, seat].astype(float).T
+        timed = ~np.isnan(mean + worst)
+        self._timed += np.bincount(bots[timed], minlength=size)
+        self._mean_times += np.bincount(bots[timed], mean[timed], size)
+        np.maximum.at(self._worst_times, bots[timed], worst[timed])
+
+    def _add_fault(self, bot: int, fault: Fault, match: int) -> None:
+        kinds, kind = self._faults[bot], (fault.reason, fault.detail)
+        if kind not in kinds and len(kinds) >= _KINDS_OF_FAULT:
+            kind = fault.reason, "with other messages"
+        if kind not in kinds:
+            kinds[kind] = FaultCount(*kind, match)
+        kinds[kind].times += 1
+
+
+def pages_by_game(database: Database) -> Iterator[tuple[int, Page]]:
+    entrants = database.lineup.entrants if database.lineup else []
+    places = np.zeros((len(entrants), len(database.entries)), np.intp)
+    for game, bots in enumerate(entrants):
+        places[game, bots] = range(len(bots))
+    for numbers, table, faults, deals, _ in database.outlines(
+        with_deals=bool(database.settings.deals)
+    ):
+        for game in np.unique(table["game"]).tolist():
+            ours = table["game"] == game
+            own_faults = list(compress(faults, ours[table["forfeited"]]))
+            part = table[ours]
+            players = places[game][part["players"]]
+            yield game, Page(numbers[ours], players, part, own_faults, list(compress(deals, ours)))
 
 
 def tally_run(database: Database) -> list[GameTally]:
+    """It reads every match, so it also proves the file whole."""
     tallies = [GameTally(database, game) for game in range(len(database.settings.games))]
-    for record in database.records():
-        tallies[record.game].add(record)
-    for tally in tallies:
-        if tally.matches:
-            tally.checkpoint()
+    for game, page in pages_by_game(database):
+        tallies[game].add(page)
     return tallies
-
-
-def _add_play(bot: BotTally, points: int, mean_time: int | None, worst_time: int | None) -> None:
-    bot.card_points += points
-    if mean_time is not None and worst_time is not None:
-        bot.timed_matches += 1
-        bot.summed_mean_time += mean_time
-        if worst_time > bot.worst_time:
-            bot.worst_time = worst_time
-
-
-def _add_fault(bot: BotTally, reason: str, detail: str, match: int) -> None:
-    bot.forfeits += 1
-    if (reason, detail) not in bot.faults and len(bot.faults) >= _KINDS_OF_FAULT:
-        detail = "with other messages"
-    bot.faults.setdefault((reason, detail), FaultCount(reason, detail, match)).times += 1

@@ -51,11 +51,11 @@ def report(
     from arena.report import tables
     from arena.report.html import page
     from arena.report.terminal.ranking import print_report
-    from arena.store.database import open_checked
+    from arena.store.database import Database
     from arena.store.folder import find_run
 
     folder = find_run(run, WORKING_FOLDER.results)
-    with open_checked(folder) as database:
+    with Database(folder) as database:
         in_full = output in (ReportFormat.JSON, ReportFormat.HTML)
         summary = summarise(database, by.value, with_mistakes=in_full)
         match output:

@@ -52,7 +52,7 @@ class SkillTable:
 
     def means(self) -> list[float]:
         """Shifted so that the field's mean is 25: the first few matches make it wander."""
-        shift = self.parameters["mu"] - sum(self._means) / len(self._means)
+        shift = self.parameters["mu"] - sum(self._means) / max(len(self._means), 1)
         return [mean + shift for mean in self._means]
 
     def sigmas(self) -> list[float]:

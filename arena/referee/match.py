@@ -6,7 +6,7 @@ from typing import Any
 from arena.botside.wire import LONGEST_MOVE
 from arena.errors import ArenaError, IllegalMove
 from arena.games.interface import Game, find_move
-from arena.referee.record import Hand
+from arena.referee.record import Hand, Record
 from arena.sandbox.forfeits import Fault
 
 _MOST_KNOWN = 10_000
@@ -74,3 +74,18 @@ class Match:
             self._known.clear()
         self._known[text] = move
         return text
+
+
+def follows_the_rules(game: Game, record: Record) -> bool:
+    """Whether its moves, played again, give its hands and its scores."""
+    if not record.hands:
+        return bool(record.faults)
+    try:
+        match = Match(game, record.deal)
+    except ValueError:
+        return False
+    if not all(not match.is_over and match.play(move) for move in record.all_moves()):
+        return False
+    if (fault := record.first_fault) and not match.is_over:
+        match.forfeit(fault)
+    return (match.hands, match.faults) == (record.hands, record.faults)

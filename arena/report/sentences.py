@@ -120,7 +120,7 @@ def forfeit_lines(summary: Summary) -> Iterator[str]:
             fault
             for game in summary.games
             if index in game.tally.entrants
-            for fault in game.tally.bots[game.tally.entrants.index(index)].faults.values()
+            for fault in game.tally.bot(game.tally.entrants.index(index)).faults
         ]
         if faults:
             first = min(faults, key=lambda fault: fault.first_match)

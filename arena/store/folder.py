@@ -12,17 +12,19 @@ from pathlib import Path
 
 from arena.entries import snapshot
 from arena.errors import ArenaError
-from arena.store import database, logs
+from arena.store import logs
+from arena.store.connection import FILE
+from arena.store.writer import DRAFT
 
 REPORT = "report.html"
-_DATABASE_FILES = [database.FILE + suffix for suffix in ("", "-wal", "-shm", "-journal")]
-_OURS = (*_DATABASE_FILES, REPORT, logs.RUN_LOG, logs.FOLDER, snapshot.FOLDER, database.DRAFT)
+_DATABASE_FILES = [FILE + suffix for suffix in ("", "-wal", "-shm", "-journal")]
+_OURS = (*_DATABASE_FILES, REPORT, logs.RUN_LOG, logs.FOLDER, snapshot.FOLDER, DRAFT)
 
 
 def find_run(given: str | os.PathLike[str] | None, results: Path) -> Path:
     """The folder of the run named, or of the newest under `results`."""
     if given is None:
-        runs = list(results.glob(f"*/{database.FILE}"))
+        runs = list(results.glob(f"*/{FILE}"))
         if not runs:
             raise ArenaError(
                 f"There is no run under {os.path.join(os.curdir, results)}. "
@@ -30,14 +32,12 @@ def find_run(given: str | os.PathLike[str] | None, results: Path) -> Path:
             )
         return max(runs, key=lambda file: file.stat().st_mtime_ns).parent
     folder = Path(given)
-    if folder.name in (database.FILE, REPORT) and folder.is_file():
+    if folder.name in (FILE, REPORT) and folder.is_file():
         folder = folder.parent
-    if not (folder / database.FILE).is_file():
-        within = max(folder.glob(f"*/{database.FILE}"), default=None)
+    if not (folder / FILE).is_file():
+        within = max(folder.glob(f"*/{FILE}"), default=None)
         example = f", such as {within.parent}" if within else ""
-        raise ArenaError(
-            f"{folder} is not a run: it has no {database.FILE}. Name a run's folder{example}."
-        )
+        raise ArenaError(f"{folder} is not a run: it has no {FILE}. Name a run's folder{example}.")
     return folder
 
 
@@ -103,17 +103,17 @@ class NewFolder:
         return path
 
     def _claim(self) -> None:
-        if (self.path / database.FILE).exists():
+        if (self.path / FILE).exists():
             raise ArenaError(
                 f"{self.path} already holds a run. Choose another --out, or finish that one with: "
                 + resume_command(self.path)
             )
-        if (self.path / database.DRAFT).exists():
+        if (self.path / DRAFT).exists():
             self._clear()  # a start that was killed before it stored anything
         for name in _OURS:
             if os.path.lexists(self.path / name):
                 raise ArenaError(f"{self.path} already holds '{name}'. Choose another --out.")
-        (self.path / database.DRAFT).touch()
+        (self.path / DRAFT).touch()
 
     def _clear(self) -> None:
         for path in (self.path / name for name in _OURS):

@@ -54,12 +54,9 @@ class Lineup:
             if self.gauntlet is None or self.gauntlet in pair:
                 yield pair
 
-    def pairings(self) -> list[tuple[int, int, int]]:
-        """One round: each match's game and two bots."""
-        return [(game, *pair) for game in range(len(self.entrants)) for pair in self.pairs(game)]
-
-    def matches_a_round(self) -> int:
-        return len(self.pairings())
+    def most_pairs(self, game: int) -> int:
+        bots = len(self.entrants[game])
+        return bots * (bots - 1) // 2 if self.gauntlet is None else max(bots - 1, 0)
 
     def to_json(self) -> dict[str, Any]:
         failed = [[*key, fault.reason, fault.detail] for key, fault in self.failed_trials.items()]

@@ -48,7 +48,7 @@ class Batcher:
         if not block:
             return False
         if block[0].match <= self._stored_before:
-            stored = self._database.numbers(block[0].match, block[-1].match)
+            stored = set(self._database.numbers(block[0].match, block[-1].match))
             block = [meeting for meeting in block if meeting.match not in stored]
         if self._is_large:
             block.sort(key=_to_start_few_processes)

@@ -13,6 +13,7 @@ from arena.sandbox.limits import partial_sandbox
 from arena.store.database import Database
 from arena.store.logs import Logs
 from arena.store.settings import Lineup
+from arena.store.writer import Writer
 from arena.text import count
 from arena.tournament.batching import Batcher
 from arena.tournament.execution import ExecutionOptions, ProgressListener
@@ -27,7 +28,7 @@ from arena.workspace import Workspace
 
 class Director:
     def __init__(
-        self, database: Database, execution: ExecutionOptions, listener: ProgressListener
+        self, database: Writer, execution: ExecutionOptions, listener: ProgressListener
     ) -> None:
         self._database, self._execution, self._listener = database, execution, listener
         self._logs = Logs(database.folder, database.entries)
@@ -42,10 +43,12 @@ class Director:
         try:
             lineup = database.lineup or self._hold_trials()
             if reuse:
-                database.add_not_enforced(reuse.not_enforced)
-                database.add(reusable_matches(reuse, database, self._warn))
-                planned = count(pairing_for(settings, lineup).planned, "match")
-                self._tell(f"Reused {database.count():,} of {planned}.")
+                database.add_reused(
+                    reusable_matches(reuse, database, self._warn), reuse.not_enforced
+                )
+                self._tell(
+                    f"Reused {database.count():,} of {count(database.planned or 0, 'match')}."
+                )
             self._play(pairing_for(settings, lineup), lineup)
         finally:
             self._pool.close()
@@ -66,7 +69,10 @@ class Director:
         drain(self._pool)
         trials.play_trial_matches()
         drain(self._pool)
-        self._database.set_lineup(lineup := trials.lineup())
+        lineup, database = trials.lineup(), self._database
+        database.set_lineup(
+            lineup, pairing_for(database.settings, lineup).planned, database.entries
+        )
         return lineup
 
     def _play(self, pairing: Pairing, lineup: Lineup) -> None:
@@ -79,8 +85,7 @@ class Director:
             batcher.settle(batch, len(reply.result), reply.seconds)
             to_store.extend(pairing.accept(reply.result))
 
-        stored = database.count()
-        self._tell(self._programme(pairing.planned - stored, more=stored > 0))
+        self._tell(self._programme(pairing.planned - database.count(), more=database.count() > 0))
         while True:
             # New work goes out before old work is stored, so that no referee waits for the disk.
             referees = max(pool.size, 1)
@@ -92,14 +97,13 @@ class Director:
                 self._submit(task, partial(settle, batch))
             if to_store:
                 database.add(to_store)
-                stored += len(to_store)
                 to_store.clear()
-            self._listener.progress(stored, pairing.planned, pairing.status())
-            if stored == pairing.planned or not pool.outstanding:
+            self._listener.progress(database.count(), pairing.planned, pairing.status())
+            if database.count() == pairing.planned or not pool.outstanding:
                 break
             pool.wait(HEARTBEAT)
-        if pairing.rounds != database.settings.rounds:
-            database.set_rounds(pairing.rounds)
+        if pairing.planned != database.planned:
+            database.end_early(pairing.rounds, pairing.planned)
 
     def _programme(self, matches: int, *, more: bool) -> str:
         settings = self._database.settings

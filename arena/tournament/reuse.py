@@ -15,6 +15,7 @@ from arena.referee.record import Record
 from arena.store.database import Database
 from arena.store.settings import Settings
 from arena.tournament.provenance import warn_of_other_versions
+from arena.tournament.vouching import vouch_for
 
 
 def reusable_matches(
@@ -55,6 +56,7 @@ def reusable_matches(
                     for bot in record.players
                 )
             ):
+                vouch_for(earlier, record, record.deal)
                 players = meeting.first, meeting.second
                 copy = record._replace(match=meeting.match, game=meeting.game, players=players)
                 yield from pairing.accept([copy])

@@ -7,12 +7,16 @@ from pathlib import Path
 from arena.entries import snapshot
 from arena.entries.discovery import Finder
 from arena.errors import ArenaError
-from arena.store.database import FILE, Database, create_database, open_checked
+from arena.pairing.seeds import Dealer
+from arena.store.connection import FILE
+from arena.store.database import Database, open_checked
 from arena.store.folder import NewFolder, locked, resume_command
+from arena.store.writer import Writer, create_database
 from arena.tournament import provenance
 from arena.tournament.director import Director
 from arena.tournament.execution import ExecutionOptions, ProgressListener
 from arena.tournament.request import Request, bots_and_settings
+from arena.tournament.vouching import vouch_for
 from arena.workspace import Workspace
 
 
@@ -41,10 +45,9 @@ def start(
                 raise
         stack.enter_context(_resumably(folder.path))
         earlier = stack.enter_context(Database(request.reuse)) if request.reuse else None
-        database = Database(folder.path)
+        database = Writer(folder.path)
         try:
             with database:
-                database.start_writing()
                 Director(database, execution, listener).conduct(workspace, earlier)
         except ArenaError:
             if database.lineup is None:
@@ -57,15 +60,18 @@ def resume(
     folder: Path, execution: ExecutionOptions, listener: ProgressListener, workspace: Workspace
 ) -> Path:
     """Play what a run still lacks, and return its folder."""
-    with locked(folder), open_checked(folder) as database:
-        lineup = database.lineup
-        if lineup and database.count() == lineup.matches_a_round() * database.settings.rounds:
-            listener.tell("This run is already complete.")
-            return folder
-        provenance.check_unchanged(database)
-        provenance.warn_of_other_versions(database, listener.warn)
-        with _resumably(folder):
-            database.start_writing()
+    with locked(folder):
+        with open_checked(folder) as stored:
+            if stored.count() == stored.planned:
+                listener.tell("This run is already complete.")
+                return folder
+            provenance.check_unchanged(stored)
+            provenance.warn_of_other_versions(stored, listener.warn)
+            if stored.format == 1:
+                dealer = Dealer(stored.settings, stored.entries)
+                for record in stored.records():
+                    vouch_for(stored, record, dealer.deal(record.game, record.round))
+        with _resumably(folder), Writer(folder) as database:
             Director(database, execution, listener).conduct(workspace)
     return folder
 

@@ -11,6 +11,7 @@ import jinja2
 from markupsafe import Markup
 
 from arena.analysis.mistakes import Accuracy
+from arena.analysis.pairs import Examples
 from arena.analysis.ranking import Standing
 from arena.analysis.summary import GameSummary, Summary
 from arena.analysis.tally import BotTally
@@ -47,37 +48,28 @@ class GameView:
             BotView(
                 place := places[row.bot],
                 row,
-                game.tally.bots[place],
+                game.tally.bot(place),
                 game.mistakes.bots[place] if game.mistakes else None,
             )
             for row in game.ranking[:detailed]
         ]
         self.trend = charts.trend(
-            game.tally.history, [(bot.row.bot, bot.place) for bot in self.bots]
+            game.skills.history, [(bot.row.bot, bot.place) for bot in self.bots]
         )
 
-    def pair_matches(self) -> dict[str, list[int]]:
-        """By the two bots' ranks, the best first: the closest, the widest, the first forfeit."""
-        matches = {}
-        for rank, lower in enumerate(self.bots):
-            for upper in self.bots[:rank]:
-                key = min(upper.place, lower.place), max(upper.place, lower.place)
-                if pair := self.tally.pairs.get(key):
-                    played = (
-                        [pair.closest[1], pair.widest[1]]
-                        if pair.closest and pair.widest
-                        else [0, 0]
-                    )
-                    matches[f"{upper.row.rank}-{lower.row.rank}"] = [
-                        *played,
-                        pair.first_forfeit or 0,
-                    ]
-        return matches
+    def pair_matches(self) -> dict[str, Examples]:
+        """By the two bots' ranks, the best first, and from its side."""
+        return {
+            f"{upper.row.rank}-{lower.row.rank}": examples
+            for rank, lower in enumerate(self.bots)
+            for upper in self.bots[:rank]
+            if any(examples := self.tally.pairs.examples(upper.place, lower.place))
+        }
 
     def wanted_replays(self) -> Iterator[int]:
         """Taking turns: the leading pairs' matches, the forfeits, and the worst mistakes."""
         pairs = (number for matches in self.pair_matches().values() for number in matches)
-        forfeits = (fault.first_match for bot in self.bots for fault in bot.tally.faults.values())
+        forfeits = (fault.first_match for bot in self.bots for fault in bot.tally.faults)
         worst = (bot.accuracy.worst_moves for bot in self.bots if bot.accuracy)
         mistakes = (blunder.match for blunder in chain(*zip_longest(*worst)) if blunder)
         return filter(None, chain.from_iterable(zip_longest(pairs, forfeits, mistakes)))

@@ -50,7 +50,8 @@ function showPair(game, rank, otherRank) {
   showList(
     `${bots[rank - 1]} against ${bots[otherRank - 1]}`,
     `${bots[rank - 1]} won ${won}, drew ${drew} and lost ${lost}.`,
-    ["Closest", "Widest", "First forfeit"].flatMap((label, at) => (numbers[at] ? [matchItem(label, numbers[at])] : [])),
+    ["Closest", ...[rank, otherRank].sort((a, b) => a - b).map((each) => `Widest win for ${bots[each - 1]}`), "First forfeit"]
+      .flatMap((label, at) => (numbers[at] ? [matchItem(label, numbers[at])] : [])),
   );
 }
 

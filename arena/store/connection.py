@@ -1,0 +1,121 @@
+"""Opens `run.sqlite`, and puts SQLite's errors into words.
+
+Only SQLite may open the file. When a process closes any descriptor of it, the system drops all of
+that process's locks, and another can then delete the log that a live run is writing to.
+"""
+
+import contextlib
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+
+from arena.errors import ArenaError
+
+FILE = "run.sqlite"
+FORMAT = 2
+APPLICATION = int.from_bytes(b"AREN")
+_NOT_THE_FILES_FAULT = ("SQLITE_CANTOPEN", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_PROTOCOL")
+_IN_USE = "Close any other program that has it open."
+
+
+class Damage(Exception):
+    """Something read is not what was written. The message says what."""
+
+
+def connect(path: Path, options: str) -> sqlite3.Connection:
+    """Always by URI: SQLite would take a plain path that starts with `file:` for one."""
+    address = f"{path.absolute().as_uri()}?{options}"
+    return sqlite3.connect(address, 30, isolation_level=None, check_same_thread=False, uri=True)
+
+
+def format_of(connection: sqlite3.Connection, path: Path) -> int:
+    """Raises ArenaError unless it is a run that this Arena can read."""
+    [[pages]] = connection.execute("PRAGMA page_count")
+    [[application]] = connection.execute("PRAGMA application_id")
+    [[version]] = connection.execute("PRAGMA user_version")
+    if not pages:
+        raise Damage("it is not a database")
+    if application != APPLICATION:
+        raise ArenaError(f"{path} is another program's database, not an Arena run.")
+    if version > FORMAT:
+        raise ArenaError(
+            f"{path} has format {version}, from a newer Arena; this one reads up to "
+            f"format {FORMAT}. Upgrade Arena to open it."
+        )
+    if version < 1:
+        raise Damage("its format's number is wrong")
+    return int(version)
+
+
+def inspect_at_rest(path: Path) -> None:
+    """Refuse what can be refused before SQLite, in opening it, leaves any file beside it."""
+    before = path.stat()
+    try:
+        with contextlib.closing(connect(path, "immutable=1")) as connection:
+            format_of(connection, path)
+            [[page]] = connection.execute("PRAGMA page_size")
+        if before.st_size % page:  # SQLite would read zeros for the rest of the page
+            raise Damage("its end is cut off")
+    except (sqlite3.Error, Damage):
+        # While a log stands beside it, or it is being written, the file alone need not be whole.
+        logs = [path.with_name(path.name + suffix) for suffix in ("-wal", "-journal")]
+        if not any(map(_has_content, logs)) and path.stat().st_mtime_ns == before.st_mtime_ns:
+            raise
+
+
+def damaged(path: Path, cause: object) -> ArenaError:
+    return ArenaError(
+        f"{path} is damaged ({cause}), and has been left as it is. "
+        "Restore it from a copy, or play the run again with its seed, which is in arena.log."
+    )
+
+
+@contextlib.contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except Damage as damage:
+        raise damaged(path, damage) from None
+    except (UnicodeDecodeError, MemoryError):  # SQLite's ways of meeting some garbled values
+        raise damaged(path, "it holds something unreadable") from None
+    except sqlite3.Error as error:
+        if _kind(error).startswith("SQLITE_BUSY"):
+            raise ArenaError(f"Cannot read {path}: {error}. {_IN_USE}") from None
+        if _kind(error).startswith(_NOT_THE_FILES_FAULT):
+            raise ArenaError(
+                f"Cannot open {path}: {error}. Check for a full or read-only disk. "
+                "If it is in a network folder, copy the run to this machine's own disk."
+            ) from None
+        raise damaged(path, error) from None
+
+
+@contextlib.contextmanager
+def storing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        busy = _kind(error).startswith("SQLITE_BUSY")
+        advice = _IN_USE if busy else "If the disk is full, make room."
+        raise ArenaError(
+            f"Cannot write to {path}: {error}. What was stored is whole. {advice}"
+        ) from None
+
+
+def roll_back_if_asked(path: Path, error: sqlite3.Error) -> bool:
+    """A writer that was killed without WAL leaves a journal, which only a writer can undo."""
+    if _kind(error) != "SQLITE_READONLY_ROLLBACK":
+        return False
+    with contextlib.closing(connect(path, "mode=rw")) as connection:
+        connection.execute("PRAGMA user_version")
+    return True
+
+
+def _kind(error: sqlite3.Error) -> str:
+    return getattr(error, "sqlite_errorname", "")
+
+
+def _has_content(path: Path) -> bool:
+    try:
+        return path.stat().st_size > 0
+    except OSError:
+        return False

@@ -1,0 +1,144 @@
+"""Makes `run.sqlite`, and adds to it. One process writes; any number may read meanwhile."""
+
+import contextlib
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from arena.entries.entry import Entry
+from arena.errors import ArenaError
+from arena.referee.record import Record
+from arena.store import format1, format2
+from arena.store.connection import APPLICATION, FILE, FORMAT, connect, storing
+from arena.store.database import Database
+from arena.store.rows import Progress
+from arena.store.settings import Lineup, Settings
+
+DRAFT = FILE + ".new"
+_AT_ONCE = 2000
+
+
+def create_database(
+    folder: Path,
+    settings: Settings,
+    entries: Sequence[Entry],
+    provenance: dict[str, Any],
+    to_reuse: list[str] | None = None,
+) -> None:
+    """Build it under another name, so that a `run.sqlite` is always a run."""
+    facts = {
+        "settings": asdict(settings),
+        "entries": list(map(asdict, entries)),
+        "provenance": provenance,
+        "not_enforced": [],
+        "lineup": None,
+        "planned": None,
+        "reuse": to_reuse,
+        "progress": Progress(),
+    }
+    try:
+        with contextlib.closing(connect(folder / DRAFT, "mode=rwc")) as connection:
+            connection.executescript("PRAGMA journal_mode = OFF; BEGIN")
+            _lay_out(connection, facts)
+            connection.commit()
+    except sqlite3.Error as error:
+        raise ArenaError(f"Cannot write in {folder}: {error}. Choose another --out.") from None
+    os.rename(folder / DRAFT, folder / FILE)
+
+
+def _lay_out(connection: sqlite3.Connection, facts: dict[str, Any]) -> None:
+    connection.execute(f"PRAGMA application_id = {APPLICATION}")
+    connection.execute(f"PRAGMA user_version = {FORMAT}")
+    for statement in format2.SCHEMA:
+        connection.execute(statement)
+    format2.write_facts(connection, facts)
+
+
+class Writer(Database):
+    """Only under the folder's lock, and checked unless the file is new. It reads what it writes."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self._connection.close()
+        with storing(self.path):
+            self._connection = connect(self.path, "mode=rw")
+            self._connection.execute("PRAGMA journal_mode = WAL")
+            self._connection.execute("PRAGMA synchronous = NORMAL")
+        if self.format == 1:
+            self._upgrade()
+
+    def __exit__(self, *exception: object) -> None:
+        # One self-contained file again, which opens even on a read-only disk.
+        with contextlib.suppress(sqlite3.Error):
+            self._connection.execute("PRAGMA busy_timeout = 200")
+            self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            self._connection.execute("PRAGMA journal_mode = DELETE")
+        super().__exit__(*exception)
+
+    def add(self, records: Iterable[Record]) -> None:
+        with self._transaction():
+            progress = self._insert(records, self._progress, self._progress.batch + 1)
+        self._progress = progress
+
+    def add_reused(self, records: Iterable[Record], not_enforced: Iterable[str]) -> None:
+        """All at once, with what their sandbox lacked. Nothing is then left to reuse."""
+        with self._transaction():
+            progress = self._insert(records, self._progress, self._progress.batch + 1)
+            brought = not_enforced if progress.matches > self.count() else ()
+            lacking = sorted({*self.not_enforced, *brought})
+            format2.write_facts(self._connection, {"reuse": None, "not_enforced": lacking})
+        self._progress, self.to_reuse, self.not_enforced = progress, None, lacking
+
+    def set_lineup(self, lineup: Lineup, planned: int, entries: Sequence[Entry]) -> None:
+        """It may be set again with more entries, at the end, since a match names its players."""
+        self._set(lineup=lineup.to_json(), planned=planned, entries=list(map(asdict, entries)))
+        self.lineup, self.planned, self.entries = lineup, planned, list(entries)
+
+    def end_early(self, rounds: int, planned: int) -> None:
+        settings = replace(self.settings, rounds=rounds)
+        self._set(settings=asdict(settings), planned=planned)
+        self.settings, self.planned = settings, planned
+
+    def add_not_enforced(self, not_enforced: Iterable[str]) -> None:
+        """Remember everything that any machine, at any time, left unenforced."""
+        self.not_enforced = sorted({*self.not_enforced, *not_enforced})
+        self._set(not_enforced=self.not_enforced)
+
+    def _set(self, **facts: object) -> None:
+        with self._transaction():
+            format2.write_facts(self._connection, facts)
+
+    def _insert(self, records: Iterable[Record], before: Progress, batch: int) -> Progress:
+        matches, checksum, remaining = before.matches, before.checksum, iter(records)
+        while some := list(islice(remaining, _AT_ONCE)):
+            matches += len(some)
+            checksum += format2.write_records(self._connection, some, batch)
+        progress = Progress(matches, checksum, batch)
+        format2.write_facts(self._connection, {"progress": progress})
+        return progress
+
+    @contextlib.contextmanager
+    def _transaction(self) -> Iterator[None]:
+        with storing(self.path), self._connection:
+            self._connection.execute("BEGIN IMMEDIATE")
+            yield
+
+    def _upgrade(self) -> None:
+        """From format 1, in one transaction, so that a kill leaves the one format or the other."""
+        connection = self._connection
+        with self._transaction():
+            facts = format1.read_facts(connection)
+            del facts["gaps"]
+            connection.execute("DROP TABLE facts")
+            connection.execute("ALTER TABLE matches RENAME TO old_matches")
+            _lay_out(connection, facts)
+            # Batch 0, so that a reader that opened format 1 goes on seeing just these.
+            progress = self._insert(format1.all_records(connection, "old_matches"), Progress(), 0)
+            connection.execute("DROP TABLE old_matches")
+        self._progress, self.format = progress, FORMAT
+        with contextlib.suppress(sqlite3.Error):  # it only saves room
+            connection.execute("VACUUM")
