@@ -81,3 +81,33 @@ def _digest(folder: Path) -> str:
     if len(files) == 1:
         return hashlib.sha256(files[0].read_bytes()).hexdigest()
     return packages.digest_of(files, folder)
+
+
+class CopyGuard:
+    """Notices when an entry's code is no longer what was entered, without hashing it each time."""
+
+    def __init__(self, root: Path, *, bots_can_write: bool) -> None:
+        self._root, self._bots_can_write = root, bots_can_write
+        self._known_good: dict[Entry, object] = {}
+
+    def check(self, entry: Entry) -> None:
+        """Raises ArenaError, since whatever such a bot does is not its author's fault."""
+        if entry.path and self._bots_can_write:  # then a change may be its own doing
+            intact = (self._root / entry.path).parent.is_dir()
+        else:
+            stamps = self._stamps(entry)
+            intact = stamps is not None and self._known_good.get(entry) == stamps
+            if not intact and (intact := not changed_entries([entry], self._root)):
+                self._known_good[entry] = stamps
+        if not intact:
+            raise ArenaError(
+                f"The code of {entry.name} changed or went missing during play, so nothing more "
+                "was stored. Put it back as it was."
+            )
+
+    def _stamps(self, entry: Entry) -> object:
+        try:
+            files = entry_files((self._root / entry.path).parent) if entry.path else []
+            return [(file, file.stat().st_ctime_ns) for file in files] or None
+        except (ArenaError, OSError):
+            return None

@@ -6,9 +6,10 @@ from functools import partial
 from pathlib import Path
 
 from arena.botside.orders import LoadOrder
+from arena.entries.snapshot import CopyGuard
 from arena.players.interface import Bot
 from arena.players.python import PythonPlayer
-from arena.sandbox.forfeits import Forfeit
+from arena.sandbox.forfeits import Fault, FaultReason, Forfeit
 from arena.sandbox.sandbox import Sandbox
 
 MOST_LIVE = 24
@@ -19,6 +20,7 @@ class ProcessCache:
         self, sandbox: Sandbox, root: Path, on_output: Callable[[Bot, bytes], None]
     ) -> None:
         self._sandbox, self._root, self._on_output = sandbox, root, on_output
+        self._guard = CopyGuard(root, bots_can_write=not sandbox.guards_files)
         self._live: dict[Bot, PythonPlayer] = {}  # the least recently used first
         # Half the machine's memory, shared among a referee for each core.
         memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
@@ -46,8 +48,15 @@ class ProcessCache:
         if player := self._live.pop(bot, None):
             self._sandbox.end(player.process)
 
+    def check_code(self, bot: Bot, fault: Fault) -> None:
+        """Before a fault is held against a bot: raises ArenaError if its code has changed."""
+        if bot.entry.path or fault.reason == FaultReason.LOAD:  # a package is slow to hash
+            self._guard.check(bot.entry)
+
     def _start(self, bot: Bot) -> PythonPlayer:
         entry, limits = bot.entry, self._sandbox.limits
+        if entry.path:
+            self._guard.check(entry)
         path = str(self._root / entry.path) if entry.path else ""
         process = self._sandbox.start(
             os.path.dirname(path), partial(self._on_output, bot), link_home=entry.with_siblings

@@ -34,7 +34,7 @@ class Referee:
         try:
             declared = self._bots.take(bot).declared_games
         except Forfeit as forfeit:
-            self._journal.add_fault(bot, forfeit.fault, "a trial")
+            self._blame(bot, forfeit.fault, "a trial")
             return forfeit.fault
         self._bots.release(bot)
         return declared
@@ -48,7 +48,7 @@ class Referee:
         occasion = f"match {fixture.match}" if fixture.match else "a trial"
         for seat, fault in record.faults.items():
             if bot := fixture.bots[seat]:
-                self._journal.add_fault(bot, fault, occasion)
+                self._blame(bot, fault, occasion)
         return record
 
     def drive(
@@ -98,6 +98,10 @@ class Referee:
         return Record(
             number, game, round_, deal, fixture.players, match.hands, match.faults, timings
         )
+
+    def _blame(self, bot: Bot, fault: Fault, occasion: str) -> None:
+        self._bots.check_code(bot, fault)
+        self._journal.add_fault(bot, fault, occasion)
 
     def retire(self, bot: Bot) -> None:
         """Its next match will have a new process."""

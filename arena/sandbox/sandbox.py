@@ -4,6 +4,7 @@ import sys
 import tempfile
 from typing import Self
 
+from arena.botside.confine import FILES
 from arena.botside.orders import Confinement, ServerSetup
 from arena.errors import ArenaError
 from arena.sandbox.backend import Backend, SandboxLost
@@ -31,6 +32,7 @@ class Sandbox:
         self._watches: dict[ConfinedProcess, Watch] = {}
         probe, self.not_enforced = self._start("", link_home=False)
         probe.close()
+        self.guards_files = limits.sandbox != "off" and FILES not in self.not_enforced
         if self.not_enforced and limits.sandbox == "require":
             self.close()
             raise ArenaError(

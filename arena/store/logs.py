@@ -44,11 +44,11 @@ class Logs:
             self._written[bot, kind] += max(0, len(data) - size)
             if self._written[bot, kind] > OUTPUT_LIMIT:
                 kept += f"\n--- no more {kind} kept: the limit is {OUTPUT_LIMIT >> 10} KB\n"
+            with contextlib.suppress(OSError):
+                (self._folder / FOLDER).mkdir(exist_ok=True)
             _append(bot_log(self._folder, self._entries[bot]), kept)
 
 
 def _append(path: Path, text: str) -> None:
-    with contextlib.suppress(OSError):
-        path.parent.mkdir(exist_ok=True)
-        with path.open("a", encoding="utf-8") as file:
-            file.write(text)
+    with contextlib.suppress(OSError), path.open("a", encoding="utf-8") as file:
+        file.write(text)

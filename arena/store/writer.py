@@ -22,6 +22,10 @@ DRAFT = FILE + ".new"
 _AT_ONCE = 2000
 
 
+class FolderMoved(ArenaError):
+    """Whatever is now at the run's old path is not ours to touch."""
+
+
 def create_database(
     folder: Path,
     settings: Settings,
@@ -62,7 +66,8 @@ class Writer(Database):
     """Only under the folder's lock, and checked unless the file is new. It reads what it writes."""
 
     def __init__(self, folder: Path) -> None:
-        super().__init__(folder)
+        super().__init__(folder.absolute())
+        self._place = self.folder.stat()
         self._connection.close()
         with storing(self.path):
             self._connection = connect(self.path, "mode=rw")
@@ -108,6 +113,16 @@ class Writer(Database):
         self.not_enforced = sorted({*self.not_enforced, *not_enforced})
         self._set(not_enforced=self.not_enforced)
 
+    def check_in_place(self) -> None:
+        """Bots read their files by path, so nothing that they played since a move can be kept."""
+        with contextlib.suppress(OSError):
+            if os.path.samestat(self._place, self.folder.stat()):
+                return
+        raise FolderMoved(
+            f"The run's folder, {self.folder}, was moved or deleted during play. What was stored "
+            "is whole. To go on, type 'arena resume' and the folder's new name."
+        )
+
     def _set(self, **facts: object) -> None:
         with self._transaction():
             format2.write_facts(self._connection, facts)
@@ -123,6 +138,7 @@ class Writer(Database):
 
     @contextlib.contextmanager
     def _transaction(self) -> Iterator[None]:
+        self.check_in_place()
         with storing(self.path), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
             yield

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 
+from arena.errors import ArenaError
 from arena.pairing.choice import pairing_for
 from arena.pairing.interface import Meeting, Pairing
 from arena.pairing.seeds import Dealer
@@ -50,6 +51,9 @@ class Director:
                     f"Reused {database.count():,} of {count(database.planned or 0, 'match')}."
                 )
             self._play(pairing_for(settings, lineup), lineup)
+        except ArenaError:
+            database.check_in_place()  # which would be the cause of any referee's complaint
+            raise
         finally:
             self._pool.close()
         self._logs.write("director", f"{count(database.count(), 'match')} stored")

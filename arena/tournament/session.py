@@ -11,7 +11,7 @@ from arena.pairing.seeds import Dealer
 from arena.store.connection import FILE
 from arena.store.database import Database, open_checked
 from arena.store.folder import NewFolder, locked, resume_command
-from arena.store.writer import Writer, create_database
+from arena.store.writer import FolderMoved, Writer, create_database
 from arena.tournament import provenance
 from arena.tournament.director import Director
 from arena.tournament.execution import ExecutionOptions, ProgressListener
@@ -49,8 +49,8 @@ def start(
         try:
             with database:
                 Director(database, execution, listener).conduct(workspace, earlier)
-        except ArenaError:
-            if database.lineup is None:
+        except ArenaError as error:
+            if database.lineup is None and not isinstance(error, FolderMoved):
                 folder.discard()
             raise
     return folder.path
@@ -83,6 +83,6 @@ def _resumably(folder: Path) -> Iterator[None]:
     except KeyboardInterrupt:
         raise Interrupted(folder) from None
     except ArenaError as error:
-        if not (folder / FILE).exists():
+        if isinstance(error, FolderMoved) or not (folder / FILE).exists():
             raise
         raise ArenaError(f"{error} To go on: {resume_command(folder)}") from None
