@@ -82,6 +82,12 @@ class Shell:
         path.write_bytes(text if isinstance(text, bytes) else textwrap.dedent(text).encode())
         return path
 
+    def inject(self, command_line, code):
+        """Run code first in each Python with this in its command line, to plant a system's fault."""
+        body = textwrap.indent(textwrap.dedent(code), "    ")
+        source = f"import sys\nif {command_line!r} in ' '.join(sys.orig_argv):\n{body}"
+        self.env["PYTHONPATH"] = str(self.write(".injected/sitecustomize.py", source).parent)
+
     def opened(self, run=None):
         with contextlib.chdir(self.folder):
             return arena.open_run(run)

@@ -100,6 +100,7 @@ class Referee:
         )
 
     def _blame(self, bot: Bot, fault: Fault, occasion: str) -> None:
+        self.sandbox.check_alive()
         self._bots.check_code(bot, fault)
         self._journal.add_fault(bot, fault, occasion)
 

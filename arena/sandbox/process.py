@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections.abc import Callable
 from os import read, write
 
 from arena.botside.fork_server import remove_folder
@@ -57,6 +58,16 @@ class ConfinedProcess:
             return read(self._child.answers, most)
         finally:
             self.waiting = False
+
+    def pass_output(self, listener: Callable[[bytes], None]) -> bool:
+        """Whatever it has printed. False once it can print no more."""
+        try:
+            data = read(self.output, 65_536)
+        except BlockingIOError:
+            return True
+        if data:
+            listener(data)
+        return bool(data)
 
     def stop(self, verdict: Forfeit | None) -> None:
         """Under `lock`. A verdict first lets it log where it was; a second call is final."""

@@ -2,6 +2,8 @@
 
 import sys
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from typing import Self
 
 from arena.botside.confine import FILES
@@ -11,7 +13,7 @@ from arena.sandbox.backend import Backend, SandboxLost
 from arena.sandbox.limits import Limits
 from arena.sandbox.process import ConfinedProcess
 from arena.sandbox.watch import Watch
-from arena.sandbox.watchdog import OnOutput, Watchdog
+from arena.sandbox.watchdog import Readers, Watchdog
 
 
 def _backend_for_this_system(setup: ServerSetup) -> Backend:
@@ -47,29 +49,35 @@ class Sandbox:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def start(self, home: str, on_output: OnOutput, *, link_home: bool) -> ConfinedProcess:
+    def start(
+        self, home: str, on_output: Callable[[bytes], None], *, link_home: bool
+    ) -> ConfinedProcess:
         """A process that may read `home`, with its clock running for loading."""
         process, not_enforced = self._start(home, link_home=link_home)
         if not_enforced != self.not_enforced:
             raise SandboxLost("a bot's process could not be confined like the others")
         self._watches[process] = Watch(process, self._backend, self.limits)
-        self._watchdog.add(process, self._watches[process], on_output)
+        readers: Readers = {process.output: partial(process.pass_output, on_output)}
+        self._watchdog.add(self._watches[process], readers)
         return process
 
     def note_loaded(self, process: ConfinedProcess) -> None:
         self._watches[process].note_loaded()
 
     def end(self, process: ConfinedProcess) -> None:
-        self._watchdog.remove(process)
-        del self._watches[process]
+        self._watchdog.remove(self._watches.pop(process))
         process.close()
+
+    def check_alive(self) -> None:
+        """Raises SandboxLost if the limits are no longer being kept."""
+        self._watchdog.check_alive()
 
     def resident(self) -> int:
         """Bytes of memory that the processes held when last audited."""
         return sum(watch.resident for watch in self._watches.values())
 
     def collect_output(self) -> None:
-        self._watchdog.collect_output()
+        self._watchdog.read_all()
 
     def pids(self) -> list[int]:
         return [*self._backend.helpers, *(process.pid for process in self._watches)]

@@ -30,6 +30,10 @@ class Watch:
         with self._process.lock, contextlib.suppress(OSError):
             self._loaded_size = self._backend.usage(self._process.pid).address_space
 
+    def abandon(self) -> None:
+        with self._process.lock:
+            self._process.stop(None)
+
     def inspect(self, elapsed: float) -> None:
         process, clock = self._process, self._process.clock
         with process.lock, contextlib.suppress(OSError):  # it has just ended

@@ -5,68 +5,77 @@ is what wakes it.
 """
 
 import contextlib
-import os
 import selectors
 import threading
 import time
 from collections.abc import Callable
 
-from arena.sandbox.process import ConfinedProcess
+from arena.sandbox.backend import SandboxLost
 from arena.sandbox.watch import Watch
 
 TICK = 0.02
-OnOutput = Callable[[bytes], None]
+# For each descriptor, what to do when it can be read. False means that it never will be again.
+Readers = dict[int, Callable[[], bool]]
 
 
 class Watchdog:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._watches: dict[ConfinedProcess, Watch] = {}
-        self._listeners: dict[ConfinedProcess, OnOutput] = {}
-        self._outputs = selectors.DefaultSelector()
+        self._watches: dict[Watch, Readers] = {}
+        self._selector = selectors.DefaultSelector()
         self._closing = False
-        self._thread = threading.Thread(target=self._patrol, name="watchdog", daemon=True)
+        self._failure: BaseException | None = None
+        self._thread = threading.Thread(target=self._live, name="watchdog", daemon=True)
         self._thread.start()
 
-    def add(self, process: ConfinedProcess, watch: Watch, on_output: OnOutput) -> None:
-        with self._lock:
-            self._watches[process], self._listeners[process] = watch, on_output
-            self._outputs.register(process.output, selectors.EVENT_READ, process)
+    def check_alive(self) -> None:
+        if self._failure:
+            raise SandboxLost(f"the watchdog died of {self._failure!r}")
 
-    def remove(self, process: ConfinedProcess) -> None:
+    def add(self, watch: Watch, readers: Readers) -> None:
         with self._lock:
-            self._collect(process)
-            del self._watches[process], self._listeners[process]
-            with contextlib.suppress(KeyError):
-                self._outputs.unregister(process.output)
+            self.check_alive()
+            self._watches[watch] = readers
+            for descriptor in readers:
+                self._selector.register(descriptor, selectors.EVENT_READ, watch)
 
-    def collect_output(self, timeout: float = 0) -> None:
-        ready = self._outputs.select(timeout)
+    def remove(self, watch: Watch) -> None:
+        with self._lock:
+            for descriptor, read in self._watches.pop(watch).items():
+                read()  # its last words
+                with contextlib.suppress(KeyError):
+                    self._selector.unregister(descriptor)
+
+    def read_all(self, timeout: float = 0) -> None:
+        ready = self._selector.select(timeout)
         with self._lock:
             for key, _ in ready:
-                if key.data in self._watches:
-                    self._collect(key.data)
+                if key.data in self._watches and not self._watches[key.data][key.fd]():
+                    with contextlib.suppress(KeyError):
+                        self._selector.unregister(key.fd)
 
     def close(self) -> None:
         self._closing = True
         self._thread.join()
-        self._outputs.close()
+        self._selector.close()
 
-    def _collect(self, process: ConfinedProcess) -> None:
-        with contextlib.suppress(BlockingIOError, KeyError):
-            if data := os.read(process.output, 65_536):
-                self._listeners[process](data)
-            else:
-                self._outputs.unregister(process.output)
+    def _live(self) -> None:
+        try:
+            self._patrol()
+        except BaseException as error:
+            with self._lock:
+                self._failure = error
+                for watch in self._watches:  # nothing may play unwatched, and the referee must wake
+                    watch.abandon()
 
     def _patrol(self) -> None:
         last = time.monotonic()
         while not self._closing:
-            self.collect_output(TICK)
+            self.read_all(TICK)
             elapsed = time.monotonic() - last
             if elapsed >= TICK:
                 last += elapsed
                 with self._lock:
-                    for watch in self._watches.values():
+                    for watch in self._watches:
                         # A long gap means that we were held up ourselves, and saw nothing.
                         watch.inspect(min(elapsed, 3 * TICK))

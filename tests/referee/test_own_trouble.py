@@ -39,3 +39,29 @@ def test_a_copy_that_changes_during_play_stops_the_run(sh, fresh, change):
     assert fresh.returncode == 1 and "The code of slow changed or went missing" in errors
     copy.write_text(source)
     assert finishes_without_a_forfeit(sh, "run")
+
+
+def test_a_dead_watchdog_is_noticed_and_blames_no_bot(sh):
+    once = sh.folder / "died"
+    sh.inject(
+        "arena.workers.worker",
+        f"""
+        import os
+        from arena.sandbox.watch import Watch
+        inspect = Watch.inspect
+
+        def fail_once(watch, elapsed):
+            if watch._process.matches > 5 and not os.path.exists({str(once)!r}):
+                open({str(once)!r}, "w").close()
+                raise RuntimeError("planted")
+            inspect(watch, elapsed)
+
+        Watch.inspect = fail_once
+        """,
+    )
+    sh.write("slow.py", SLOW)
+    sh(f"run {FIELD} --out run")
+    assert (
+        "the watchdog died of RuntimeError('planted')" in (sh.folder / "run/arena.log").read_text()
+    )
+    assert [match["faults"] for match in sh.matches("run")] == [[]] * 120
