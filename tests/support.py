@@ -65,13 +65,12 @@ class Shell:
         [line] = [line for line in done.stderr.splitlines() if line.startswith("Error:")]
         return line
 
-    def start(self, *arguments):
+    def start(self, *arguments, **options):
+        piped = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "start_new_session": True}
         process = psutil.Popen(
             [ARENA, *words(arguments)],
             **self._setting(),
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            start_new_session=True,
+            **piped | options,
         )
         self.started.append(process)
         return process

@@ -48,6 +48,10 @@ class ProcessCache:
         if player := self._live.pop(bot, None):
             self._sandbox.end(player.process)
 
+    def retire_all(self) -> None:
+        for bot in list(self._live):
+            self.retire(bot)
+
     def check_code(self, bot: Bot, fault: Fault) -> None:
         """Before a fault is held against a bot: raises ArenaError if its code has changed."""
         if bot.entry.path or fault.reason == FaultReason.LOAD:  # a package is slow to hash

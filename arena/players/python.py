@@ -13,7 +13,7 @@ from arena.botside.wire import STAMP_SIZE, TAB
 from arena.games.interface import State
 from arena.players.interface import DiedWhileIdle, Player
 from arena.sandbox.clock import Timing
-from arena.sandbox.forfeits import FaultReason, Forfeit
+from arena.sandbox.forfeits import KILLED, FaultReason, Forfeit
 from arena.sandbox.limits import Limits
 from arena.sandbox.process import ConfinedProcess
 from arena.text import one_line, printable
@@ -125,7 +125,7 @@ class PythonPlayer(Player):
         if self.process.verdict:
             return self.process.verdict
         if status in (wire.CONNECTION_LOST, -signal.SIGKILL):
-            return Forfeit(FaultReason.CRASH, "its process was killed, or closed its descriptors")
+            return Forfeit(FaultReason.CRASH, KILLED)
         if status == wire.STRAY_EXCEPTION:
             detail = "raised an exception between moves; cancel any alarm"
             return Forfeit(FaultReason.EXCEPTION, detail)

@@ -37,6 +37,7 @@ def play_against(
         [entry] = snapshot.enter([finder.one(argument)], Path(root))
         bot = Bot(0, entry, rng.getrandbits(64))
         with Referee(referee_config([game.name], Path(root), limits, workspace)) as referee:
+            referee.sandbox.follow_suspension()
             if referee.sandbox.not_enforced:
                 warn(partial_sandbox(referee.sandbox.not_enforced))
             declared = referee.load(bot)

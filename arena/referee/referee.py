@@ -1,19 +1,23 @@
 """Seats the players, and asks them in turn until the match is over."""
 
 from collections.abc import Iterable
+from itertools import count
 from typing import Self
 
+from arena.errors import ArenaError
 from arena.games.interface import State
 from arena.games.registry import load_game
 from arena.players.cache import ProcessCache
 from arena.players.interface import Bot, DiedWhileIdle, Player
 from arena.referee.config import RefereeConfig
-from arena.referee.journal import BotLogs, Journal
+from arena.referee.journal import BotLogs, Journal, log
 from arena.referee.match import Match
 from arena.referee.record import Fixture, Record, unplayed
 from arena.sandbox.forfeits import Fault, FaultReason, Forfeit
 from arena.sandbox.sandbox import Sandbox
 from arena.text import one_line
+
+_ATTEMPTS = 3  # at a match that the machine disturbs
 
 
 class Referee:
@@ -31,11 +35,13 @@ class Referee:
 
     def load(self, bot: Bot) -> list[str] | Fault | None:
         """Load a bot outside any match. Gives its GAMES, or why it does not load."""
-        try:
-            declared = self._bots.take(bot).declared_games
-        except Forfeit as forfeit:
-            self._blame(bot, forfeit.fault, "a trial")
-            return forfeit.fault
+        for attempt in count(1):
+            try:
+                declared = self._bots.take(bot).declared_games
+                break
+            except Forfeit as forfeit:
+                if self._faults_stand({bot: forfeit.fault}, "a trial", attempt):
+                    return forfeit.fault
         self._bots.release(bot)
         return declared
 
@@ -43,12 +49,17 @@ class Referee:
         self, fixture: Fixture, guest: Player | None = None, upcoming: Iterable[Fixture] = ()
     ) -> Record:
         """A whole match. The bots of the `upcoming` fixtures are the last to be ended for room."""
-        match = Match(self.games[fixture.game], fixture.deal)
-        record = self.drive(match, fixture, guest, upcoming)
-        occasion = f"match {fixture.match}" if fixture.match else "a trial"
-        for seat, fault in record.faults.items():
-            if bot := fixture.bots[seat]:
-                self._blame(bot, fault, occasion)
+        for attempt in count(1):
+            match = Match(self.games[fixture.game], fixture.deal)
+            record = self.drive(match, fixture, guest, upcoming)
+            if not record.faults:
+                break
+            faults = {
+                bot: fault for seat, fault in record.faults.items() if (bot := fixture.bots[seat])
+            }
+            occasion = f"match {fixture.match}" if fixture.match else "a trial"
+            if self._faults_stand(faults, occasion, attempt):
+                break
         return record
 
     def drive(
@@ -99,11 +110,6 @@ class Referee:
             number, game, round_, deal, fixture.players, match.hands, match.faults, timings
         )
 
-    def _blame(self, bot: Bot, fault: Fault, occasion: str) -> None:
-        self.sandbox.check_alive()
-        self._bots.check_code(bot, fault)
-        self._journal.add_fault(bot, fault, occasion)
-
     def retire(self, bot: Bot) -> None:
         """Its next match will have a new process."""
         self._bots.retire(bot)
@@ -111,6 +117,23 @@ class Referee:
     def collect_logs(self) -> BotLogs:
         self.sandbox.collect_output()
         return self._journal.collect()
+
+    def _faults_stand(self, faults: dict[Bot, Fault], occasion: str, attempt: int) -> bool:
+        """Log the bots' faults, unless they may be Arena's own. Then it is to try again, or stop."""
+        self.sandbox.check_alive()
+        for bot, fault in faults.items():
+            self._bots.check_code(bot, fault)
+            disturbance = self.sandbox.disturbances.behind(fault)
+            if disturbance and attempt < _ATTEMPTS:
+                log.warning("%s in %s, which is played again", disturbance.cause, occasion)
+                self._bots.retire_all()
+                self.sandbox.disturbances.forget()
+                return False
+            if disturbance and disturbance.way_out:
+                raise ArenaError(f"Play cannot go on: {disturbance.cause}. {disturbance.way_out}")
+        for bot, fault in faults.items():
+            self._journal.add_fault(bot, fault, occasion)
+        return True
 
 
 def _illegal_move(state: State, text: str) -> Forfeit:

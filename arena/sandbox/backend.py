@@ -39,6 +39,9 @@ class Backend(Protocol):
 
     def kill(self, pid: int) -> None: ...
 
+    def follow_suspension(self, pids: Callable[[], list[int]], resumed: Callable[[], None]) -> None:
+        """From now on Ctrl-Z stops these processes too. Only from the main thread."""
+
     def reap(self, pid: int) -> int:
         """End it and return its exit status. Until then its id cannot be reused."""
 

@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+KILLED = "its process was killed, or closed its descriptors"
+
 
 class FaultReason(StrEnum):
     LOAD = "load"

@@ -40,6 +40,21 @@ class PosixBackend:
     def kill(self, pid: int) -> None:
         _signal(pid, signal.SIGKILL)
 
+    def follow_suspension(self, pids: Callable[[], list[int]], resumed: Callable[[], None]) -> None:
+        """The bots are in a session of their own, which the terminal's signals do not reach."""
+
+        def suspend(number: int, frame: object) -> None:
+            for pid in pids():
+                _signal(pid, signal.SIGSTOP)
+            signal.signal(number, signal.SIG_DFL)
+            signal.raise_signal(number)  # which returns when we are continued
+            signal.signal(number, suspend)
+            for pid in pids():
+                _signal(pid, signal.SIGCONT)
+
+        signal.signal(signal.SIGTSTP, suspend)
+        signal.signal(signal.SIGCONT, lambda number, frame: resumed())
+
     def reap(self, pid: int) -> int:
         return self._server.reap(pid)
 

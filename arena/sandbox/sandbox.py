@@ -10,6 +10,7 @@ from arena.botside.confine import FILES
 from arena.botside.orders import Confinement, ServerSetup
 from arena.errors import ArenaError
 from arena.sandbox.backend import Backend, SandboxLost
+from arena.sandbox.disturbances import Disturbances
 from arena.sandbox.limits import Limits
 from arena.sandbox.process import ConfinedProcess
 from arena.sandbox.watch import Watch
@@ -31,6 +32,7 @@ class Sandbox:
         self.limits = limits
         self._backend = _backend_for_this_system(setup)
         self._watchdog = Watchdog()
+        self.disturbances = Disturbances(self._backend.scratch)
         self._watches: dict[ConfinedProcess, Watch] = {}
         probe, self.not_enforced = self._start("", link_home=False)
         probe.close()
@@ -68,6 +70,12 @@ class Sandbox:
         self._watchdog.remove(self._watches.pop(process))
         process.close()
 
+    def follow_suspension(self) -> None:
+        """Take this process's signals for job control, so that no bot runs on after Ctrl-Z."""
+        self._backend.follow_suspension(
+            lambda: [process.pid for process in self._watches], self.disturbances.note_pause
+        )
+
     def check_alive(self) -> None:
         """Raises SandboxLost if the limits are no longer being kept."""
         self._watchdog.check_alive()
@@ -87,6 +95,7 @@ class Sandbox:
         self._watchdog.close()
         for process in self._watches:
             process.close_pipes()
+        self._watches.clear()
 
     def _start(self, home: str, *, link_home: bool) -> tuple[ConfinedProcess, list[str]]:
         scratch = tempfile.mkdtemp(dir=self._backend.scratch)

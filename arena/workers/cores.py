@@ -4,9 +4,11 @@ import contextlib
 import os
 import socket
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from math import ceil
 from pathlib import Path
+
+from arena.sandbox.machine import group_limits
 
 _DEEPEST = 64
 
@@ -14,27 +16,8 @@ _DEEPEST = 64
 def usable_cores(root: Path = Path("/")) -> int:
     """The cores that this process may use, within its affinity and any container's quota."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return min([cores, *map(ceil, _quotas(root))])
-
-
-def _quotas(root: Path) -> Iterator[float]:
-    """In cores, from this process's control group and those above it, version 2 or 1."""
-    try:
-        lines = (root / "proc/self/cgroup").read_text().splitlines()
-    except OSError:
-        return
-    for _, controllers, path in (line.split(":", 2) for line in lines):
-        if controllers and "cpu" not in controllers.split(","):
-            continue
-        files = ["cpu.cfs_quota_us", "cpu.cfs_period_us"] if controllers else ["cpu.max"]
-        for group in (own := Path(path.lstrip("/")), *own.parents):
-            folder = root / "sys/fs/cgroup" / controllers / group
-            with contextlib.suppress(OSError, ValueError):  # no such file, or "max"
-                quota, period = map(
-                    int, " ".join((folder / name).read_text() for name in files).split()
-                )
-                if quota > 0:
-                    yield quota / period
+    quotas = group_limits("cpu", ("cpu.cfs_quota_us cpu.cfs_period_us", "cpu.max"), root)
+    return min([cores, *(ceil(quota / period) for quota, period in quotas if quota > 0)])
 
 
 class CoreClaim:

@@ -54,6 +54,7 @@ def _work(director: "Connection[Any, Any]") -> None:
     claim = CoreClaim()
     claim.improve([])
     with Referee(config) as referee:
+        referee.sandbox.follow_suspension()
         log.info("ready, as process %d on core %s", os.getpid(), claim.core)
         while True:
             task: Task[object] = director.recv()

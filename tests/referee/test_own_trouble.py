@@ -1,5 +1,9 @@
 """Arena's own trouble, or its machine's, is never a bot's forfeit."""
 
+import os
+import signal
+
+import psutil
 import pytest
 from support import SLOW, stored, wait_for
 
@@ -65,3 +69,75 @@ def test_a_dead_watchdog_is_noticed_and_blames_no_bot(sh):
         "the watchdog died of RuntimeError('planted')" in (sh.folder / "run/arena.log").read_text()
     )
     assert [match["faults"] for match in sh.matches("run")] == [[]] * 120
+
+
+@pytest.mark.parametrize("number", [signal.SIGTSTP, signal.SIGSTOP], ids=["Ctrl-Z", "SIGSTOP"])
+def test_a_bot_that_ponders_loses_nothing_while_the_run_is_suspended(sh, number):
+    sh.write(
+        "ponder.py",
+        """
+        import threading
+
+        def think():
+            while True:
+                pass
+
+        def play(state):
+            if threading.active_count() == 1:
+                threading.Thread(target=think, daemon=True).start()
+            return state.legal_moves[0]
+        """,
+    )
+    sh.write("slow.py", SLOW.replace("0.001", "0.01"))
+    # The system ignores Ctrl-Z in a group with no parent in its session.
+    command = "run ponder.py slow.py --rounds 12 --seed 1 --workers 1 --move-time 0.4 --out run"
+    run = sh.start(command, start_new_session=False, process_group=0)
+    wait_for(lambda: stored(sh.folder / "run"))
+    os.killpg(run.pid, number)
+    bots = [
+        each
+        for each in run.children(recursive=True)
+        if "fork_server" in str(each.parent().cmdline())
+    ]
+    if number == signal.SIGTSTP:
+        wait_for(lambda: {bot.status() for bot in bots} == {psutil.STATUS_STOPPED})
+    else:
+        wait_for(lambda: max(bot.cpu_times().user for bot in bots) > 2)
+    os.killpg(run.pid, signal.SIGCONT)
+    run.communicate()
+    assert [match["faults"] for match in sh.matches("run")] == [[]] * 12
+
+
+def test_a_bot_that_the_kernel_kills_for_memory_plays_again(sh):
+    sh.inject(
+        "arena.workers.worker",
+        f"""
+        import os
+        from arena.sandbox import machine
+        machine.killed_for_memory = lambda: int(os.path.exists({str(sh.folder / "killed")!r}))
+        """,
+    )
+    sh.write(
+        "slow.py",
+        SLOW.replace("0.001", "0.01").replace("import", "import threading,", 1)
+        + "\n    threading.Timer(99, print).start()",
+    )
+    run = sh.start("run slow.py greedy --rounds 15 --seed 1 --workers 1 --out run")
+    wait_for(lambda: stored(sh.folder / "run"))
+    sh.write("killed", "")
+    [slow] = [each for each in run.children(recursive=True) if each.num_threads() == 2]
+    wait_for(lambda: slow.status() == psutil.STATUS_RUNNING)
+    slow.kill()
+    run.communicate()
+    assert [match["faults"] for match in sh.matches("run")] == [[]] * 15
+
+
+def test_a_full_disk_for_scratch_folders_stops_the_run(sh):
+    sh.write("scribe.py", "def play(state):\n    raise OSError(28, 'No space left on device')")
+    sh("run scribe.py greedy --rounds 1")
+    assert sh.ranking()["scribe"]["forfeits"] == 1
+    sh.inject(
+        "arena.workers.worker",
+        "import shutil, types; shutil.disk_usage = lambda path: types.SimpleNamespace(free=0)",
+    )
+    assert "scratch folders is full" in sh.refusal("run scribe.py greedy --rounds 1", status=1)
