@@ -26,6 +26,13 @@ class Usage(NamedTuple):
     threads: int
 
 
+class ThreadTimes(NamedTuple):
+    """In seconds, since the thread began."""
+
+    running: float
+    queued: float  # for a core
+
+
 class Backend(Protocol):
     """A reading of a process that has just ended raises OSError."""
 
@@ -52,6 +59,9 @@ class Backend(Protocol):
 
     def is_awake(self, pid: int) -> bool:
         """Whether any of its threads is running, or waiting for a core."""
+
+    def thread_times(self, pid: int) -> dict[str, ThreadTimes]:
+        """Empty where the system does not keep them."""
 
     def hidden_bytes(self, pid: int, folder: str) -> int:
         """Disk space that it holds in files that are deleted from `folder`."""

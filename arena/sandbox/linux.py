@@ -1,12 +1,13 @@
 """Linux: as any POSIX system, with exact readings from the kernel."""
 
+import contextlib
 import os
 import time
 from collections.abc import Callable
 from functools import partial
 
 from arena.botside.confine import SCRATCH_LIMIT
-from arena.sandbox.backend import Usage
+from arena.sandbox.backend import ThreadTimes, Usage
 from arena.sandbox.posix import PosixBackend
 
 _PAGE = os.sysconf("SC_PAGE_SIZE")
@@ -23,6 +24,16 @@ class LinuxBackend(PosixBackend):
     def is_awake(self, pid: int) -> bool:
         threads = os.listdir(f"/proc/{pid}/task")
         return any(_stat(f"{pid}/task/{thread}")[0] == b"R" for thread in threads)
+
+    def thread_times(self, pid: int) -> dict[str, ThreadTimes]:
+        times = {}
+        for thread in os.listdir(f"/proc/{pid}/task"):
+            path = f"/proc/{pid}/task/{thread}/schedstat"
+            with contextlib.suppress(OSError), open(path, "rb", buffering=0) as file:
+                running, queued, turns = map(int, file.read(256).split())
+                if turns:  # a kernel that keeps no such figures gives zeros
+                    times[thread] = ThreadTimes(running / 1e9, queued / 1e9)
+        return times
 
     def hidden_bytes(self, pid: int, folder: str) -> int:
         sizes = {}

@@ -10,7 +10,7 @@ from itertools import count
 from typing import Any
 
 from arena.botside.orders import Confinement, ServerSetup, as_line
-from arena.sandbox.backend import Child, SandboxLost, Usage
+from arena.sandbox.backend import Child, SandboxLost, ThreadTimes, Usage
 from arena.sandbox.fork_server import ForkServer
 
 
@@ -78,6 +78,9 @@ class PosixBackend:
         before = _read(pid, "cpu_times")
         time.sleep(0.005)
         return bool(_read(pid, "cpu_times") != before)
+
+    def thread_times(self, pid: int) -> dict[str, ThreadTimes]:
+        return {}
 
     def hidden_bytes(self, pid: int, folder: str) -> int:
         return 0

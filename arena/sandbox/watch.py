@@ -8,6 +8,7 @@ from arena.sandbox.backend import Backend
 from arena.sandbox.forfeits import FaultReason, Forfeit
 from arena.sandbox.limits import Limits
 from arena.sandbox.process import ConfinedProcess
+from arena.sandbox.sleep import SleepMeter
 
 MOST_THREADS = 256
 SLEEP_RESERVE = 1.0  # seconds a match that a bot may block beyond its moves' own time
@@ -19,7 +20,7 @@ class Watch:
     def __init__(self, process: ConfinedProcess, backend: Backend, limits: Limits) -> None:
         self._process, self._backend, self._limits = process, backend, limits
         self._move: int | None = None  # the one in hand at the last tick, by when its clock began
-        self._asleep = 0.0  # in that move
+        self._sleep: SleepMeter | None = None  # of that move
         self._match, self._reserve = 0, SLEEP_RESERVE
         self._audited = 0
         self._loaded_size = 0
@@ -48,26 +49,25 @@ class Watch:
                     process.stop(None)
             elif spent > clock.allowed:
                 process.stop(clock.out_of_time())
-            elif process.waiting and self._move == began:
-                self._check_sleep((clock.allowed - spent) / 1e9, elapsed)
+            elif process.waiting and self._sleep and self._move == began:
+                slept = self._sleep.tick(now, elapsed)
+                self._charge_sleep(min(slept, self._sleep.seconds - (clock.allowed - spent) / 1e9))
             else:
-                self._move, self._asleep = began if process.waiting else None, 0.0
+                self._move = began if process.waiting else None
+                self._sleep = SleepMeter(self._backend, process.pid, now)
             if now - self._audited > _AUDIT_EVERY and not process.verdict:
                 self._audited = now
                 self._audit()
 
-    def _check_sleep(self, left: float, elapsed: float) -> None:
-        """Sleep uses up the move's time, then the match's reserve. Waiting for a core is free."""
+    def _charge_sleep(self, overrun: float) -> None:
+        """Sleep uses up the move's time. What overruns that comes out of the match's reserve."""
         process = self._process
         if self._match != process.matches:
             self._match, self._reserve = process.matches, SLEEP_RESERVE
-        if not self._backend.is_awake(process.pid):
-            self._asleep += elapsed
-            if self._asleep > left:
-                self._reserve -= elapsed
-            if self._reserve < 0:
-                detail = f"slept or blocked past the limit of {process.clock.allowed / 1e9:g} s"
-                process.stop(Forfeit(FaultReason.TIMEOUT, detail))
+        self._reserve -= max(overrun, 0)
+        if self._reserve < 0:
+            detail = f"slept or blocked past the limit of {process.clock.allowed / 1e9:g} s"
+            process.stop(Forfeit(FaultReason.TIMEOUT, detail))
 
     def _audit(self) -> None:
         process = self._process

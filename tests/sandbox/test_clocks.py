@@ -31,10 +31,11 @@ def test_outside_a_match_time_is_endless():
 
 
 def test_waiting_for_a_core_costs_no_match(sh):
-    sh.write("half.py", thinker("time.process_time() - began > 0.025"))
+    """Each long move waits for the core longer than its own time and the reserve together."""
+    sh.write("half.py", thinker("time.process_time() - began > 0.3 * (state.row == (10, 1, 1))"))
     cores = sorted(os.sched_getaffinity(0))[:1]
     sh(
-        f"run half.py random --rounds 8 --move-time 0.05 --workers 4 {ONE_DEAL}",
+        f"run half.py random --rounds 8 --move-time 0.35 --workers 8 {ONE_DEAL}",
         preexec_fn=lambda: os.sched_setaffinity(0, cores),
     )
     assert sh.ranking()["half"]["forfeits"] == 0
@@ -102,3 +103,18 @@ def test_loading_has_a_limit_of_its_own(sh):
     sh.write("heavy.py", "import time\nwhile time.process_time() < 0.3:\n    pass\n" + FIRST)
     sh("run heavy.py random --rounds 2 --move-time 0.05")
     assert sh.ranking()["heavy"]["forfeits"] == 0
+
+
+def test_many_tiny_sleeps_are_sleep(sh):
+    sh.write(
+        "poller.py",
+        """
+        import time
+        def play(state):
+            while state.deal == "10 1 1":
+                time.sleep(0.00001)
+            return state.legal_moves[0]
+        """,
+    )
+    sh(f"run poller.py random --rounds 1 --move-time 1.5 {ONE_DEAL}")
+    assert "slept or blocked" in sh.matches()[0]["faults"][0]["detail"]
