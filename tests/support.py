@@ -82,7 +82,7 @@ class Shell:
         return path
 
     def inject(self, command_line, code):
-        """Run code first in each Python with this in its command line, to plant a system's fault."""
+        """Plant a system's fault: run code first in each Python with this on its command line."""
         body = textwrap.indent(textwrap.dedent(code), "    ")
         source = f"import sys\nif {command_line!r} in ' '.join(sys.orig_argv):\n{body}"
         self.env["PYTHONPATH"] = str(self.write(".injected/sitecustomize.py", source).parent)

@@ -109,8 +109,8 @@ def check_bots(
     verdicts = {bot.name: Verdict(bot, limits) for bot in bots}
     with tempfile.TemporaryDirectory(prefix="arena-check-") as root:
         entries = snapshot.enter(bots, Path(root))
-        config = referee_config(wanted, Path(root), limits, workspace)
-        with contextlib.closing(LocalPool(config, usable_cores(), lambda *line: None)) as pool:
+        config = referee_config(wanted, Path(root), limits, workspace, usable_cores())
+        with contextlib.closing(LocalPool(config, lambda *line: None)) as pool:
             examinations = [
                 _Examination(pool, Bot(number, entry, 0), verdicts[entry.name], wanted, thorough)
                 for number, entry in enumerate(entries)

@@ -4,6 +4,7 @@ import ctypes
 import os
 import resource
 import signal
+import socket
 import struct
 import sys
 from collections.abc import Callable
@@ -12,12 +13,14 @@ from arena.botside.orders import Confinement, Policy
 
 # What goes unenforced when each mechanism is missing, as a report words it.
 FILES, CALLS, MEMORY = "file access", "sockets, processes and signals", "memory"
+THREADS = "a bot's share of scarce threads"
 SCRATCH_LIMIT = 64 * 2**20
 OPEN_FILES = 64
 OWN_PID = 0x7FF0_A4E7  # stands for the bot's id in the compiled seccomp program
 
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
 _SECCOMP_MODE_FILTER = 2
+_SET_MODE_FILTER, _NEW_LISTENER = 1, 8
 _CAPABILITY_VERSION_3 = 0x20080522
 # Landlock's calls have the same numbers on every architecture that Python runs on.
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
@@ -54,6 +57,22 @@ def confine(policy: Policy, place: Confinement) -> list[str]:
     grants += [(place.scratch, _OWN), (os.devnull, _FILE_RIGHTS)]
     not_enforced = _attempt(FILES, lambda: _restrict_files(grants))
     return not_enforced + _attempt(CALLS, lambda: _restrict_calls(bytes.fromhex(policy.seccomp)))
+
+
+def gate_threads(policy: Policy, referee: int) -> list[str]:
+    """Before `confine`. Hands the referee, over this socket, the say on each new thread."""
+
+    def hand_over(channel: socket.socket) -> None:
+        _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+        call = "syscall", policy.seccomp_call, _SET_MODE_FILTER, _NEW_LISTENER
+        gate = _load_filter(bytes.fromhex(policy.thread_gate), *call)
+        try:
+            socket.send_fds(channel, [b"gate"], [gate])
+        finally:
+            os.close(gate)
+
+    with socket.socket(fileno=referee) as channel:
+        return _attempt(THREADS, lambda: hand_over(channel))
 
 
 def _attempt(subject: str, mechanism: Callable[[], None]) -> list[str]:
@@ -104,7 +123,11 @@ def _restrict_calls(program: bytes) -> None:
     _call("capset", struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24))
     _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
     program = program.replace(struct.pack("I", OWN_PID), struct.pack("I", os.getpid()))
-    instructions = ctypes.create_string_buffer(program)
     # An empty program, which is what a system without libseccomp gets, is refused here.
+    _load_filter(program, "prctl", _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER)
+
+
+def _load_filter(program: bytes, function: str, *arguments: int) -> int:
+    instructions = ctypes.create_string_buffer(program)
     header = struct.pack("HP", len(program) // 8, ctypes.addressof(instructions))
-    _call("prctl", _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, header, 0, 0)
+    return _call(function, *arguments, header, 0, 0)

@@ -71,7 +71,7 @@ def _serve(referee: socket.socket, policy: orders.Policy | None, children: set[i
     result = 0
     while True:
         referee.sendall(result.to_bytes(orders.NUMBER_SIZE, signed=True))
-        request, pipes, _, _ = socket.recv_fds(referee, 1 + orders.NUMBER_SIZE, 3)
+        request, pipes, _, _ = socket.recv_fds(referee, 1 + orders.NUMBER_SIZE, 4)
         if not request:
             return
         if request[:1] == orders.REAP:
@@ -92,25 +92,27 @@ def _become_bot(referee: socket.socket, pipes: list[int], policy: orders.Policy 
         referee.close()
         os.setpgid(0, 0)
         confine.die_with_parent()
-        questions, answers, output = pipes
+        questions, answers, output, *gate = pipes
         os.dup2(output, 1)
         os.dup2(output, 2)
         os.close(output)
         os.set_inheritable(questions, False)
         os.set_inheritable(answers, False)
-        _move_in(questions, answers, policy)
+        _move_in(questions, answers, gate, policy)
         Host(questions, answers).live()
     finally:
         os._exit(wire.CONNECTION_LOST)
 
 
-def _move_in(questions: int, answers: int, policy: orders.Policy | None) -> None:
+def _move_in(questions: int, answers: int, gate: list[int], policy: orders.Policy | None) -> None:
     """Take up a scratch folder, be confined for good, and say what could not be enforced."""
     with open(questions, "rb", closefd=False) as lines:
         place = orders.Confinement(*json.loads(lines.readline()))
     work_in(place.scratch, place.home if place.link_home else None)
     os.environ.update(HOME=place.scratch, TMPDIR=place.scratch)
     not_enforced = confine.limit_memory(place.memory)
+    if policy and gate:
+        not_enforced += confine.gate_threads(policy, *gate)
     if policy:
         not_enforced += confine.confine(policy, place)
     os.write(answers, orders.as_line(not_enforced))

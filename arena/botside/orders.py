@@ -9,11 +9,13 @@ NUMBER_SIZE = 8
 
 
 class Policy(NamedTuple):
-    """What every confined bot may read, and its compiled filter of system calls, in hex."""
+    """What every confined bot may read, and its compiled filters of system calls, in hex."""
 
     readable: list[str]
     listable: list[str]
     seccomp: str
+    thread_gate: str  # makes it ask before each thread; empty where threads are plentiful
+    seccomp_call: int  # the number of the system call, which libc does not wrap
 
 
 class ServerSetup(NamedTuple):

@@ -1,7 +1,7 @@
 """One referee's live bots: started on demand, kept while useful, and bounded in number."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from pathlib import Path
 
@@ -22,18 +22,39 @@ class ProcessCache:
         self._sandbox, self._root, self._on_output = sandbox, root, on_output
         self._guard = CopyGuard(root, bots_can_write=not sandbox.guards_files)
         self._live: dict[Bot, PythonPlayer] = {}  # the least recently used first
-        # Half the machine's memory, shared among a referee for each core.
-        memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-        self._most_resident = memory // 2 // (os.cpu_count() or 1)
+        self._last_held: dict[Bot, int] = {}  # bytes, by the bots that have been ended
 
-    def take(self, bot: Bot, needed_soon: Iterable[Bot | None] = ()) -> PythonPlayer:
+    def make_room(self, players: Collection[Bot], needed_soon: Iterable[Bot | None]) -> None:
+        """End idle bots until these fit within the referee's share of the machine."""
+        if len(self._live) <= len(players) and self._live.keys() <= set(players):
+            return
+        held = {bot: self._sandbox.usage(live.process) for bot, live in self._live.items()}
+        largest = max([usage.resident for usage in held.values()])  # the guess for a newcomer
+        coming = [self._last_held.get(bot, largest) for bot in players if bot not in held]
+        idle = [bot for bot in held if bot not in players]
+        memory = sum(coming) + sum([usage.resident for usage in held.values()])
+        threads = sum([held[bot].threads for bot in idle])
+        share = self._sandbox.share
+
+        def fits() -> bool:
+            few = len(self._live) + len(coming) <= MOST_LIVE
+            return few and memory <= share.memory and threads <= share.threads
+
+        if not fits():
+            # By last use alone, a group that takes turns would each be ended just before its turn.
+            for bot in sorted(idle, key=set(needed_soon).__contains__):
+                memory, threads = memory - held[bot].resident, threads - held[bot].threads
+                self.retire(bot)
+                if fits():
+                    break
+
+    def take(self, bot: Bot) -> PythonPlayer:
         """The bot, loaded and ready for a match. Raises Forfeit if it cannot load."""
         if player := self._live.pop(bot, None):
             if player.process.claim():
                 self._live[bot] = player
                 return player
             self._sandbox.end(player.process)
-        self._make_room(set(needed_soon))
         player = self._live[bot] = self._start(bot)
         return player
 
@@ -46,6 +67,7 @@ class ProcessCache:
 
     def retire(self, bot: Bot) -> None:
         if player := self._live.pop(bot, None):
+            self._last_held[bot] = self._sandbox.usage(player.process).resident
             self._sandbox.end(player.process)
 
     def retire_all(self) -> None:
@@ -73,11 +95,3 @@ class ProcessCache:
             raise
         self._sandbox.note_loaded(process)
         return player
-
-    def _make_room(self, needed_soon: set[Bot | None]) -> None:
-        # By last use alone, a group that takes turns would each be ended just before its turn.
-        idle = [bot for bot, player in self._live.items() if not player.process.playing]
-        for bot in sorted(idle, key=needed_soon.__contains__):
-            if len(self._live) < MOST_LIVE and self._sandbox.resident() < self._most_resident:
-                break
-            self.retire(bot)

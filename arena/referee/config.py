@@ -9,23 +9,29 @@ from arena.entries import packages
 from arena.games.registry import game_targets
 from arena.sandbox.limits import Limits
 from arena.sandbox.policy import sandbox_policy
+from arena.sandbox.share import Share, share_among
 
 
 class RefereeConfig(NamedTuple):
     root: Path  # the folder that the entries' paths start from
     limits: Limits
     setup: ServerSetup
+    share: Share
 
 
 def referee_config(
-    games: Sequence[str], root: Path, limits: Limits, private: Sequence[Path]
+    games: Sequence[str], root: Path, limits: Limits, private: Sequence[Path], referees: int = 1
 ) -> RefereeConfig:
     """No bot can read `root`, apart from its own entry, or the `private` folders."""
+    share = share_among(referees)
+    policy = None
+    if limits.sandbox != "off":
+        policy = sandbox_policy([root, *private], gate_threads=share.threads_are_scarce)
     setup = ServerSetup(
         games=list(games),
         game_targets=game_targets(),
         site_folders=packages.site_folders(),
         packages=packages.outside_packages(),
-        policy=None if limits.sandbox == "off" else sandbox_policy([root, *private]),
+        policy=policy,
     )
-    return RefereeConfig(root.resolve(), limits, setup)
+    return RefereeConfig(root.resolve(), limits, setup, share)

@@ -23,7 +23,7 @@ _ATTEMPTS = 3  # at a match that the machine disturbs
 class Referee:
     def __init__(self, config: RefereeConfig) -> None:
         self.games = [load_game(name) for name in config.setup.games]
-        self.sandbox = Sandbox(config.setup, config.limits)
+        self.sandbox = Sandbox(config.setup, config.limits, config.share)
         self._journal = Journal()
         self._bots = ProcessCache(self.sandbox, config.root, self._journal.add_output)
 
@@ -72,13 +72,14 @@ class Referee:
         """Play a match from wherever it stands. A guest's own exceptions pass through."""
 
         def seat_player(seat: int) -> Player:
-            needed_soon = (bot for later in upcoming for bot in later.bots)
             bot = fixture.bots[seat]
-            player = self._bots.take(bot, needed_soon) if bot else guest
+            player = self._bots.take(bot) if bot else guest
             assert player is not None, "a seat with no bot needs a guest"
             player.begin(self.games[fixture.game].name, fixture.deal, fixture.seeds[seat])
             return player
 
+        bots = [bot for bot in fixture.bots if bot]
+        self._bots.make_room(bots, (bot for later in upcoming for bot in later.bots))
         players, load_faults = [], {}
         try:
             for seat in (0, 1):
@@ -102,7 +103,7 @@ class Referee:
                 except Forfeit as forfeit:
                     match.forfeit(forfeit.fault)
         finally:
-            for bot in filter(None, fixture.bots):
+            for bot in bots:
                 self._bots.release(bot)
         timings = players[0].timing(), players[1].timing()
         number, game, round_, deal, *_ = fixture
@@ -119,7 +120,7 @@ class Referee:
         return self._journal.collect()
 
     def _faults_stand(self, faults: dict[Bot, Fault], occasion: str, attempt: int) -> bool:
-        """Log the bots' faults, unless they may be Arena's own. Then it is to try again, or stop."""
+        """Log the bots' faults. If they may be Arena's own, return False to try again, or stop."""
         self.sandbox.check_alive()
         for bot, fault in faults.items():
             self._bots.check_code(bot, fault)

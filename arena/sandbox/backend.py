@@ -18,6 +18,7 @@ class Child(NamedTuple):
     answers: int
     output: int
     not_enforced: list[str]
+    thread_gate: int | None = None  # where it asks before each thread, if it has to
 
 
 class Usage(NamedTuple):

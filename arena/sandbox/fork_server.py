@@ -47,7 +47,7 @@ class ForkServer:
         self._request(orders.as_line(setup))
 
     def fork(self, pipes: Sequence[int]) -> int:
-        """Start a process on these question, answer and output pipes. Returns its id."""
+        """Start a process on these pipes: questions, answers, output and any for a thread gate."""
         return self._request(orders.FORK + bytes(orders.NUMBER_SIZE), pipes)
 
     def reap(self, pid: int) -> int:

@@ -2,18 +2,34 @@
 
 import contextlib
 import os
+import socket
 import time
 from collections.abc import Callable
 from functools import partial
 
-from arena.botside.confine import SCRATCH_LIMIT
-from arena.sandbox.backend import ThreadTimes, Usage
+from arena.botside.confine import SCRATCH_LIMIT, THREADS
+from arena.botside.orders import Confinement, ServerSetup
+from arena.sandbox.backend import Child, ThreadTimes, Usage
 from arena.sandbox.posix import PosixBackend
 
 _PAGE = os.sysconf("SC_PAGE_SIZE")
 
 
 class LinuxBackend(PosixBackend):
+    def __init__(self, setup: ServerSetup) -> None:
+        super().__init__(setup)
+        self._gates_threads = bool(setup.policy and setup.policy.thread_gate)
+
+    def start(self, confinement: Confinement, *also: int) -> Child:
+        if not self._gates_threads:
+            return super().start(confinement)
+        ours, theirs = socket.socketpair()
+        with ours:
+            with theirs:
+                child = super().start(confinement, theirs.fileno())
+            gates = [] if THREADS in child.not_enforced else socket.recv_fds(ours, 16, 1)[1]
+        return child._replace(thread_gate=next(iter(gates), None))
+
     def cpu_clock(self, pid: int) -> Callable[[], int]:
         return partial(time.clock_gettime_ns, ~pid << 3 | 2)  # as clock_getcpuclockid gives it
 

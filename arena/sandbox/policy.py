@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from arena.botside.confine import OWN_PID
 from arena.botside.orders import Policy
@@ -42,7 +43,7 @@ _FCNTL_COMMANDS = (*range(8), 1030)
 _IOCTL_COMMANDS = (0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451)  # isatty and descriptor flags
 
 
-def sandbox_policy(private: Sequence[Path]) -> Policy:
+def sandbox_policy(private: Sequence[Path], *, gate_threads: bool) -> Policy:
     """The policy for `arena.botside.confine`. No grant reaches into a `private` folder."""
     wanted = [
         *_SYSTEM.split(),
@@ -57,10 +58,14 @@ def sandbox_policy(private: Sequence[Path]) -> Policy:
     hidden = [folder.resolve() for folder in private if folder.exists()]
     grants = {grant for root in roots for grant in _around(root, hidden)}
     whole = {path for path, is_whole in grants if is_whole}
+    program = _seccomp_program()
+    gate, call = _thread_gate() if program and gate_threads else (b"", 0)
     return Policy(
         readable=sorted(str(path) for path in whole if whole.isdisjoint(path.parents)),
         listable=sorted(str(path) for path, is_whole in grants if not is_whole),
-        seccomp=_seccomp_program().hex(),
+        seccomp=program.hex(),
+        thread_gate=gate.hex(),
+        seccomp_call=call,
     )
 
 
@@ -112,6 +117,22 @@ def _seccomp_program() -> bytes:
     allow("socketpair", where(0, socket.AF_UNIX), where(1, socket.SOCK_STREAM, 0xF))
     # clone3 hides its flags from the filter. Told that it does not exist, libc uses clone.
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), 435)
+    return _compiled(rules)
+
+
+def _thread_gate() -> tuple[bytes, int]:
+    """A filter that refers each new thread to the referee, and the call that installs it."""
+    import pyseccomp as seccomp
+
+    rules = seccomp.SyscallFilter(seccomp.ALLOW)
+    try:
+        rules.add_rule(seccomp.NOTIFY, "clone")
+    except OSError:  # libseccomp before 2.5
+        return b"", 0
+    return _compiled(rules), seccomp.resolve_syscall(seccomp.Arch.NATIVE, "seccomp")
+
+
+def _compiled(rules: Any) -> bytes:
     with tempfile.TemporaryFile() as file:
         rules.export_bpf(file)
         file.seek(0)

@@ -20,12 +20,13 @@ class PosixBackend:
         self.scratch = self._server.scratch
         self.helpers = [self._server.pid]
 
-    def start(self, confinement: Confinement) -> Child:
+    def start(self, confinement: Confinement, *also: int) -> Child:
         their_questions, questions = os.pipe()
         answers, their_answers = os.pipe()
         output, their_output = os.pipe()
         os.set_blocking(output, False)
-        pid = self._server.fork(theirs := [their_questions, their_answers, their_output])
+        theirs = their_questions, their_answers, their_output
+        pid = self._server.fork([*theirs, *also])
         for pipe in theirs:
             os.close(pipe)
         with contextlib.suppress(BrokenPipeError):

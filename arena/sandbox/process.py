@@ -21,6 +21,7 @@ class ConfinedProcess:
     def __init__(self, backend: Backend, child: Child, scratch: str, load_time: float) -> None:
         self._backend, self._child = backend, child
         self.pid, self.output, self.scratch = child.pid, child.output, scratch
+        self.thread_gate = child.thread_gate
         self.lock = threading.Lock()
         self.clock = Clock(backend.cpu_clock(child.pid), load_time)
         self.waiting = False  # the referee is blocked until it answers
@@ -90,5 +91,6 @@ class ConfinedProcess:
         remove_folder(self.scratch)
 
     def close_pipes(self) -> None:
-        for pipe in (self._child.questions, self._child.answers, self.output):
-            os.close(pipe)
+        for pipe in (self._child.questions, self._child.answers, self.output, self.thread_gate):
+            if pipe is not None:
+                os.close(pipe)

@@ -9,10 +9,11 @@ from typing import Self
 from arena.botside.confine import FILES
 from arena.botside.orders import Confinement, ServerSetup
 from arena.errors import ArenaError
-from arena.sandbox.backend import Backend, SandboxLost
+from arena.sandbox.backend import Backend, SandboxLost, Usage
 from arena.sandbox.disturbances import Disturbances
 from arena.sandbox.limits import Limits
 from arena.sandbox.process import ConfinedProcess
+from arena.sandbox.share import Share
 from arena.sandbox.watch import Watch
 from arena.sandbox.watchdog import Readers, Watchdog
 
@@ -28,8 +29,8 @@ def _backend_for_this_system(setup: ServerSetup) -> Backend:
 
 
 class Sandbox:
-    def __init__(self, setup: ServerSetup, limits: Limits) -> None:
-        self.limits = limits
+    def __init__(self, setup: ServerSetup, limits: Limits, share: Share) -> None:
+        self.limits, self.share = limits, share
         self._backend = _backend_for_this_system(setup)
         self._watchdog = Watchdog()
         self.disturbances = Disturbances(self._backend.scratch)
@@ -58,9 +59,15 @@ class Sandbox:
         process, not_enforced = self._start(home, link_home=link_home)
         if not_enforced != self.not_enforced:
             raise SandboxLost("a bot's process could not be confined like the others")
-        self._watches[process] = Watch(process, self._backend, self.limits)
+        watch = self._watches[process] = Watch(
+            process, self._backend, self.limits, self.share.threads
+        )
         readers: Readers = {process.output: partial(process.pass_output, on_output)}
-        self._watchdog.add(self._watches[process], readers)
+        if (gate := process.thread_gate) is not None:
+            from arena.sandbox.thread_gate import ThreadGate  # only Linux has one
+
+            readers[gate] = ThreadGate(gate, watch.may_start_thread).answer
+        self._watchdog.add(watch, readers)
         return process
 
     def note_loaded(self, process: ConfinedProcess) -> None:
@@ -80,9 +87,9 @@ class Sandbox:
         """Raises SandboxLost if the limits are no longer being kept."""
         self._watchdog.check_alive()
 
-    def resident(self) -> int:
-        """Bytes of memory that the processes held when last audited."""
-        return sum(watch.resident for watch in self._watches.values())
+    def usage(self, process: ConfinedProcess) -> Usage:
+        """What it held when last audited."""
+        return self._watches[process].usage
 
     def collect_output(self) -> None:
         self._watchdog.read_all()

@@ -4,32 +4,50 @@ import contextlib
 
 from arena.botside.confine import SCRATCH_LIMIT
 from arena.sandbox import scratch
-from arena.sandbox.backend import Backend
+from arena.sandbox.backend import Backend, Usage
 from arena.sandbox.forfeits import FaultReason, Forfeit
 from arena.sandbox.limits import Limits
 from arena.sandbox.process import ConfinedProcess
+from arena.sandbox.share import MOST_THREADS
 from arena.sandbox.sleep import SleepMeter
 
-MOST_THREADS = 256
 SLEEP_RESERVE = 1.0  # seconds a match that a bot may block beyond its moves' own time
 _RESTLESS = 10**7  # CPU nanoseconds between matches, past which a process is not kept
 _AUDIT_EVERY = 10**7  # CPU nanoseconds: a process that has not run has not grown
 
 
 class Watch:
-    def __init__(self, process: ConfinedProcess, backend: Backend, limits: Limits) -> None:
+    def __init__(
+        self, process: ConfinedProcess, backend: Backend, limits: Limits, most_threads: int
+    ) -> None:
+        self._most_threads = most_threads
         self._process, self._backend, self._limits = process, backend, limits
         self._move: int | None = None  # the one in hand at the last tick, by when its clock began
         self._sleep: SleepMeter | None = None  # of that move
         self._match, self._reserve = 0, SLEEP_RESERVE
         self._audited = 0
         self._loaded_size = 0
-        self.resident = 0
+        self.usage = Usage(0, 0, 1)  # when last audited
 
     def note_loaded(self) -> None:
         """Later growth is measured from its size now."""
         with self._process.lock, contextlib.suppress(OSError):
-            self._loaded_size = self._backend.usage(self._process.pid).address_space
+            self.usage = self._backend.usage(self._process.pid)
+            self._loaded_size = self.usage.address_space
+
+    def may_start_thread(self, starting: int) -> bool:
+        process = self._process
+        with process.lock:
+            usage = self._backend.usage(process.pid)
+            if not process.playing:  # the idle ones' share was counted when they became idle
+                process.stop(None)
+            elif usage.threads >= MOST_THREADS:
+                process.stop(_too_many_threads())
+            elif usage.threads + starting < self._most_threads:
+                self.usage = usage._replace(threads=usage.threads + 1)
+                return True
+            process.spoiled = True
+            return False
 
     def abandon(self) -> None:
         with self._process.lock:
@@ -71,17 +89,16 @@ class Watch:
 
     def _audit(self) -> None:
         process = self._process
-        held = self._backend.usage(process.pid)
-        self.resident = held.resident
+        held = self.usage = self._backend.usage(process.pid)
         filled = self._scratch_used() if self._limits.sandbox != "off" else 0
         spare = self._limits.memory * 2**20 - self._loaded_size
         grown = held.address_space - self._loaded_size if self._loaded_size else 0
         if held.threads > MOST_THREADS:
-            process.stop(Forfeit(FaultReason.MEMORY, f"started more than {MOST_THREADS} threads"))
+            process.stop(_too_many_threads())
         elif filled > 1:
             limit = f"{SCRATCH_LIMIT >> 20} MB or {scratch.MOST_SCRATCH_FILES} files"
             process.stop(Forfeit(FaultReason.MEMORY, f"filled its scratch folder past {limit}"))
-        elif 2 * grown > spare or 2 * held.threads > MOST_THREADS or 2 * filled > 1:
+        elif 2 * grown > spare or 2 * held.threads > self._most_threads or 2 * filled > 1:
             process.spoiled = True  # what piles up from match to match should not forfeit one
 
     def _scratch_used(self) -> float:
@@ -89,3 +106,7 @@ class Watch:
         with contextlib.suppress(OSError):
             hidden = self._backend.hidden_bytes(self._process.pid, folder)
         return scratch.share_used(folder, hidden)
+
+
+def _too_many_threads() -> Forfeit:
+    return Forfeit(FaultReason.MEMORY, f"started more than {MOST_THREADS} threads")

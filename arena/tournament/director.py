@@ -60,12 +60,25 @@ class Director:
 
     def _open_pool(self, workspace: Workspace) -> Pool:
         database, settings, log = self._database, self._database.settings, self._logs.write
-        config = referee_config(settings.games, database.folder, settings.limits, workspace)
         if address := self._execution.scheduler:
             from arena.workers.dask_pool import DaskPool
 
-            return DaskPool(address, config, database.entries, log, self._warn)
-        return LocalPool(config, self._execution.workers or usable_cores(), log)
+            return DaskPool(
+                address,
+                database.folder,
+                settings.games,
+                settings.limits,
+                database.entries,
+                log,
+                self._warn,
+            )
+        workers = self._execution.workers or usable_cores()
+        config = referee_config(
+            settings.games, database.folder, settings.limits, workspace, workers
+        )
+        if warning := config.share.warning():
+            self._warn(warning)
+        return LocalPool(config, log)
 
     def _hold_trials(self) -> Lineup:
         trials = Trials(self._database.settings, self._dealer.bots, self._submit, self._warn)

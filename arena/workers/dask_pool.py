@@ -9,13 +9,14 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from arena.entries import packages, versions
 from arena.entries.entry import Entry
 from arena.entries.packages import DISTRIBUTION
 from arena.errors import ArenaError
-from arena.referee.config import RefereeConfig
+from arena.sandbox.limits import Limits
 from arena.text import one_line
 from arena.workers import dask_worker
 from arena.workers.pool import Job, Log, Reply, ResultT
@@ -39,7 +40,9 @@ class DaskPool:
     def __init__(
         self,
         address: str,
-        config: RefereeConfig,
+        root: Path,
+        games: Sequence[str],
+        limits: Limits,
         entries: Sequence[Entry],
         log: Log,
         warn: Callable[[str], None],
@@ -63,12 +66,12 @@ class DaskPool:
                 "Check the address, and that 'dask scheduler' is running."
             ) from None
         self._run = uuid.uuid4().hex
-        self._root = config.root
+        self._root = root
         self._requirements = dask_worker.Requirements(
             packages.fingerprint("arena"),
-            versions.game_digests(config.setup.games),
+            versions.game_digests(games),
             [entry for entry in entries if entry.target],
-            config.limits,
+            limits,
         )
         self._waiting: deque[Job] = deque()
         self._errands: dict[Any, _Errand] = {}  # by future

@@ -15,6 +15,7 @@ from arena.entries.files import entry_files
 from arena.errors import ArenaError
 from arena.referee.config import referee_config
 from arena.sandbox.limits import Limits
+from arena.workers.cores import usable_cores
 from arena.workers.pool import Reply
 from arena.workers.referee_process import RefereeProcess
 from arena.workers.tasks import PlayMatches, Task
@@ -81,12 +82,14 @@ class _Referees:
         self._folder = tempfile.TemporaryDirectory(
             prefix="arena-", dir=get_worker().local_directory
         )
-        self._config = referee_config(list(games), Path(self._folder.name), needed.limits, [])
+        # Other workers may share the machine, most often with a thread for each core in all.
+        referees, root = max(get_worker().state.nthreads, usable_cores()), Path(self._folder.name)
+        self._config = referee_config(list(games), root, needed.limits, [], referees)
         self._entries = set(needed.installed_bots)
         self._lock = threading.Condition()
         self._idle: list[RefereeProcess] = []
         self._busy: set[RefereeProcess] = set()
-        self._lines: list[tuple[str, str]] = []
+        self._lines = [("worker", line) for line in [self._config.share.warning()] if line]
         self._last_used = time.monotonic()
         self._dismissed = False
 

@@ -14,9 +14,9 @@ from arena.workers.tasks import Task
 class LocalPool:
     batch_seconds = 0.1
 
-    def __init__(self, config: RefereeConfig, workers: int, log: Log) -> None:
+    def __init__(self, config: RefereeConfig, log: Log) -> None:
         self._config, self._log = config, log
-        self.size = workers
+        self.size = config.share.referees
         self._numbers = count(1)
         self._waiting: deque[Job] = deque()
         self._idle: list[RefereeProcess] = []
