@@ -1,5 +1,6 @@
 """Runs from Python: the same job as the command line."""
 
+import contextlib
 import os
 import sys
 from collections.abc import Iterable, Mapping
@@ -24,7 +25,9 @@ Folder = str | os.PathLike[str]
 
 class _WarningsOnly:
     def warn(self, message: str) -> None:
-        print(printable(message), file=sys.stderr)
+        if sys.stderr:
+            with contextlib.suppress(OSError, ValueError):  # closed; arena.log has it too
+                print(printable(message), file=sys.stderr)
 
     def tell(self, message: str) -> None:
         pass

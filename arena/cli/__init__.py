@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import arena
-from arena.cli import authors, games, options, results, runs
+from arena.cli import authors, games, options, results, runs, streams
 from arena.errors import ArenaError, UsageError
 from arena.text import printable
 
@@ -56,6 +56,8 @@ def main() -> None:
         # Sets must iterate as they did in the match, and only a new interpreter can be told so.
         os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONHASHSEED": "0"})
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are too small to share out
+    streams.open_missing()
+    sys.stderr = streams.forgiving(sys.stderr)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

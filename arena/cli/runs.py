@@ -2,6 +2,7 @@
 
 import json
 import signal
+import sys
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from arena.cli import options
+from arena.cli import options, streams
 from arena.cli.options import TableOrJson
 from arena.cli.progress import Progress, say
 from arena.ratings.sequential import NOT_STRONGER, STRONGER, UNDECIDED, Hypotheses
@@ -154,6 +155,9 @@ def _play(play: Callable[[Progress], Path], show: Callable[["Summary", Path], No
     """Play until done or interrupted, then show the ranking as far as it got."""
     from arena.tournament.session import Interrupted
 
+    # A terminal that closes, or a connection that drops, must not cost the night's matches.
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    sys.stdout = streams.forgiving(sys.stdout)
     _interrupt_once()
     interrupted = False
     try:

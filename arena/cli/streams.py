@@ -1,0 +1,39 @@
+"""Standard streams whose loss ends nothing: a closed pipe, or a terminal that has gone."""
+
+import errno
+import io
+import os
+import sys
+from typing import Any, TextIO
+
+_READER_GONE = (errno.EPIPE, errno.EIO, errno.EBADF)
+
+
+class _Forgiving(io.FileIO):
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            # Progress is never worth a failure, but a result that cannot be saved is.
+            if error.errno in _READER_GONE or self.fileno() == 2:
+                return len(data)
+            raise
+
+
+def open_missing() -> None:
+    """Or the next file to be opened would take a closed stream's number, and its output."""
+    for number, name in enumerate(("stdin", "stdout", "stderr")):
+        try:
+            os.fstat(number)
+        except OSError:
+            os.set_inheritable(os.open(os.devnull, os.O_RDWR), True)
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(number, "w" if number else "r", closefd=False))
+
+
+def forgiving(stream: TextIO) -> TextIO:
+    if stream not in (sys.__stdout__, sys.__stderr__):
+        return stream  # somebody's own, such as a test's
+    stream.flush()
+    raw = io.BufferedWriter(_Forgiving(stream.fileno(), "w", closefd=False))
+    return io.TextIOWrapper(raw, stream.encoding, stream.errors, line_buffering=True)
