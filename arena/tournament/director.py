@@ -22,9 +22,11 @@ from arena.tournament.reuse import reusable_matches
 from arena.tournament.trials import Trials
 from arena.workers.cores import usable_cores
 from arena.workers.local import LocalPool
-from arena.workers.pool import HEARTBEAT, Pool, Reply, ResultT, drain
+from arena.workers.pool import HEARTBEAT, Pool, Reply, ResultT
 from arena.workers.tasks import PlayMatches, Task
 from arena.workspace import Workspace
+
+_GRACE = 10  # seconds for a cluster's workers to be admitted, however short --max-time is
 
 
 class Director:
@@ -35,6 +37,7 @@ class Director:
         self._logs = Logs(database.folder, database.entries)
         self._dealer = Dealer(database.settings, database.entries)
         self._deadline = execution.max_time and time.monotonic() + execution.max_time
+        self._last_staffed = time.monotonic()
         self._not_enforced: set[str] = set()
 
     def conduct(self, workspace: Workspace, reuse: Database | None = None) -> None:
@@ -82,10 +85,10 @@ class Director:
 
     def _hold_trials(self) -> Lineup:
         trials = Trials(self._database.settings, self._dealer.bots, self._submit, self._warn)
-        trials.load_bots()
-        drain(self._pool)
-        trials.play_trial_matches()
-        drain(self._pool)
+        for step in (trials.load_bots, trials.play_trial_matches):
+            step()
+            while self._pool.outstanding:
+                self._wait()
         lineup, database = trials.lineup(), self._database
         database.set_lineup(
             lineup, pairing_for(database.settings, lineup).planned, database.entries
@@ -118,9 +121,16 @@ class Director:
             self._listener.progress(database.count(), pairing.planned, pairing.status())
             if database.count() == pairing.planned or not pool.outstanding:
                 break
-            pool.wait(HEARTBEAT)
+            self._wait()
         if pairing.planned != database.planned:
             database.end_early(pairing.rounds, pairing.planned)
+
+    def _wait(self) -> None:
+        self._pool.wait(HEARTBEAT)
+        if self._pool.size:
+            self._last_staffed = time.monotonic()
+        elif self._deadline and time.monotonic() > max(self._deadline, self._last_staffed + _GRACE):
+            raise ArenaError("--max-time is up, and no worker is left to finish the round.")
 
     def _programme(self, matches: int, *, more: bool) -> str:
         settings = self._database.settings

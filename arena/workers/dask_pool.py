@@ -19,11 +19,13 @@ from arena.errors import ArenaError
 from arena.sandbox.limits import Limits
 from arena.text import one_line
 from arena.workers import dask_worker
+from arena.workers.heartbeats import Heartbeats
 from arena.workers.pool import Job, Log, Reply, ResultT
 from arena.workers.tasks import Task
 
-_CONNECT_SECONDS = 4
+_CONNECT_SECONDS, _LOST_SECONDS = 4, 60
 _ROLL_CALL_SECONDS = 0.5
+_SILENT_SECONDS = 10  # Dask's heartbeats come twice a second, or every five in a large cluster
 
 
 @dataclass
@@ -81,6 +83,8 @@ class DaskPool:
         self._refused: set[str] = set()
         self._roll_called = 0.0
         self._said_waiting = False
+        self._heartbeats = Heartbeats(_SILENT_SECONDS)
+        self._names: dict[str, str] = {}
 
     @property
     def size(self) -> int:
@@ -133,7 +137,20 @@ class DaskPool:
 
     def _call_roll(self) -> None:
         self._roll_called = time.monotonic()
-        self._threads = self._client.nthreads()
+        scheduler = self._client.scheduler
+        cluster = self._client.sync(
+            scheduler.identity, n_workers=-1, callback_timeout=_LOST_SECONDS
+        )
+        workers = cluster["workers"]
+        self._names = {address: str(worker["name"]) for address, worker in workers.items()}
+        silent = self._heartbeats.silent({key: each["last_seen"] for key, each in workers.items()})
+        for worker in silent & self._threads.keys():
+            self._warn(
+                f"The worker {self._label(worker)} has stopped answering, so it gets no work."
+            )
+        self._threads = {
+            key: each["nthreads"] for key, each in workers.items() if key not in silent
+        }
         for worker in self._admitted.keys() - self._threads.keys():
             del self._admitted[worker]
         for future, errand in list(self._errands.items()):
@@ -151,8 +168,17 @@ class DaskPool:
 
     def _admit(self, worker: str) -> None:
         # Asked with the standard library alone: another Arena may not understand our tasks.
-        answers = self._client.run(version, DISTRIBUTION, workers=[worker], on_error="return")
-        theirs, ours = answers.get(worker), version(DISTRIBUTION)
+        try:
+            theirs = self._client.run(
+                version,
+                DISTRIBUTION,
+                workers=[worker],
+                on_error="return",
+                callback_timeout=_CONNECT_SECONDS,
+            ).get(worker)
+        except TimeoutError:
+            return  # it is asked again, unless its heartbeats have stopped too
+        ours = version(DISTRIBUTION)
         if theirs == ours:
             self._send(_Errand(worker, None), dask_worker.admit, self._requirements)
         elif not isinstance(theirs, OSError):
@@ -162,11 +188,11 @@ class DaskPool:
     def _refuse(self, worker: str, cause: object) -> None:
         self._refused.add(worker)
         self._admitted.pop(worker, None)
-        name = self._client.run(dask_worker.own_name(), workers=[worker], on_error="return").get(
-            worker
-        )
-        label = f"{name} ({worker})" if isinstance(name, str) and name != worker else worker
-        self._warn(f"Refused the worker {label}: {str(cause).rstrip('.')}.")
+        self._warn(f"Refused the worker {self._label(worker)}: {str(cause).rstrip('.')}.")
+
+    def _label(self, worker: str) -> str:
+        name = self._names.get(worker, worker)
+        return worker if name == worker else f"{name} ({worker})"
 
     def _hand_out(self) -> None:
         busy = Counter(errand.worker for errand in self._errands.values())

@@ -62,12 +62,6 @@ def pack(task: Task[Any], entries: Iterable[Entry], root: Path) -> Parcel:
     return Parcel(task, {entry: files_of(entry) for entry in entries})
 
 
-def own_name() -> Callable[[Any], object]:
-    """A function for `Client.run` that travels whole, so that it works without Arena."""
-
-    return lambda dask_worker: dask_worker.name
-
-
 class _Referees:
     """One run's referees and entries on this worker."""
 

@@ -1,6 +1,7 @@
 """A real scheduler and real workers, on loopback."""
 
 import contextlib
+import re
 import shutil
 import socket
 import subprocess
@@ -119,3 +120,18 @@ def test_an_unreachable_scheduler_is_a_clear_error(sh):
     refusal = sh.refusal(f"run random greedy --scheduler 127.0.0.1:{free_port()}", status=1)
     assert "Cannot reach a Dask scheduler" in refusal
     assert list(sh.folder.glob("results/*")) == []
+
+
+def test_a_frozen_workers_matches_go_to_another_and_max_time_holds_with_none_left(sh, cluster):
+    sh.write("slow.py", SLOW)
+    frozen, steady = (cluster.add_worker(name, "--no-nanny") for name in ("frozen", "steady"))
+    field = "slow.py greedy --rounds 600 --seed 9"
+    run = sh.start(f"run {field} --scheduler {cluster.address} --out run")
+    wait_for(lambda: stored(sh.folder / "run") > 30)
+    frozen.suspend()
+    _, errors = run.communicate()
+    assert run.returncode == 0 and re.search("The worker frozen .* has stopped answering", errors)
+    assert [match["match"] for match in sh.matches("run")] == list(range(1, 601))
+    steady.kill()
+    refusal = sh.refusal(f"run {field} --scheduler {cluster.address} --max-time 1", status=1)
+    assert "no worker is left" in refusal
