@@ -20,7 +20,7 @@ from arena.games.registry import load_game
 from arena.pairing.seeds import load_seed, match_seeds
 from arena.referee.record import Record
 from arena.store.database import Database
-from arena.text import one_line
+from arena.text import one_line, readable_name
 
 
 class Question(NamedTuple):
@@ -34,9 +34,10 @@ def find_subject(
     """The seat to take, and the code to put in it: the run's own copy, or a newer file."""
     entries = [database.entries[bot] for bot in record.players]
     names = [entry.name for entry in entries]
-    if argument in names:
+    if readable_name(argument) in names:
+        argument = readable_name(argument)
         entry = entries[names.index(argument)]
-        main = (database.folder / entry.path).absolute() if entry.path else None
+        main = entry.main_file(database.folder).absolute() if entry.path else None
         return names.index(argument), Candidate(
             argument, argument, main, entry.with_siblings, entry.target
         )

@@ -12,12 +12,13 @@ from arena.entries.files import entry_files
 from arena.entries.recognition import MAIN
 from arena.entries.snapshot import copy_files
 from arena.errors import ArenaError
+from arena.text import readable_name, to_system
 
 
 def _destination(bot: Candidate, folder: Path) -> Path:
     # A leading "." or "_" would keep it out of every run.
     name = re.sub(r"/|\.(?=py$|zip$)", "-", bot.name).lstrip("._") or "bot"
-    return folder / (name if bot.with_siblings else f"{name}.py")
+    return folder / to_system(name if bot.with_siblings else f"{name}.py")
 
 
 def first_fault(verdict: Verdict) -> str:
@@ -36,7 +37,7 @@ def enter_checked(verdict: Verdict, folder: Path, *, replace: bool, force: bool)
         raise ArenaError("it is installed, so it plays without being submitted")
     target = _destination(bot, folder)
     folder.mkdir(exist_ok=True)
-    name = (target.name if bot.with_siblings else target.stem).casefold()
+    name = readable_name(target.name if bot.with_siblings else target.stem).casefold()
     taken = [
         path
         for path in folder.iterdir()

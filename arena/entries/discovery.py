@@ -24,7 +24,7 @@ from arena.entries.recognition import (
 )
 from arena.errors import UsageError, suggest
 from arena.games.registry import game_names
-from arena.text import printable
+from arena.text import printable, readable_name
 
 GROUP = "arena.bots"
 LONGEST_NAME = 64
@@ -108,7 +108,7 @@ class Finder:
         return found[0]
 
     def _find(self, argument: str, alone: bool) -> list[Candidate]:
-        if installed := [bot for bot in self._installed if bot.name == argument]:
+        if installed := [bot for bot in self._installed if bot.name == readable_name(argument)]:
             return installed
         path = Path(os.path.expanduser(argument))
         if argument and os.path.exists(path):
@@ -242,7 +242,10 @@ def name_of(path: Path) -> str:
 
 
 def _tidy(name: str) -> str:
-    return printable(unicodedata.normalize("NFC", name).strip())[:LONGEST_NAME] or "unnamed"
+    return (
+        printable(unicodedata.normalize("NFC", readable_name(name)).strip())[:LONGEST_NAME]
+        or "unnamed"
+    )
 
 
 def _cause(error: Exception) -> str:

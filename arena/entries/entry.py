@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from pathlib import Path
+
+from arena.text import to_system
 
 
 @dataclass(frozen=True)
@@ -14,6 +17,10 @@ class Entry:
     target: str = ""  # an installed bot's `module:attribute`
     installed_as: str = ""
     house: bool = False
+
+    def main_file(self, root: Path) -> Path:
+        """A submitted bot's."""
+        return root / to_system(self.path)
 
 
 def enters(declared: list[str] | None, game: str) -> bool:

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from arena.errors import ArenaError
+from arena.text import to_system
 
 
 class Allowance(NamedTuple):
@@ -107,7 +108,7 @@ def _member_path(info: zipfile.ZipInfo) -> PurePosixPath:
             name = name.encode("cp437").decode()
         except UnicodeError:
             name = info.filename
-    path = PurePosixPath(name.replace("\\", "/"))
+    path = PurePosixPath(to_system(name).replace("\\", "/"))
     if path.is_absolute() or ".." in path.parts or name[1:3] in (":/", ":\\"):
         raise BadEntry(f"the path {name} leads out of it; zip the bot's folder alone")
     if len(path.parts) > DEEPEST:

@@ -13,6 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from arena.errors import ArenaError
+from arena.text import from_system
 
 DISTRIBUTION = "sackson-arena"
 _HOUSE = "arena_house"
@@ -45,7 +46,7 @@ def source_of(module: str) -> Path | None:
 
 def digest_of(files: Iterable[Path], root: Path) -> str:
     digest = hashlib.sha256()
-    for file in sorted(files):
+    for file in sorted(files, key=lambda file: list(map(from_system, file.parts))):
         with file.open("rb") as data:
             contents = hashlib.file_digest(data, "sha256").digest()
         digest.update(os.fsencode(file.relative_to(root)) + b"\0" + contents)

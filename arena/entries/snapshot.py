@@ -11,6 +11,7 @@ from arena.entries.discovery import Candidate
 from arena.entries.entry import Entry
 from arena.entries.files import entry_files
 from arena.errors import ArenaError
+from arena.text import readable_name, to_system
 
 FOLDER = "entries"
 
@@ -36,11 +37,11 @@ def enter(candidates: Sequence[Candidate], root: Path) -> list[Entry]:
                 )
             )
             continue
-        folder = root / FOLDER / slug
+        folder = root / FOLDER / to_system(slug)
         copy_files(candidate, folder)
-        main = folder / candidate.main.name
-        main = main.rename(main.with_name(_plain(main.name)))
-        path = f"{FOLDER}/{slug}/{main.name}"
+        main = _plain(readable_name(candidate.main.name))
+        (folder / candidate.main.name).rename(folder / to_system(main))
+        path = f"{FOLDER}/{slug}/{main}"
         entries.append(Entry(candidate.name, slug, _digest(folder), path, candidate.with_siblings))
     return entries
 
@@ -61,7 +62,7 @@ def changed_entries(entries: Iterable[Entry], root: Path) -> list[str]:
         try:
             if entry.target:
                 return versions.bot_digest(entry.target)
-            return _digest((root / entry.path).parent)
+            return _digest(entry.main_file(root).parent)
         except (ArenaError, OSError):
             return ""
 
@@ -93,7 +94,7 @@ class CopyGuard:
     def check(self, entry: Entry) -> None:
         """Raises ArenaError, since whatever such a bot does is not its author's fault."""
         if entry.path and self._bots_can_write:  # then a change may be its own doing
-            intact = (self._root / entry.path).parent.is_dir()
+            intact = entry.main_file(self._root).parent.is_dir()
         else:
             stamps = self._stamps(entry)
             intact = stamps is not None and self._known_good.get(entry) == stamps
@@ -107,7 +108,7 @@ class CopyGuard:
 
     def _stamps(self, entry: Entry) -> object:
         try:
-            files = entry_files((self._root / entry.path).parent) if entry.path else []
+            files = entry_files(entry.main_file(self._root).parent) if entry.path else []
             return [(file, file.stat().st_ctime_ns) for file in files] or None
         except (ArenaError, OSError):
             return None

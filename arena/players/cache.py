@@ -11,6 +11,7 @@ from arena.players.interface import Bot
 from arena.players.python import PythonPlayer
 from arena.sandbox.forfeits import Fault, FaultReason, Forfeit
 from arena.sandbox.sandbox import Sandbox
+from arena.text import from_system
 
 MOST_LIVE = 24
 
@@ -83,7 +84,7 @@ class ProcessCache:
         entry, limits = bot.entry, self._sandbox.limits
         if entry.path:
             self._guard.check(entry)
-        path = str(self._root / entry.path) if entry.path else ""
+        path = from_system(entry.main_file(self._root)) if entry.path else ""
         process = self._sandbox.start(
             os.path.dirname(path), partial(self._on_output, bot), link_home=entry.with_siblings
         )

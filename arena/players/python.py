@@ -16,7 +16,7 @@ from arena.sandbox.clock import Timing
 from arena.sandbox.forfeits import KILLED, FaultReason, Forfeit
 from arena.sandbox.limits import Limits
 from arena.sandbox.process import ConfinedProcess
-from arena.text import one_line, printable
+from arena.text import from_system, one_line, printable
 
 _FOLDERS = re.compile(r"(?<![\w./<])/(?:[^\s/'\"]+/)+")
 _QUOTED_FOLDERS = re.compile(r"(?<=['\"])/[^'\"\n]*/")
@@ -27,7 +27,7 @@ class PythonPlayer(Player):
     def __init__(self, process: ConfinedProcess, order: LoadOrder, limits: Limits) -> None:
         """Runs the bot's top-level code. Raises Forfeit if that fails."""
         self.process, self._clock, self._limits = process, process.clock, limits
-        self._home = os.path.dirname(order.path) or process.scratch
+        self._home = os.path.dirname(order.path) or from_system(process.scratch)
         self._heading, self._moves_heard = "", 0
         try:
             self.declared_games = self._load(order)
@@ -59,7 +59,7 @@ class PythonPlayer(Player):
         return answer[STAMP_SIZE + 1 :].decode("utf-8", "replace")
 
     def scrub(self, text: str) -> str:
-        scratch = self.process.scratch
+        scratch = from_system(self.process.scratch)
         text = text.replace(self._home + os.sep, "").replace(scratch + os.sep, "")
         text = text.replace(self._home, ".").replace(scratch, ".")
         return _ADDRESS.sub("0x...", _FOLDERS.sub(".../", _QUOTED_FOLDERS.sub(".../", text)))

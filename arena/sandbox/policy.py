@@ -14,6 +14,7 @@ from typing import Any
 from arena.botside.confine import OWN_PID
 from arena.botside.orders import Policy
 from arena.entries import packages
+from arena.text import from_system
 
 _SYSTEM = """
     /lib /lib64 /usr/lib /usr/lib64 /usr/local/lib /nix/store /etc/ld.so.cache
@@ -61,8 +62,8 @@ def sandbox_policy(private: Sequence[Path], *, gate_threads: bool) -> Policy:
     program = _seccomp_program()
     gate, call = _thread_gate() if program and gate_threads else (b"", 0)
     return Policy(
-        readable=sorted(str(path) for path in whole if whole.isdisjoint(path.parents)),
-        listable=sorted(str(path) for path, is_whole in grants if not is_whole),
+        readable=sorted(from_system(path) for path in whole if whole.isdisjoint(path.parents)),
+        listable=sorted(from_system(path) for path, is_whole in grants if not is_whole),
         seccomp=program.hex(),
         thread_gate=gate.hex(),
         seccomp_call=call,

@@ -16,6 +16,7 @@ from arena.sandbox.process import ConfinedProcess
 from arena.sandbox.share import Share
 from arena.sandbox.watch import Watch
 from arena.sandbox.watchdog import Readers, Watchdog
+from arena.text import from_system
 
 
 def _backend_for_this_system(setup: ServerSetup) -> Backend:
@@ -55,7 +56,7 @@ class Sandbox:
     def start(
         self, home: str, on_output: Callable[[bytes], None], *, link_home: bool
     ) -> ConfinedProcess:
-        """A process that may read `home`, with its clock running for loading."""
+        """A process that may read `home`, a path in UTF-8, with its clock running for loading."""
         process, not_enforced = self._start(home, link_home=link_home)
         if not_enforced != self.not_enforced:
             raise SandboxLost("a bot's process could not be confined like the others")
@@ -106,6 +107,8 @@ class Sandbox:
 
     def _start(self, home: str, *, link_home: bool) -> tuple[ConfinedProcess, list[str]]:
         scratch = tempfile.mkdtemp(dir=self._backend.scratch)
-        child = self._backend.start(Confinement(scratch, home, link_home, self.limits.memory))
+        child = self._backend.start(
+            Confinement(from_system(scratch), home, link_home, self.limits.memory)
+        )
         process = ConfinedProcess(self._backend, child, scratch, self.limits.load_time)
         return process, child.not_enforced

@@ -8,14 +8,14 @@ from pathlib import Path
 
 from arena.entries.entry import Entry
 from arena.referee.journal import OUTPUT_LIMIT, BotLogs
-from arena.text import printable
+from arena.text import printable, to_system
 
 RUN_LOG = "arena.log"
 FOLDER = "logs"
 
 
 def bot_log(folder: Path, entry: Entry) -> Path:
-    return folder / FOLDER / f"{entry.slug}.log"
+    return folder / FOLDER / to_system(f"{entry.slug}.log")
 
 
 class Logs:

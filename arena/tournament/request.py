@@ -15,6 +15,7 @@ from arena.ratings.sequential import Hypotheses
 from arena.sandbox.limits import Limits
 from arena.store.database import open_checked
 from arena.store.settings import MOST_BOTS, MOST_MATCHES, SEEDS, Settings
+from arena.text import readable_name
 from arena.tournament.deals import read_deals
 
 DEFAULT_ROUNDS = 100
@@ -99,8 +100,9 @@ def _field(request: Request, finder: Finder) -> tuple[list[Candidate], str | Non
     bots = finder.many(request.bots) if request.bots else finder.everything()
     if request.gauntlet is None:
         return distinct_names(bots), None
-    if any(bot.name == request.gauntlet for bot in distinct_names(bots)):
-        return distinct_names(bots), str(request.gauntlet)
+    name = readable_name(request.gauntlet) if isinstance(request.gauntlet, str) else None
+    if any(bot.name == name for bot in distinct_names(bots)):
+        return distinct_names(bots), name
     runner = finder.one(request.gauntlet)
     same = [bot for bot in bots if bot.source == runner.source]
     if same:

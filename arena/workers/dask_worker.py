@@ -15,6 +15,7 @@ from arena.entries.files import entry_files
 from arena.errors import ArenaError
 from arena.referee.config import referee_config
 from arena.sandbox.limits import Limits
+from arena.text import from_system, to_system
 from arena.workers.cores import usable_cores
 from arena.workers.pool import Reply
 from arena.workers.referee_process import RefereeProcess
@@ -56,8 +57,8 @@ class Call:
 
 def pack(task: Task[Any], entries: Iterable[Entry], root: Path) -> Parcel:
     def files_of(entry: Entry) -> dict[str, bytes]:
-        files = entry_files((root / entry.path).parent) if entry.path else []
-        return {str(file.relative_to(root)): file.read_bytes() for file in files}
+        files = entry_files(entry.main_file(root).parent) if entry.path else []
+        return {from_system(file.relative_to(root)): file.read_bytes() for file in files}
 
     return Parcel(task, {entry: files_of(entry) for entry in entries})
 
@@ -134,8 +135,9 @@ class _Referees:
     def _unpack(self, entry: Entry, files: dict[str, bytes]) -> None:
         root = self._config.root
         for name, data in files.items():
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
-            (root / name).write_bytes(data)
+            file = root / to_system(name)
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(data)
         _refuse_any(_changed_bots([entry], root))
         self._entries.add(entry)
 

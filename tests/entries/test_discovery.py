@@ -161,3 +161,23 @@ def test_a_run_plays_its_own_copy(sh):
     assert (sh.folder / "run/entries/mine/mine.py").read_text() == FIRST
     assert sh.report("run")["bots"][0]["sha256"] == hashlib.sha256(FIRST.encode()).hexdigest()
     assert sh.ranking("run")["mine"]["forfeits"] == 0
+
+
+def test_the_locale_changes_no_name_and_no_match(sh):
+    sh.write("bots/zoë.py", RANDOM)
+    sh.write("bots/andré/bot.py", 'open("données.txt")\nprint("é")\n' + RANDOM)
+    sh.write("bots/andré/données.txt", "")
+    zipped(sh.folder / "bots/chloé.zip", {"bot.py": 'open("é")\n' + RANDOM, "é": ""})
+    field = "run bots --rounds 4 --seed 1 --gauntlet zoë"
+    sh(f"{field} --out utf8")
+    sh(f"{field} --out cut --max-time 0.01")
+    sh.env |= {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    sh(f"{field} --out ascii-é")
+    sh("resume cut")
+    assert sh("export ascii-é").stdout == sh("export cut").stdout == sh("export utf8").stdout
+    assert [match["faults"] for match in sh.matches("utf8")] == [[]] * 8
+    assert (sh.folder / "ascii-é/logs/andré.log").exists()
+    assert "Reused 8 of 8" in sh(f"{field} --reuse utf8").stderr
+    assert "are the same" in sh("replay utf8 --match 1 --debug zoë").stdout
+    sh("submit noël=bots/zoë.py --game playoff")
+    assert (sh.folder / "bots/noël.py").exists()
