@@ -18,6 +18,13 @@ def bot_log(folder: Path, entry: Entry) -> Path:
     return folder / FOLDER / to_system(f"{entry.slug}.log")
 
 
+def read_bot_log(folder: Path, entry: Entry) -> str:
+    """As much as one start or resume can write; nothing if there is no log."""
+    with contextlib.suppress(OSError), bot_log(folder, entry).open("rb") as file:
+        return file.read(2 * OUTPUT_LIMIT + 200).decode("utf-8", "replace")
+    return ""
+
+
 class Logs:
     def __init__(self, folder: Path, entries: Sequence[Entry]) -> None:
         self._folder, self._entries = folder, entries
@@ -35,6 +42,13 @@ class Logs:
         for bot, text in logs.tracebacks.items():
             self._add(bot, "errors", text, len(text))
 
+    def keep_earlier(self, bot: int, text: str) -> None:
+        """Its log from the run whose matches are reused."""
+        if text:
+            self._append_for(
+                bot, printable(text, keep="\n\t") + "\n--- the earlier run's log ends\n"
+            )
+
     def _add(self, bot: int, kind: str, text: str, size: int) -> None:
         room = OUTPUT_LIMIT - self._written[bot, kind]
         self._written[bot, kind] += size
@@ -44,9 +58,12 @@ class Logs:
             self._written[bot, kind] += max(0, len(data) - size)
             if self._written[bot, kind] > OUTPUT_LIMIT:
                 kept += f"\n--- no more {kind} kept: the limit is {OUTPUT_LIMIT >> 10} KB\n"
-            with contextlib.suppress(OSError):
-                (self._folder / FOLDER).mkdir(exist_ok=True)
-            _append(bot_log(self._folder, self._entries[bot]), kept)
+            self._append_for(bot, kept)
+
+    def _append_for(self, bot: int, text: str) -> None:
+        with contextlib.suppress(OSError):
+            (self._folder / FOLDER).mkdir(exist_ok=True)
+        _append(bot_log(self._folder, self._entries[bot]), text)
 
 
 def _append(path: Path, text: str) -> None:

@@ -11,14 +11,13 @@ from arena.pairing.seeds import Dealer
 from arena.referee.config import referee_config
 from arena.referee.record import Record
 from arena.sandbox.limits import partial_sandbox
-from arena.store.database import Database
 from arena.store.logs import Logs
 from arena.store.settings import Lineup
 from arena.store.writer import Writer
 from arena.text import count
 from arena.tournament.batching import Batcher
 from arena.tournament.execution import ExecutionOptions, ProgressListener
-from arena.tournament.reuse import reusable_matches
+from arena.tournament.reuse import copy_matches
 from arena.tournament.trials import Trials
 from arena.workers.cores import usable_cores
 from arena.workers.local import LocalPool
@@ -40,16 +39,14 @@ class Director:
         self._last_staffed = time.monotonic()
         self._not_enforced: set[str] = set()
 
-    def conduct(self, workspace: Workspace, reuse: Database | None = None) -> None:
+    def conduct(self, workspace: Workspace) -> None:
         database, settings = self._database, self._database.settings
         self._logs.write("director", f"seed {settings.seed}, {count(settings.rounds, 'round')}")
         self._pool = self._open_pool(workspace)
         try:
             lineup = database.lineup or self._hold_trials()
-            if reuse:
-                database.add_reused(
-                    reusable_matches(reuse, database, self._warn), reuse.not_enforced
-                )
+            if database.to_reuse:
+                copy_matches(database, self._logs, self._warn)
                 self._tell(
                     f"Reused {database.count():,} of {count(database.planned or 0, 'match')}."
                 )

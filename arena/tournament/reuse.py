@@ -1,10 +1,13 @@
 """Copies from an earlier run every match that this one would play the same."""
 
 import os
-from collections.abc import Callable, Iterator
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict
 from itertools import groupby
 from operator import attrgetter
+from pathlib import Path
 
 from arena.entries.entry import Entry
 from arena.entries.versions import is_same
@@ -12,16 +15,71 @@ from arena.pairing.choice import pairing_for
 from arena.pairing.interface import Meeting
 from arena.pairing.seeds import Dealer
 from arena.referee.record import Record
+from arena.store.connection import FILE
 from arena.store.database import Database
+from arena.store.logs import Logs, read_bot_log
 from arena.store.settings import Settings
+from arena.store.writer import Writer
+from arena.text import from_system, to_system
 from arena.tournament.provenance import warn_of_other_versions
 from arena.tournament.vouching import vouch_for
 
+_MATCH_HEADING = re.compile(r"^--- match (\d+):", re.MULTILINE)
+Warn = Callable[[str], None]
 
-def reusable_matches(
-    earlier: Database, current: Database, warn: Callable[[str], None]
-) -> Iterator[Record]:
-    """The earlier run's records, renumbered for this one.
+
+def places_of(earlier: Path, folder: Path) -> list[str]:
+    """Where a resumed run is to look for the earlier one: they may move together, or apart."""
+    place = earlier.resolve()
+    return [from_system(os.path.relpath(place, folder.resolve())), from_system(place)]
+
+
+def copy_matches(current: Writer, logs: Logs, warn: Warn) -> None:
+    """Copy what a run was asked to reuse, with the logs that explain its forfeits."""
+    folder = _find_earlier(current)
+    if folder is None:
+        warn("The run to reuse is no longer where it was, so its matches are played again.")
+        current.add_reused([], [])
+        return
+    forfeits: defaultdict[int, dict[int, int]] = defaultdict(dict)  # each bot's, then and now
+
+    def copies(earlier: Database) -> Iterator[Record]:
+        for number, copy in _reusable(earlier, current, warn):
+            for seat in copy.faults:
+                forfeits[copy.players[seat]][number] = copy.match
+            yield copy
+
+    with Database(folder) as earlier:
+        lacked = current.not_enforced
+        current.add_reused(copies(earlier), earlier.not_enforced)
+        if brought := [each for each in current.not_enforced if each not in lacked]:
+            warn(f"Partial sandbox: the reused matches did not restrict {'; '.join(brought)}.")
+        entries = {entry.name: entry for entry in earlier.entries}
+        for bot, numbers in forfeits.items():
+            text = read_bot_log(folder, entries[current.entries[bot].name])
+            logs.keep_earlier(bot, _renumbered(text, numbers))
+
+
+def _find_earlier(current: Database) -> Path | None:
+    for place in current.to_reuse or ():
+        if (folder := (current.folder / to_system(place)).resolve()).joinpath(FILE).is_file():
+            with Database(folder) as found:
+                if found.settings.seed == current.settings.seed:
+                    found.check()
+                    return folder
+    return None
+
+
+def _renumbered(log: str, numbers: Mapping[int, int]) -> str:
+    def heading(found: re.Match[str]) -> str:
+        number = numbers.get(int(found[1][:20]))
+        return f"--- match {number}:" if number else f"--- the earlier run's match {found[1]}:"
+
+    return _MATCH_HEADING.sub(heading, log)
+
+
+def _reusable(earlier: Database, current: Database, warn: Warn) -> Iterator[tuple[int, Record]]:
+    """Each match's number in the earlier run, and its record as this one is to store it.
 
     This run's pairing is played through with the earlier run as its only referee.
     """
@@ -59,7 +117,8 @@ def reusable_matches(
                 vouch_for(earlier, record, record.deal)
                 players = meeting.first, meeting.second
                 copy = record._replace(match=meeting.match, game=meeting.game, players=players)
-                yield from pairing.accept([copy])
+                pairing.accept([copy])
+                yield record.match, copy
 
 
 def _other_options(then: Settings, now: Settings) -> Iterator[str]:
@@ -72,7 +131,7 @@ def _other_options(then: Settings, now: Settings) -> Iterator[str]:
         yield from (f"--game {game}" for game in then.games)
 
 
-def _same_bots(earlier: Database, current: Database, warn: Callable[[str], None]) -> dict[int, int]:
+def _same_bots(earlier: Database, current: Database, warn: Warn) -> dict[int, int]:
     """A bot's name counts as well as its code, since its seeds come from it."""
     places = {entry.name: (place, entry) for place, entry in enumerate(earlier.entries)}
     same = {}
@@ -93,9 +152,7 @@ def _form(entry: Entry) -> tuple[str, bool]:
     return os.path.basename(entry.path), entry.with_siblings
 
 
-def _same_games(
-    earlier: Database, current: Database, warn: Callable[[str], None]
-) -> dict[int, int]:
+def _same_games(earlier: Database, current: Database, warn: Warn) -> dict[int, int]:
     same = {}
     for place, name in enumerate(current.settings.games):
         if name in earlier.settings.games:

@@ -9,13 +9,14 @@ from arena.entries.discovery import Finder
 from arena.errors import ArenaError
 from arena.pairing.seeds import Dealer
 from arena.store.connection import FILE
-from arena.store.database import Database, open_checked
+from arena.store.database import open_checked
 from arena.store.folder import NewFolder, locked, resume_command
 from arena.store.writer import FolderMoved, Writer, create_database
 from arena.tournament import provenance
 from arena.tournament.director import Director
 from arena.tournament.execution import ExecutionOptions, ProgressListener
 from arena.tournament.request import Request, bots_and_settings
+from arena.tournament.reuse import places_of
 from arena.tournament.vouching import vouch_for
 from arena.workspace import Workspace
 
@@ -39,16 +40,17 @@ def start(
             stack.callback(folder.release)
             try:
                 entries = snapshot.enter(bots, folder.path)
-                create_database(folder.path, settings, entries, provenance.describe(settings))
+                to_reuse = places_of(request.reuse, folder.path) if request.reuse else None
+                described = provenance.describe(settings)
+                create_database(folder.path, settings, entries, described, to_reuse)
             except BaseException:
                 folder.discard()
                 raise
         stack.enter_context(_resumably(folder.path))
-        earlier = stack.enter_context(Database(request.reuse)) if request.reuse else None
         database = Writer(folder.path)
         try:
             with database:
-                Director(database, execution, listener).conduct(workspace, earlier)
+                Director(database, execution, listener).conduct(workspace)
         except ArenaError as error:
             if database.lineup is None and not isinstance(error, FolderMoved):
                 folder.discard()

@@ -171,3 +171,27 @@ def test_the_default_workers_respect_affinity(sh):
     one_core = sorted(os.sched_getaffinity(0))[:1]
     sh("run random greedy --out run", preexec_fn=lambda: os.sched_setaffinity(0, one_core))
     assert (sh.folder / "run/arena.log").read_text().count("ready") == 1
+
+
+def test_a_gauntlet_plays_only_one_bots_pairings(sh):
+    field = "random greedy minimax perfect --rounds 150 --seed 2"
+    sh(f"run {field} --gauntlet greedy --out gauntlet")
+    sh(f"run {field} --out all")
+    own = [match for match in sh.matches("all") if "greedy" in match["players"]]
+    assert unnumbered(sh.matches("gauntlet")) == unnumbered(own)
+    ranking, whole = sh.ranking("gauntlet"), sh.ranking("all")
+    assert list(ranking) == list(whole) == ["perfect", "minimax", "greedy", "random"]
+    assert all(
+        row["elo_low"] - 20 < whole[bot]["elo"] < row["elo_high"] + 20
+        for bot, row in ranking.items()
+    )
+
+
+def test_a_gauntlets_bot_joins_the_field_once(sh):
+    sh.write("bots/mine.py", FIRST)
+    for name, field in enumerate(["random greedy", "random greedy ./bots"]):
+        sh(f"run {field} --gauntlet bots/mine.py --rounds 1 --out {name}")
+        assert [match["players"] for match in sh.matches(str(name))] == [
+            ["greedy", "mine"],
+            ["mine", "random"],
+        ]
