@@ -105,6 +105,7 @@ class Shell:
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.kill()
             process.communicate()
+        self.started.clear()
 
     def _setting(self):
         return {"cwd": self.folder, "env": self.env, "text": True}

@@ -1,6 +1,7 @@
 """Finds, makes and locks a run's folder."""
 
 import contextlib
+import errno
 import fcntl
 import os
 import shlex
@@ -57,6 +58,9 @@ def locked(folder: Path) -> Iterator[None]:
                 f"The run in {folder} is still being played by another process. "
                 "'arena report' shows it so far."
             ) from None
+        except OSError as error:  # some network folders have no such lock; the writer checks too
+            if error.errno not in (errno.ENOLCK, errno.EOPNOTSUPP, errno.ENOSYS, errno.EBADF):
+                raise
         yield
     finally:
         os.close(descriptor)

@@ -25,6 +25,7 @@ from arena.store.rows import (
     LONGEST_TIME,
     OUTLINE,
     Outlines,
+    Progress,
     Span,
     faults_as_text,
     read_faults,
@@ -58,6 +59,11 @@ def read_facts(connection: sqlite3.Connection) -> dict[str, Any]:
     if any(checksum != _checksum_of_fact(name, text) for name, checksum, text in rows):
         raise Damage("its settings fail their checksum")
     return {name: json.loads(text) for name, _, text in rows}
+
+
+def read_progress(connection: sqlite3.Connection) -> Progress:
+    [[text]] = connection.execute("SELECT json FROM facts WHERE name = 'progress'")
+    return Progress(*json.loads(text))
 
 
 def write_records(connection: sqlite3.Connection, records: list[Record], batch: int) -> int:

@@ -15,6 +15,7 @@ from arena.referee.record import Record
 from arena.store import format1, format2
 from arena.store.connection import APPLICATION, FILE, FORMAT, connect, storing
 from arena.store.database import Database
+from arena.store.network import is_network_folder
 from arena.store.rows import Progress
 from arena.store.settings import Lineup, Settings
 
@@ -71,7 +72,9 @@ class Writer(Database):
         self._connection.close()
         with storing(self.path):
             self._connection = connect(self.path, "mode=rw")
-            self._connection.execute("PRAGMA journal_mode = WAL")
+            # WAL is quicker, and never keeps a reader waiting. The other needs only file locks.
+            journal = "DELETE" if is_network_folder(folder) else "WAL"
+            self._connection.execute(f"PRAGMA journal_mode = {journal}")
             self._connection.execute("PRAGMA synchronous = NORMAL")
         if self.format == 1:
             self._upgrade()
@@ -141,6 +144,9 @@ class Writer(Database):
         self.check_in_place()
         with storing(self.path), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
+            # The folder's lock does not reach from one machine to another.
+            if self.format > 1 and format2.read_progress(self._connection) != self._progress:
+                raise ArenaError(f"Another program is writing to {self.path}. Let it finish.")
             yield
 
     def _upgrade(self) -> None:
