@@ -79,7 +79,7 @@ def run(
         raise UsageError('deals is the path of a file with one deal on each line, or "all".')
     memory = _whole("memory", memory)
     request = Request(
-        bots=() if bots is None else _listed(bots),
+        bots=None if bots is None else _listed(bots),
         games=_listed(games),
         rounds=None if rounds is None else _whole("rounds", rounds),
         seed=None if seed is None else _whole("seed", seed),

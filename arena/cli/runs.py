@@ -69,7 +69,7 @@ def run(
     from arena.tournament.request import Request
 
     request = Request(
-        bots=bots or [],
+        bots=bots or None,
         games=game or [options.DEFAULT_GAME],
         rounds=rounds,
         seed=seed,

@@ -25,7 +25,7 @@ _DURATION = re.compile(r"(\d+\.?\d*|\.\d+)\s*(ms|min|[smhd]|$)\s*")
 
 @dataclass(frozen=True)
 class Request:
-    bots: Sequence[BotArgument]  # none means every bot at hand
+    bots: Sequence[BotArgument] | None  # None means every bot at hand
     games: Sequence[str | Game]
     rounds: int | None = None
     seed: int | None = None
@@ -95,9 +95,9 @@ def _seed(request: Request) -> int:
 def _field(request: Request, finder: Finder) -> tuple[list[Candidate], str | None]:
     """The bots under distinct names, and the name of the one whose pairings alone are played."""
     if request.duel:
-        bots = distinct_names([finder.one(bot) for bot in request.bots])
+        bots = distinct_names([finder.one(bot) for bot in request.bots or ()])
         return bots, bots[0].name
-    bots = finder.many(request.bots) if request.bots else finder.everything()
+    bots = finder.everything() if request.bots is None else finder.many(request.bots)
     if request.gauntlet is None:
         return distinct_names(bots), None
     name = readable_name(request.gauntlet) if isinstance(request.gauntlet, str) else None

@@ -15,6 +15,8 @@ def test_numpy_numbers_and_game_objects_serve(tmp_path):
     [
         ({"bots": [print, "random"]}, "Save it in a file"),
         ({"bots": {"mine": print}}, "Save it in a file"),
+        ({"bots": []}, "at least two bots"),
+        ({"bots": {}}, "at least two bots"),
         ({"rounds": "2"}, "rounds must be a whole number, not '2'"),
         ({"deals": ["3 7 2"]}, "path of a file"),
     ],
