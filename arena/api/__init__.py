@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, SupportsIndex
 
 from arena.api.stored_run import Run, finish
-from arena.entries.discovery import BotArgument, spelled
+from arena.entries.discovery import BotArgument, Named
 from arena.errors import UsageError
 from arena.games.interface import Game
 from arena.sandbox.limits import Limits
@@ -71,15 +71,14 @@ def run(
     `bots` are names or paths, or a mapping from the names to play under; None means every
     installed bot and those in ./bots. Raises ArenaError if the run is refused or fails.
     """
-    if isinstance(bots, Mapping):
-        bots = [f"{name}={spelled(source)}" for name, source in bots.items()]
+    named = [Named(str(key), bots[key]) for key in bots] if isinstance(bots, Mapping) else None
     if isinstance(reuse, Run):
         reuse = reuse.folder
     if not isinstance(deals, str | os.PathLike | None):
         raise UsageError('deals is the path of a file with one deal on each line, or "all".')
     memory = _whole("memory", memory)
     request = Request(
-        bots=None if bots is None else _listed(bots),
+        bots=None if bots is None else named or _listed(bots),
         games=_listed(games),
         rounds=None if rounds is None else _whole("rounds", rounds),
         seed=None if seed is None else _whole("seed", seed),

@@ -53,6 +53,14 @@ class Candidate:
         return self.target or os.path.realpath(self.origin)
 
 
+@dataclass(frozen=True)
+class Named:
+    """A bot to play under a name of the user's choosing, which may hold any character."""
+
+    name: str
+    bot: BotArgument
+
+
 def spelled(argument: BotArgument) -> str:
     if not isinstance(argument, str | os.PathLike):
         raise UsageError(
@@ -98,10 +106,17 @@ class Finder:
         """Every installed bot, and every bot in the bots folder."""
         return [*self._installed, *self._local(self._warn)]
 
-    def many(self, arguments: Iterable[BotArgument]) -> list[Candidate]:
-        return [bot for argument in arguments for bot in self._find(spelled(argument), False)]
+    def many(self, arguments: Iterable[BotArgument | Named]) -> list[Candidate]:
+        found = []
+        for each in arguments:
+            found += (
+                [self.one(each)] if isinstance(each, Named) else self._find(spelled(each), False)
+            )
+        return found
 
-    def one(self, argument: BotArgument) -> Candidate:
+    def one(self, argument: BotArgument | Named) -> Candidate:
+        if isinstance(argument, Named):
+            return replace(self.one(argument.bot), name=_tidy(argument.name), named=True)
         found = self._find(spelled(argument), True)
         if len(found) != 1:
             raise UsageError(f"'{argument}' holds {len(found)} bots. Name exactly one.")
@@ -116,9 +131,8 @@ class Finder:
                 return self._at(path, str(path), alone)
             except (BadEntry, OSError) as error:
                 raise BadEntry(f"{argument} cannot be entered: {_cause(error)}.") from None
-        name, equals, source = argument.partition("=")
-        if equals and name.strip() and source:
-            return [replace(self.one(source), name=_tidy(name), named=True)]
+        if named := self._as_named(argument):
+            return [self.one(named)]
         local = {bot.name: bot for bot in self._local(lambda _: None)}
         if _tidy(argument) in local:
             return [local[_tidy(argument)]]
@@ -135,6 +149,17 @@ class Finder:
             f"There is no bot or file named '{argument}'."
             + (hint or " 'arena bots' lists the bots at hand.")
         )
+
+    def _as_named(self, argument: str) -> Named | None:
+        """NAME=PATH, where either may have an "=" of its own."""
+        ways = [
+            Named(argument[:at], argument[at + 1 :])
+            for at, letter in enumerate(argument[:-1])
+            if letter == "=" and argument[:at].strip()
+        ]
+        installed = [bot.name for bot in self._installed]
+        sound = [way for way in ways if way.bot in installed or os.path.exists(way.bot)]
+        return next(iter(sound + ways), None)
 
     def _at(self, path: Path, origin: str, alone: bool) -> list[Candidate]:
         """What a path from the command line holds: one bot, or a folder or zip of them."""

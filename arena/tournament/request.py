@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from arena.entries.discovery import BotArgument, Candidate, Finder, Warn, distinct_names
+from arena.entries.discovery import BotArgument, Candidate, Finder, Named, Warn, distinct_names
 from arena.errors import UsageError
 from arena.games.interface import Game
 from arena.games.registry import load_game, select_games
@@ -25,7 +25,7 @@ _DURATION = re.compile(r"(\d+\.?\d*|\.\d+)\s*(ms|min|[smhd]|$)\s*")
 
 @dataclass(frozen=True)
 class Request:
-    bots: Sequence[BotArgument] | None  # None means every bot at hand
+    bots: Sequence[BotArgument | Named] | None  # None means every bot at hand
     games: Sequence[str | Game]
     rounds: int | None = None
     seed: int | None = None

@@ -25,3 +25,9 @@ def test_a_wrong_argument_says_what_is_wanted(tmp_path, arguments, message):
     with pytest.raises(arena.ArenaError, match=message):
         arena.run(**arguments, out=tmp_path / "run")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_name_may_hold_an_equals_sign(sh):
+    run = arena.run({"depth=2": "greedy", "depth=3": "greedy"}, rounds=1, out=sh.folder / "lib")
+    sh("run depth=2=greedy depth=3=greedy --rounds 1 --out cli")
+    assert run.matches()[0].players == sh.matches("cli")[0].players == ["depth=2", "depth=3"]
