@@ -7,10 +7,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, SupportsIndex
 
-from arena.api.stored_run import Run, finish
+from arena.api.stored_run import Run
 from arena.entries.discovery import BotArgument, Named
 from arena.errors import UsageError
 from arena.games.interface import Game
+from arena.report.finish import finish
 from arena.sandbox.limits import Limits
 from arena.store.database import open_checked
 from arena.store.folder import find_run

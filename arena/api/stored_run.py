@@ -1,24 +1,21 @@
 """A stored run, as the library hands it out."""
 
-import contextlib
 import io
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from itertools import islice
 from pathlib import Path
 from typing import Any, overload
 
 from arena.analysis.summary import Summary, summarise
-from arena.errors import ArenaError, UsageError, suggest
+from arena.errors import UsageError, suggest
 from arena.games.interface import Game
 from arena.games.registry import name_of_game
+from arena.referee.record import Record
 from arena.report import tables
 from arena.report.html import page
 from arena.report.terminal.console import plain_console
 from arena.report.terminal.ranking import print_report
 from arena.store.database import Database
-from arena.store.folder import REPORT, resume_command
 
 
 class Row(dict[str, Any]):
@@ -30,18 +27,23 @@ class Row(dict[str, Any]):
         return self[name]
 
 
+def _row(database: Database, record: Record) -> Row:
+    match = Row(tables.exported(database, record))
+    match.update({key: list(map(Row, match[key])) for key in ("hands", "faults")})
+    return match
+
+
 class Matches(Sequence[Row]):
     """A run's matches in order, read from disk as they are needed."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self._numbers: Sequence[int] = ()
 
     def __iter__(self) -> Iterator[Row]:
         with Database(self._folder) as database:
             for record in database.records():
-                match = Row(tables.exported(database, record))
-                match.update({key: list(map(Row, match[key])) for key in ("hands", "faults")})
-                yield match
+                yield _row(database, record)
 
     def __len__(self) -> int:
         with Database(self._folder) as database:
@@ -52,11 +54,13 @@ class Matches(Sequence[Row]):
     @overload
     def __getitem__(self, index: slice) -> list[Row]: ...
     def __getitem__(self, index: int | slice) -> Row | list[Row]:
-        chosen = range(len(self))[index]
-        if isinstance(chosen, int):
-            return next(islice(self, chosen, None))
-        rows = list(islice(self, max(chosen, default=-1) + 1))
-        return [rows[place] for place in chosen]
+        with Database(self._folder) as database:
+            if len(self._numbers) != (count := database.count()):
+                gapless = database.last_match() == count
+                self._numbers = range(1, count + 1) if gapless else database.numbers()
+            if isinstance(index, slice):
+                return [_row(database, database.record(number)) for number in self._numbers[index]]
+            return _row(database, database.record(self._numbers[index]))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Sequence) or len(other) != len(self):
@@ -121,23 +125,3 @@ class Run:
 
     def _repr_html_(self) -> str:
         return page.notebook_table(self._summary())
-
-
-def finish(folder: Path, *, hurried: bool = False) -> Summary:
-    """Summarise a run, and write its report.html: in a hurry, without mistakes or replays."""
-    with Database(folder) as database:
-        summary = summarise(database, with_mistakes=not hurried)
-        html = page.report_page(database, summary, with_replays=not hurried)
-    draft = folder / f"{REPORT}.{os.getpid()}"
-    try:
-        draft.write_text(html, encoding="utf-8")
-        draft.replace(folder / REPORT)
-    except OSError as error:
-        raise ArenaError(
-            f"The matches are stored, but {folder / REPORT} cannot be written: {error.strerror}. "
-            f"Make room, then write it with: {resume_command(folder)}"
-        ) from None
-    finally:
-        with contextlib.suppress(OSError):
-            draft.unlink()
-    return summary

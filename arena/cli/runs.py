@@ -168,7 +168,7 @@ def _play(play: Callable[[Progress], Path], show: Callable[["Summary", Path], No
         say("Interrupted.")
         _interrupt_once()
 
-    from arena.api.stored_run import finish
+    from arena.report.finish import finish
 
     summary = finish(folder, hurried=interrupted)
     show(summary, folder)

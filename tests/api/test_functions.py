@@ -1,7 +1,9 @@
 import numpy
 import pytest
+from support import DATA
 
 import arena
+from arena.store.database import Database
 
 
 def test_numpy_numbers_and_game_objects_serve(tmp_path):
@@ -31,3 +33,17 @@ def test_a_name_may_hold_an_equals_sign(sh):
     run = arena.run({"depth=2": "greedy", "depth=3": "greedy"}, rounds=1, out=sh.folder / "lib")
     sh("run depth=2=greedy depth=3=greedy --rounds 1 --out cli")
     assert run.matches()[0].players == sh.matches("cli")[0].players == ["depth=2", "depth=3"]
+
+
+@pytest.mark.parametrize("run", ["first-round/cut", "gauntlet/whole"], ids=["gaps", "whole"])
+def test_a_match_is_read_by_its_place_without_reading_those_before(run, monkeypatch):
+    matches = arena.open_run(DATA / "release-1/runs" / run).matches()
+    listed, spans = list(matches), []
+    records = Database.records
+    monkeypatch.setattr(
+        Database, "records", lambda *given: spans.append(given[1:]) or records(*given)
+    )
+    assert (matches[3], matches[-1], matches[4:1:-2]) == (listed[3], listed[-1], listed[4:1:-2])
+    assert [last - first for first, last in spans] == [0] * 4
+    with pytest.raises(IndexError):
+        matches[len(listed)]
