@@ -111,14 +111,11 @@ def games() -> None:
 
     Example: arena games
     """
-    from importlib.metadata import entry_points
-
     from arena.games.registry import GROUP, game_names, load_game
+    from arena.installed import entry_points
     from arena.report.terminal.console import plain_console, plain_table
 
-    packages = {
-        point.name: point.dist.name if point.dist else "" for point in entry_points(group=GROUP)
-    }
+    packages = {point.name: point.package for point in entry_points(GROUP)}
     table = plain_table("Game", "From", "About", left=range(3))
     table.columns[0].no_wrap = table.columns[1].no_wrap = True
     for name in game_names():

@@ -7,7 +7,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Self
 
@@ -24,6 +23,7 @@ from arena.entries.recognition import (
 )
 from arena.errors import UsageError, suggest
 from arena.games.registry import game_names
+from arena.installed import entry_points
 from arena.text import printable, readable_name
 
 GROUP = "arena.bots"
@@ -74,11 +74,11 @@ def installed_bots() -> list[Candidate]:
     found = {
         Candidate(
             _tidy(point.name),
-            f"{point.dist.name} {point.dist.version}" if point.dist else point.module,
-            target=f"{point.module}:{point.attr or ''}",
+            f"{point.package} {point.version}",
+            target=point.target,
             installed_as=point.name,
         )
-        for point in entry_points(group=GROUP)
+        for point in entry_points(GROUP)
     }
     return sorted(found, key=lambda bot: (bot.name, bot.origin))
 

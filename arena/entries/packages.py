@@ -13,6 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from arena.errors import ArenaError
+from arena.installed import from_each_package
 from arena.text import from_system
 
 DISTRIBUTION = "sackson-arena"
@@ -66,12 +67,14 @@ def outside_packages() -> dict[str, str]:
     hold anything, other entries included, so it is never granted.
     """
     sites = site_folders()
-    names = {"arena"}
-    for distribution in metadata.distributions():
+
+    def if_outside(distribution: metadata.Distribution) -> Iterable[str]:
         origin = json.loads(distribution.read_text("direct_url.json") or "{}")
         editable = origin.get("dir_info", {}).get("editable")
-        if editable or str(distribution.locate_file("")) not in sites:
-            names.update(_import_names(distribution))
+        outside = editable or str(distribution.locate_file("")) not in sites
+        return _import_names(distribution) if outside else ()
+
+    names = {"arena", *from_each_package(if_outside)}
     homes = {name: _home_of(name) for name in sorted(names - sys.stdlib_module_names)}
     return {
         name: home for name, home in homes.items() if home and os.path.dirname(home) not in sites

@@ -22,15 +22,12 @@ _loaded: dict[str, Game] = {}
 def game_targets() -> dict[str, str]:
     """Each rule set's `module:attribute`, Arena's own first."""
     if not _targets:
-        from importlib.metadata import entry_points
+        from arena.installed import entry_points
 
         def shelf(target: str) -> tuple[bool, bool]:
             return not target.startswith("arena.games."), ".playoff:" not in target
 
-        found = [
-            (point.name, f"{point.module}:{point.attr or ''}")
-            for point in entry_points(group=GROUP)
-        ]
+        found = [(point.name, point.target) for point in entry_points(GROUP)]
         for name, target in sorted(found, key=lambda pair: (shelf(pair[1]), pair[0])):
             _targets.setdefault(name, target)
     return _targets

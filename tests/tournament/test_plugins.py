@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 
 def test_an_installed_package_adds_a_bot_and_a_game(sh, plugin):
     assert "grabber" in sh("bots").stdout
@@ -38,3 +40,21 @@ def test_a_fault_in_the_rules_blames_no_bot(sh, plugin):
     game = plugin / "pebbles/game.py"
     game.write_text(game.read_text().replace("start = self.game.start(self.deal)", "start = 1 / 0"))
     assert "The rules failed" in sh.refusal("run grabber random --game pebbles", status=1)
+
+
+@pytest.mark.parametrize(
+    ("file", "data"),
+    [
+        ("entry_points.txt", b"[arena.bots]\nno equals sign\n"),
+        ("entry_points.txt", b"[arena.games]\nodd = not a target!\n"),
+        ("entry_points.txt", b"\xff\xfe"),
+        ("direct_url.json", b"{"),
+        ("METADATA", b"\xff\xfe"),
+    ],
+    ids=range(5),
+)
+def test_another_packages_broken_records_stop_nothing(sh, plugin, file, data):
+    sh.write(plugin / "torn-1.dist-info/METADATA", "Name: torn\nVersion: 1\n")
+    sh.write(plugin / "torn-1.dist-info" / file, data)
+    sh("run grabber random --game pebbles --rounds 1")
+    assert sh.matches()[0]["faults"] == []
