@@ -114,3 +114,13 @@ def test_a_replay_of_combination_draws_every_position(sh):
     moves = [move for hand in match["hands"] for move in hand["moves"]]
     assert re.findall(r"^ *\d+\. \w+ +(\S+)", text, re.MULTILINE) == moves
     assert max(map(len, text.splitlines())) <= 80
+
+
+@pytest.mark.parametrize(("columns", "last"), [(60, "Forf."), (40, "Points"), (26, "Rating")])
+def test_a_narrow_terminal_keeps_the_ranks_and_the_names(hostile, columns, last):
+    narrow = Shell(hostile.folder)
+    narrow.env["COLUMNS"] = str(columns)
+    lines = narrow("report run").stdout.splitlines()
+    [heading] = [line.split() for line in lines if " Bot " in line]
+    assert (heading[:3], heading[-1]) == (["#", "Bot", "Rating"], last)
+    assert any(re.match(r" ?1.  ?greedy \* +\d\d\.\d\d", line) for line in lines)

@@ -1,4 +1,4 @@
-"""The ranking in a terminal, within 80 columns."""
+"""The ranking in a terminal. A narrow one loses figures, and never the names."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,6 +15,8 @@ from arena.store.folder import REPORT, resume_command
 from arena.text import printable
 
 _CLOSE, _HOUSE = "≈", "*"
+_ROOM_FOR_NAMES = 14
+_LEAST_NEEDED_FIRST = ("Drawn", "Lost", "Won", "Forf.", "±95%", "Elo", "Points", "Rating")
 
 
 def print_report(summary: Summary, folder: Path, console: Console | None = None) -> None:
@@ -22,7 +24,7 @@ def print_report(summary: Summary, folder: Path, console: Console | None = None)
     for title, ranking in sentences.rankings(summary):
         extent = f"  {sentences.extent(summary)}" if len(summary.games) == 1 else ""
         console.print(Text.assemble((title, "bold"), (extent, "dim")))
-        console.print(_table(ranking))
+        console.print(_table(ranking, console.width))
         remarks = sentences.notes(ranking, summary)
         if ranking is summary.overall:
             remarks.insert(0, sentences.overall_method(summary))
@@ -61,19 +63,31 @@ def _print_footer(summary: Summary, folder: Path, console: Console) -> None:
         console.print(message, style="bold yellow", soft_wrap=True)
 
 
-def _table(ranking: Sequence[Standing]) -> Table:
-    headings = "#", "Bot", "Rating", "Elo", "±95%", "Points", "Won", "Drawn", "Lost", "Forf."
-    table = plain_table(*headings, left=[1])
-    for row in ranking:
-        table.add_row(
-            f"{row.rank}{_CLOSE if row.clear_of_next is False else ' '}",
-            Text.assemble(row.bot, (f" {_HOUSE}" * row.house, "dim")),
-            f"{row.mu:.2f}",
-            sentences.signed(row.elo),
-            Text(f"±{(row.elo_high - row.elo_low) / 2:.0f}", "dim"),
-            f"{row.share:.1%}",
-            *map(str, (row.wins, row.draws, row.losses)),
-            Text(str(row.forfeits), "red" if row.forfeits else "dim"),
-            style="bold" if row.rank == 1 else None,
-        )
+def _table(ranking: Sequence[Standing], width: int) -> Table:
+    rows = list(map(_cells, ranking))
+    widths = {
+        heading: max(len(heading), *(row[heading].cell_len for row in rows)) for heading in rows[0]
+    }
+    widths["Bot"] = min(widths["Bot"], _ROOM_FOR_NAMES)  # a longer one folds
+    for heading in _LEAST_NEEDED_FIRST:
+        if sum(widths.values()) + 2 * (len(widths) - 1) > width:
+            del widths[heading]
+    table = plain_table(*widths, left=[1])
+    for row, cells in zip(ranking, rows, strict=True):
+        table.add_row(*map(cells.get, widths), style="bold" if row.rank == 1 else None)
     return table
+
+
+def _cells(row: Standing) -> dict[str, Text]:
+    return {
+        "#": Text(f"{row.rank}{_CLOSE if row.clear_of_next is False else ' '}"),
+        "Bot": Text.assemble(row.bot, (f" {_HOUSE}" * row.house, "dim")),
+        "Rating": Text(f"{row.mu:.2f}"),
+        "Elo": Text(sentences.signed(row.elo)),
+        "±95%": Text(f"±{(row.elo_high - row.elo_low) / 2:.0f}", "dim"),
+        "Points": Text(f"{row.share:.1%}"),
+        "Won": Text(str(row.wins)),
+        "Drawn": Text(str(row.draws)),
+        "Lost": Text(str(row.losses)),
+        "Forf.": Text(str(row.forfeits), "red" if row.forfeits else "dim"),
+    }
