@@ -13,6 +13,8 @@ from arena.ratings.elo import CONFIDENCE
 from arena.ratings.sequential import NOT_STRONGER, STRONGER
 from arena.referee.record import DRAW, VOID, Record
 from arena.sandbox.limits import Limits
+from arena.store.folder import DEALS
+from arena.store.settings import ALL_DEALS
 from arena.text import count
 
 _MOST_NOTES = 5
@@ -181,6 +183,11 @@ def match_result(record: Record, names: Sequence[str]) -> list[str]:
     low, high = sorted(record.totals())
     outcome = "Drawn" if record.outcome == DRAW else f"{names[record.outcome]} wins"
     return [f"{outcome}, {high} to {low}."]
+
+
+def lacks_its_deals(summary: Summary) -> bool:
+    """Arena 1.0 kept the name of the organiser's file of deals, and no copy."""
+    return summary.settings.deals_name not in (None, ALL_DEALS, DEALS)
 
 
 def repeat_command(summary: Summary) -> str:

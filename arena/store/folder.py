@@ -15,11 +15,12 @@ from arena.entries import snapshot
 from arena.errors import ArenaError
 from arena.store import logs
 from arena.store.connection import FILE
+from arena.store.settings import ALL_DEALS, Settings
 from arena.store.writer import DRAFT
 
-REPORT = "report.html"
+REPORT, DEALS = "report.html", "chosen-deals.txt"
 _DATABASE_FILES = [FILE + suffix for suffix in ("", "-wal", "-shm", "-journal")]
-_OURS = (*_DATABASE_FILES, REPORT, logs.RUN_LOG, logs.FOLDER, snapshot.FOLDER, DRAFT)
+_OURS = (*_DATABASE_FILES, REPORT, DEALS, logs.RUN_LOG, logs.FOLDER, snapshot.FOLDER, DRAFT)
 
 
 def find_run(given: str | os.PathLike[str] | None, results: Path) -> Path:
@@ -40,6 +41,12 @@ def find_run(given: str | os.PathLike[str] | None, results: Path) -> Path:
         example = f", such as {within.parent}" if within else ""
         raise ArenaError(f"{folder} is not a run: it has no {FILE}. Name a run's folder{example}.")
     return folder
+
+
+def keep_deals(folder: Path, settings: Settings) -> None:
+    """The deals that were chosen in a file, so that the folder alone can repeat the run."""
+    if settings.deals and settings.deals_name != ALL_DEALS:
+        (folder / DEALS).write_text("".join(f"{deal}\n" for deal in settings.deals), "utf-8")
 
 
 def resume_command(folder: Path) -> str:

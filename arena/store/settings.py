@@ -13,6 +13,7 @@ from arena.sandbox.limits import Limits
 MOST_BOTS = 500
 MOST_ROUNDS = 10_000_000
 MOST_MATCHES = 100_000_000
+ALL_DEALS = "all"
 SEEDS = 2**53  # below this, a seed survives JSON
 
 

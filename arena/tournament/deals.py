@@ -9,6 +9,7 @@ from arena.errors import UsageError
 from arena.games.abilities import ListsDeals
 from arena.games.display import display_of
 from arena.games.interface import Game
+from arena.store.settings import ALL_DEALS
 from arena.text import decode, one_line
 
 LARGEST_FILE = 32 * 2**20
@@ -36,7 +37,7 @@ def tidy_deal(game: Game, text: str) -> str:
 
 def read_deals(source: str, games: Sequence[Game], warn: Callable[[str], None]) -> list[str]:
     """The deals in a file, or with "all" every PLAY-OFF starter. Each must suit every game."""
-    if source == "all":
+    if source == ALL_DEALS:
         return _all_deals(games)
     deals: list[str] = []
     headings: list[str] = []

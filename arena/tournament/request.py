@@ -1,6 +1,5 @@
 """What a user asks of a new run, and how that becomes its bots and settings."""
 
-import os
 import re
 import secrets
 from collections.abc import Sequence
@@ -14,7 +13,8 @@ from arena.games.registry import load_game, select_games
 from arena.ratings.sequential import Hypotheses
 from arena.sandbox.limits import Limits
 from arena.store.database import open_checked
-from arena.store.settings import MOST_BOTS, MOST_MATCHES, SEEDS, Settings
+from arena.store.folder import DEALS
+from arena.store.settings import ALL_DEALS, MOST_BOTS, MOST_MATCHES, SEEDS, Settings
 from arena.text import readable_name
 from arena.tournament.deals import read_deals
 
@@ -64,7 +64,7 @@ def bots_and_settings(
         _seed(request),
         request.limits,
         deals=deals,
-        deals_name=request.deals and os.path.basename(request.deals),
+        deals_name=request.deals and (ALL_DEALS if request.deals == ALL_DEALS else DEALS),
         duel=request.duel,
     )
     bots, gauntlet = _field(request, finder)

@@ -83,13 +83,23 @@ def test_a_run_displays_as_its_ranking(hostile):
     assert "greedy" in str(run)
 
 
-def test_the_pages_own_command_repeats_the_run(hostile):
-    page = (hostile.folder / "run/report.html").read_text()
+def repeat(sh):
+    """Type the report's own command, and return it."""
+    page = (sh.folder / "run/report.html").read_text()
     command = html.unescape(re.search(r"<code>arena (run .*?)</code>", page)[1])
-    inside = Shell(hostile.folder / "run")
-    inside(*shlex.split(command), "--out", "../again")
-    assert hostile("export again").stdout == hostile("export run").stdout
-    assert "--memory 500" in command
+    Shell(sh.folder / "run")(*shlex.split(command), "--out", "../again")
+    assert sh("export again").stdout == sh("export run").stdout
+    return command
+
+
+def test_the_pages_own_command_repeats_the_run(hostile):
+    assert "--memory 500" in repeat(hostile)
+
+
+def test_it_repeats_chosen_deals_too_even_from_a_file_named_all(sh):
+    sh.write("week 1/all", "3,7,2\nA,10,4")
+    sh("run random greedy --rounds 5 --out run --deals", "week 1/all")
+    assert "--deals chosen-deals.txt" in repeat(sh)
 
 
 def test_the_page_names_the_best_entry_when_a_house_bot_wins(hostile):
