@@ -7,7 +7,7 @@ import sys
 from random import Random
 
 import pytest
-from support import ARENA, GAMES
+from support import ARENA, FIRST, GAMES, all_gone, wait_for
 
 import arena
 
@@ -142,3 +142,19 @@ def test_study_is_exact_where_the_game_is_solved(sh):
     for name, reference in {"moves": 26.6, "choices": 10.8}.items():
         width = combination[name]["high"] - combination[name]["low"]  # four standard errors
         assert abs(combination[name]["value"] - reference) < width < reference / 10
+
+
+def test_undo_goes_on_with_a_new_process_if_the_bots_has_died(sh):
+    sh.write("mayfly.py", FIRST)
+    sh.env["PYTHONUNBUFFERED"] = "1"
+    play = sh.start("play mayfly.py --deal 3,7,2", stdin=subprocess.PIPE)
+    play.stdin.write("2\n")
+    play.stdin.flush()
+    while "mayfly plays" not in play.stdout.readline():
+        pass
+    [server] = play.children()
+    [bot] = server.children()
+    bot.kill()
+    wait_for(lambda: all_gone([bot]))
+    text, _ = play.communicate("undo\n9\nquit\n")
+    assert play.returncode == 0 and "mayfly plays" in text.partition("You play 9")[2]
