@@ -111,6 +111,6 @@ def _member_path(info: zipfile.ZipInfo) -> PurePosixPath:
     path = PurePosixPath(to_system(name).replace("\\", "/"))
     if path.is_absolute() or ".." in path.parts or name[1:3] in (":/", ":\\"):
         raise BadEntry(f"the path {name} leads out of it; zip the bot's folder alone")
-    if len(path.parts) > DEEPEST:
+    if len(path.parts) - 1 > DEEPEST:
         raise BadEntry(f"its folders nest more than {DEEPEST} deep; flatten them")
     return path

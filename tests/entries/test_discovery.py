@@ -181,3 +181,11 @@ def test_the_locale_changes_no_name_and_no_match(sh):
     assert "are the same" in sh("replay utf8 --match 1 --debug zoë").stdout
     sh("submit noël=bots/zoë.py --game playoff")
     assert (sh.folder / "bots/noël.py").exists()
+
+
+def test_a_folder_and_its_zip_may_nest_equally_deep(sh):
+    files = {"bot.py": FIRST, "a/" * 20 + "data": ""}
+    for name, text in files.items():
+        sh.write(f"deep/{name}", text)
+    sh("run deep --rounds 1", zipped(sh.folder / "packed.zip", files))
+    assert set(sh.ranking()) == {"deep", "packed"}
