@@ -24,6 +24,7 @@ def main(scratch: str) -> NoReturn:
     referee = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     children: set[int] = set()
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(1))  # by way of the clearing up
     try:
         with contextlib.suppress(ConnectionError):
             with referee.makefile("rb") as lines:
@@ -32,6 +33,7 @@ def main(scratch: str) -> NoReturn:
                 _prepare(setup := orders.read_setup(line))
                 _serve(referee, setup.policy, children)
     finally:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
         for pid in children:
             _reap(pid)
         remove_folder(scratch)
@@ -89,6 +91,7 @@ def _serve(referee: socket.socket, policy: orders.Policy | None, children: set[i
 
 def _become_bot(referee: socket.socket, pipes: list[int], policy: orders.Policy | None) -> NoReturn:
     try:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
         referee.close()
         os.setpgid(0, 0)
         confine.die_with_parent()

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import arena
 from arena.botside import orders
+from arena.botside.fork_server import remove_folder
 from arena.sandbox.backend import SandboxLost
 
 # Arena's own folder is on the path only while the package is found: it may hold a `random.py`.
@@ -56,7 +57,8 @@ class ForkServer:
 
     def close(self) -> None:
         self._socket.close()
-        self._server.wait()
+        if self._server.wait():  # it may have been killed before it could clear up
+            remove_folder(self.scratch)
 
     def _request(self, request: bytes, pipes: Sequence[int] = ()) -> int:
         try:

@@ -25,6 +25,7 @@ def unbroken(tmp_path_factory):
 def live(sh):
     """A run that has stored some matches, and has more to play."""
     sh.write("slow.py", SLOW)
+    sh.env["TMPDIR"] = str(sh.write("temporary/kept", "").parent)
     process = sh.start(f"run {FIELD} --out run")
     wait_for(lambda: stored(sh.folder / "run"))
     return process
@@ -72,6 +73,7 @@ def test_a_referee_that_dies_is_replaced_and_no_bot_is_blamed(sh, live, unbroken
     live.communicate()
     assert live.returncode == 0
     assert sh("export run").stdout == unbroken
+    wait_for(lambda: os.listdir(sh.env["TMPDIR"]) == ["kept"], 5)
     assert "died" in (sh.folder / "run/arena.log").read_text()
 
 
