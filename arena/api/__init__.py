@@ -17,8 +17,8 @@ from arena.store.database import open_checked
 from arena.store.folder import find_run
 from arena.text import printable
 from arena.tournament import session
-from arena.tournament.execution import ExecutionOptions
-from arena.tournament.request import Request, seconds_in
+from arena.tournament.execution import ExecutionOptions, seconds_in
+from arena.tournament.request import Request
 from arena.workspace import WORKING_FOLDER
 
 Folder = str | os.PathLike[str]

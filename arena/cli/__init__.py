@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import arena
-from arena.cli import authors, games, options, results, runs, streams
+from arena.cli import authors, games, results, runs, streams
 from arena.errors import ArenaError, UsageError
 from arena.text import printable
 
@@ -24,7 +24,7 @@ for command in (
     *(authors.new, authors.check, authors.submit, runs.duel),
     *(games.play, games.solve, games.study, authors.bots, games.games),
 ):
-    app.command()(options.with_groups(command))
+    app.command()(command)
 
 
 def _show_version(asked: bool) -> None:

@@ -31,8 +31,11 @@ def new(
 def check(
     bot: options.OneBot,
     game: options.GamesToCheck = None,
-    *,
-    limits: Limits,
+    move_time: options.MoveTime = Limits.move_time,
+    load_time: options.LoadTime = Limits.load_time,
+    memory: options.Memory = Limits.memory,
+    sandbox: options.Sandbox = options.SandboxMode.AUTO,
+    fresh: options.Fresh = False,
 ) -> None:
     """Try a bot just as a run would, and explain any fault.
 
@@ -42,6 +45,7 @@ def check(
     from arena.entries.discovery import Finder, distinct_names
     from arena.games.registry import select_games
 
+    limits = Limits(move_time, load_time, memory, sandbox.value, fresh)
     games = select_games(game) if game else []
     with Finder(WORKING_FOLDER.bots, say) as finder:
         bots = distinct_names(finder.many([bot]))
@@ -65,8 +69,11 @@ def submit(
         bool, Option("--force", help="Enter a bot even if it fails its check.")
     ] = False,
     game: options.GamesToCheck = None,
-    *,
-    limits: Limits,
+    move_time: options.MoveTime = Limits.move_time,
+    load_time: options.LoadTime = Limits.load_time,
+    memory: options.Memory = Limits.memory,
+    sandbox: options.Sandbox = options.SandboxMode.AUTO,
+    fresh: options.Fresh = False,
 ) -> None:
     """Check bots, and copy those that pass into ./bots.
 
@@ -77,6 +84,7 @@ def submit(
     from arena.entries.discovery import Finder, distinct_names
     from arena.games.registry import select_games
 
+    limits = Limits(move_time, load_time, memory, sandbox.value, fresh)
     games = select_games(game) if game else []
     problems = []
 

@@ -20,7 +20,6 @@ from arena.workspace import WORKING_FOLDER
 
 if TYPE_CHECKING:
     from arena.analysis.summary import Summary
-    from arena.tournament.execution import ExecutionOptions
 
 INTERRUPTED = 130
 _DUEL_STATUS = {STRONGER: 0, NOT_STRONGER: 3, UNDECIDED: 4}
@@ -56,9 +55,14 @@ def run(
     reuse: Annotated[
         Path | None, Option(metavar="RUN", help="Take this run's seed, and its unchanged matches.")
     ] = None,
-    *,
-    limits: Limits,
-    execution: "ExecutionOptions",
+    move_time: options.MoveTime = Limits.move_time,
+    load_time: options.LoadTime = Limits.load_time,
+    memory: options.Memory = Limits.memory,
+    sandbox: options.Sandbox = options.SandboxMode.AUTO,
+    fresh: options.Fresh = False,
+    workers: options.Workers = None,
+    max_time: options.MaxTime = None,
+    scheduler: options.Scheduler = None,
 ) -> None:
     """Play a round robin and rank the bots.
 
@@ -68,12 +72,13 @@ def run(
     from arena.tournament import session
     from arena.tournament.request import Request
 
+    execution = options.execution(workers, max_time, scheduler)
     request = Request(
         bots=bots or None,
         games=game or [options.DEFAULT_GAME],
         rounds=rounds,
         seed=seed,
-        limits=limits,
+        limits=Limits(move_time, load_time, memory, sandbox.value, fresh),
         gauntlet=gauntlet,
         deals=deals,
         reuse=reuse and find_run(reuse, WORKING_FOLDER.results),
@@ -84,7 +89,12 @@ def run(
     )
 
 
-def resume(run: options.RunFolder = None, *, execution: "ExecutionOptions") -> None:
+def resume(
+    run: options.RunFolder = None,
+    workers: options.Workers = None,
+    max_time: options.MaxTime = None,
+    scheduler: options.Scheduler = None,
+) -> None:
     """Finish a run that was cut short.
 
     Example: arena resume results/2026-03-01-210000
@@ -92,6 +102,7 @@ def resume(run: options.RunFolder = None, *, execution: "ExecutionOptions") -> N
     from arena.store.folder import find_run
     from arena.tournament import session
 
+    execution = options.execution(workers, max_time, scheduler)
     _play(
         lambda progress: session.resume(
             find_run(run, WORKING_FOLDER.results), execution, progress, WORKING_FOLDER
@@ -123,9 +134,14 @@ def duel(
         bool, Option("--exit-status", help="Exit with 0 if stronger, 3 if not, 4 if undecided.")
     ] = False,
     out: options.Out = None,
-    *,
-    limits: Limits,
-    execution: "ExecutionOptions",
+    move_time: options.MoveTime = Limits.move_time,
+    load_time: options.LoadTime = Limits.load_time,
+    memory: options.Memory = Limits.memory,
+    sandbox: options.Sandbox = options.SandboxMode.AUTO,
+    fresh: options.Fresh = False,
+    workers: options.Workers = None,
+    max_time: options.MaxTime = None,
+    scheduler: options.Scheduler = None,
 ) -> None:
     """Is A stronger than B? Plays until it knows.
 
@@ -134,12 +150,13 @@ def duel(
     from arena.tournament import session
     from arena.tournament.request import Request
 
+    execution = options.execution(workers, max_time, scheduler)
     request = Request(
         bots=[new, old],
         games=[options.one_game(game)],
         rounds=max_matches,
         seed=seed,
-        limits=limits,
+        limits=Limits(move_time, load_time, memory, sandbox.value, fresh),
         duel=Hypotheses(elo0, elo1, alpha, beta),
         out=out,
     )

@@ -1,11 +1,14 @@
 """How a run is played this time, and who watches. None of it changes a result."""
 
+import re
 from dataclasses import dataclass
 from typing import Protocol
 
 from arena.errors import UsageError
 
 MOST_WORKERS = 256
+_UNITS = {"": 1, "ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400}
+_DURATION = re.compile(r"(\d+\.?\d*|\.\d+)\s*(ms|min|[smhd]|$)\s*")
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,16 @@ class ExecutionOptions:
             raise UsageError(f"--workers must be from 1 to {MOST_WORKERS}, not {self.workers}.")
         if self.max_time is not None and not self.max_time > 0:
             raise UsageError("--max-time must be more than zero.")
+
+
+def seconds_in(duration: str | float | None) -> float | None:
+    """From a number of seconds, or text such as `90m` or `1h30m`."""
+    if not isinstance(duration, str):
+        return duration
+    text = duration.strip().lower()
+    if not text or _DURATION.sub("", text):
+        raise UsageError(f"'{duration}' is not a duration. Write it as in 45s, 90m, 8h or 1h30m.")
+    return sum(float(number) * _UNITS[unit] for number, unit in _DURATION.findall(text))
 
 
 class ProgressListener(Protocol):

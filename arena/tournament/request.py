@@ -1,6 +1,5 @@
 """What a user asks of a new run, and how that becomes its bots and settings."""
 
-import re
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -19,8 +18,6 @@ from arena.text import readable_name
 from arena.tournament.deals import read_deals
 
 DEFAULT_ROUNDS = 100
-_UNITS = {"": 1, "ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400}
-_DURATION = re.compile(r"(\d+\.?\d*|\.\d+)\s*(ms|min|[smhd]|$)\s*")
 
 
 @dataclass(frozen=True)
@@ -35,16 +32,6 @@ class Request:
     duel: Hypotheses | None = None
     reuse: Path | None = None
     out: Path | None = None
-
-
-def seconds_in(duration: str | float | None) -> float | None:
-    """From a number of seconds, or text such as `90m` or `1h30m`."""
-    if not isinstance(duration, str):
-        return duration
-    text = duration.strip().lower()
-    if not text or _DURATION.sub("", text):
-        raise UsageError(f"'{duration}' is not a duration. Write it as in 45s, 90m, 8h or 1h30m.")
-    return sum(float(number) * _UNITS[unit] for number, unit in _DURATION.findall(text))
 
 
 def bots_and_settings(
