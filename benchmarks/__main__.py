@@ -13,8 +13,9 @@ from benchmarks.bench import Figure
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Needs Linux.")
     parser.add_argument("--fastchess", type=Path, metavar="PATH", help="a fastchess program")
+    parser.add_argument("--release", type=Path, metavar="PATH", help="another Arena's command")
     sections: dict[str, Callable[[], Iterable[Figure]]] = {
-        "moves": lambda: speed.moves(arguments.fastchess),
+        "moves": lambda: speed.moves(arguments.fastchess, arguments.release),
         "playouts": speed.playouts,
         "starting": speed.starting,
         "workers": scale.workers,
@@ -28,6 +29,7 @@ def main() -> None:
         "duels": ratings.duels,
         "broken": endurance.broken_field,
         "kills": endurance.kills,
+        "damage": endurance.damage,
     }
     parser.add_argument("sections", nargs="*", help=f"default: all of {', '.join(sections)}")
     arguments = parser.parse_args()
@@ -35,6 +37,7 @@ def main() -> None:
         parser.error(f"there is no section '{unknown[0]}'; choose from {', '.join(sections)}")
     if arguments.fastchess and not arguments.fastchess.is_file():
         parser.error(f"{arguments.fastchess} is not a file")
+    arguments.release = arguments.release and arguments.release.absolute()
     arguments.fastchess = arguments.fastchess and arguments.fastchess.resolve()
 
     print(f"Python {platform.python_version()}, {platform.machine()}, {usable_cores()} cores")

@@ -100,7 +100,7 @@ def million_matches() -> Iterator[Figure]:
         growth = large.peak_megabytes / small.peak_megabytes
         yield at_most(f"{label}: peak memory, {large.peak_megabytes:.0f} MB", growth, 1.5)
     size = (folder / "run.sqlite").stat().st_size / rounds
-    yield at_most("a PLAY-OFF match on disk", size, 200, "{:.0f} bytes")
+    yield at_most("a PLAY-OFF match on disk", size, 120, "{:.0f} bytes")
 
 
 def writer() -> Iterator[Figure]:

@@ -27,11 +27,12 @@ from benchmarks.bench import (
     moves_in,
     on_cores,
     per_second,
-    timed_run,
+    run_command,
     write_bot,
 )
 
 _OURS = "Arena, confined processes, a whole `arena run` of 20,000 rounds"
+_RELEASE = "the other Arena, on the same run"
 _PIPE = "bare pipe round trip between two Pythons"
 _FASTCHESS = "fastchess, Python bots in processes of their own"
 _OPEN_SPIEL = "OpenSpiel, Python game, bots in its own process"
@@ -53,14 +54,16 @@ def _rates(contenders: dict[str, Callable[[], float]], rates: dict[str, float]) 
         yield Figure(name, f"{rates[name]:,.0f} /s" if name in rates else "not installed")
 
 
-def moves(fastchess: Path | None) -> Iterator[Figure]:
-    def ours() -> float:
-        cost, folder = timed_run(write_bot("a"), write_bot("b"), "--rounds", 20_000)
-        return moves_in(folder) / cost.seconds
+def moves(fastchess: Path | None, release: Path | None) -> Iterator[Figure]:
+    def ours(program: Path | str = ARENA) -> float:
+        command, folder = run_command(write_bot("a"), write_bot("b"), "--rounds", 20_000)
+        seconds = cost_of(program, *command[1:]).seconds
+        return moves_in(folder) / seconds
 
     contenders: dict[str, Callable[[], float]] = {
         _PIPE: peers.pipe_round_trips,
         _OURS: ours,
+        **({_RELEASE: partial(ours, release)} if release else {}),
         **({_FASTCHESS: partial(peers.fastchess, fastchess)} if fastchess else {}),
         _OPEN_SPIEL: peers.open_spiel,
         "OpenSpiel, C++ game, bots in its own process": partial(peers.open_spiel, "tic_tac_toe"),
@@ -71,6 +74,7 @@ def moves(fastchess: Path | None) -> Iterator[Figure]:
     yield from _rates(contenders, rates)
     yield at_least("Arena against the pipe", rates[_OURS] / rates[_PIPE], 0.25, "{:.1%}")
     for name, peer, target in (
+        ("the other Arena", _RELEASE, 1),
         ("fastchess", _FASTCHESS, 3),
         ("OpenSpiel in Python", _OPEN_SPIEL, 1),
     ):
