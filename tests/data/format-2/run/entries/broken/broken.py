@@ -1,0 +1,1 @@
+raise RuntimeError("this bot never loads")

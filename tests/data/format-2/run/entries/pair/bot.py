@@ -1,0 +1,5 @@
+import helper
+
+
+def play(state):
+    return helper.choose(state.legal_moves)

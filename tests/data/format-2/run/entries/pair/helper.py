@@ -1,0 +1,2 @@
+def choose(moves):
+    return moves[len(moves) // 2]
