@@ -197,49 +197,52 @@ class PlayoffState(BaseState[Playoff, PlayoffMove]):
 
     def apply(self, move: object) -> "PlayoffState":
         """The state after a move, given as itself or as its text."""
-        # One function, with no calls on the usual path: searches spend their time here.
-        is_card = type(move) is int and move in self._legal
-        card: Any = move if is_card else find_move(self._legal, move)
-        plays = self._start.game._plays
-        tail, mine, theirs = self._tail, self._mine, self._theirs
-        player, alone = self._player, self._alone
-        legal = 0
-        if card != STOP:
-            bit = 1 << card
-            mine ^= bit | _PRIVILEGE if bit & plays[tail][1] else bit
-            tail = tail % 121 * 11 + card
-            ordinary, privileged = plays[tail]
-            if not alone:
-                legal = theirs & ordinary
-                if theirs & _PRIVILEGE and theirs & privileged:
-                    legal = (legal or 1) | theirs & privileged
-                if legal:
-                    mine, theirs, player = theirs, mine, 1 - player
-        elif alone:
-            ordinary = privileged = 0
-        else:
-            mine, theirs, player = theirs, mine, 1 - player
-            ordinary, privileged = plays[tail]
-
+        # No calls on the usual path: searches spend their time here.
+        card: Any = move
+        if type(card) is not int or card not in self._legal:
+            card = find_move(self._legal, move)
+            if card == STOP:
+                return self._stopped()
+        start, mine, theirs = self._start, self._mine, self._theirs
+        plays, bit = start.game._plays, 1 << card
+        mine ^= bit | _PRIVILEGE if mine & _PRIVILEGE and bit & plays[self._tail][1] else bit
         state = _new(PlayoffState)
-        state._scores = NO_SCORE
-        if not legal:
-            alone = True
-            legal = mine & ordinary
-            if mine & _PRIVILEGE and mine & privileged:
-                legal = (legal or 1) | mine & privileged
-            if not legal:
-                points = (10 - (mine >> 1).bit_count()) * (10 - (theirs >> 1).bit_count())
-                state._scores = (0, points) if player else (points, 0)
-        state._start = self._start
+        state._start = start
         state._history = self._history + (card,)  # noqa: RUF005 (faster than unpacking)
-        state._player = player
-        state._tail = tail
-        state._mine = mine
-        state._theirs = theirs
-        state._alone = alone
-        state._legal = _MOVES[legal]
-        return state
+        state._tail = tail = self._tail % 121 * 11 + card
+        if not self._alone:
+            legal, privileged = plays[tail]
+            legal &= theirs
+            if theirs & _PRIVILEGE and theirs & privileged:
+                legal = (legal or 1) | theirs & privileged
+            if legal:
+                state._player, state._mine, state._theirs = 1 - self._player, theirs, mine
+                state._scores, state._alone, state._legal = NO_SCORE, False, _MOVES[legal]
+                return state
+        return state._go_on_alone(self._player, mine, theirs, *plays[tail])
+
+    def _stopped(self) -> "PlayoffState":
+        """The mover declines the privilege, which ends the hand or hands it to the other."""
+        state = _new(PlayoffState)
+        state._start, state._history, state._tail = self._start, (*self._history, STOP), self._tail
+        if self._alone:
+            return state._go_on_alone(self._player, self._mine, self._theirs, 0, 0)
+        plays = self._start.game._plays[self._tail]
+        return state._go_on_alone(1 - self._player, self._theirs, self._mine, *plays)
+
+    def _go_on_alone(
+        self, winner: int, mine: int, theirs: int, ordinary: int, privileged: int
+    ) -> "PlayoffState":
+        """Finish a new state in which the other player has lost."""
+        legal = mine & ordinary
+        if mine & _PRIVILEGE and mine & privileged:
+            legal = (legal or 1) | mine & privileged
+        self._player, self._mine, self._theirs = winner, mine, theirs
+        self._scores, self._alone, self._legal = NO_SCORE, True, _MOVES[legal]
+        if not legal:
+            points = (10 - (mine >> 1).bit_count()) * (10 - (theirs >> 1).bit_count())
+            self._scores = (0, points) if winner else (points, 0)
+        return self
 
     def second_hand(self) -> "PlayoffState":
         """From a finished hand 1, the start of hand 2."""
