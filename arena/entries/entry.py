@@ -1,14 +1,13 @@
 """An entry: one bot, as a run plays it."""
 
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import NamedTuple
 
 from arena.text import to_system
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     name: str
     slug: str  # safe as a file's name, and unique in its run
     digest: str

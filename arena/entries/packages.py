@@ -8,13 +8,15 @@ import site
 import sys
 from collections.abc import Iterable, Iterator
 from functools import cache
-from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from arena.errors import ArenaError
-from arena.installed import from_each_package
 from arena.text import from_system
+
+if TYPE_CHECKING:
+    from importlib.metadata import Distribution
 
 DISTRIBUTION = "sackson-arena"
 _HOUSE = "arena_house"
@@ -66,9 +68,11 @@ def outside_packages() -> dict[str, str]:
     These are editable installs and those on PYTHONPATH. The folder around such a package may
     hold anything, other entries included, so it is never granted.
     """
+    from arena.installed import from_each_package  # slow to import, and no referee needs it
+
     sites = site_folders()
 
-    def if_outside(distribution: metadata.Distribution) -> Iterable[str]:
+    def if_outside(distribution: "Distribution") -> Iterable[str]:
         origin = json.loads(distribution.read_text("direct_url.json") or "{}")
         editable = origin.get("dir_info", {}).get("editable")
         outside = editable or str(distribution.locate_file("")) not in sites
@@ -81,7 +85,7 @@ def outside_packages() -> dict[str, str]:
     }
 
 
-def _import_names(distribution: metadata.Distribution) -> Iterator[str]:
+def _import_names(distribution: "Distribution") -> Iterator[str]:
     yield from (distribution.read_text("top_level.txt") or "").split()
     yield re.sub(r"[-.]+", "_", distribution.name or "").lower()
     for point in distribution.entry_points:

@@ -5,18 +5,21 @@ import re
 import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from arena.entries import packages, versions
-from arena.entries.discovery import Candidate
 from arena.entries.entry import Entry
 from arena.entries.files import entry_files
 from arena.errors import ArenaError
 from arena.text import readable_name, to_system
 
+if TYPE_CHECKING:
+    from arena.entries.discovery import Candidate
+
 FOLDER = "entries"
 
 
-def enter(candidates: Sequence[Candidate], root: Path) -> list[Entry]:
+def enter(candidates: Sequence["Candidate"], root: Path) -> list[Entry]:
     """Copy each submitted bot into `root`, and record every bot's hash. Sorted by name."""
     entries: list[Entry] = []
     slugs = set()
@@ -46,7 +49,7 @@ def enter(candidates: Sequence[Candidate], root: Path) -> list[Entry]:
     return entries
 
 
-def copy_files(candidate: Candidate, folder: Path) -> None:
+def copy_files(candidate: "Candidate", folder: Path) -> None:
     assert candidate.main is not None
     home = candidate.main.parent
     for file in entry_files(home if candidate.with_siblings else candidate.main):

@@ -27,7 +27,7 @@ class ProcessCache:
 
     def make_room(self, players: Collection[Bot], needed_soon: Iterable[Bot | None]) -> None:
         """End idle bots until these fit within the referee's share of the machine."""
-        if len(self._live) <= len(players) and self._live.keys() <= set(players):
+        if self._live.keys() <= {*players}:
             return
         held = {bot: self._sandbox.usage(live.process) for bot, live in self._live.items()}
         largest = max([usage.resident for usage in held.values()])  # the guess for a newcomer

@@ -39,8 +39,8 @@ class Match:
             text = self._learn(move)
         self.state = state = self.state.apply(move)
         self.moves.append(text)
-        self._legal = state.legal_moves
-        if not self._legal:
+        self._legal = legal = state.legal_moves
+        if not legal:
             self._move_on()
         return True
 

@@ -37,7 +37,7 @@ def create_database(
     """Build it under another name, so that a `run.sqlite` is always a run."""
     facts = {
         "settings": asdict(settings),
-        "entries": list(map(asdict, entries)),
+        "entries": [entry._asdict() for entry in entries],
         "provenance": provenance,
         "not_enforced": [],
         "lineup": None,
@@ -103,7 +103,9 @@ class Writer(Database):
 
     def set_lineup(self, lineup: Lineup, planned: int, entries: Sequence[Entry]) -> None:
         """It may be set again with more entries, at the end, since a match names its players."""
-        self._set(lineup=lineup.to_json(), planned=planned, entries=list(map(asdict, entries)))
+        self._set(
+            lineup=lineup.to_json(), planned=planned, entries=[entry._asdict() for entry in entries]
+        )
         self.lineup, self.planned, self.entries = lineup, planned, list(entries)
 
     def end_early(self, rounds: int, planned: int) -> None:

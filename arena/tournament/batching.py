@@ -26,8 +26,9 @@ class Batcher:
     def take(self, seconds: float, referees: int) -> list[Meeting]:
         """About `seconds` of play; less when little is left, so that all referees end together."""
         size = self._pace.matches_in(seconds)
-        while len(self._ready) < 2 * referees * size and self._begin_rounds(referees):
-            pass
+        while (lacking := 2 * referees * size - len(self._ready)) > 0:
+            if not self._begin_rounds(self._rounds_to_begin(lacking, referees)):
+                break
         size = min(size, max(1, len(self._ready) // (2 * referees)), len(self._ready))
         return [self._ready.popleft() for _ in range(size)]
 
@@ -37,10 +38,10 @@ class Batcher:
         self._unfinished -= played
         self._pace.add(played, seconds)
 
-    def _begin_rounds(self, referees: int) -> bool:
+    def _begin_rounds(self, rounds: int) -> bool:
         """False if no round can be begun now."""
         block: list[Meeting] = []
-        for _ in range(self._rounds_to_begin(referees)):
+        for _ in range(rounds):
             if not (meetings := self._pairing.next_round()):
                 break
             block += meetings
@@ -57,16 +58,16 @@ class Batcher:
         self._unfinished += len(block)
         return True
 
-    def _rounds_to_begin(self, referees: int) -> int:
+    def _rounds_to_begin(self, lacking: int, referees: int) -> int:
         """How many together; none if another would not end by the deadline."""
-        if not self._rounds_begun or not (self._deadline or self._is_large):
+        if not self._rounds_begun:
             return 1
         # Games and bots differ in cost, so only a whole round tells what the next will take.
         if self._deadline and self._unfinished and self._pace.matches < self._round_size:
             return 0
         match_time = self._pace.seconds_a_match() / referees
         round_time = max(match_time * self._round_size, 1e-9)
-        rounds = 1.0
+        rounds = max(lacking / self._round_size, 1)
         if self._is_large:  # starting its processes costs as much as a quick round
             most = min(_LARGEST_BLOCK, 3 * self._rounds_begun)
             rounds = max(rounds, min(_BLOCK_SECONDS / round_time, most))

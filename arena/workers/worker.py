@@ -1,5 +1,6 @@
 """A referee's process: runs the tasks that it is sent until its parent goes."""
 
+import gc
 import logging
 import os
 import signal
@@ -55,6 +56,7 @@ def _work(director: "Connection[Any, Any]") -> None:
     claim.improve([])
     with Referee(config) as referee:
         referee.sandbox.follow_suspension()
+        gc.freeze()  # what has loaded by now need never be searched for garbage
         log.info("ready, as process %d on core %s", os.getpid(), claim.core)
         while True:
             task: Task[object] = director.recv()

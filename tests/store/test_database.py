@@ -2,7 +2,6 @@ import json
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
 
 import pytest
 from support import DATA, snapshot
@@ -55,7 +54,7 @@ def test_a_field_can_grow(sh):
     sh("run a=random b=random --rounds 2 --seed 1 --out run")
     before = sh.matches("run")
     with Writer(sh.folder / "run") as run:
-        entries = [*run.entries, replace(run.entries[0], name="newcomer", slug="newcomer")]
+        entries = [*run.entries, run.entries[0]._replace(name="newcomer", slug="newcomer")]
         run.set_lineup(Lineup([[0, 1, 2]], None, {}), 3, entries)
         run.add([run.record(2)._replace(match=3, players=(2, 0))])
     assert sh.matches("run")[:2] == before
