@@ -6,8 +6,7 @@ from math import ceil, log, sqrt
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Pairs = NDArray[np.intp]
+from arena.ratings.graph import Floats, Graph, Ints
 
 CONFIDENCE = 0.975  # two-sided 95%
 FEW_DEALS = 10
@@ -64,7 +63,7 @@ def _middle(samples: Floats) -> tuple[Floats, Floats]:
     return ordered[outside], ordered[-1 - outside]
 
 
-def estimate(bots: int, pairs: Pairs, won: Floats, lost: Floats, seed: int) -> Strengths:
+def estimate(bots: int, pairs: Ints, won: Floats, lost: Floats, seed: int) -> Strengths:
     """`won` and `lost` hold the points of each pair's first and second bot, a row for each deal.
 
     The bootstrap is the Bayesian one: each resampled run gives every deal a random weight. So
@@ -73,11 +72,13 @@ def estimate(bots: int, pairs: Pairs, won: Floats, lost: Floats, seed: int) -> S
     rng = np.random.default_rng(seed)
     played = (won + lost).any(axis=1)
     won, lost = won[played], lost[played]
-    deals, fit = len(won), _Fit(bots, pairs)
+    deals, graph = len(won), Graph(bots, pairs)
     opponents = np.bincount(pairs.ravel(), minlength=bots)
     imagined = _IMAGINED / opponents[pairs].min(axis=1)
     total_won, total_lost = won.sum(axis=0), lost.sum(axis=0)
-    best = fit.solve((total_won + imagined)[None], (total_lost + imagined)[None], np.zeros(bots))[0]
+    best = _fit(graph, (total_won + imagined)[None], (total_lost + imagined)[None], np.zeros(bots))[
+        0
+    ]
 
     def weighted(points: Floats, weights: Floats) -> Floats:
         sums: Floats = weights @ points
@@ -94,7 +95,7 @@ def estimate(bots: int, pairs: Pairs, won: Floats, lost: Floats, seed: int) -> S
     batches = []
     for done in range(0, wanted, at_once):
         weights = rng.standard_exponential((min(at_once, wanted - done), deals))
-        batches.append(fit.solve(weighted(won, weights), weighted(lost, weights), best))
+        batches.append(_fit(graph, weighted(won, weights), weighted(lost, weights), best))
     shifts = np.concatenate(batches) - best
 
     first, second = pairs.T
@@ -120,33 +121,20 @@ def _widening(deals: int) -> float:
     return (1 + (_Z**2 + 1) / (4 * (deals - 1))) * sqrt((deals + 1) / (deals - 1))
 
 
-class _Fit:
+def _fit(graph: Graph, won: Floats, lost: Floats, guess: Floats) -> Floats:
     """Newton's method on the Bradley–Terry likelihood, for many data sets at once."""
-
-    def __init__(self, bots: int, pairs: Pairs) -> None:
-        self._bots = bots
-        self._first, self._second = pairs.T
-
-    def solve(self, won: Floats, lost: Floats, guess: Floats) -> Floats:
-        bots, first, second = self._bots, self._first, self._second
-        points = np.zeros((len(won), bots, bots))
-        points[:, first, second], points[:, second, first] = won, lost
-        matches, scored = points + points.transpose(0, 2, 1), points.sum(axis=2)
-        strengths = np.tile(guess, (len(won), 1))
-        unsettled = np.arange(len(won))
-        for _ in range(100):
-            power = np.exp(strengths[unsettled])
-            chance = power[:, :, None] / (power[:, :, None] + power[:, None, :])
-            expected = matches[unsettled] * chance
-            curvature = expected * (chance - 1)
-            curvature[:, range(bots), range(bots)] = 1e-9 - curvature.sum(axis=2)
-            surplus = scored[unsettled] - expected.sum(axis=2)
-            # Adding 1 throughout pins the mean, which the likelihood leaves free.
-            step = np.linalg.solve(curvature + 1, surplus[:, :, None])[:, :, 0]
-            longest = np.abs(step).max(axis=1, keepdims=True)
-            strengths[unsettled] += step / np.maximum(longest, 1)
-            # The error after a step is about the step's square.
-            unsettled = unsettled[longest[:, 0] > 0.003]
-            if not len(unsettled):
-                break
-        return strengths - strengths.mean(axis=1, keepdims=True)  # type: ignore[no-any-return]
+    strengths = np.tile(guess, (len(won), 1))
+    matches, unsettled = won + lost, np.arange(len(won))
+    for _ in range(100):
+        chance = (1 + np.tanh(graph.gaps(strengths[unsettled]) / 2)) / 2
+        expected = matches[unsettled] * chance
+        surplus = won[unsettled] - expected
+        step = graph.solve(expected * (1 - chance), 1e-9, graph.sums(surplus, -surplus))
+        longest = np.abs(step).max(axis=1, keepdims=True)
+        strengths[unsettled] += step / np.maximum(longest, 1)
+        # The error after a step is about the step's square.
+        unsettled = unsettled[longest[:, 0] > 0.003]
+        if not len(unsettled):
+            break
+    centred: Floats = strengths - strengths.mean(axis=1, keepdims=True)
+    return centred
