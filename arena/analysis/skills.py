@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from arena.analysis.tally import GameTally, Page, pages_by_game
-from arena.ratings.skill import SkillTable, fit_draw_probability
+from arena.ratings.online import SkillTable, fit_draw_probability
 from arena.referee.record import DRAW, VOID
 from arena.store.database import Database
 

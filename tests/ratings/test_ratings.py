@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from arena.ratings.elo import estimate
+from arena.ratings.online import SkillTable
 from arena.ratings.sequential import (
     Hypotheses,
     SequentialTest,
     expected_score,
     log_likelihood_ratio,
 )
-from arena.ratings.skill import SkillTable
 
 PAIR = np.array([[0, 1]])
 
