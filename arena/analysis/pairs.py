@@ -1,14 +1,14 @@
 """Each pair of bots that has met in one game: its record, and its most telling matches."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.ratings.graph import Ints
 from arena.referee.record import DRAW, VOID
 
-Ints = NDArray[np.intp]
-# For each pair and each of its two bots, the lower-numbered first.
 _WON, _DRAWN, _LOST = range(3)
 _CLOSEST, _WIDEST_FOR_LOWER, _WIDEST_FOR_HIGHER, _FIRST_FORFEIT = range(4)
 
@@ -56,8 +56,8 @@ class Pairs:
         self._merits = np.zeros((4, most), np.float32)
 
     @property
-    def bots(self) -> NDArray[np.int32]:
-        return self._bots[: self.count]
+    def bots(self) -> Ints:
+        return self._bots[: self.count].astype(np.intp)
 
     @property
     def rated(self) -> NDArray[np.int32]:
@@ -103,6 +103,12 @@ class Pairs:
             return Results()
         wins, draws, losses = self._results[row, :: 1 if bot < other else -1].tolist()
         return Results(wins, draws, losses + int(self._void[row]))
+
+    def every_record(self) -> Iterator[tuple[int, int, Results]]:
+        """Each bot's against each that it has met, in order of the two."""
+        met = self.bots[(self.rated.sum(axis=1) + self._void[: self.count]) > 0]
+        for bot, other in sorted([*met.tolist(), *met[:, ::-1].tolist()]):
+            yield bot, other, self.results(bot, other)
 
     def examples(self, bot: int, other: int) -> Examples:
         if (row := self._row(bot, other)) < 0:

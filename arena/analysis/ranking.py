@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.analysis.pairs import Ints, Results
+from arena.analysis.pairs import Results
 from arena.analysis.skills import Skills
 from arena.analysis.tally import GameTally
 from arena.entries.entry import Entry
 from arena.ratings.elo import CONFIDENCE, Strengths, estimate, steadied
+from arena.ratings.graph import Ints
 
 ORDERS = ("trueskill", "points")
 OVERALL_METHOD = (
@@ -79,11 +80,9 @@ def rate_game(
         )
         contenders.append(Contender(entries[bot], mu, sigma, own.results, own.forfeits, rated))
     rows = tally.pairs.rows_for(*pairs.T)
-    # A chosen deal is evidence once: many bots would only repeat themselves on it.
-    repeats = tally.last_round / tally.deals_played if tally.matches else 1
-    won, lost = tally.half_points[rows].transpose(2, 1, 0) / 2 / repeats
+    won, lost = tally.half_points[rows].transpose(2, 1, 0) / 2 / tally.times_each_deal
     strengths = estimate(len(contenders), pairs, won, lost, seed)
-    return Rated(contenders, strengths, min(tally.last_round, 2 * tally.deals_played))
+    return Rated(contenders, strengths, tally.telling_rounds)
 
 
 def rate_overall(games: Sequence[Rated]) -> Rated | None:

@@ -1,40 +1,66 @@
 """Each game's TrueSkill ratings, and how they stood as the rounds went by."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 from arena.analysis.tally import GameTally, Page, pages_by_game
-from arena.ratings.online import SkillTable, fit_draw_probability
+from arena.ratings import whole_run
 from arena.referee.record import DRAW, VOID
 from arena.store.database import Database
+from arena.store.settings import ONLINE
 
-_CHECKPOINTS = 60
+History = list[tuple[int, list[float]]]  # the means after some rounds
 
 
-class Skills(NamedTuple):
+@dataclass(frozen=True)
+class Skills:
     """Of a game's entrants."""
 
     means: list[float]
     sigmas: list[float]
-    parameters: dict[str, float]
-    history: list[tuple[int, list[float]]]  # the means after some rounds
+    draw_probability: float
+    work_out_history: Callable[[], History]
+
+    @cached_property
+    def history(self) -> History:
+        """Only the page needs it, and it may take a fit for each point."""
+        return self.work_out_history()
 
 
-def rate_online(database: Database, tallies: Sequence[GameTally]) -> list[Skills]:
-    """A second pass, since each update needs the whole run's share of draws."""
-    games = [_Online(tally) for tally in tallies]
+def rate_skills(database: Database, tallies: Sequence[GameTally]) -> list[Skills]:
+    if database.settings.rating != ONLINE:
+        return list(map(_fitted, tallies))
+    # A second pass, since each update needs the whole run's share of draws.
+    games = list(map(_Online, tallies))
     for game, page in pages_by_game(database):
         games[game].add(page)
     return [game.skills() for game in games]
 
 
+def _fitted(tally: GameTally) -> Skills:
+    records = tally.pairs.rated.astype(float)
+    draws = whole_run.draw_probability(records)
+    means, sigmas = whole_run.fit(len(tally.entrants), tally.pairs.bots, records, draws)
+    return Skills(means.tolist(), sigmas.tolist(), draws, partial(_refitted, tally, draws))
+
+
+def _refitted(tally: GameTally, draws: float) -> History:
+    history, means = [], None
+    for round_, records in tally.records_so_far():
+        means, _ = whole_run.fit(len(tally.entrants), tally.pairs.bots, records, draws, means)
+        history.append((round_, means.tolist()))
+    return history
+
+
 class _Online:
     def __init__(self, tally: GameTally) -> None:
-        rated = tally.pairs.rated
-        draws = fit_draw_probability(int(rated[:, 1].sum()), int(rated.sum()))
-        self._table = SkillTable(len(tally.entrants), draws)
-        self._step, self._round = max(1, tally.last_round // _CHECKPOINTS), 0
-        self._history: list[tuple[int, list[float]]] = []
+        from arena.ratings.online import SkillTable  # the package is slow to import
+
+        self._draws = whole_run.draw_probability(tally.pairs.rated.astype(float))
+        self._table = SkillTable(len(tally.entrants), self._draws)
+        self._step, self._round = tally.rounds_a_checkpoint, 0
+        self._history: History = []
 
     def add(self, page: Page) -> None:
         update, rounds, outcomes = self._table.update, page.table["round"], page.table["outcome"]
@@ -53,4 +79,4 @@ class _Online:
     def skills(self) -> Skills:
         means = self._table.means()
         history = [*self._history, (self._round, means)] if self._round else []
-        return Skills(means, self._table.sigmas(), self._table.parameters, history)
+        return Skills(means, self._table.sigmas(), self._draws, lambda: history)

@@ -16,13 +16,15 @@ from arena.analysis.ranking import (
     standings,
     tenths,
 )
-from arena.analysis.skills import Skills, rate_online
+from arena.analysis.skills import Skills, rate_skills
 from arena.analysis.tally import GameTally, tally_run
 from arena.entries.entry import Entry
 from arena.errors import UsageError
+from arena.ratings.graph import Ints, links_between_parts
 from arena.ratings.sequential import SequentialTest
+from arena.ratings.whole_run import parameters
 from arena.store.database import Database
-from arena.store.settings import Settings
+from arena.store.settings import Lineup, Settings
 
 REPORT_FORMAT = 1  # of the JSON, which is not the database's
 
@@ -111,14 +113,20 @@ class Summary:
         }
 
     def _game_json(self, game: GameSummary) -> dict[str, Any]:
+        names = [self.entries[bot].name for bot in game.tally.entrants]
         return {
             "game": game.name,
             "matches": game.tally.matches,
-            "trueskill": game.skills.parameters,
+            "trueskill": parameters(game.skills.draw_probability)
+            | {"method": self.settings.rating},
             "ranking": _rows(game.ranking),
+            "head_to_head": [
+                {"bot": names[bot], "opponent": names[other], **results._asdict()}
+                for bot, other, results in game.tally.pairs.every_record()
+            ],
             "faults": [
-                {"bot": self.entries[bot].name, **asdict(fault)}
-                for place, bot in enumerate(game.tally.entrants)
+                {"bot": name, **asdict(fault)}
+                for place, name in enumerate(names)
                 for fault in game.tally.bot(place).faults
             ],
             "mistakes": game.mistakes and asdict(game.mistakes),
@@ -132,10 +140,10 @@ def summarise(database: Database, by: str = ORDERS[0], *, with_mistakes: bool = 
     games, rated = [], []
     tallies = tally_run(database)
     for index, (tally, skills) in enumerate(
-        zip(tallies, rate_online(database, tallies), strict=True)
+        zip(tallies, rate_skills(database, tallies), strict=True)
     ):
         if lineup and tally.entrants:
-            pairs = np.searchsorted(tally.entrants, list(lineup.pairs(index)))
+            pairs = _linked_pairs(settings, lineup, index, tally)
             rated.append(rate_game(tally, skills, database.entries, pairs, settings.seed + index))
             mistakes = find_mistakes(database, index, tally) if with_mistakes else None
             games.append(GameSummary(tally.name, tally, skills, standings(rated[-1], by), mistakes))
@@ -152,6 +160,15 @@ def summarise(database: Database, by: str = ORDERS[0], *, with_mistakes: bool = 
         overall=standings(overall, by) if overall else None,
         duel=_duel(database, rated[0]) if settings.duel and rated else None,
     )
+
+
+def _linked_pairs(settings: Settings, lineup: Lineup, game: int, tally: GameTally) -> Ints:
+    """Those that have met, and enough more to hold the field together, in order."""
+    if settings.links_every_pair:
+        return np.searchsorted(tally.entrants, list(lineup.pairs(game)))
+    met = tally.pairs.bots
+    pairs = np.concatenate([met, links_between_parts(len(tally.entrants), met)])
+    return pairs[np.lexsort(pairs.T[::-1])]
 
 
 def _rows(ranking: list[Standing]) -> list[dict[str, Any]]:

@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.analysis.pairs import Ints, Pairs, Results
+from arena.analysis.pairs import Pairs, Results
+from arena.ratings.graph import Floats, Ints
 from arena.referee.record import DRAW, VOID
 from arena.sandbox.forfeits import Fault
 from arena.store.database import Database
 
 _KINDS_OF_FAULT = 5
+_MOST_CHECKPOINTS = 60
 # Deals are pooled into groups for the bootstrap. Groups of independent deals are independent too.
 _MOST_GROUPS, _FEWEST_GROUPS, _MOST_CELLS = 500, 30, 300_000
 
@@ -54,20 +56,28 @@ class Page(NamedTuple):
 
 
 class GameTally:
-    def __init__(self, database: Database, game: int) -> None:
+    def __init__(self, database: Database, game: int, rounds: int) -> None:
+        """`rounds` is the highest that any of the run's matches has."""
         settings, lineup = database.settings, database.lineup
         self.name = settings.games[game]
         self.entrants = lineup.entrants[game] if lineup else []
         bots, most_pairs = len(self.entrants), lineup.most_pairs(game) if lineup else 0
+        if not settings.links_every_pair:
+            most_pairs = min(most_pairs, database.count()) + bots  # with those that link its parts
         self.pairs = Pairs(bots, most_pairs)
         self.matches = self.last_round = self.first_round_matches = 0
-        self._round_ends = np.zeros(settings.rounds + 1, np.uint32)
+        self._round_ends = np.zeros(rounds + 1, np.uint32)
+        self._rounds_a_deal = settings.rounds_a_deal
         # A chosen deal is one deal, however often it is played. Random ones are all independent.
         self._chosen = {deal: n for n, deal in enumerate(dict.fromkeys(settings.deals or ()))}
-        room = _MOST_CELLS // max(most_pairs, 1)
-        groups = min(max(room, _FEWEST_GROUPS), _MOST_GROUPS, len(self._chosen) or settings.rounds)
+        room = _MOST_CELLS // max(lineup.most_pairs(game) if lineup else 0, 1)
+        groups = min(max(room, _FEWEST_GROUPS), _MOST_GROUPS, len(self._chosen) or rounds)
         # For each pair and each group of deals: the lower bot's half points, the higher bot's.
         self._half_points = np.zeros((most_pairs, groups, 2), np.uint32)
+        checkpoints = min(_MOST_CHECKPOINTS, max(_MOST_CELLS // max(most_pairs, 1), 1))
+        self.rounds_a_checkpoint = -(-rounds // checkpoints)
+        # The lower bot's wins, draws and losses, between one checkpoint and the next.
+        self._stretches = np.zeros((checkpoints, most_pairs, 3), np.uint32)
         self._outcomes = np.zeros((bots, 2, 4), np.int64)  # by bot, seat and outcome
         self._card_points, self._timed, self._mean_times, self._worst_times = np.zeros((4, bots))
         self._faults: list[dict[tuple[str, str], FaultCount]] = [{} for _ in self.entrants]
@@ -77,14 +87,28 @@ class GameTally:
         return self._half_points[: self.pairs.count]
 
     @property
-    def deals_played(self) -> int:
-        if self._chosen:
-            return min(len(self._chosen), (self.last_round + 1) // 2)
-        return self.last_round
+    def times_each_deal(self) -> float:
+        """A chosen deal is evidence once: many bots would only repeat themselves on it."""
+        if not (self._chosen and self.matches):
+            return 1
+        return self.last_round / min(len(self._chosen), (self.last_round + 1) // 2)
+
+    @property
+    def telling_rounds(self) -> int:
+        """Those that did not repeat a chosen deal."""
+        return min(self.last_round, 2 * len(self._chosen)) if self._chosen else self.last_round
 
     def numbers_around(self, round_: int) -> tuple[int, int]:
         """Two match numbers, between which lie all of this game's matches in the round."""
         return int(self._round_ends[:round_].max()) + 1, int(self._round_ends[round_])
+
+    def records_so_far(self) -> Iterator[tuple[int, Floats]]:
+        """At each checkpoint: its round, and each pair's wins, draws and losses up to then."""
+        records = np.zeros((self.pairs.count, 3))
+        for number, stretch in enumerate(self._stretches[:, : self.pairs.count], 1):
+            if stretch.any():
+                records = records + stretch
+                yield min(number * self.rounds_a_checkpoint, self.last_round), records
 
     def bot(self, bot: int) -> BotTally:
         first, second = (
@@ -112,10 +136,13 @@ class GameTally:
         deals = (
             np.array([self._chosen.get(deal, 0) for deal in page.deals])
             if self._chosen
-            else rounds - 1
+            else (rounds - 1) // self._rounds_a_deal
         )
-        groups = self._half_points.shape[1]
-        cells = 2 * (rows * groups + deals[page.table["outcome"] != VOID] % groups)
+        groups, rated = self._half_points.shape[1], page.table["outcome"] != VOID
+        stretches = (rounds[rated] - 1) // self.rounds_a_checkpoint
+        cells = 3 * (stretches * self._stretches.shape[1] + rows) + 2 - taken
+        np.add.at(self._stretches.reshape(-1), cells, np.uint32(1))
+        cells = 2 * (rows * groups + deals[rated] % groups)
         np.add.at(self._half_points.reshape(-1), cells, taken.astype(np.uint32))
         np.add.at(self._half_points.reshape(-1), cells + 1, (2 - taken).astype(np.uint32))
         for seat in (0, 1):
@@ -168,7 +195,8 @@ def pages_by_game(database: Database) -> Iterator[tuple[int, Page]]:
 
 def tally_run(database: Database) -> list[GameTally]:
     """It reads every match, so it also proves the file whole."""
-    tallies = [GameTally(database, game) for game in range(len(database.settings.games))]
+    rounds = database.record(database.last_match()).round if database.count() else 1
+    tallies = [GameTally(database, game, rounds) for game in range(len(database.settings.games))]
     for game, page in pages_by_game(database):
         tallies[game].add(page)
     return tallies

@@ -15,6 +15,7 @@ from arena.report.finish import finish
 from arena.sandbox.limits import Limits
 from arena.store.database import open_checked
 from arena.store.folder import find_run
+from arena.store.settings import WHOLE_RUN
 from arena.text import printable
 from arena.tournament import session
 from arena.tournament.execution import ExecutionOptions, seconds_in
@@ -66,6 +67,7 @@ def run(
     deals: Folder | None = None,
     reuse: Folder | Run | None = None,
     scheduler: str | None = None,
+    rating: str = WHOLE_RUN,
 ) -> Run:
     """Play a round robin, as `arena run` does. Each keyword is that command's option.
 
@@ -87,6 +89,7 @@ def run(
         gauntlet=gauntlet,
         deals=None if deals is None else os.fspath(deals),
         reuse=None if reuse is None else find_run(reuse, WORKING_FOLDER.results),
+        rating=rating,
         out=None if out is None else Path(out),
     )
     folder = session.start(

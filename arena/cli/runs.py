@@ -5,6 +5,7 @@ import signal
 import sys
 from collections.abc import Callable
 from dataclasses import asdict
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,6 +24,11 @@ if TYPE_CHECKING:
 
 INTERRUPTED = 130
 _DUEL_STATUS = {STRONGER: 0, NOT_STRONGER: 3, UNDECIDED: 4}
+
+
+class Rating(StrEnum):
+    WHOLE_RUN = "whole-run"
+    ONLINE = "online"
 
 
 def run(
@@ -55,6 +61,9 @@ def run(
     reuse: Annotated[
         Path | None, Option(metavar="RUN", help="Take this run's seed, and its unchanged matches.")
     ] = None,
+    rating: Annotated[
+        Rating, Option(help="Fit TrueSkill to the whole run, or update it match by match.")
+    ] = Rating.WHOLE_RUN,
     move_time: options.MoveTime = Limits.move_time,
     load_time: options.LoadTime = Limits.load_time,
     memory: options.Memory = Limits.memory,
@@ -81,6 +90,7 @@ def run(
         limits=Limits(move_time, load_time, memory, sandbox.value, fresh),
         gauntlet=gauntlet,
         deals=deals,
+        rating=rating.value,
         reuse=reuse and find_run(reuse, WORKING_FOLDER.results),
         out=out,
     )

@@ -1,28 +1,20 @@
-"""TrueSkill for one bot against one, in closed form, on the `trueskill` package's own functions."""
+"""TrueSkill one match at a time, in closed form, on the `trueskill` package's own functions."""
 
 import warnings
 from math import sqrt
+
+from arena.ratings.whole_run import parameters
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # its docstrings raise a SyntaxWarning on Python 3.12 and later
     import trueskill
 
 
-def fit_draw_probability(draws: int, matches: int) -> float:
-    """The share of draws, kept away from 0 and 1, where the package fails."""
-    return round(min(max(draws / max(matches, 1), 0.01), 0.95), 4)
-
-
 class SkillTable:
     """Gives what `trueskill.rate_1vs1` gives, many times faster."""
 
     def __init__(self, bots: int, draw_probability: float) -> None:
-        # No drift: unlike a person, a bot is the same at the end of a run as at the start.
-        self._system = system = trueskill.TrueSkill(tau=0.0, draw_probability=draw_probability)
-        self.parameters = {
-            name: getattr(system, name)
-            for name in ("mu", "sigma", "beta", "tau", "draw_probability")
-        }
+        self._system = system = trueskill.TrueSkill(**parameters(draw_probability))
         self._margin = trueskill.calc_draw_margin(draw_probability, 2, system)
         self._noise = 2 * system.beta**2
         self._means: list[float] = [system.mu] * bots
@@ -52,7 +44,7 @@ class SkillTable:
 
     def means(self) -> list[float]:
         """Shifted so that the field's mean is 25: the first few matches make it wander."""
-        shift = self.parameters["mu"] - sum(self._means) / max(len(self._means), 1)
+        shift = self._system.mu - sum(self._means) / max(len(self._means), 1)
         return [mean + shift for mean in self._means]
 
     def sigmas(self) -> list[float]:

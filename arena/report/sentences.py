@@ -14,7 +14,7 @@ from arena.ratings.sequential import NOT_STRONGER, STRONGER
 from arena.referee.record import DRAW, VOID, Record
 from arena.sandbox.limits import Limits
 from arena.store.folder import DEALS
-from arena.store.settings import ALL_DEALS
+from arena.store.settings import ALL_DEALS, WHOLE_RUN
 from arena.text import count
 
 _MOST_NOTES = 5
@@ -201,6 +201,8 @@ def repeat_command(summary: Summary) -> str:
     words += [word for game in settings.games for word in ("--game", game)]
     words += ["--max-matches" if settings.duel else "--rounds", str(settings.rounds)]
     words += ["--seed", str(settings.seed)]
+    if settings.rating != WHOLE_RUN and not settings.duel:
+        words += ["--rating", settings.rating]
     if settings.deals_name:
         words += ["--deals", settings.deals_name]
     options = asdict(settings.duel) if settings.duel else {}

@@ -11,7 +11,7 @@ from arena.referee.record import DRAW, VOID, Hand, Record
 from arena.sandbox.clock import Timing
 from arena.store.connection import Damage
 from arena.store.rows import LONGEST_TIME, OUTLINE, Outlines, Progress, Span, read_faults
-from arena.store.settings import Lineup
+from arena.store.settings import ONLINE, Lineup
 
 _TIMES = ("mean_time0", "worst_time0", "mean_time1", "worst_time1")
 _TOTALS = [f"coalesce(points1_{seat}, 0) + coalesce(points2_{seat}, 0)" for seat in (0, 1)]
@@ -52,6 +52,7 @@ def read_facts(connection: sqlite3.Connection) -> dict[str, Any]:
     lineup = facts.get("lineup") and Lineup.from_json(facts["lineup"])
     _check_facts(facts, lineup)
     return facts | {
+        "settings": facts["settings"] | {"rating": ONLINE},
         "lineup": facts.get("lineup"),
         "planned": lineup and len(_round_of(lineup)) * facts["settings"]["rounds"],
         "not_enforced": facts["gaps"],

@@ -13,6 +13,7 @@ from arena.sandbox.limits import Limits
 MOST_BOTS = 500
 MOST_ROUNDS = 10_000_000
 MOST_MATCHES = 100_000_000
+RATINGS = WHOLE_RUN, ONLINE = "whole-run", "online"
 ALL_DEALS = "all"
 SEEDS = 2**53  # below this, a seed survives JSON
 
@@ -27,12 +28,24 @@ class Settings:
     deals: list[str] | None = None  # each is played for two rounds
     deals_name: str | None = None
     duel: Hypotheses | None = None
+    rating: str = WHOLE_RUN
 
     def __post_init__(self) -> None:
         if not (isinstance(self.rounds, int) and 1 <= self.rounds <= MOST_ROUNDS):
             raise UsageError(f"--rounds must be from 1 to {MOST_ROUNDS:,}, not {self.rounds}.")
         if not (isinstance(self.seed, int) and 0 <= self.seed < SEEDS):
             raise UsageError(f"--seed must be from 0 to {SEEDS - 1}, not {self.seed}.")
+        if self.rating not in RATINGS:
+            raise UsageError(f"--rating must be whole-run or online, not '{self.rating}'.")
+
+    @property
+    def links_every_pair(self) -> bool:
+        """Whether Elo links pairs that are still to meet, as Arena 1.0's ratings need."""
+        return self.rating == ONLINE
+
+    @property
+    def rounds_a_deal(self) -> int:
+        return 1
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:

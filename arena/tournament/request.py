@@ -13,7 +13,7 @@ from arena.ratings.sequential import Hypotheses
 from arena.sandbox.limits import Limits
 from arena.store.database import open_checked
 from arena.store.folder import DEALS
-from arena.store.settings import ALL_DEALS, MOST_BOTS, MOST_MATCHES, SEEDS, Settings
+from arena.store.settings import ALL_DEALS, MOST_BOTS, MOST_MATCHES, SEEDS, WHOLE_RUN, Settings
 from arena.text import readable_name
 from arena.tournament.deals import read_deals
 
@@ -32,6 +32,7 @@ class Request:
     duel: Hypotheses | None = None
     reuse: Path | None = None
     out: Path | None = None
+    rating: str = WHOLE_RUN
 
 
 def bots_and_settings(
@@ -53,6 +54,7 @@ def bots_and_settings(
         deals=deals,
         deals_name=request.deals and (ALL_DEALS if request.deals == ALL_DEALS else DEALS),
         duel=request.duel,
+        rating=request.rating,
     )
     bots, gauntlet = _field(request, finder)
     if not 2 <= len(bots) <= MOST_BOTS:

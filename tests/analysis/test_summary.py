@@ -16,7 +16,7 @@ def house(tmp_path_factory):
     sh = Shell(tmp_path_factory.mktemp("house"))
     sh.write("bots/broken.py", "")
     sh.write("bots/broken_too.py", "")
-    sh("run --rounds 120 --seed 1")
+    sh("run --rounds 120 --seed 1 --rating online")
     return sh, sh.report()["games"][0], sh.matches()
 
 
@@ -25,7 +25,9 @@ def test_anyone_can_recompute_trueskill_from_the_export(house):
         warnings.simplefilter("ignore")
         import trueskill
     _, game, matches = house
-    system = trueskill.TrueSkill(**game["trueskill"])
+    parameters = dict(game["trueskill"])
+    assert parameters.pop("method") == "online"
+    system = trueskill.TrueSkill(**parameters)
     ratings = {row["bot"]: system.create_rating() for row in game["ranking"]}
     for match in matches:
         if len(match["faults"]) < 2:
@@ -112,7 +114,7 @@ def test_degenerate_runs_give_finite_figures(sh, field):
 def test_near_equals_are_shown_as_such_and_points_can_give_the_order(sh):
     for number in range(8):
         sh.write(f"bots/twin{number}.py", RANDOM)
-    table = " ".join(sh("run bots --rounds 20 --seed 1").stdout.split())
+    table = " ".join(sh("run bots --rounds 20 --seed 1 --rating online").stdout.split())
     assert "too close to call" in table and "more rounds should settle it" in table and "≈" in table
     assert "which has more points" in table
     league = json.loads(sh("report --by points --format json").stdout)["games"][0]["ranking"]
