@@ -101,6 +101,7 @@ class Summary:
             "matches": self.matches,
             "by": self.by,
             "gauntlet": settings.gauntlet,
+            "gauntlets": settings.gauntlets,
             "limits": asdict(settings.limits),
             "versions": self.provenance["versions"],
             "bots": [
@@ -178,10 +179,10 @@ def _rows(ranking: list[Standing]) -> list[dict[str, Any]]:
 def _duel(database: Database, rated: Rated) -> Duel:
     names = [bot.entry.name for bot in rated.contenders]
     challenger = int(names[1] == database.settings.gauntlet)
-    assert database.settings.duel and database.lineup and database.lineup.gauntlet is not None
+    assert database.settings.duel and database.lineup
     test = SequentialTest(database.settings.duel)
     for record in database.records():
-        test.add(record.half_points(database.lineup.gauntlet))
+        test.add(record.half_points(database.lineup.gauntlets[0]))
     losses, draws, wins = test.counts
     elo, low, high = map(tenths, rated.strengths.gap(challenger, 1 - challenger))
     return Duel(

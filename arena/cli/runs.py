@@ -50,7 +50,7 @@ def run(
     seed: options.Seed = None,
     out: options.Out = None,
     gauntlet: Annotated[
-        str | None, Option(metavar="BOT", help="Play only this bot's pairings.")
+        list[str] | None, Option(metavar="BOT", help="Play only this bot's pairings; repeatable.")
     ] = None,
     deals: Annotated[
         str | None,
@@ -88,7 +88,7 @@ def run(
         rounds=rounds,
         seed=seed,
         limits=Limits(move_time, load_time, memory, sandbox.value, fresh),
-        gauntlet=gauntlet,
+        gauntlets=gauntlet or [],
         deals=deals,
         rating=rating.value,
         reuse=reuse and find_run(reuse, WORKING_FOLDER.results),

@@ -13,8 +13,8 @@ class Duel(RoundRobin):
 
     def __init__(self, settings: Settings, lineup: Lineup) -> None:
         super().__init__(settings, lineup)
-        assert settings.duel is not None and lineup.gauntlet is not None
-        self._challenger, self._bounds = lineup.gauntlet, settings.duel.bounds
+        assert settings.duel is not None
+        self._challenger, self._bounds = lineup.gauntlets[0], settings.duel.bounds
         self._test = SequentialTest(settings.duel)
         self._early: dict[int, Record] = {}
 

@@ -83,7 +83,8 @@ def notes(ranking: Sequence[Standing], summary: Summary) -> list[str]:
                 f"({percent(upper.chance_above_next)} for {upper.bot}). {_to_settle(upper)}"
             )
         # A gauntlet's own bot met other opponents than the rest, so its points do not compare.
-        alike = len(ranking) == 2 or summary.settings.gauntlet not in (upper.bot, lower.bot)
+        runners = summary.settings.gauntlets
+        alike = len(ranking) == 2 or (upper.bot in runners) == (lower.bot in runners)
         if alike and lower.share > upper.share:
             inverted.append(
                 f"TrueSkill puts {upper.bot} above {lower.bot}, which has more points. "
@@ -193,11 +194,12 @@ def lacks_its_deals(summary: Summary) -> bool:
 def repeat_command(summary: Summary) -> str:
     """A command that plays the run again from inside its folder. It names no other folder."""
     settings = summary.settings
-    entries = sorted(summary.entries, key=lambda entry: entry.name != settings.gauntlet)
+    by_name = {entry.name: _argument(entry) for entry in summary.entries}
     words = ["arena", "duel" if settings.duel else "run"]
-    if settings.gauntlet and not settings.duel:
-        words.append("--gauntlet")
-    words += [_argument(entry) for entry in entries]
+    for name in settings.gauntlets:
+        words += [*([] if settings.duel else ["--gauntlet"]), by_name.pop(name)]
+    # With no bot named beside the gauntlets, every bot at hand would join them.
+    words += list(by_name.values()) or ([] if settings.duel else [_argument(summary.entries[0])])
     words += [word for game in settings.games for word in ("--game", game)]
     words += ["--max-matches" if settings.duel else "--rounds", str(settings.rounds)]
     words += ["--seed", str(settings.seed)]

@@ -49,11 +49,14 @@ def read_facts(connection: sqlite3.Connection) -> dict[str, Any]:
     """As format 2 has them."""
     facts = {name: json.loads(text) for name, text in connection.execute("SELECT * FROM facts")}
     [[matches]] = connection.execute("SELECT count(*) FROM matches")
-    lineup = facts.get("lineup") and Lineup.from_json(facts["lineup"])
+    facts.setdefault("lineup", None)
+    facts["settings"]["rating"] = ONLINE
+    for part in filter(None, (facts["settings"], facts["lineup"])):
+        gauntlet = part.pop("gauntlet")
+        part["gauntlets"] = [] if gauntlet is None else [gauntlet]
+    lineup = facts["lineup"] and Lineup.from_json(facts["lineup"])
     _check_facts(facts, lineup)
     return facts | {
-        "settings": facts["settings"] | {"rating": ONLINE},
-        "lineup": facts.get("lineup"),
         "planned": lineup and len(_round_of(lineup)) * facts["settings"]["rounds"],
         "not_enforced": facts["gaps"],
         "reuse": None,
@@ -69,13 +72,13 @@ def _check_facts(facts: dict[str, Any], lineup: Lineup | None) -> None:
         and provenance["games"].keys() == set(games)
         and provenance["versions"].keys() == {"arena", "python", "numpy", "trueskill"}
         and names == sorted(set(names))
-        and facts["settings"]["gauntlet"] in (None, *names)
+        and set(facts["settings"]["gauntlets"]) <= set(names)
     )
     if sound and lineup:
         sound = (
             len(lineup.entrants) == len(games)
             and all(each == sorted(set(each) & set(range(len(bots)))) for each in lineup.entrants)
-            and lineup.gauntlet in (None, *range(len(bots)))
+            and set(lineup.gauntlets) <= set(range(len(bots)))
         )
     if not sound:
         raise Damage("its settings make no sense")

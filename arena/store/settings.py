@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import combinations
+from math import comb
 from typing import Any, Self
 
 from arena.errors import UsageError
@@ -24,7 +25,7 @@ class Settings:
     rounds: int
     seed: int
     limits: Limits = field(default_factory=Limits)
-    gauntlet: str | None = None  # in a duel, the bot on test
+    gauntlets: list[str] = field(default_factory=list)  # in a duel, the bot on test
     deals: list[str] | None = None  # each is played for two rounds
     deals_name: str | None = None
     duel: Hypotheses | None = None
@@ -37,6 +38,10 @@ class Settings:
             raise UsageError(f"--seed must be from 0 to {SEEDS - 1}, not {self.seed}.")
         if self.rating not in RATINGS:
             raise UsageError(f"--rating must be whole-run or online, not '{self.rating}'.")
+
+    @property
+    def gauntlet(self) -> str | None:
+        return next(iter(self.gauntlets), None)
 
     @property
     def links_every_pair(self) -> bool:
@@ -59,24 +64,30 @@ class Lineup:
     """Who plays each game, settled once the bots have loaded and had their trials."""
 
     entrants: list[list[int]]  # by game
-    gauntlet: int | None
+    gauntlets: list[int]  # if any, only their pairings are played
     failed_trials: dict[tuple[int, int], Fault]  # by game and bot
 
     def pairs(self, game: int) -> Iterator[tuple[int, int]]:
         """A game's pairings in one round, in the order of their match numbers."""
-        for pair in combinations(self.entrants[game], 2):
-            if self.gauntlet is None or self.gauntlet in pair:
-                yield pair
+        bots, runners = self.entrants[game], set(self.gauntlets)
+        return (
+            pair for pair in combinations(bots, 2) if not runners or not runners.isdisjoint(pair)
+        )
 
     def most_pairs(self, game: int) -> int:
-        bots = len(self.entrants[game])
-        return bots * (bots - 1) // 2 if self.gauntlet is None else max(bots - 1, 0)
+        bots = set(self.entrants[game])
+        return pairs_among(len(bots), len(bots.intersection(self.gauntlets)))
 
     def to_json(self) -> dict[str, Any]:
         failed = [[*key, fault.reason, fault.detail] for key, fault in self.failed_trials.items()]
-        return {"entrants": self.entrants, "gauntlet": self.gauntlet, "failed_trials": failed}
+        return {"entrants": self.entrants, "gauntlets": self.gauntlets, "failed_trials": failed}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         failed = {(game, bot): Fault(*fault) for game, bot, *fault in data["failed_trials"]}
-        return cls(data["entrants"], data["gauntlet"], failed)
+        return cls(data["entrants"], data["gauntlets"], failed)
+
+
+def pairs_among(bots: int, gauntlets: int) -> int:
+    """How many pairings there are, or with gauntlets, how many hold one of them."""
+    return comb(bots, 2) - (comb(bots - gauntlets, 2) if gauntlets else 0)

@@ -13,7 +13,15 @@ from arena.ratings.sequential import Hypotheses
 from arena.sandbox.limits import Limits
 from arena.store.database import open_checked
 from arena.store.folder import DEALS
-from arena.store.settings import ALL_DEALS, MOST_BOTS, MOST_MATCHES, SEEDS, WHOLE_RUN, Settings
+from arena.store.settings import (
+    ALL_DEALS,
+    MOST_BOTS,
+    MOST_MATCHES,
+    SEEDS,
+    WHOLE_RUN,
+    Settings,
+    pairs_among,
+)
 from arena.text import readable_name
 from arena.tournament.deals import read_deals
 
@@ -27,7 +35,7 @@ class Request:
     rounds: int | None = None
     seed: int | None = None
     limits: Limits = field(default_factory=Limits)
-    gauntlet: BotArgument | None = None
+    gauntlets: Sequence[BotArgument] = ()
     deals: str | None = None
     duel: Hypotheses | None = None
     reuse: Path | None = None
@@ -56,19 +64,19 @@ def bots_and_settings(
         duel=request.duel,
         rating=request.rating,
     )
-    bots, gauntlet = _field(request, finder)
+    bots, gauntlets = _field(request, finder)
     if not 2 <= len(bots) <= MOST_BOTS:
         raise UsageError(
             f"A run needs at least two bots, and at most {MOST_BOTS}, not {len(bots)}. "
             "'arena bots' lists the bots at hand."
         )
-    a_round = len(games) * (len(bots) - 1 if gauntlet else len(bots) * (len(bots) - 1) // 2)
+    a_round = len(games) * pairs_among(len(bots), len(gauntlets))
     if a_round * rounds > MOST_MATCHES:
         raise UsageError(
             f"That is {a_round * rounds:,} matches, and the limit is {MOST_MATCHES:,}. "
             f"Use --rounds {MOST_MATCHES // a_round} or fewer."
         )
-    return bots, replace(settings, gauntlet=gauntlet)
+    return bots, replace(settings, gauntlets=gauntlets)
 
 
 def _seed(request: Request) -> int:
@@ -81,20 +89,29 @@ def _seed(request: Request) -> int:
     return seed
 
 
-def _field(request: Request, finder: Finder) -> tuple[list[Candidate], str | None]:
-    """The bots under distinct names, and the name of the one whose pairings alone are played."""
+def _field(request: Request, finder: Finder) -> tuple[list[Candidate], list[str]]:
+    """The bots under distinct names, and the names of any whose pairings alone are played."""
     if request.duel:
         bots = distinct_names([finder.one(bot) for bot in request.bots or ()])
-        return bots, bots[0].name
+        return bots, [bots[0].name]
     bots = finder.everything() if request.bots is None else finder.many(request.bots)
-    if request.gauntlet is None:
-        return distinct_names(bots), None
-    name = readable_name(request.gauntlet) if isinstance(request.gauntlet, str) else None
-    if any(bot.name == name for bot in distinct_names(bots)):
-        return distinct_names(bots), name
-    runner = finder.one(request.gauntlet)
-    same = [bot for bot in bots if bot.source == runner.source]
-    if same:
-        bots.remove(same[0])
-    bots = distinct_names([same[0] if same and not runner.named else runner, *bots])
-    return bots, bots[0].name
+    by_name = {bot.name: place for place, bot in enumerate(distinct_names(bots))}
+    runners, joining = [], []
+    for argument in request.gauntlets:
+        place = by_name.get(readable_name(argument)) if isinstance(argument, str) else None
+        if place is None:
+            runner = finder.one(argument)
+            # One that is in the field already, however it is spelled, does not join it again.
+            same = [at for at, bot in enumerate(bots) if bot.source == runner.source]
+            same = [
+                at for at in same if not (runner.named and at in runners and bots[at] != runner)
+            ]
+            place = same[0] if same else len(bots)
+            if runner.named or not same:
+                bots[place : place + 1] = [runner]
+            joining.append(place)
+        runners.append(place)
+    # Those that joined come first, so that they are the ones to keep a name that is shared.
+    order = list(dict.fromkeys([*joining, *range(len(bots))]))
+    named = dict(zip(order, distinct_names([bots[place] for place in order]), strict=True))
+    return list(named.values()), [named[place].name for place in dict.fromkeys(runners)]

@@ -21,7 +21,7 @@ class Trials:
     ) -> None:
         self._games, self._bots, self._submit, self._warn = settings.games, bots, submit, warn
         self._names = [bot.entry.name for bot in bots]
-        self._gauntlet = self._names.index(settings.gauntlet) if settings.gauntlet else None
+        self._gauntlets = [self._names.index(name) for name in settings.gauntlets]
         self._declared: dict[int, list[str] | None] = {}
         self._entrants: list[list[int]] = []
         self._failed: dict[tuple[int, int], Fault] = {}
@@ -39,7 +39,7 @@ class Trials:
 
     def lineup(self) -> Lineup:
         failed = {key: fault._replace(traceback="") for key, fault in sorted(self._failed.items())}
-        return Lineup(self._entrants, self._gauntlet, failed)
+        return Lineup(self._entrants, self._gauntlets, failed)
 
     def _loaded(self, bot: int, reply: Reply[list[str] | Fault | None]) -> None:
         name, result = self._names[bot], reply.result
@@ -75,8 +75,8 @@ class Trials:
                 self._entrants[game] = []
 
     def _problem(self, game: str, entrants: list[int]) -> str:
-        if self._gauntlet is not None and self._gauntlet not in entrants:
-            return f"{self._names[self._gauntlet]} does not enter {game}."
+        if self._gauntlets and set(self._gauntlets).isdisjoint(entrants):
+            return f"{self._names[self._gauntlets[0]]} does not enter {game}."
         if len(entrants) < 2:
             who = f"only {self._names[entrants[0]]} enters it" if entrants else "none enters it"
             return f"{game} needs at least two bots, and {who}."

@@ -195,3 +195,14 @@ def test_a_gauntlets_bot_joins_the_field_once(sh):
             ["greedy", "mine"],
             ["mine", "random"],
         ]
+
+
+def test_several_gauntlets_play_every_pairing_that_holds_one_of_them(sh):
+    sh.write("mine.py", FIRST)
+    field = "random greedy minimax --rounds 2 --seed 2"
+    sh(f"run {field} --gauntlet mine.py --gauntlet greedy --gauntlet ./mine.py --out gauntlet")
+    sh(f"run {field} mine.py --out all")
+    own = [match for match in sh.matches("all") if {"greedy", "mine"} & set(match["players"])]
+    assert unnumbered(sh.matches("gauntlet")) == unnumbered(own) and len(own) == 10
+    report = sh.report("gauntlet")
+    assert (report["gauntlet"], report["gauntlets"]) == ("mine", ["mine", "greedy"])

@@ -55,7 +55,7 @@ def test_a_field_can_grow(sh):
     before = sh.matches("run")
     with Writer(sh.folder / "run") as run:
         entries = [*run.entries, run.entries[0]._replace(name="newcomer", slug="newcomer")]
-        run.set_lineup(Lineup([[0, 1, 2]], None, {}), 3, entries)
+        run.set_lineup(Lineup([[0, 1, 2]], [], {}), 3, entries)
         run.add([run.record(2)._replace(match=3, players=(2, 0))])
     assert sh.matches("run")[:2] == before
     assert sh.matches("run")[2]["players"] == ["newcomer", "a"]
