@@ -2,6 +2,7 @@
 
 import codecs
 import os
+from collections.abc import Sequence
 
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -47,6 +48,11 @@ def count(number: int, noun: str) -> str:
     """'1 match', '2,000 matches'."""
     plural = noun + ("es" if noun.endswith(("ch", "ss")) else "s")
     return f"{number:,} {noun if number == 1 else plural}"
+
+
+def listed(names: Sequence[str], noun: str, most: int = 5) -> str:
+    """'a, b, c', or '40 bots' if there are too many to read."""
+    return ", ".join(names) if len(names) <= most else count(len(names), noun)
 
 
 def duration(microseconds: float) -> str:

@@ -1,6 +1,6 @@
 """Rankings: TrueSkill gives the order, and Elo says how far to trust it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from math import sqrt
@@ -118,13 +118,14 @@ def rate_overall(games: Sequence[Rated]) -> Rated | None:
     return Rated(contenders, strengths, max(game.rounds for game in games))
 
 
-def standings(rated: Rated, by: str) -> list[Standing]:
+def standings(rated: Rated, by: str, stages_won: Mapping[str, float]) -> list[Standing]:
+    """A knockout is ranked by how far each bot got, and only then by rating."""
     contenders, strengths, rounds = rated
 
-    def merit(bot: int) -> tuple[bool, float, float]:
+    def merit(bot: int) -> tuple[float, ...]:
         mu, share = round(contenders[bot].mu, 6), contenders[bot].results.share
-        unrated = not contenders[bot].rated
-        return (unrated, -share, -mu) if by == "points" else (unrated, -mu, -share)
+        unrated, stages = not contenders[bot].rated, stages_won.get(contenders[bot].entry.name, 0)
+        return (unrated, -share, -mu) if by == "points" else (-stages, unrated, -mu, -share)
 
     order = sorted(range(len(contenders)), key=merit)
     (low, high), (best, worst) = strengths.intervals(), strengths.rank_ranges()

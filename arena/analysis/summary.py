@@ -1,10 +1,12 @@
 """Everything that a report says about a run."""
 
-from dataclasses import asdict, dataclass
+from collections import defaultdict
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from arena.analysis.knockout import Stage, bracket_of, stages_won
 from arena.analysis.mistakes import Mistakes, find_mistakes
 from arena.analysis.ranking import (
     ORDERS,
@@ -21,10 +23,10 @@ from arena.analysis.tally import GameTally, tally_run
 from arena.entries.entry import Entry
 from arena.errors import UsageError
 from arena.ratings.graph import Ints, links_between_parts
-from arena.ratings.sequential import SequentialTest
+from arena.ratings.sequential import STRONGER, UNDECIDED, SequentialTest
 from arena.ratings.whole_run import parameters
 from arena.store.database import Database
-from arena.store.settings import Lineup, Settings
+from arena.store.settings import KNOCKOUT, ONLINE, Lineup, Settings
 
 REPORT_FORMAT = 1  # of the JSON, which is not the database's
 
@@ -36,6 +38,7 @@ class GameSummary:
     skills: Skills
     ranking: list[Standing]
     mistakes: Mistakes | None
+    bracket: list[Stage] | None
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,8 @@ class Duel:
     elo_low: float
     elo_high: float
     llr: float
+    forfeits: int
+    opponent_forfeits: int
 
 
 @dataclass(frozen=True)
@@ -100,6 +105,7 @@ class Summary:
             "not_enforced": self.not_enforced,
             "matches": self.matches,
             "by": self.by,
+            "pairing": settings.pairing,
             "gauntlet": settings.gauntlet,
             "gauntlets": settings.gauntlets,
             "limits": asdict(settings.limits),
@@ -131,6 +137,7 @@ class Summary:
                 for fault in game.tally.bot(place).faults
             ],
             "mistakes": game.mistakes and asdict(game.mistakes),
+            "bracket": game.bracket and list(map(asdict, game.bracket)),
         }
 
 
@@ -139,6 +146,7 @@ def summarise(database: Database, by: str = ORDERS[0], *, with_mistakes: bool = 
         raise UsageError(f"A ranking is by trueskill or by points, not by '{by}'.")
     settings, lineup = database.settings, database.lineup
     games, rated = [], []
+    won_in_all: defaultdict[str, float] = defaultdict(float)
     tallies = tally_run(database)
     for index, (tally, skills) in enumerate(
         zip(tallies, rate_skills(database, tallies), strict=True)
@@ -147,8 +155,17 @@ def summarise(database: Database, by: str = ORDERS[0], *, with_mistakes: bool = 
             pairs = _linked_pairs(settings, lineup, index, tally)
             rated.append(rate_game(tally, skills, database.entries, pairs, settings.seed + index))
             mistakes = find_mistakes(database, index, tally) if with_mistakes else None
-            games.append(GameSummary(tally.name, tally, skills, standings(rated[-1], by), mistakes))
+            is_knockout = settings.pairing == KNOCKOUT
+            bracket = bracket_of(database, index, tally.entrants) if is_knockout else None
+            won = stages_won(bracket or [])
+            for name, stages in won.items():
+                won_in_all[name] += stages
+            ranking = standings(rated[-1], by, won)
+            games.append(GameSummary(tally.name, tally, skills, ranking, mistakes, bracket))
     overall = rate_overall(rated)
+    duel = _duel(database, rated[0]) if settings.duel and rated else None
+    if duel and settings.rating != ONLINE:
+        _agree_with(duel, games[0].ranking)
     return Summary(
         settings=settings,
         entries=database.entries,
@@ -158,8 +175,8 @@ def summarise(database: Database, by: str = ORDERS[0], *, with_mistakes: bool = 
         matches=sum(game.tally.matches for game in games),
         planned=database.planned,
         games=games,
-        overall=standings(overall, by) if overall else None,
-        duel=_duel(database, rated[0]) if settings.duel and rated else None,
+        overall=standings(overall, by, won_in_all) if overall else None,
+        duel=duel,
     )
 
 
@@ -176,6 +193,17 @@ def _rows(ranking: list[Standing]) -> list[dict[str, Any]]:
     return [asdict(row) for row in ranking]
 
 
+def _agree_with(duel: Duel, ranking: list[Standing]) -> None:
+    """A duel's test, and not the resampling, says whether its leader is clear of the other."""
+    clear = (
+        duel.elo > 0
+        if duel.verdict == STRONGER
+        else duel.verdict != UNDECIDED and duel.elo_high < 0
+    )
+    more_rounds = None if clear else ranking[0].rounds_to_settle
+    ranking[0] = replace(ranking[0], clear_of_next=clear, rounds_to_settle=more_rounds)
+
+
 def _duel(database: Database, rated: Rated) -> Duel:
     names = [bot.entry.name for bot in rated.contenders]
     challenger = int(names[1] == database.settings.gauntlet)
@@ -186,7 +214,7 @@ def _duel(database: Database, rated: Rated) -> Duel:
     losses, draws, wins = test.counts
     elo, low, high = map(tenths, rated.strengths.gap(challenger, 1 - challenger))
     return Duel(
-        test.verdict,
+        UNDECIDED if database.lineup.failed_trials else test.verdict,  # Arena 1.0 played those
         names[challenger],
         names[1 - challenger],
         test.matches,
@@ -197,4 +225,6 @@ def _duel(database: Database, rated: Rated) -> Duel:
         low,
         high,
         round(test.ratio, 3),
+        rated.contenders[challenger].forfeits,
+        rated.contenders[1 - challenger].forfeits,
     )

@@ -7,15 +7,17 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, SupportsIndex
 
+from arena.analysis.seeding import read_seeding
 from arena.api.stored_run import Run
 from arena.entries.discovery import BotArgument, Named
 from arena.errors import UsageError
 from arena.games.interface import Game
+from arena.games.registry import select_games
 from arena.report.finish import finish
 from arena.sandbox.limits import Limits
 from arena.store.database import open_checked
 from arena.store.folder import find_run
-from arena.store.settings import WHOLE_RUN
+from arena.store.settings import ROUND_ROBIN, WHOLE_RUN
 from arena.text import printable
 from arena.tournament import session
 from arena.tournament.execution import ExecutionOptions, seconds_in
@@ -67,9 +69,11 @@ def run(
     deals: Folder | None = None,
     reuse: Folder | Run | None = None,
     scheduler: str | None = None,
+    pairing: str = ROUND_ROBIN,
+    seeding: Folder | Run | None = None,
     rating: str = WHOLE_RUN,
 ) -> Run:
-    """Play a round robin, as `arena run` does. Each keyword is that command's option.
+    """Play and rank the bots, as `arena run` does. Each keyword is that command's option.
 
     `bots` are names or paths, or a mapping from the names to play under; None means every
     installed bot and those in ./bots. Raises ArenaError if the run is refused or fails.
@@ -77,18 +81,23 @@ def run(
     named = [Named(str(key), bots[key]) for key in bots] if isinstance(bots, Mapping) else None
     if isinstance(reuse, Run):
         reuse = reuse.folder
+    if isinstance(seeding, Run):
+        seeding = seeding.folder
+    games = select_games(_listed(games))
     if not isinstance(deals, str | os.PathLike | None):
         raise UsageError('deals is the path of a file with one deal on each line, or "all".')
     memory = _whole("memory", memory)
     request = Request(
         bots=None if bots is None else named or _listed(bots),
-        games=_listed(games),
+        games=games,
         rounds=None if rounds is None else _whole("rounds", rounds),
         seed=None if seed is None else _whole("seed", seed),
         limits=Limits(float(move_time), float(load_time), memory, sandbox, bool(fresh)),
         gauntlets=[] if gauntlet is None else _listed(gauntlet),
         deals=None if deals is None else os.fspath(deals),
         reuse=None if reuse is None else find_run(reuse, WORKING_FOLDER.results),
+        pairing=pairing,
+        seeding=None if seeding is None else read_seeding(seeding, games, WORKING_FOLDER.results),
         rating=rating,
         out=None if out is None else Path(out),
     )

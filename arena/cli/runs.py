@@ -26,6 +26,13 @@ INTERRUPTED = 130
 _DUEL_STATUS = {STRONGER: 0, NOT_STRONGER: 3, UNDECIDED: 4}
 
 
+class Pairing(StrEnum):
+    ROUND_ROBIN = "round-robin"
+    ADAPTIVE = "adaptive"
+    SWISS = "swiss"
+    KNOCKOUT = "knockout"
+
+
 class Rating(StrEnum):
     WHOLE_RUN = "whole-run"
     ONLINE = "online"
@@ -45,7 +52,11 @@ def run(
         Option(metavar="NAME", help="A rule set, or all; repeatable. Default: playoff."),
     ] = None,
     rounds: Annotated[
-        int | None, Option(metavar="N", help="Deals, each played by every pair. Default: 100.")
+        int | None,
+        Option(
+            metavar="N",
+            help="Deals to play; in a knockout, the most matches in a tie. Default: 100.",
+        ),
     ] = None,
     seed: options.Seed = None,
     out: options.Out = None,
@@ -61,6 +72,11 @@ def run(
     reuse: Annotated[
         Path | None, Option(metavar="RUN", help="Take this run's seed, and its unchanged matches.")
     ] = None,
+    pairing: Annotated[Pairing, Option(help="Who meets whom.")] = Pairing.ROUND_ROBIN,
+    seeding: Annotated[
+        Path | None,
+        Option(metavar="RUN", help="Seed a knockout from this ranking, or from a file of names."),
+    ] = None,
     rating: Annotated[
         Rating, Option(help="Fit TrueSkill to the whole run, or update it match by match.")
     ] = Rating.WHOLE_RUN,
@@ -73,23 +89,28 @@ def run(
     max_time: options.MaxTime = None,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Play a round robin and rank the bots.
+    """Play the bots against each other, and rank them.
 
     Example: arena run --rounds 1000
     """
+    from arena.analysis.seeding import read_seeding
+    from arena.games.registry import select_games
     from arena.store.folder import find_run
     from arena.tournament import session
     from arena.tournament.request import Request
 
     execution = options.execution(workers, max_time, scheduler)
+    games = select_games(game or [options.DEFAULT_GAME])
     request = Request(
         bots=bots or None,
-        games=game or [options.DEFAULT_GAME],
+        games=games,
         rounds=rounds,
         seed=seed,
         limits=Limits(move_time, load_time, memory, sandbox.value, fresh),
         gauntlets=gauntlet or [],
         deals=deals,
+        pairing=pairing.value,
+        seeding=None if seeding is None else read_seeding(seeding, games, WORKING_FOLDER.results),
         rating=rating.value,
         reuse=reuse and find_run(reuse, WORKING_FOLDER.results),
         out=out,

@@ -49,7 +49,7 @@ class Dealer:
     def _deal(self, game: int, round_: int) -> str:
         if chosen := self._settings.deals:
             return chosen[(round_ - 1) // 2 % len(chosen)]
-        name = self._settings.games[game]
+        name, number = self._settings.games[game], -(-round_ // self._settings.rounds_a_deal)
         return load_game(name).random_deal(
-            Random(derive(self._settings.seed, "deal", name, round_))
+            Random(derive(self._settings.seed, "deal", name, number))
         )

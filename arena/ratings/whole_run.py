@@ -76,4 +76,5 @@ def _density(x: Floats) -> Floats:
 
 def _below(x: Floats) -> Floats:
     """The normal distribution function, which NumPy lacks."""
-    return np.asarray(_erfc(-x / math.sqrt(2)), float) / 2
+    twice: Floats = np.asarray(_erfc(-x / math.sqrt(2)), float)
+    return twice / 2

@@ -1,23 +1,36 @@
 """The sentences that every format of report shares. All are plain text, for each to escape."""
 
 import shlex
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import pairwise
 from pathlib import PurePosixPath
 
+from arena.analysis.knockout import TieSummary
 from arena.analysis.ranking import OVERALL_METHOD, Standing
 from arena.analysis.summary import Duel, Summary
+from arena.analysis.tally import FaultCount
 from arena.entries.entry import Entry
+from arena.pairing.bracket import CARD_POINTS, FORFEITS, SEED
 from arena.ratings.elo import CONFIDENCE
 from arena.ratings.sequential import NOT_STRONGER, STRONGER
 from arena.referee.record import DRAW, VOID, Record
 from arena.sandbox.limits import Limits
-from arena.store.folder import DEALS
-from arena.store.settings import ALL_DEALS, WHOLE_RUN
-from arena.text import count
+from arena.store.folder import DEALS, SEEDING
+from arena.store.settings import ADAPTIVE, ALL_DEALS, KNOCKOUT, ROUND_ROBIN, SWISS, WHOLE_RUN
+from arena.text import count, listed
 
 _MOST_NOTES = 5
+_BY_RATING = "so go by the rating, and not by the points."
+_PAIRINGS = {
+    ADAPTIVE: f"Adaptive pairing: bots mostly met others of about their own strength, {_BY_RATING}",
+    SWISS: f"Swiss pairing: bots met others with scores like their own, {_BY_RATING}",
+    KNOCKOUT: (
+        "A knockout: the order is by how far each bot got, and then by rating. A strong bot can "
+        "go out early, so this names a winner, and says little about the rest."
+    ),
+}
 
 
 def percent(chance: float) -> str:
@@ -39,21 +52,64 @@ def rankings(summary: Summary) -> list[tuple[str, list[Standing]]]:
     return [*titled, ("overall", summary.overall)] if summary.overall else titled
 
 
-def headline(ranking: Sequence[Standing], complete: bool, where: str = "") -> tuple[str, str]:
+def headline(ranking: Sequence[Standing], summary: Summary, where: str = "") -> tuple[str, str]:
     """Who won, and how sure that is. `where` follows the verb, as in " overall"."""
     if not any(row.wins + row.draws for row in ranking):
-        return "No result yet" if not complete else "No result", "No match has been rated."
+        return "No result" if summary.complete else "No result yet", "No match has been rated."
+    if summary.duel:
+        return duel_headline(summary.duel), duel_verdict(summary.duel, summary)
     first, second = ranking[:2]
     assert first.chance_above_next is not None
     chance = (
         f"The chance that {first.bot} is stronger than {second.bot}, in second place, is "
         f"{percent(first.chance_above_next)}."
     )
+    if _is_by_stages(summary):
+        if not summary.complete:
+            return "The knockout is still being played", "The bracket shows who is still in."
+        verb = "got furthest" if ranking is summary.overall else "wins the knockout"
+        return f"{first.bot} {verb}{where}", chance
     if first.clear_of_next:
-        return f"{first.bot} {'wins' if complete else 'leads'}{where}", chance
+        return f"{first.bot} {'wins' if summary.complete else 'leads'}{where}", chance
     if first.chance_above_next <= 1 - CONFIDENCE:
         return f"{first.bot} leads{where}, but Elo puts {second.bot} above it", chance
-    return f"{first.bot} leads{where}, but it is too close to call", f"{chance} {_to_settle(first)}"
+    advice = f"{chance} {_to_settle(first, second)}"
+    if first.elo <= second.elo:  # so the rating alone puts it first
+        return f"{first.bot} and {second.bot} are too close to call{where}", advice
+    return f"{first.bot} leads{where}, but it is too close to call", advice
+
+
+def format_of(summary: Summary) -> str:
+    """Who met whom, where that is not everyone."""
+    settings = summary.settings
+    if settings.gauntlets and not settings.duel:
+        return (
+            f"A gauntlet: only the pairings of {listed(settings.gauntlets, 'bot')} were played, "
+            "so the others are compared through those."
+        )
+    if settings.pairing == KNOCKOUT and not _is_by_stages(summary):
+        return ""
+    return _PAIRINGS.get(settings.pairing, "")
+
+
+def tie_result(tie: TieSummary) -> str:
+    if len(tie.bots) == 1:
+        return f"{tie.bots[0]} has a bye."
+    ahead = tie.bots.index(tie.winner) if tie.winner else 0
+    score = f"{tie.points[ahead]:g}–{tie.points[1 - ahead]:g}"
+    if tie.winner is None:
+        return f"{tie.bots[0]} against {tie.bots[1]} stands at {score}."
+    cards = f"{tie.card_points[ahead]:,} to {tie.card_points[1 - ahead]:,}"
+    ground = {
+        FORFEITS: ", with fewer forfeits",
+        CARD_POINTS: f", on card points, {cards}",
+        SEED: ", as the better seed",
+    }.get(tie.decided_by or "", "")
+    return f"{tie.winner} beats {tie.bots[1 - ahead]} {score}{ground}."
+
+
+def _is_by_stages(summary: Summary) -> bool:
+    return summary.settings.pairing == KNOCKOUT and summary.by != "points"
 
 
 def best_entry(ranking: Sequence[Standing]) -> str:
@@ -67,40 +123,41 @@ def best_entry(ranking: Sequence[Standing]) -> str:
 def overall_method(summary: Summary) -> str:
     ranked = {row.bot for row in summary.overall or ()}
     others = [entry.name for entry in summary.entries if entry.name not in ranked]
-    return OVERALL_METHOD + (f" That leaves out {_listed(others)}." if others else "")
+    return OVERALL_METHOD + (f" That leaves out {listed(others, 'bot')}." if others else "")
 
 
 def notes(ranking: Sequence[Standing], summary: Summary) -> list[str]:
-    """What the order alone would overstate."""
-    unclear, inverted = [], []
-    for upper, lower in pairwise(row for row in ranking if row.rated):
-        assert upper.chance_above_next is not None
-        if upper.chance_above_next <= 1 - CONFIDENCE:
-            unclear.append(f"Elo disagrees with this order: it puts {lower.bot} above {upper.bot}.")
-        elif not upper.clear_of_next:
-            unclear.append(
-                f"{upper.bot} and {lower.bot} are too close to call "
-                f"({percent(upper.chance_above_next)} for {upper.bot}). {_to_settle(upper)}"
-            )
-        # A gauntlet's own bot met other opponents than the rest, so its points do not compare.
-        runners = summary.settings.gauntlets
-        alike = len(ranking) == 2 or (upper.bot in runners) == (lower.bot in runners)
-        if alike and lower.share > upper.share:
-            inverted.append(
-                f"TrueSkill puts {upper.bot} above {lower.bot}, which has more points. "
-                "A report with --by points is the league table."
-            )
-    remarks = _shortened(unclear, "are too close to call")
-    remarks += _shortened(inverted, "differ by points")
-    if unclear and summary.settings.deals:
-        remarks.append("A chosen deal counts once, however often it is played: add new ones.")
-    if unrated := [row.bot for row in ranking if not row.rated]:
-        remarks.append(f"Placed last, with no rated match to go by: {_listed(unrated)}.")
-    return remarks
+    """What the order alone would overstate. In a duel, the verdict says it."""
+    remarks = [format_of(summary)] if format_of(summary) else []
+    neighbours = list(pairwise(row for row in ranking if row.rated))
+    if not (summary.duel or _is_by_stages(summary)):
+        unclear = [doubt for pair in neighbours if (doubt := _doubt(*pair))]
+        remarks += _shortened(unclear, "are too close to call")
+        if unclear and summary.settings.deals:
+            remarks.append("A chosen deal counts once, however often it is played: add new ones.")
+        if unrated := [row.bot for row in ranking if not row.rated]:
+            remarks.append(f"Placed last, with no rated match to go by: {listed(unrated, 'bot')}.")
+    # Points compare only between bots that met the same opponents.
+    runners = summary.settings.gauntlets if len(ranking) > 2 else []
+    inverted = [
+        f"TrueSkill puts {upper.bot} above {lower.bot}, which has more points. "
+        "A report with --by points is the league table."
+        for upper, lower in (neighbours if summary.settings.pairing == ROUND_ROBIN else [])
+        if lower.share > upper.share and (upper.bot in runners) == (lower.bot in runners)
+    ]
+    return remarks + _shortened(inverted, "differ by points")
 
 
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(names) if len(names) <= _MOST_NOTES else count(len(names), "bot")
+def _doubt(upper: Standing, lower: Standing) -> str:
+    assert upper.chance_above_next is not None
+    if upper.chance_above_next <= 1 - CONFIDENCE:
+        return f"Elo disagrees with this order: it puts {lower.bot} above {upper.bot}."
+    if upper.clear_of_next:
+        return ""
+    return (
+        f"{upper.bot} and {lower.bot} are too close to call "
+        f"({percent(upper.chance_above_next)} for {upper.bot}). {_to_settle(upper, lower)}"
+    )
 
 
 def _shortened(sentences: list[str], predicate: str) -> list[str]:
@@ -110,35 +167,41 @@ def _shortened(sentences: list[str], predicate: str) -> list[str]:
     return [*sentences[:_MOST_NOTES], f"{more} more pairs of neighbours {predicate}."]
 
 
-def _to_settle(row: Standing) -> str:
-    if row.rounds_to_settle is None:
-        return "They may be equal, which no number of rounds would settle."
-    return f"About {row.rounds_to_settle:,} more rounds should settle it, if the gap is real."
+def _to_settle(upper: Standing, lower: Standing) -> str:
+    if upper.rounds_to_settle is None:
+        return "They are so close that they may be equal."
+    if abs(upper.elo - lower.elo) < 1:
+        return (
+            f"They are level so far. More rounds are needed: try {upper.rounds_to_settle:,} more."
+        )
+    return f"About {upper.rounds_to_settle:,} more rounds should settle it, if the gap is real."
 
 
 def forfeit_lines(summary: Summary) -> Iterator[str]:
     """For each bot that forfeited: how often, and its first fault."""
-    for index, entry in enumerate(summary.entries):
-        faults = [
-            fault
-            for game in summary.games
-            if index in game.tally.entrants
-            for fault in game.tally.bot(game.tally.entrants.index(index)).faults
-        ]
+    by_bot: defaultdict[int, list[FaultCount]] = defaultdict(list)
+    for game in summary.games:
+        for place, bot in enumerate(game.tally.entrants):
+            by_bot[bot] += game.tally.bot(place).faults
+    for bot, faults in sorted(by_bot.items()):
         if faults:
             first = min(faults, key=lambda fault: fault.first_match)
+            times = count(sum(fault.times for fault in faults), "match")
             yield (
-                f"{entry.name} forfeited {count(sum(fault.times for fault in faults), 'match')}, "
+                f"{summary.entries[bot].name} forfeited {times}, "
                 f"first in match {first.first_match}: {first.reason}: {first.detail}"
             )
 
 
 def extent(summary: Summary) -> str:
+    if summary.complete and summary.settings.pairing == KNOCKOUT:
+        return f"knockout, {count(summary.matches, 'match')}"
     if summary.complete:
         return f"{count(summary.settings.rounds, 'round')}, {count(summary.matches, 'match')}"
     if summary.planned is None:
         return "Partial run: stopped before the first match"
-    return f"Partial run: {summary.matches:,} of {count(summary.planned, 'match')}"
+    planned = "up to " * summary.settings.may_end_early + count(summary.planned, "match")
+    return f"Partial run: {summary.matches:,} of {planned}"
 
 
 def confinement(summary: Summary) -> str:
@@ -148,7 +211,38 @@ def confinement(summary: Summary) -> str:
     return summary.sandbox + not_enforced
 
 
+def duel_headline(duel: Duel) -> str:
+    """The verdict in a few words. It never says that the bot with fewer points leads."""
+    new, old = duel.challenger, duel.opponent
+    if duel.verdict == STRONGER:
+        return (
+            f"{new} is stronger than {old}"
+            if duel.elo > 0
+            else f"{new} is not much weaker than {old}"
+        )
+    if duel.verdict != NOT_STRONGER:
+        return f"The duel of {new} and {old} is undecided"
+    return (
+        f"{old} is stronger than {new}"
+        if duel.elo_high < 0
+        else f"{new} is not stronger by the margin sought"
+    )
+
+
 def duel_verdict(duel: Duel, summary: Summary) -> str:
+    verdict = _verdict(duel, summary)
+    culprit, forfeits, losses = (
+        (duel.opponent, duel.opponent_forfeits, duel.wins)
+        if duel.wins >= duel.losses
+        else (duel.challenger, duel.forfeits, duel.losses)
+    )
+    if 2 * forfeits > losses:
+        times = count(forfeits, "match")
+        return f"{verdict[:-1]}, but mostly by forfeits: {culprit} forfeited {times}."
+    return verdict
+
+
+def _verdict(duel: Duel, summary: Summary) -> str:
     assert summary.settings.duel is not None
     new, old, matches = duel.challenger, duel.opponent, count(duel.matches, "match")
     interval = f"95% interval {signed(duel.elo_low)} to {signed(duel.elo_high)}"
@@ -203,6 +297,10 @@ def repeat_command(summary: Summary) -> str:
     words += [word for game in settings.games for word in ("--game", game)]
     words += ["--max-matches" if settings.duel else "--rounds", str(settings.rounds)]
     words += ["--seed", str(settings.seed)]
+    if settings.pairing != ROUND_ROBIN:
+        words += ["--pairing", settings.pairing]
+    if settings.seeding:
+        words += ["--seeding", SEEDING]
     if settings.rating != WHOLE_RUN and not settings.duel:
         words += ["--rating", settings.rating]
     if settings.deals_name:

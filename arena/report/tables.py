@@ -110,6 +110,11 @@ def markdown(summary: Summary) -> str:
             *(f"| {' | '.join(_cells(row))} |" for row in ranking),
         ]
         lines += _bullets(sentences.notes(ranking, summary))
+        for stage in (
+            next((game.bracket for game in summary.games if game.name == title), None) or []
+        ):
+            ties = _bullets(map(sentences.tie_result, stage.ties))
+            lines += ["", f"### {stage.stage}", *ties] if ties else []
     if forfeits := _bullets(sentences.forfeit_lines(summary)):
         lines += ["", "## Forfeits", *forfeits]
     return "\n".join(lines) + "\n"

@@ -56,6 +56,10 @@ class Database:
     def __exit__(self, *exception: object) -> None:
         self._connection.close()
 
+    @property
+    def names(self) -> list[str]:
+        return [entry.name for entry in self.entries]
+
     def count(self) -> int:
         return self._progress.matches
 

@@ -18,9 +18,18 @@ from arena.store.connection import FILE
 from arena.store.settings import ALL_DEALS, Settings
 from arena.store.writer import DRAFT
 
-REPORT, DEALS = "report.html", "chosen-deals.txt"
+REPORT, DEALS, SEEDING = "report.html", "chosen-deals.txt", "chosen-seeding.txt"
 _DATABASE_FILES = [FILE + suffix for suffix in ("", "-wal", "-shm", "-journal")]
-_OURS = (*_DATABASE_FILES, REPORT, DEALS, logs.RUN_LOG, logs.FOLDER, snapshot.FOLDER, DRAFT)
+_OURS = (
+    *_DATABASE_FILES,
+    REPORT,
+    DEALS,
+    SEEDING,
+    logs.RUN_LOG,
+    logs.FOLDER,
+    snapshot.FOLDER,
+    DRAFT,
+)
 
 
 def find_run(given: str | os.PathLike[str] | None, results: Path) -> Path:
@@ -43,10 +52,12 @@ def find_run(given: str | os.PathLike[str] | None, results: Path) -> Path:
     return folder
 
 
-def keep_deals(folder: Path, settings: Settings) -> None:
-    """The deals that were chosen in a file, so that the folder alone can repeat the run."""
+def keep_inputs(folder: Path, settings: Settings) -> None:
+    """Chosen deals and seeding, so that the folder alone can repeat the run."""
     if settings.deals and settings.deals_name != ALL_DEALS:
         (folder / DEALS).write_text("".join(f"{deal}\n" for deal in settings.deals), "utf-8")
+    if settings.seeding:
+        (folder / SEEDING).write_text("".join(f"{name}\n" for name in settings.seeding), "utf-8")
 
 
 def resume_command(folder: Path) -> str:

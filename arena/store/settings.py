@@ -11,9 +11,10 @@ from arena.ratings.sequential import Hypotheses
 from arena.sandbox.forfeits import Fault
 from arena.sandbox.limits import Limits
 
-MOST_BOTS = 500
+MOST_BOTS = 2000
 MOST_ROUNDS = 10_000_000
 MOST_MATCHES = 100_000_000
+PAIRINGS = ROUND_ROBIN, ADAPTIVE, SWISS, KNOCKOUT = "round-robin", "adaptive", "swiss", "knockout"
 RATINGS = WHOLE_RUN, ONLINE = "whole-run", "online"
 ALL_DEALS = "all"
 SEEDS = 2**53  # below this, a seed survives JSON
@@ -22,7 +23,7 @@ SEEDS = 2**53  # below this, a seed survives JSON
 @dataclass(frozen=True)
 class Settings:
     games: list[str]
-    rounds: int
+    rounds: int  # in a knockout, the most for one tie
     seed: int
     limits: Limits = field(default_factory=Limits)
     gauntlets: list[str] = field(default_factory=list)  # in a duel, the bot on test
@@ -30,6 +31,8 @@ class Settings:
     deals_name: str | None = None
     duel: Hypotheses | None = None
     rating: str = WHOLE_RUN
+    pairing: str = ROUND_ROBIN
+    seeding: list[str] = field(default_factory=list)  # a knockout's, the best first
 
     def __post_init__(self) -> None:
         if not (isinstance(self.rounds, int) and 1 <= self.rounds <= MOST_ROUNDS):
@@ -38,19 +41,28 @@ class Settings:
             raise UsageError(f"--seed must be from 0 to {SEEDS - 1}, not {self.seed}.")
         if self.rating not in RATINGS:
             raise UsageError(f"--rating must be whole-run or online, not '{self.rating}'.")
+        if self.pairing not in PAIRINGS:
+            raise UsageError(
+                f"--pairing must be one of {', '.join(PAIRINGS)}, not '{self.pairing}'."
+            )
 
     @property
     def gauntlet(self) -> str | None:
         return next(iter(self.gauntlets), None)
 
     @property
+    def may_end_early(self) -> bool:
+        return self.duel is not None or self.pairing == KNOCKOUT
+
+    @property
     def links_every_pair(self) -> bool:
         """Whether Elo links pairs that are still to meet, as Arena 1.0's ratings need."""
-        return self.rating == ONLINE
+        return self.rating == ONLINE and self.pairing == ROUND_ROBIN
 
     @property
     def rounds_a_deal(self) -> int:
-        return 1
+        """Of the random deals: a knockout plays each from both seats."""
+        return 2 if self.pairing == KNOCKOUT else 1
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:

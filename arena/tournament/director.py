@@ -45,12 +45,13 @@ class Director:
         self._pool = self._open_pool(workspace)
         try:
             lineup = database.lineup or self._hold_trials()
-            if database.to_reuse:
+            if reusing := bool(database.to_reuse):
                 copy_matches(database, self._logs, self._warn)
-                self._tell(
-                    f"Reused {database.count():,} of {count(database.planned or 0, 'match')}."
-                )
-            self._play(pairing_for(settings, lineup), lineup)
+            pairing = pairing_for(settings, lineup, database.names)
+            pairing.restore(database.records(), database.first_missing())
+            if reusing:
+                self._tell(f"Reused {database.count():,} of {count(pairing.planned, 'match')}.")
+            self._play(pairing, lineup)
         except ArenaError:
             database.check_in_place()  # which would be the cause of any referee's complaint
             raise
@@ -88,13 +89,12 @@ class Director:
                 self._wait()
         lineup, database = trials.lineup(), self._database
         database.set_lineup(
-            lineup, pairing_for(database.settings, lineup).planned, database.entries
+            lineup, pairing_for(database.settings, lineup, database.names).planned, database.entries
         )
         return lineup
 
     def _play(self, pairing: Pairing, lineup: Lineup) -> None:
         database, pool = self._database, self._pool
-        pairing.restore(database.records(), database.first_missing())
         batcher = Batcher(pairing, database, self._deadline)
         to_store: list[Record] = []
 
@@ -134,7 +134,9 @@ class Director:
         games = (
             settings.games[0] if len(settings.games) == 1 else count(len(settings.games), "game")
         )
-        amount = "up to " * bool(settings.duel) + count(matches, "more match" if more else "match")
+        amount = "up to " * settings.may_end_early + count(
+            matches, "more match" if more else "match"
+        )
         return f"Playing {amount} of {games}, seed {settings.seed}."
 
     def _submit(self, task: Task[ResultT], then: Callable[[Reply[ResultT]], None]) -> None:

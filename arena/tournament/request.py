@@ -14,15 +14,19 @@ from arena.sandbox.limits import Limits
 from arena.store.database import open_checked
 from arena.store.folder import DEALS
 from arena.store.settings import (
+    ADAPTIVE,
     ALL_DEALS,
+    KNOCKOUT,
     MOST_BOTS,
     MOST_MATCHES,
+    ROUND_ROBIN,
     SEEDS,
+    SWISS,
     WHOLE_RUN,
     Settings,
     pairs_among,
 )
-from arena.text import readable_name
+from arena.text import listed, readable_name
 from arena.tournament.deals import read_deals
 
 DEFAULT_ROUNDS = 100
@@ -41,12 +45,15 @@ class Request:
     reuse: Path | None = None
     out: Path | None = None
     rating: str = WHOLE_RUN
+    pairing: str = ROUND_ROBIN
+    seeding: Sequence[str] | None = None  # names, the best first
 
 
 def bots_and_settings(
     request: Request, finder: Finder, warn: Warn
 ) -> tuple[list[Candidate], Settings]:
     """Raises UsageError for anything that can be seen to be wrong before a bot is loaded."""
+    _check_options_agree(request)
     games = select_games(request.games)
     deals = None
     if request.deals is not None:
@@ -54,6 +61,9 @@ def bots_and_settings(
     rounds = request.rounds
     if rounds is None:
         rounds = 2 * len(deals) if deals else DEFAULT_ROUNDS
+    if request.pairing == KNOCKOUT and rounds > 2 and rounds % 2:
+        rounds -= 1
+        warn(f"A tie plays each deal from both seats, so it has at most {rounds} matches.")
     settings = Settings(
         games,
         rounds,
@@ -63,20 +73,51 @@ def bots_and_settings(
         deals_name=request.deals and (ALL_DEALS if request.deals == ALL_DEALS else DEALS),
         duel=request.duel,
         rating=request.rating,
+        pairing=request.pairing,
     )
     bots, gauntlets = _field(request, finder)
     if not 2 <= len(bots) <= MOST_BOTS:
         raise UsageError(
-            f"A run needs at least two bots, and at most {MOST_BOTS}, not {len(bots)}. "
+            f"A run needs at least two bots, and at most {MOST_BOTS:,}, not {len(bots):,}. "
             "'arena bots' lists the bots at hand."
         )
-    a_round = len(games) * pairs_among(len(bots), len(gauntlets))
+    a_round = len(games) * {
+        ROUND_ROBIN: pairs_among(len(bots), len(gauntlets)),
+        KNOCKOUT: len(bots) - 1,
+    }.get(request.pairing, len(bots) // 2)
     if a_round * rounds > MOST_MATCHES:
         raise UsageError(
             f"That is {a_round * rounds:,} matches, and the limit is {MOST_MATCHES:,}. "
             f"Use --rounds {MOST_MATCHES // a_round} or fewer."
         )
-    return bots, replace(settings, gauntlets=gauntlets)
+    return bots, replace(settings, gauntlets=gauntlets, seeding=_seeding(request, bots, warn))
+
+
+def _check_options_agree(request: Request) -> None:
+    pairing = f"--pairing {request.pairing}"
+    if request.gauntlets and request.pairing in (ADAPTIVE, SWISS, KNOCKOUT):
+        raise UsageError(f"--gauntlet and {pairing} each choose who meets whom. Leave one out.")
+    if request.deals is not None and request.pairing in (ADAPTIVE, SWISS):
+        raise UsageError(
+            f"--deals has each pair play a deal from both seats, but {pairing} makes new pairs "
+            "for every round. Leave one out."
+        )
+    if request.seeding is not None and request.pairing != KNOCKOUT:
+        raise UsageError("--seeding places bots in a bracket, so it needs --pairing knockout.")
+    if request.pairing == KNOCKOUT and request.rounds == 1:
+        raise UsageError("A knockout's tie plays a deal from both seats. Use --rounds 2 or more.")
+
+
+def _seeding(request: Request, bots: Sequence[Candidate], warn: Warn) -> list[str]:
+    if request.seeding is None:
+        return []
+    names = {bot.name for bot in bots}
+    seeded = [name for name in dict.fromkeys(request.seeding) if name in names]
+    if not seeded:
+        raise UsageError("--seeding names none of these bots. Enter them under the same names.")
+    if unseeded := sorted(names.difference(seeded)):
+        warn(f"Seeded last, by lot, since --seeding does not rank them: {listed(unseeded, 'bot')}.")
+    return seeded
 
 
 def _seed(request: Request) -> int:

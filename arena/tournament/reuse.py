@@ -89,7 +89,7 @@ def _reusable(earlier: Database, current: Database, warn: Warn) -> Iterator[tupl
         return
     warn_of_other_versions(earlier, warn)
     bots, games = _same_bots(earlier, current, warn), _same_games(earlier, current, warn)
-    pairing = pairing_for(current.settings, current.lineup)
+    pairing = pairing_for(current.settings, current.lineup, current.names)
     dealer = Dealer(current.settings, current.entries)
     # A bot that failed its trial, then or now, had or has its matches recorded unplayed.
     failed_then = earlier.lineup.failed_trials if earlier.lineup else {}
@@ -101,6 +101,8 @@ def _reusable(earlier: Database, current: Database, warn: Warn) -> Iterator[tupl
             meetings = pairing.next_round()
         if not meetings:
             break
+        if meetings[0].round > round_:
+            continue
         wanted: dict[tuple[int, ...], Meeting] = {
             (each.game, each.first, each.second): each for each in meetings
         }

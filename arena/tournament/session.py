@@ -10,7 +10,7 @@ from arena.errors import ArenaError
 from arena.pairing.seeds import Dealer
 from arena.store.connection import FILE
 from arena.store.database import open_checked
-from arena.store.folder import NewFolder, keep_deals, locked, resume_command
+from arena.store.folder import NewFolder, keep_inputs, locked, resume_command
 from arena.store.writer import FolderMoved, Writer, create_database
 from arena.tournament import provenance
 from arena.tournament.director import Director
@@ -40,7 +40,7 @@ def start(
             stack.callback(folder.release)
             try:
                 entries = snapshot.enter(bots, folder.path)
-                keep_deals(folder.path, settings)
+                keep_inputs(folder.path, settings)
                 to_reuse = places_of(request.reuse, folder.path) if request.reuse else None
                 described = provenance.describe(settings)
                 create_database(folder.path, settings, entries, described, to_reuse)

@@ -15,7 +15,7 @@ from arena.store.folder import REPORT, resume_command
 from arena.text import printable
 
 _CLOSE, _HOUSE = "≈", "*"
-_ROOM_FOR_NAMES = 14
+_ROOM_FOR_NAMES, _STAGES_SHOWN = 14, 4
 _LEAST_NEEDED_FIRST = ("Drawn", "Lost", "Won", "Forf.", "±95%", "Elo", "Points", "Rating")
 
 
@@ -24,6 +24,7 @@ def print_report(summary: Summary, folder: Path, console: Console | None = None)
     for title, ranking in sentences.rankings(summary):
         extent = f"  {sentences.extent(summary)}" if len(summary.games) == 1 else ""
         console.print(Text.assemble((title, "bold"), (extent, "dim")))
+        _print_bracket(summary, title, console)
         console.print(_table(ranking, console.width))
         remarks = sentences.notes(ranking, summary)
         if ranking is summary.overall:
@@ -45,6 +46,15 @@ def print_report(summary: Summary, folder: Path, console: Console | None = None)
         console.print(
             f"\n{sentences.duel_verdict(summary.duel, summary)}", style="bold", soft_wrap=True
         )
+
+
+def _print_bracket(summary: Summary, title: str, console: Console) -> None:
+    """Its last stages. The page and the JSON have them all."""
+    for game in summary.games:
+        for stage in (game.bracket or [])[-_STAGES_SHOWN:] if game.name == title else []:
+            for number, tie in enumerate(stage.ties):
+                label = "" if number else stage.stage
+                console.print(Text.assemble((f"{label:16}", "dim"), sentences.tie_result(tie)))
 
 
 def _print_footer(summary: Summary, folder: Path, console: Console) -> None:
