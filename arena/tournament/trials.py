@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from arena.entries.entry import enters
-from arena.errors import UsageError
+from arena.errors import ArenaError, UsageError
 from arena.games.registry import game_names
 from arena.players.interface import Bot
 from arena.sandbox.forfeits import Fault
@@ -22,6 +22,7 @@ class Trials:
         self._games, self._bots, self._submit, self._warn = settings.games, bots, submit, warn
         self._names = [bot.entry.name for bot in bots]
         self._gauntlets = [self._names.index(name) for name in settings.gauntlets]
+        self._is_duel = settings.duel is not None
         self._declared: dict[int, list[str] | None] = {}
         self._entrants: list[list[int]] = []
         self._failed: dict[tuple[int, int], Fault] = {}
@@ -45,6 +46,7 @@ class Trials:
         name, result = self._names[bot], reply.result
         self._declared[bot] = None if isinstance(result, Fault) else result
         if isinstance(result, Fault):
+            self._end_a_duel(f"{name} does not load", result)
             self._failed |= {(game, bot): result for game in range(len(self._games))}
             self._warn(f"{name} does not load, and forfeits every match: {result.detail}")
         elif not any(enters(result, game) for game in game_names()):
@@ -54,10 +56,19 @@ class Trials:
 
     def _tried(self, game: int, bot: int, reply: Reply[Fault | None]) -> None:
         if fault := reply.result:
+            self._end_a_duel(f"{self._names[bot]} failed all {ATTEMPTS} trials", fault)
             self._failed[game, bot] = fault
             self._warn(
                 f"{self._names[bot]} failed all {ATTEMPTS} trials of {self._games[game]}, "
                 f"and forfeits its matches: {fault.reason}: {fault.detail}"
+            )
+
+    def _end_a_duel(self, problem: str, fault: Fault) -> None:
+        """Beating a bot that cannot play shows nothing."""
+        if self._is_duel:
+            raise ArenaError(
+                f"There is no verdict, since {problem}: {fault.detail.rstrip('.')}. "
+                "'arena check' on it shows the fix."
             )
 
     def _settle_entrants(self) -> None:

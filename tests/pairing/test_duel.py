@@ -1,4 +1,7 @@
 import json
+import re
+
+import pytest
 
 
 def duel(sh, command, **options):
@@ -25,3 +28,40 @@ def test_the_other_verdicts(sh):
     assert drawn["matches"] < 50
     capped = duel(sh, "random random --max-matches 10 --exit-status", status=4)
     assert (capped["verdict"], capped["matches"]) == ("undecided", 10)
+
+
+def headline(sh, run):
+    return re.search(r"<h1>(.*?)</h1>", (sh.folder / run / "report.html").read_text())[1]
+
+
+@pytest.mark.parametrize("source", ["import not_installed", "def play(state): pass"])
+def test_a_bot_that_fails_its_trials_gives_no_verdict(sh, source):
+    sh.write("old.py", source)
+    for command in ("duel greedy old.py --exit-status", "duel old.py greedy --format json"):
+        assert "There is no verdict, since old" in sh.refusal(command, status=1)
+
+
+def test_a_duel_decided_by_forfeits_says_so(sh):
+    sh.write("shaky.py", "def play(s):\n    return s.legal_moves[0] * (int(s.deal[0]) % 2)")
+    verdict = sh("duel random shaky.py --seed 1").stdout.splitlines()[-1]
+    assert re.fullmatch(
+        r"random is stronger .*, but mostly by forfeits: shaky forfeited \d+ matches.", verdict
+    )
+    assert "forfeits" not in sh("duel minimax random --seed 1").stdout.splitlines()[-1]
+
+
+def test_the_headline_the_table_and_the_verdict_agree(sh):
+    verdicts = set()
+    for seed in range(8):
+        result = duel(
+            sh, f"new=random twin=random --elo1 150 --alpha 0.3 --seed {seed} --out {seed}"
+        )
+        [first, second] = sh.ranking(str(seed)).values()
+        assert first["points"] >= second["points"]
+        title = headline(sh, str(seed))
+        assert (title == f"{first['bot']} is stronger than {second['bot']}") == first[
+            "clear_of_next"
+        ]
+        assert (title == "new is stronger than twin") == (result["verdict"] == "stronger")
+        verdicts.add(result["verdict"])
+    assert verdicts == {"stronger", "not-stronger"}
