@@ -15,6 +15,7 @@ _Z = 1.96
 _Z_TO_SETTLE = 2.8  # four chances in five of a clear result
 _IMAGINED = 0.5  # wins, and as many losses, that keep a spotless record finite
 _NARROWEST = 1.0
+_NEGLIGIBLE = 10.0  # Elo
 _CELLS_AT_ONCE = 200_000
 
 
@@ -47,11 +48,13 @@ class Strengths:
         return float(alone.elo[0]), float(low[0]), float(high[0])
 
     def rounds_to_settle(self, bot: int, other: int, rounds: int) -> int | None:
-        """More rounds to tell two bots apart, if their gap is real. None if it is all but 0."""
+        """More rounds to tell two bots apart, if their gap is real. None if they seem equal."""
         gap = abs(self.elo[bot] - self.elo[other])
         error = float(np.std(self.resampled[:, bot] - self.resampled[:, other]))
         if gap * 100 <= error or gap < 0.05:
-            return None
+            if error < _NEGLIGIBLE:
+                return None
+            gap = error  # level, but on too few matches to show it: look for a gap that could hide
         more = max(rounds * ((_Z_TO_SETTLE * error / gap) ** 2 - 1), rounds / 2, FEW_DEALS)
         step = 10 ** max(0, len(str(int(more))) - 2)
         return int(ceil(more / step) * step)

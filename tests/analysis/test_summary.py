@@ -161,3 +161,24 @@ def test_a_bot_with_no_rated_match_is_placed_last(sh):
         ("unrated", 0),
     ]
     assert "no rated match to go by: unrated" in table and "too close" not in table
+
+
+def test_the_bot_that_won_is_first_where_one_pass_had_it_second(sh):
+    sh.write("dice.py", RANDOM)
+    for rating, order in (("whole-run", ["slow", "b"]), ("online", ["b", "slow"])):
+        sh(f"run slow=dice.py b=dice.py --rounds 60 --seed 9 --rating {rating} --out {rating}")
+        [game] = sh.report(rating)["games"]
+        assert [row["bot"] for row in game["ranking"]] == order
+        assert game["trueskill"]["method"] == rating
+        assert game["head_to_head"] == [
+            {"bot": "b", "opponent": "slow", "wins": 24, "draws": 6, "losses": 30},
+            {"bot": "slow", "opponent": "b", "wins": 30, "draws": 6, "losses": 24},
+        ]
+    assert "b and slow are too close to call</h1>" in (sh.folder / "online/report.html").read_text()
+
+
+def test_level_after_a_few_rounds_asks_for_more_and_after_many_may_be_equal(sh):
+    assert "More rounds are needed" in " ".join(
+        sh("run random greedy --rounds 8 --seed 5").stdout.split()
+    )
+    assert "may be equal" in " ".join(sh("run a=perfect b=perfect --rounds 200").stdout.split())
