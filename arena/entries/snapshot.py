@@ -1,6 +1,7 @@
 """A run plays its own copy of each submitted bot, and records every bot's hash."""
 
 import hashlib
+import os
 import re
 import shutil
 from collections.abc import Iterable, Sequence
@@ -92,26 +93,35 @@ class CopyGuard:
 
     def __init__(self, root: Path, *, bots_can_write: bool) -> None:
         self._root, self._bots_can_write = root, bots_can_write
-        self._known_good: dict[Entry, object] = {}
+        self._known_good: dict[Entry, dict[str, int]] = {}  # when each of its paths last changed
 
     def check(self, entry: Entry) -> None:
         """Raises ArenaError, since whatever such a bot does is not its author's fault."""
-        if entry.path and self._bots_can_write:  # then a change may be its own doing
-            intact = entry.main_file(self._root).parent.is_dir()
-        else:
-            stamps = self._stamps(entry)
-            intact = stamps is not None and self._known_good.get(entry) == stamps
-            if not intact and (intact := not changed_entries([entry], self._root)):
-                self._known_good[entry] = stamps
+        try:
+            intact = self._is_intact(entry)
+        except (ArenaError, OSError):
+            intact = False
         if not intact:
             raise ArenaError(
                 f"The code of {entry.name} changed or went missing during play, so nothing more "
                 "was stored. Put it back as it was."
             )
 
-    def _stamps(self, entry: Entry) -> object:
-        try:
-            files = entry_files(entry.main_file(self._root).parent) if entry.path else []
-            return [(file, file.stat().st_ctime_ns) for file in files] or None
-        except (ArenaError, OSError):
-            return None
+    def _is_intact(self, entry: Entry) -> bool:
+        if not entry.path:
+            return not changed_entries([entry], self._root)
+        if self._bots_can_write:  # then any lesser change may be its own doing
+            return entry.main_file(self._root).is_file()
+        known = self._known_good.get(entry)
+        if known and _changed_at(known) == known:
+            return True
+        files = entry_files(entry.main_file(self._root).parent)
+        times = _changed_at(map(str, {*files, *(file.parent for file in files)}))
+        if changed_entries([entry], self._root):
+            return False
+        self._known_good[entry] = times
+        return True
+
+
+def _changed_at(paths: Iterable[str]) -> dict[str, int]:
+    return {path: os.stat(path).st_ctime_ns for path in paths}

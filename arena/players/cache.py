@@ -5,9 +5,8 @@ from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from pathlib import Path
 
-from arena.botside.orders import LoadOrder
 from arena.entries.snapshot import CopyGuard
-from arena.players.interface import Bot
+from arena.players.interface import Bot, LoadedBot
 from arena.players.python import PythonPlayer
 from arena.sandbox.forfeits import Fault, FaultReason, Forfeit
 from arena.sandbox.sandbox import Sandbox
@@ -22,7 +21,7 @@ class ProcessCache:
     ) -> None:
         self._sandbox, self._root, self._on_output = sandbox, root, on_output
         self._guard = CopyGuard(root, bots_can_write=not sandbox.guards_files)
-        self._live: dict[Bot, PythonPlayer] = {}  # the least recently used first
+        self._live: dict[Bot, LoadedBot] = {}  # the least recently used first
         self._last_held: dict[Bot, int] = {}  # bytes, by the bots that have been ended
 
     def make_room(self, players: Collection[Bot], needed_soon: Iterable[Bot | None]) -> None:
@@ -49,7 +48,7 @@ class ProcessCache:
                 if fits():
                     break
 
-    def take(self, bot: Bot) -> PythonPlayer:
+    def take(self, bot: Bot) -> LoadedBot:
         """The bot, loaded and ready for a match. Raises Forfeit if it cannot load."""
         if player := self._live.pop(bot, None):
             if player.process.claim():
@@ -75,22 +74,22 @@ class ProcessCache:
         for bot in list(self._live):
             self.retire(bot)
 
-    def check_code(self, bot: Bot, fault: Fault) -> None:
-        """Before a fault is held against a bot: raises ArenaError if its code has changed."""
-        if bot.entry.path or fault.reason == FaultReason.LOAD:  # a package is slow to hash
+    def check_code(self, bot: Bot, fault: Fault | None = None) -> None:
+        """Before what a bot did is counted: raises ArenaError if its code has changed."""
+        if bot.entry.path or (
+            fault and fault.reason == FaultReason.LOAD
+        ):  # a package hashes slowly
             self._guard.check(bot.entry)
 
-    def _start(self, bot: Bot) -> PythonPlayer:
-        entry, limits = bot.entry, self._sandbox.limits
-        if entry.path:
-            self._guard.check(entry)
+    def _start(self, bot: Bot) -> LoadedBot:
+        self.check_code(bot)
+        entry = bot.entry
         path = from_system(entry.main_file(self._root)) if entry.path else ""
         process = self._sandbox.start(
             os.path.dirname(path), partial(self._on_output, bot), link_home=entry.with_siblings
         )
-        order = LoadOrder(path, entry.target, entry.with_siblings, bot.load_seed, limits.move_time)
         try:
-            player = PythonPlayer(process, order, limits)
+            player = PythonPlayer(process, bot, path, self._sandbox.limits)
         except Forfeit:
             self._sandbox.end(process)
             raise

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 from arena.entries.entry import Entry
 from arena.games.interface import State
 from arena.sandbox.clock import Timing
+from arena.sandbox.process import ConfinedProcess
 
 
 class Bot(NamedTuple):
@@ -34,3 +35,10 @@ class Player(Protocol):
     def timing(self) -> Timing | None:
         """Of this match's moves, if it plays on a clock."""
         return None
+
+
+class LoadedBot(Player, Protocol):
+    """A player in a confined process, which the cache keeps from match to match."""
+
+    process: ConfinedProcess
+    declared_games: list[str] | None  # its GAMES

@@ -11,7 +11,7 @@ from arena.botside import wire
 from arena.botside.orders import LoadOrder, as_line
 from arena.botside.wire import STAMP_SIZE, TAB
 from arena.games.interface import State
-from arena.players.interface import DiedWhileIdle, Player
+from arena.players.interface import Bot, DiedWhileIdle, LoadedBot
 from arena.sandbox.clock import Timing
 from arena.sandbox.forfeits import KILLED, FaultReason, Forfeit
 from arena.sandbox.limits import Limits
@@ -23,9 +23,11 @@ _QUOTED_FOLDERS = re.compile(r"(?<=['\"])/[^'\"\n]*/")
 _ADDRESS = re.compile(r"\b0x[0-9a-f]{8,}")
 
 
-class PythonPlayer(Player):
-    def __init__(self, process: ConfinedProcess, order: LoadOrder, limits: Limits) -> None:
-        """Runs the bot's top-level code. Raises Forfeit if that fails."""
+class PythonPlayer(LoadedBot):
+    def __init__(self, process: ConfinedProcess, bot: Bot, path: str, limits: Limits) -> None:
+        """Runs the top level of the file at `path`, if any. Raises Forfeit if that fails."""
+        entry = bot.entry
+        order = LoadOrder(path, entry.target, entry.with_siblings, bot.load_seed, limits.move_time)
         self.process, self._clock, self._limits = process, process.clock, limits
         self._home = os.path.dirname(order.path) or from_system(process.scratch)
         self._heading, self._moves_heard = "", 0

@@ -15,6 +15,7 @@ from arena.referee.config import referee_config
 from arena.referee.match import Match
 from arena.referee.record import Fixture
 from arena.referee.referee import Referee
+from arena.sandbox.backend import SandboxLost
 from arena.sandbox.forfeits import Fault
 from arena.sandbox.limits import Limits, partial_sandbox
 from arena.workspace import Workspace
@@ -62,9 +63,13 @@ def _play(referee: Referee, fixture: Fixture, human: HumanPlayer) -> None:
         for move in kept:
             match.play(move)
         try:
-            human.show_result(referee.drive(match, fixture, human))
+            record = referee.drive(match, fixture, human)
+            referee.sandbox.check_alive()
+            human.show_result(record)
             return
         except Undo as undo:
             kept = undo.kept  # the bot hears the match again from the start
+        except SandboxLost as error:
+            raise ArenaError(f"The match cannot go on: {error}. Start another.") from None
         except Quit:
             return

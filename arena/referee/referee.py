@@ -111,6 +111,11 @@ class Referee:
             number, game, round_, deal, fixture.players, match.hands, match.faults, timings
         )
 
+    def check_code(self, bots: Iterable[Bot]) -> None:
+        """Raises ArenaError if any has changed, since its matches are then not its own."""
+        for bot in bots:
+            self._bots.check_code(bot)
+
     def retire(self, bot: Bot) -> None:
         """Its next match will have a new process."""
         self._bots.retire(bot)

@@ -34,7 +34,7 @@ class PlayMatches:
     failed_trials: dict[tuple[int, int], Fault]  # by game and bot
 
     def bots(self) -> Iterable[Bot]:
-        return {bot for fixture in self.fixtures for bot in fixture.bots if bot}
+        return _bots_in(self.fixtures)
 
     def run(self, referee: Referee) -> list[Record]:
         deadline = time.monotonic() + self.seconds
@@ -46,11 +46,16 @@ class PlayMatches:
                 records.append(unplayed(fixture, faults))
             else:
                 records.append(referee.play(fixture, upcoming=upcoming))
+        referee.check_code(_bots_in(self.fixtures[: len(records)]))
         return records
 
     def _failed(self, fixture: Fixture) -> dict[int, Fault]:
         faults = [self.failed_trials.get((fixture.game, bot)) for bot in fixture.players]
         return {seat: fault for seat, fault in enumerate(faults) if fault}
+
+
+def _bots_in(fixtures: list[Fixture]) -> set[Bot]:
+    return {bot for fixture in fixtures for bot in fixture.bots if bot}
 
 
 @dataclass(frozen=True)
