@@ -2,6 +2,9 @@
 
 from arena.sandbox.backend import Backend, ThreadTimes
 
+# A long gap between ticks means that we were held up ourselves, perhaps with the whole machine.
+_LONGEST_GLANCE, _LONGEST_GAP = 0.06, 0.5
+
 
 class SleepMeter:
     """Takes the larger of two measures, since each is blind to something.
@@ -20,12 +23,12 @@ class SleepMeter:
     def tick(self, cpu: int, elapsed: float) -> float:
         """Given its CPU clock now, returns the sleep that has come to light since the last tick."""
         awake, before = self._backend.is_awake(self._pid), self.seconds
-        self._seen_asleep += 0 if awake else elapsed
-        unexplained = self._unexplained(cpu, elapsed)
+        self._seen_asleep += 0 if awake else min(elapsed, _LONGEST_GLANCE)
+        unexplained = self._unexplained(cpu, min(elapsed, _LONGEST_GAP))
         starved = awake and cpu == self._last_cpu  # a wait shows only once it is over
         self._last_cpu = cpu
-        # Time that a hypervisor steals is unexplained too, but is never most of it.
-        if starved or 2 * unexplained < self._wall:
+        # Time that a hypervisor steals is unexplained too, but is less than it leaves.
+        if starved or unexplained < (cpu - self._first_cpu) / 1e9:
             unexplained = 0
         self.seconds = max(before, self._seen_asleep, unexplained)
         return self.seconds - before

@@ -77,5 +77,4 @@ class Watchdog:
                 last += elapsed
                 with self._lock:
                     for watch in self._watches:
-                        # A long gap means that we were held up ourselves, and saw nothing.
-                        watch.inspect(min(elapsed, 3 * TICK))
+                        watch.inspect(elapsed)
