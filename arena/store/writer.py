@@ -76,6 +76,9 @@ class Writer(Database):
             journal = "DELETE" if is_network_folder(folder) else "WAL"
             self._connection.execute(f"PRAGMA journal_mode = {journal}")
             self._connection.execute("PRAGMA synchronous = NORMAL")
+            self._connection.execute(
+                "PRAGMA wal_autocheckpoint = 250"
+            )  # pages: a few seconds' play
         if self.format == 1:
             self._upgrade()
 
