@@ -110,7 +110,7 @@ def check_bots(
     with tempfile.TemporaryDirectory(prefix="arena-check-") as root:
         entries = snapshot.enter(bots, Path(root))
         config = referee_config(wanted, Path(root), limits, workspace, usable_cores())
-        with contextlib.closing(LocalPool(config, lambda *line: None)) as pool:
+        with contextlib.closing(LocalPool(config, lambda *line: None, warn)) as pool:
             examinations = [
                 _Examination(pool, Bot(number, entry, 0), verdicts[entry.name], wanted, thorough)
                 for number, entry in enumerate(entries)

@@ -9,6 +9,7 @@ from arena.entries.snapshot import CopyGuard
 from arena.players.interface import Bot, LoadedBot
 from arena.players.python import PythonPlayer
 from arena.sandbox.forfeits import Fault, FaultReason, Forfeit
+from arena.sandbox.process import ConfinedProcess
 from arena.sandbox.sandbox import Sandbox
 from arena.text import from_system
 
@@ -54,7 +55,7 @@ class ProcessCache:
             if player.process.claim():
                 self._live[bot] = player
                 return player
-            self._sandbox.end(player.process)
+            self._end(bot, player.process)
         player = self._live[bot] = self._start(bot)
         return player
 
@@ -67,8 +68,7 @@ class ProcessCache:
 
     def retire(self, bot: Bot) -> None:
         if player := self._live.pop(bot, None):
-            self._last_held[bot] = self._sandbox.usage(player.process).resident
-            self._sandbox.end(player.process)
+            self._end(bot, player.process)
 
     def retire_all(self) -> None:
         for bot in list(self._live):
@@ -81,6 +81,10 @@ class ProcessCache:
         ):  # a package hashes slowly
             self._guard.check(bot.entry)
 
+    def _end(self, bot: Bot, process: ConfinedProcess) -> None:
+        self._last_held[bot] = self._sandbox.usage(process).resident
+        self._sandbox.end(process)
+
     def _start(self, bot: Bot) -> LoadedBot:
         self.check_code(bot)
         entry = bot.entry
@@ -91,7 +95,7 @@ class ProcessCache:
         try:
             player = PythonPlayer(process, bot, path, self._sandbox.limits)
         except Forfeit:
-            self._sandbox.end(process)
+            self._end(bot, process)
             raise
         self._sandbox.note_loaded(process)
         return player

@@ -13,7 +13,7 @@ from arena.botside.wire import STAMP_SIZE, TAB
 from arena.games.interface import State
 from arena.players.interface import Bot, DiedWhileIdle, LoadedBot
 from arena.sandbox.clock import Timing
-from arena.sandbox.forfeits import KILLED, FaultReason, Forfeit
+from arena.sandbox.forfeits import KILLED, SHORT_OF_THREADS, FaultReason, Forfeit
 from arena.sandbox.limits import Limits
 from arena.sandbox.process import ConfinedProcess
 from arena.text import from_system, one_line, printable
@@ -109,7 +109,9 @@ class PythonPlayer(LoadedBot):
             for key in ("error", "where", "traceback")
         )
         reason, detail = FaultReason.EXCEPTION, one_line(self.scrub(error[:1000]))
-        if note.get("memory") is True:
+        if self.process.was_refused_a_thread:
+            reason, detail = FaultReason.MEMORY, SHORT_OF_THREADS
+        elif note.get("memory") is True:
             self.process.spoil()
             reason = FaultReason.MEMORY
             detail = f"needed more than {self._limits.memory} MB of memory"

@@ -3,6 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+SHORT_OF_THREADS = "needed more threads than this system's limit on processes leaves a bot"
 KILLED = "its process was killed, or closed its descriptors"
 
 

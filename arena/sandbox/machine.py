@@ -50,6 +50,12 @@ def spare_threads(root: Path = _ROOT) -> float:
     return min(spare, default=inf)
 
 
+def cpu_limit() -> float:
+    """The CPU seconds after which the system kills any one process, as with `ulimit -t`."""
+    seconds = resource.getrlimit(resource.RLIMIT_CPU)[0]
+    return inf if seconds == resource.RLIM_INFINITY else seconds
+
+
 def killed_for_memory() -> int:
     """How many processes the kernel has ever killed for want of memory."""
     with contextlib.suppress(OSError), open("/proc/vmstat") as counters:

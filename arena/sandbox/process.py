@@ -28,6 +28,7 @@ class ConfinedProcess:
         self.playing = True  # or loading
         self.matches = 0
         self.spoiled = False  # it must not play another match
+        self.was_refused_a_thread = False
         self.verdict: Forfeit | None = None  # why the watchdog stopped it
         self._status: int | None = None
 

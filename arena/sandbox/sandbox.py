@@ -13,7 +13,7 @@ from arena.sandbox.backend import Backend, SandboxLost, Usage
 from arena.sandbox.disturbances import Disturbances
 from arena.sandbox.limits import Limits
 from arena.sandbox.process import ConfinedProcess
-from arena.sandbox.share import Share
+from arena.sandbox.share import Share, TooFewThreads
 from arena.sandbox.watch import Watch
 from arena.sandbox.watchdog import Readers, Watchdog
 from arena.text import from_system
@@ -76,6 +76,9 @@ class Sandbox:
 
     def end(self, process: ConfinedProcess) -> None:
         self._watchdog.remove(self._watches.pop(process))
+        self.disturbances.note_end(process.clock.move_began / 1e9)
+        if process.was_refused_a_thread and self.share.can_grow:
+            raise TooFewThreads("A bot needs more threads than its share.")
         process.close()
 
     def follow_suspension(self) -> None:

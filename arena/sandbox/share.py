@@ -11,30 +11,42 @@ _FEWEST_THREADS = 4
 _PLENTY = 8 * MOST_THREADS  # enough to absorb what a bot starts between two of the watchdog's looks
 
 
+class TooFewThreads(ArenaError):
+    """A bot was refused a thread that it could have had with fewer referees."""
+
+
 class Share(NamedTuple):
     referees: int
-    memory: int  # bytes that its bots may hold before idle ones are ended
-    threads: int  # for each of the two bots in play, and as many for the idle ones together
-    threads_are_scarce: bool  # so each must be asked for
+    all_memory: int  # bytes, for the bots of all the referees
+    all_threads: int
+    can_grow: bool = False  # whether the pool will go on with fewer referees if asked
 
-    def warning(self) -> str:
-        if self.threads == MOST_THREADS:
-            return ""
-        return (
-            f"This system's limit on processes leaves each bot {self.threads} threads, not "
-            f"{MOST_THREADS}. For more, raise it (ulimit -u) or use fewer --workers."
-        )
+    @property
+    def memory(self) -> int:
+        """What its bots may hold before idle ones are ended."""
+        return self.all_memory // self.referees
+
+    @property
+    def threads(self) -> int:
+        """For each of the two bots in play, and as many for the idle ones together."""
+        return min((self.all_threads // self.referees - _OWN_THREADS) // 3, MOST_THREADS)
+
+    @property
+    def threads_are_scarce(self) -> bool:
+        """If so, each must be asked for."""
+        return self.all_threads // self.referees < _PLENTY
+
+    def among(self, referees: int) -> "Share":
+        return self._replace(referees=referees, can_grow=referees > 1)
 
 
 def share_among(referees: int) -> Share:
     """There may be fewer referees than were asked for, if the system allows no more."""
-    spare = min(machine.spare_threads(), 2**31)
-    referees = min(referees, int(spare) // (_OWN_THREADS + 3 * _FEWEST_THREADS))
+    spare = int(min(machine.spare_threads(), 2**31))
+    referees = min(referees, spare // (_OWN_THREADS + 3 * _FEWEST_THREADS))
     if referees < 1:
         raise ArenaError(
             "This system's limit on processes leaves too few to play a match. "
             "Raise it (ulimit -u), or end some other programs."
         )
-    each = int(spare) // referees - _OWN_THREADS
-    memory = machine.usable_memory() // 2 // referees
-    return Share(referees, memory, min(each // 3, MOST_THREADS), each < _PLENTY)
+    return Share(referees, machine.usable_memory() // 2, spare)

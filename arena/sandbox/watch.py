@@ -3,7 +3,7 @@
 import contextlib
 
 from arena.botside.confine import SCRATCH_LIMIT
-from arena.sandbox import scratch
+from arena.sandbox import machine, scratch
 from arena.sandbox.backend import Backend, Usage
 from arena.sandbox.forfeits import FaultReason, Forfeit
 from arena.sandbox.limits import Limits
@@ -20,7 +20,7 @@ class Watch:
     def __init__(
         self, process: ConfinedProcess, backend: Backend, limits: Limits, most_threads: int
     ) -> None:
-        self._most_threads = most_threads
+        self._most_threads, self._cpu_limit = most_threads, machine.cpu_limit() * 1e9
         self._process, self._backend, self._limits = process, backend, limits
         self._move: int | None = None  # the one in hand at the last tick, by when its clock began
         self._sleep: SleepMeter | None = None  # of that move
@@ -46,6 +46,8 @@ class Watch:
             elif usage.threads + starting < self._most_threads:
                 self.usage = usage._replace(threads=usage.threads + 1)
                 return True
+            else:
+                process.was_refused_a_thread = True
             process.spoiled = True
             return False
 
@@ -73,6 +75,8 @@ class Watch:
             else:
                 self._move = began if process.waiting else None
                 self._sleep = SleepMeter(self._backend, process.pid, now)
+            if 2 * now > self._cpu_limit:  # the system would kill it in some later match
+                process.spoiled = True
             if now - self._audited > _AUDIT_EVERY and not process.verdict:
                 self._audited = now
                 self._audit()

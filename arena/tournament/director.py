@@ -77,9 +77,7 @@ class Director:
         config = referee_config(
             settings.games, database.folder, settings.limits, workspace, workers
         )
-        if warning := config.share.warning():
-            self._warn(warning)
-        return LocalPool(config, log)
+        return LocalPool(config, log, self._warn)
 
     def _hold_trials(self) -> Lineup:
         trials = Trials(self._database.settings, self._dealer.bots, self._submit, self._warn)

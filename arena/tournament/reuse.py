@@ -15,6 +15,7 @@ from arena.pairing.choice import pairing_for
 from arena.pairing.interface import Meeting
 from arena.pairing.seeds import Dealer
 from arena.referee.record import Record
+from arena.sandbox.forfeits import SHORT_OF_THREADS
 from arena.store.connection import FILE
 from arena.store.database import Database
 from arena.store.logs import Logs, read_bot_log
@@ -110,6 +111,10 @@ def _reusable(earlier: Database, current: Database, warn: Warn) -> Iterator[tupl
             key = games.get(record.game, -1), *(bots.get(bot, -1) for bot in record.players)
             if (
                 (meeting := wanted.get(key))
+                # That was the earlier machine's doing, and this one may have more.
+                and not any(
+                    fault.detail.startswith(SHORT_OF_THREADS) for fault in record.faults.values()
+                )
                 and record.deal == dealer.deal(meeting.game, round_)
                 and all(
                     failed_then.get((record.game, bot)) == failed_now.get((meeting.game, bots[bot]))

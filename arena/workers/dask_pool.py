@@ -25,7 +25,6 @@ from arena.workers.tasks import Task
 
 _CONNECT_SECONDS, _LOST_SECONDS = 4, 60
 _ROLL_CALL_SECONDS = 0.5
-_SILENT_SECONDS = 10  # Dask's heartbeats come twice a second, or every five in a large cluster
 
 
 @dataclass
@@ -83,7 +82,7 @@ class DaskPool:
         self._refused: set[str] = set()
         self._roll_called = 0.0
         self._said_waiting = False
-        self._heartbeats = Heartbeats(_SILENT_SECONDS)
+        self._heartbeats = Heartbeats()
         self._names: dict[str, str] = {}
 
     @property

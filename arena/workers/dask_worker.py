@@ -84,7 +84,7 @@ class _Referees:
         self._lock = threading.Condition()
         self._idle: list[RefereeProcess] = []
         self._busy: set[RefereeProcess] = set()
-        self._lines = [("worker", line) for line in [self._config.share.warning()] if line]
+        self._lines: list[tuple[str, str]] = []
         self._last_used = time.monotonic()
         self._dismissed = False
 

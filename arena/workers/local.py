@@ -1,11 +1,13 @@
 """Referees in processes of this machine."""
 
+import itertools
 from collections import deque
 from collections.abc import Callable
-from itertools import count
 from multiprocessing.connection import wait
 
 from arena.referee.config import RefereeConfig
+from arena.sandbox.share import TooFewThreads
+from arena.text import count
 from arena.workers.pool import Job, Log, Reply, ResultT
 from arena.workers.referee_process import RefereeProcess
 from arena.workers.tasks import Task
@@ -14,10 +16,10 @@ from arena.workers.tasks import Task
 class LocalPool:
     batch_seconds = 0.1
 
-    def __init__(self, config: RefereeConfig, log: Log) -> None:
-        self._config, self._log = config, log
-        self.size = config.share.referees
-        self._numbers = count(1)
+    def __init__(self, config: RefereeConfig, log: Log, warn: Callable[[str], None]) -> None:
+        self._config, self._log, self._warn = config, log, warn
+        self._resize(config.share.referees)
+        self._numbers = itertools.count(1)
         self._waiting: deque[Job] = deque()
         self._idle: list[RefereeProcess] = []
         self._busy: dict[RefereeProcess, Job] = {}
@@ -32,16 +34,13 @@ class LocalPool:
 
     def wait(self, timeout: float) -> None:
         ready = wait([referee.connection for referee in self._busy], timeout)
-        for referee in [referee for referee in self._busy if referee.connection in ready]:
-            reply = referee.receive()
-            job = self._busy.pop(referee)
-            if reply:
-                self._idle.append(referee)
-                job.then(reply)
-            else:
-                referee.close()
-                self._log("director", f"{referee.name} died; its matches will be played again")
-                self._waiting.appendleft(job.lost())
+        for referee in list(self._busy):
+            if referee.connection in ready or referee.is_frozen():
+                try:
+                    self._hear_from(referee)
+                except TooFewThreads:
+                    self._start_again_with_fewer()
+                    break
         self._hand_out()
 
     def close(self) -> None:
@@ -50,6 +49,31 @@ class LocalPool:
             referee.dismiss()
         for referee in referees:
             referee.close()
+
+    def _hear_from(self, referee: RefereeProcess) -> None:
+        reply = referee.receive()
+        job = self._busy.pop(referee)
+        if reply:
+            self._idle.append(referee)
+            job.then(reply)
+        else:
+            referee.close()
+            self._log("director", f"{referee.name} died; its matches will be played again")
+            self._waiting.appendleft(job.lost())
+
+    def _start_again_with_fewer(self) -> None:
+        """So that what a bot can do does not depend on the number of workers."""
+        self._waiting.extendleft(self._busy.values())
+        self.close()
+        self._resize(self.size // 2)
+        self._warn(
+            "A bot needs more threads than this system's limit on processes leaves it, so play "
+            f"goes on with {count(self.size, 'worker')}. To avoid that, raise it (ulimit -u)."
+        )
+
+    def _resize(self, referees: int) -> None:
+        self.size = referees
+        self._config = self._config._replace(share=self._config.share.among(referees))
 
     def _hand_out(self) -> None:
         while self._waiting and len(self._busy) < self.size:

@@ -2,18 +2,22 @@
 
 import contextlib
 import multiprocessing
+import os
 import signal
 import subprocess
 import sys
+import time
 from functools import partial
 from typing import Any
 
 from arena.errors import ArenaError
 from arena.referee.config import RefereeConfig
+from arena.workers.heartbeats import Heartbeats
 from arena.workers.log_pipe import LogPipe
 from arena.workers.pool import Log, Reply
 from arena.workers.tasks import Task
 
+_LOOK_EVERY = 0.25  # seconds
 # A new Python, so that the caller's script needs no `__main__` guard. -P keeps the working folder
 # off its path, where an entry named `signal.py` would run unconfined.
 _PYTHON = [sys.executable, "-P", "-X", f"utf8={sys.flags.utf8_mode}", "-c"]
@@ -38,6 +42,7 @@ class RefereeProcess:
                 self._process = subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=theirs)
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        self._heartbeats = Heartbeats()
         self._log = LogPipe(our_log)
         self._log.listen(partial(log, name))
         self.send(config)
@@ -47,7 +52,10 @@ class RefereeProcess:
             self.connection.send(message)
 
     def receive(self) -> Reply[Any] | None:
-        """None if the referee has died."""
+        """None if the referee has died, or frozen."""
+        while not self.connection.poll(_LOOK_EVERY):
+            if self.is_frozen():
+                return None
         try:
             reply: Reply[Any] | ArenaError = self.connection.recv()
         except (EOFError, OSError):
@@ -55,6 +63,13 @@ class RefereeProcess:
         if isinstance(reply, ArenaError):
             raise reply
         return reply
+
+    def is_frozen(self) -> bool:
+        """Whether it has stayed suspended for a while, though we have not. Ask now and then."""
+        stopped = None
+        with contextlib.suppress(AttributeError, ChildProcessError):  # macOS had no waitid
+            stopped = os.waitid(os.P_PID, self._process.pid, os.WSTOPPED | os.WNOHANG | os.WNOWAIT)
+        return bool(self._heartbeats.silent({self.name: 0 if stopped else time.monotonic()}))
 
     def dismiss(self) -> None:
         self._process.terminate()

@@ -76,8 +76,8 @@ def test_one_bots_threads_cost_its_rival_nothing(sh):
     done = sh("run hog.py sound.py --rounds 4 --workers 2 --out run")
     if sh.report("run")["sandbox"] != "full":
         pytest.skip("only the full sandbox can hold up a thread")
-    assert "leaves each bot 20 threads" in done.stderr
-    assert set((sh.folder / "run/logs/hog.log").read_text().split()) == {"20"}
+    assert "play goes on with 1 worker" in done.stderr
+    assert set((sh.folder / "run/logs/hog.log").read_text().split()) == {"42"}
     assert [match["faults"] for match in sh.matches("run")] == [[]] * 4
 
 
