@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from arena.workers.cores import usable_cores
-from benchmarks import endurance, games, ratings, scale, speed
+from benchmarks import endurance, games, pairings, ratings, scale, speed
 from benchmarks.bench import Figure
 
 
@@ -26,6 +26,8 @@ def main() -> None:
         "house": games.house_bots,
         "tutorial": games.tutorial,
         "intervals": ratings.intervals,
+        "settling": pairings.settling,
+        "coverage": pairings.coverage,
         "duels": ratings.duels,
         "broken": endurance.broken_field,
         "kills": endurance.kills,
