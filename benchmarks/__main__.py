@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from arena.workers.cores import usable_cores
-from benchmarks import endurance, games, pairings, ratings, scale, speed
+from benchmarks import endurance, games, pairings, ratings, reports, scale, speed
 from benchmarks.bench import Figure
 
 
@@ -21,6 +21,7 @@ def main() -> None:
         "workers": scale.workers,
         "field": scale.large_field,
         "million": scale.million_matches,
+        "reports": reports.reports,
         "writer": scale.writer,
         "solver": games.solver,
         "house": games.house_bots,
