@@ -4,6 +4,7 @@ import pytest
 from support import COMBINATIONS, PLAYOFFS
 
 import arena
+from arena.games import solver
 from arena.testing import position
 
 
@@ -82,8 +83,10 @@ def test_a_position_past_the_budget_is_refused():
         arena.solve(game.start(game.random_deal(Random(1))))
 
 
-def test_a_refusal_spoils_no_later_answer():
+def test_a_refusal_spoils_no_later_answer(monkeypatch):
+    monkeypatch.setattr(solver, "_tables", {})  # with what other tests left, it would not search
     state = position("playoff-difference", "9 4 6", "2")
     with pytest.raises(arena.TooLargeToSolve):
-        arena.solve(state, match=True, budget=0)
+        arena.solve(state, budget=20)
+    assert solver._tables[state.game], "it must be refused part of the way through"
     assert arena.solve(state) == by_minimax(state)
