@@ -1,5 +1,7 @@
 import hashlib
 import os
+import subprocess
+import sys
 import zipfile
 
 import pytest
@@ -73,6 +75,18 @@ def test_no_file_in_the_working_folder_is_imported(sh):
         sh.write(f"{name}.py", trap + FIRST)
     sh("run signal.py socket.py arena.py --rounds 1")
     assert not (sh.folder / "sprung").exists()
+
+
+def test_a_prompts_working_folder_is_not_passed_on_to_the_referees(sh):
+    """With -c, as at a prompt, Python puts the working folder on the caller's own path."""
+    script = """if True:
+        import pathlib, signal, arena
+        pathlib.Path("signal.py").write_text("open('sprung', 'w')")
+        arena.run(["random", "greedy"], rounds=1, workers=1)
+    """
+    done = subprocess.run([sys.executable, "-c", script], cwd=sh.folder, capture_output=True)
+    assert not (sh.folder / "sprung").exists()
+    assert done.returncode == 0, done.stderr
 
 
 def test_strays_are_skipped_and_attempts_are_mentioned(sh):
