@@ -77,29 +77,29 @@ def test_logs_are_kept_capped_and_harmless(field):
 
 
 def test_dying_while_idle_forfeits_nothing(sh):
-    sh.write(
-        "dozy.py",
-        "import time\ndef play(state):\n    time.sleep(0.03)\n    return state.legal_moves[0]",
-    )
-    sh.write(
-        "mayfly.py",
+    sh.inject(
+        "arena.workers.worker",
         """
-        import os, signal
-        signal.signal(signal.SIGALRM, lambda *_: os._exit(0))
-        print("loaded")
+        import psutil, time
+        from arena.sandbox.process import ConfinedProcess
+        end_match = ConfinedProcess.end_match
 
-        def play(state):
-            after = state.apply(state.legal_moves[0])
-            while not after.is_over and after.player != state.player:
-                after = after.apply(after.legal_moves[0])
-            if after.is_over and after.hand_number == 2:
-                signal.setitimer(signal.ITIMER_REAL, 0.1)
-            return state.legal_moves[0]
+        def end_match_and_die(process):
+            end_match(process)
+            if process.spoiled:
+                return
+            bot = psutil.Process(process.pid)
+            bot.kill()
+            while bot.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.001)
+
+        ConfinedProcess.end_match = end_match_and_die
         """,
     )
-    sh.write("deals.txt", "3 7 2")
-    sh("run mayfly.py a=dozy.py z=dozy.py --gauntlet a --deals deals.txt --workers 1 --out run")
-    assert [match["faults"] for match in sh.matches("run")] == [[]] * 4
+    sh.write("mayfly.py", "print('loaded')\n" + FIRST)
+    sh("run mayfly.py random --rounds 6 --workers 1 --out run")
+    assert [match["faults"] for match in sh.matches("run")] == [[]] * 6
+    assert (sh.folder / "run/logs/mayfly.log").read_text().count("loaded") >= 6
 
 
 def test_a_fault_keeps_what_was_played_and_substitutes_nothing(sh):
