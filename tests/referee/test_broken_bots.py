@@ -1,6 +1,8 @@
 import pytest
 from support import DATA, FIRST, RANDOM, Shell, faults_of, unnumbered
 
+from arena.sandbox.scratch import MOST_SCRATCH_FILES
+
 REASONS = {
     "loop_at_import": "load",
     "loop_in_play": "timeout",
@@ -159,11 +161,23 @@ def test_a_cache_that_grows_across_matches_forfeits_none(sh):
 def test_scratch_files_that_pile_up_across_matches_forfeit_none(sh):
     sh.write(
         "litterer.py",
-        "import os, tempfile\ndef play(s):\n    os.close(tempfile.mkstemp()[0])\n"
-        "    return s.legal_moves[0]",
+        """
+        import os, tempfile, time
+
+        def play(state):
+            until = time.process_time() + 0.02  # only a bot that has run is audited
+            for _ in range(100):
+                os.close(tempfile.mkstemp()[0])
+            print("littered")
+            while time.process_time() < until:
+                pass
+            return state.legal_moves[0]
+        """,
     )
-    sh("run litterer.py random --rounds 800 --workers 1")
-    assert sh.ranking()["litterer"]["forfeits"] == 0
+    sh("run litterer.py random --rounds 16 --seed 1 --workers 1 --move-time 30 --out run")
+    assert faults_of(sh.matches("run"), "litterer") == []
+    files = 100 * (sh.folder / "run/logs/litterer.log").read_text().count("littered")
+    assert files > 1.25 * MOST_SCRATCH_FILES
 
 
 def test_a_forgotten_alarm_is_an_exception_with_its_line(sh):
