@@ -108,28 +108,38 @@ def test_a_bot_that_ponders_loses_nothing_while_the_run_is_suspended(sh, number)
     assert [match["faults"] for match in sh.matches("run")] == [[]] * 12
 
 
-def test_a_bot_that_the_kernel_kills_for_memory_plays_again(sh):
+def kill_a_bot_in_match_2(sh, *, for_memory):
+    """Play three matches, and return the reasons for each one's faults."""
     sh.inject(
         "arena.workers.worker",
         f"""
-        import os
+        import os, signal
+        from arena.players.python import PythonPlayer
         from arena.sandbox import machine
-        machine.killed_for_memory = lambda: int(os.path.exists({str(sh.folder / "killed")!r}))
+        choose, killed = PythonPlayer.choose, []
+
+        def kill_once(player, state, moves):
+            if (player.process.matches, state.hand_number) == (2, 2) and not killed:
+                os.kill(player.process.pid, signal.SIGKILL)
+                killed.append(player)
+            return choose(player, state, moves)
+
+        PythonPlayer.choose = kill_once
+        machine.killed_for_memory = lambda: len(killed) if {for_memory} else 0
         """,
     )
-    sh.write(
-        "slow.py",
-        SLOW.replace("0.001", "0.01").replace("import", "import threading,", 1)
-        + "\n    threading.Timer(99, print).start()",
-    )
-    run = sh.start("run slow.py greedy --rounds 15 --seed 1 --workers 1 --out run")
-    wait_for(lambda: stored(sh.folder / "run"))
-    sh.write("killed", "")
-    [slow] = [each for each in run.children(recursive=True) if each.num_threads() == 2]
-    wait_for(lambda: slow.status() == psutil.STATUS_RUNNING)
-    slow.kill()
-    run.communicate()
-    assert [match["faults"] for match in sh.matches("run")] == [[]] * 15
+    sh("run random greedy --rounds 3 --seed 1 --workers 1 --out run")
+    return [[fault["reason"] for fault in match["faults"]] for match in sh.matches("run")]
+
+
+def test_a_bot_that_the_kernel_kills_for_memory_plays_again(sh):
+    assert kill_a_bot_in_match_2(sh, for_memory=True) == [[], [], []]
+    log = (sh.folder / "run/arena.log").read_text()
+    assert "ran out of memory in match 2, which is played again" in log
+
+
+def test_a_bot_that_is_killed_with_memory_to_spare_has_crashed(sh):
+    assert kill_a_bot_in_match_2(sh, for_memory=False) == [[], ["crash"], []]
 
 
 def test_a_full_disk_for_scratch_folders_stops_the_run(sh):
