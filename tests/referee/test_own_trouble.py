@@ -46,29 +46,36 @@ def test_a_copy_that_changes_during_play_stops_the_run(sh, fresh, change):
 
 
 def test_a_dead_watchdog_is_noticed_and_blames_no_bot(sh):
+    """It dies in the last match, so that no later start of a bot can be what notices."""
     once = sh.folder / "died"
     sh.inject(
         "arena.workers.worker",
         f"""
-        import os
+        import os, time
+        from arena.players.python import PythonPlayer
         from arena.sandbox.watch import Watch
-        inspect = Watch.inspect
+        choose = PythonPlayer.choose
 
-        def fail_once(watch, elapsed):
-            if watch._process.matches > 5 and not os.path.exists({str(once)!r}):
+        def fail(watch, elapsed):
+            raise RuntimeError("planted")
+
+        def choose_unwatched(player, state, moves):
+            due = (player.process.matches, state.hand_number) == (2, 2)
+            if due and not os.path.exists({str(once)!r}):
                 open({str(once)!r}, "w").close()
-                raise RuntimeError("planted")
-            inspect(watch, elapsed)
+                Watch.inspect = fail
+                while not player.process.spoiled:
+                    time.sleep(0.001)
+            return choose(player, state, moves)
 
-        Watch.inspect = fail_once
+        PythonPlayer.choose = choose_unwatched
         """,
     )
-    sh.write("slow.py", SLOW)
-    sh(f"run {FIELD} --out run")
+    sh("run random greedy --rounds 2 --seed 1 --workers 1 --out run")
+    assert [match["faults"] for match in sh.matches("run")] == [[], []]
     assert (
         "the watchdog died of RuntimeError('planted')" in (sh.folder / "run/arena.log").read_text()
     )
-    assert [match["faults"] for match in sh.matches("run")] == [[]] * 120
 
 
 @pytest.mark.parametrize("number", [signal.SIGTSTP, signal.SIGSTOP], ids=["Ctrl-Z", "SIGSTOP"])
