@@ -32,6 +32,15 @@ def test_renaming_a_live_runs_folder_stores_nothing_wrong(sh, fresh):
     assert finishes_without_a_forfeit(sh, "renamed")
 
 
+def test_a_rename_is_noticed_though_no_bot_loads_again(sh):
+    run = sh.start("run random greedy --rounds 1000000 --workers 1 --out run")
+    wait_for(lambda: stored(sh.folder / "run"))
+    (sh.folder / "run").rename(sh.folder / "renamed")
+    under_way = stored(sh.folder / "renamed") + 1000  # one batch may be past the check already
+    wait_for(lambda: run.poll() is not None or stored(sh.folder / "renamed") > under_way)
+    assert run.poll() == 1 and "was moved or deleted during play" in run.communicate()[1]
+
+
 @pytest.mark.parametrize("change", ["deleted", "edited"])
 def test_a_copy_that_changes_during_play_stops_the_run(sh, fresh, change):
     if sh.report("run")["sandbox"] != "full":
