@@ -5,7 +5,7 @@ import signal
 
 import psutil
 import pytest
-from support import SLOW, stored, wait_for
+from support import FIRST, SLOW, stored, wait_for
 
 FIELD = "slow.py greedy --rounds 120 --seed 1 --workers 1"
 
@@ -47,7 +47,8 @@ def test_a_copy_that_changes_during_play_stops_the_run(sh, fresh, change):
         pytest.skip("without the sandbox, a bot may change its own files")
     copy = sh.folder / "run/entries/slow/slow.py"
     source = copy.read_text()
-    copy.unlink() if change == "deleted" else copy.write_text(source.replace("choice", "sample"))
+    # The edited bot plays without a fault, so only the check before loading can notice it.
+    copy.unlink() if change == "deleted" else copy.write_text(FIRST)
     _, errors = fresh.communicate()
     assert fresh.returncode == 1 and "The code of slow changed or went missing" in errors
     copy.write_text(source)
