@@ -1,3 +1,4 @@
+import contextlib
 import os
 import resource
 import signal
@@ -61,6 +62,22 @@ def test_killing_the_parent_at_any_moment_loses_nothing(sh, live, unbroken):
     live.communicate()
     assert sh("export run").stdout == unbroken
     assert "already complete" in sh("resume run").stderr
+
+
+def test_killing_the_parent_ends_a_referee_that_is_waiting_for_a_bot(sh):
+    sh.write("stuck.py", "import time\nopen('waiting', 'w').close()\ntime.sleep(600)\n" + FIRST)
+    temporary = sh.write("temporary/kept", "").parent
+    sh.env["TMPDIR"] = str(temporary)
+    run = sh.start("run stuck.py random --workers 1 --load-time 600")
+    wait_for(lambda: any("waiting" in files for _, _, files in os.walk(temporary)))
+    family = run.children(recursive=True)
+    run.kill()
+    try:
+        wait_for(lambda: all_gone(family))
+    finally:
+        for process in family:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
 
 
 @pytest.mark.parametrize("victim", ["workers.worker", "fork_server"])
