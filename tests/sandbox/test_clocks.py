@@ -54,32 +54,42 @@ def test_thinking_out_of_turn_is_charged_to_the_thinker(sh):
     sh.write(
         "ponder.py",
         """
-        import threading
+        import threading, time
 
         def burn():
-            while True:
+            while time.process_time() < 0.8:
                 pass
 
         def play(state):
-            if state.deal == "10 1 1":
-                for _ in range(4):
-                    threading.Thread(target=burn, daemon=True).start()
+            if state.deal == "10 1 1" and threading.active_count() == 1 and not state.history:
+                threading.Thread(target=burn, daemon=True).start()
             return state.legal_moves[0]
         """,
     )
-    sh.write(
-        "dozy.py",
+    sh.write("rival.py", FIRST)  # second by name, so ponder opens
+    # The rival's first turn lasts until the thinking is done, however busy the machine is.
+    sh.inject(
+        "arena.workers.worker",
         """
         import time
-        def play(s):
-            time.sleep(0.8 * (s.row == (10, 1, 1, 2)))
-            return s.legal_moves[0]
+        from arena.players.python import PythonPlayer
+        choose, asked = PythonPlayer.choose, []
+
+        def choose_late(player, state, moves):
+            if state.deal == "10 1 1":
+                asked.append(player.process)
+                while len(asked) == 2 and not asked[0].spoiled and asked[0].clock.read() < 0.8e9:
+                    time.sleep(0.01)
+            return choose(player, state, moves)
+
+        PythonPlayer.choose = choose_late
         """,
     )
-    sh(f"run a=ponder.py dozy.py --rounds 1 --move-time 0.05 {ONE_DEAL}")
-    assert [(fault["bot"], fault["reason"]) for fault in sh.matches()[0]["faults"]] == [
-        ("a", "timeout")
-    ]
+    sh(f"run ponder.py rival.py --rounds 1 --move-time 0.3 {ONE_DEAL}")
+    [match] = sh.matches()
+    faults = [(fault["bot"], fault["reason"]) for fault in match["faults"]]
+    assert faults == [("ponder", "timeout")]
+    assert len(match["hands"][0]["moves"]) == 2  # its own first move was in time
 
 
 def test_sleeping_under_the_backstop_every_move_forfeits(sh):
