@@ -8,7 +8,7 @@ from pathlib import Path
 from arena.analysis.summary import summarise
 from arena.errors import UsageError
 from arena.store.connection import FILE
-from arena.store.database import Database
+from arena.store.database import open_checked
 from arena.store.folder import REPORT, find_run
 from arena.text import decode
 
@@ -20,7 +20,7 @@ def read_seeding(source: str | os.PathLike[str], games: Sequence[str], results: 
     path = Path(source)
     if path.is_file() and path.name not in (FILE, REPORT):
         return _names_in(path)
-    with Database(find_run(path, results)) as database:
+    with open_checked(find_run(path, results)) as database:
         summary = summarise(database, with_mistakes=False)
     own = [game.ranking for game in summary.games if [game.name] == list(games)]
     rankings = [*own, summary.overall, *(game.ranking for game in summary.games)]

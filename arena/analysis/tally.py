@@ -195,7 +195,8 @@ def pages_by_game(database: Database) -> Iterator[tuple[int, Page]]:
 
 def tally_run(database: Database) -> list[GameTally]:
     """It reads every match, so it also proves the file whole."""
-    rounds = database.record(database.last_match()).round if database.count() else 1
+    last = database.last_match()
+    rounds = next((record.round for record in database.records(last, last)), 1)
     tallies = [GameTally(database, game, rounds) for game in range(len(database.settings.games))]
     for game, page in pages_by_game(database):
         tallies[game].add(page)

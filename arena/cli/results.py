@@ -56,6 +56,7 @@ def report(
 
     folder = find_run(run, WORKING_FOLDER.results)
     with Database(folder) as database:
+        database.check_structure()  # and summarising checks every match
         in_full = output in (ReportFormat.JSON, ReportFormat.HTML)
         summary = summarise(database, by.value, with_mistakes=in_full)
         match output:

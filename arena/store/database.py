@@ -24,7 +24,7 @@ from arena.store.rows import Layout, Outlines, Progress, Span
 from arena.store.settings import Lineup, Settings
 
 T = TypeVar("T")
-_RECORDS_AT_ONCE, _OUTLINES_AT_ONCE = 2000, 16_000
+_RECORDS_AT_ONCE, _OUTLINES_AT_ONCE = 2000, 8000
 _LAST = 2**62
 
 
@@ -41,6 +41,7 @@ class Database:
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.path = folder, folder / FILE
+        self._rows_checked = False
         with reading(self.path):
             inspect_at_rest(self.path)
             self._connection = connect(self.path, "mode=ro")
@@ -65,12 +66,19 @@ class Database:
 
     def check(self) -> None:
         """Raise ArenaError if any of the file is damaged."""
+        self.check_structure()
         for _ in self.outlines():
             pass
 
+    def check_structure(self) -> None:
+        """SQLite's own, on which finding a match by its number depends."""
+        [[verdict]] = self._read(lambda: list(self._connection.execute("PRAGMA quick_check(1)")))
+        if verdict != "ok":
+            raise damaged(self.path, verdict.splitlines()[-1])
+
     def outlines(self, *, with_deals: bool = False) -> Iterator[Outlines]:
-        """Every match, a page at a time. The file is proven whole only once the last is out."""
-        self._read(self._check_structure)
+        """Every match, a page at a time. That none is missing is proven only at the end."""
+        self._read(self._check_format_1)
         schedule = format1.Schedule(self.lineup, self.settings.rounds) if self.format == 1 else None
         span, found, checksum = Span(1, _LAST, self._progress.batch, _OUTLINES_AT_ONCE), 0, 0
         while True:
@@ -159,12 +167,10 @@ class Database:
     def _incomplete(self, found: int) -> ArenaError:
         return damaged(self.path, f"its {found:,} matches are not the {self.count():,} stored")
 
-    def _check_structure(self) -> None:
-        [[verdict]] = self._connection.execute("PRAGMA quick_check(1)")
-        if verdict != "ok":
-            raise Damage(verdict.splitlines()[-1])
-        if self._layout() is format1:
+    def _check_format_1(self) -> None:
+        if not self._rows_checked and self._layout() is format1:
             format1.check_rows(self._connection)
+        self._rows_checked = True
 
     def _read_facts(self) -> None:
         self.format = format_of(self._connection, self.path)

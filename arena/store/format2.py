@@ -12,6 +12,7 @@ import json
 import sqlite3
 import struct
 from collections.abc import Mapping
+from itertools import chain
 from math import isnan, nan
 from typing import Any
 from zlib import crc32
@@ -91,8 +92,8 @@ def read_outlines(connection: sqlite3.Connection, span: Span, with_deals: bool) 
 def _checked_rows(
     connection: sqlite3.Connection, span: Span
 ) -> tuple[list[int], list[int], list[bytes]]:
-    rows = connection.execute(_SELECT, span).fetchall()
-    numbers, checksums, packed = ([row[column] for row in rows] for column in range(3))
+    values = list(chain.from_iterable(connection.execute(_SELECT, span)))  # quicker than rows
+    numbers, checksums, packed = values[::3], values[1::3], values[2::3]
     try:
         found = list(map(crc32, packed, numbers))  # starting from its number ties a row to it
     except TypeError:
