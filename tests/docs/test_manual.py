@@ -84,6 +84,9 @@ def test_every_key_of_the_json_report_is_in_the_reference(sh):
         for item in value if isinstance(value, list) else ():
             yield from keys(item)
 
-    sh("duel perfect random")
+    sh("duel perfect random --out duel")
+    sh("run perfect random greedy --pairing knockout --rounds 2 --out cup")
     reference = PAGES["formats.md"].read_text()
-    assert [key for key in keys(sh.report()) if f"`{key}`" not in reference] == []
+    assert [
+        key for key in keys([sh.report("duel"), sh.report("cup")]) if f"`{key}`" not in reference
+    ] == []
