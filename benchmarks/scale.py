@@ -47,6 +47,12 @@ def workers() -> Iterator[Figure]:
         busy = cost.cpu_seconds / cost.seconds / 2
         yield at_least("cores busy, with one of six bots 100 times slower", busy, 0.9, "{:.0%}")
 
+        mixed = [write_bot(f"mixed{n}", (100, 1000, 10_000)[n % 3]) for n in range(12)]
+        for pairing, rounds in (("adaptive", 100), ("swiss", 100), ("knockout", 80)):
+            cost, _ = timed_run(*mixed, "--pairing", pairing, "--rounds", rounds)
+            label = f"cores busy, {pairing}, with 12 bots that think for 0.1, 1 and 10 ms"
+            yield at_least(label, cost.cpu_seconds / cost.seconds / 2, 0.9, "{:.0%}")
+
         field = write_bot("a", 1000), write_bot("b", 1000), "--rounds", 500
         for each in (1, 2):
             commands = [run_command(*field, "--workers", each)[0] for _ in range(2)]
