@@ -1,7 +1,6 @@
 """Puts a bot through a stored match's positions, unconfined, in this process."""
 
 import contextlib
-import os
 import shlex
 import sys
 import tempfile
@@ -38,8 +37,9 @@ def find_subject(
         argument = readable_name(argument)
         entry = entries[names.index(argument)]
         main = entry.main_file(database.folder).absolute() if entry.path else None
+        home = entry.home(database.folder).absolute() if entry.with_siblings else None
         return names.index(argument), Candidate(
-            argument, argument, main, entry.with_siblings, entry.target
+            argument, argument, main, home, entry.target, package=entry.package
         )
     bot = finder.one(argument)
     seats = [seat for seat in (0, 1) if names[seat] == bot.name]
@@ -95,7 +95,5 @@ class Subject:
 def scratch_folder(bot: Candidate) -> Iterator[None]:
     """Work in an empty folder that reaches the entry's data, as in a run."""
     with tempfile.TemporaryDirectory(prefix="arena-debug-") as scratch, contextlib.chdir(scratch):
-        loader.work_in(
-            scratch, os.path.dirname(bot.main) if bot.main and bot.with_siblings else None
-        )
+        loader.work_in(scratch, str(bot.home) if bot.home else None)
         yield

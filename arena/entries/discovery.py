@@ -42,10 +42,15 @@ class Candidate:
     name: str
     origin: str  # for people: the path as given, or the installing package
     main: Path | None = None
-    with_siblings: bool = False
+    home: Path | None = None  # the folder that is entered with it; None for a lone file
     target: str = ""
     installed_as: str = ""
     named: bool = False  # the user chose the name
+    package: str = ""
+
+    @property
+    def with_siblings(self) -> bool:
+        return self.home is not None
 
     @property
     def source(self) -> str:
@@ -224,7 +229,13 @@ class Finder:
                 raise BadEntry("it holds zips within zips; zip the bot's folder once")
             return self._folder_bot(unwrap(self._unzip(main, many=False)), name, origin, zips + 1)
         entry_files(main.parent)
-        return Candidate(_tidy(_MOODLE_TAIL.sub("", name)), origin, main.absolute(), True)
+        return Candidate(
+            _tidy(_MOODLE_TAIL.sub("", name)),
+            origin,
+            main.absolute(),
+            main.absolute().parent,
+            package=main.absolute().parent.name,
+        )
 
     def _unzip(self, archive: Path, *, many: bool) -> Path:
         self._unpacked.append(folder := tempfile.TemporaryDirectory(prefix="arena-zip-"))

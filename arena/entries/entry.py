@@ -16,10 +16,15 @@ class Entry(NamedTuple):
     target: str = ""  # an installed bot's `module:attribute`
     installed_as: str = ""
     house: bool = False
+    package: str = ""  # what its folder was called, by which its own code may import it
 
     def main_file(self, root: Path) -> Path:
         """A submitted bot's."""
         return root / to_system(self.path)
+
+    def home(self, root: Path) -> Path:
+        """The folder that holds all of a submitted bot's files. Its main one may lie deeper."""
+        return root.joinpath(*Path(to_system(self.path)).parts[:2])
 
 
 def enters(declared: list[str] | None, game: str) -> bool:

@@ -12,7 +12,7 @@ from arena.entries import packages, versions
 from arena.entries.entry import Entry
 from arena.entries.files import entry_files
 from arena.errors import ArenaError
-from arena.text import readable_name, to_system
+from arena.text import from_system, readable_name, to_system
 
 if TYPE_CHECKING:
     from arena.entries.discovery import Candidate
@@ -43,17 +43,21 @@ def enter(candidates: Sequence["Candidate"], root: Path) -> list[Entry]:
             continue
         folder = root / FOLDER / to_system(slug)
         copy_files(candidate, folder)
-        main = _plain(readable_name(candidate.main.name))
-        (folder / candidate.main.name).rename(folder / to_system(main))
-        path = f"{FOLDER}/{slug}/{main}"
-        entries.append(Entry(candidate.name, slug, _digest(folder), path, candidate.with_siblings))
+        if candidate.home:
+            main = from_system(candidate.main.relative_to(candidate.home).as_posix())
+        else:
+            main = _plain(readable_name(candidate.main.name))
+            (folder / candidate.main.name).rename(folder / to_system(main))
+        path, digest = f"{FOLDER}/{slug}/{main}", _digest(folder)
+        entry = Entry(candidate.name, slug, digest, path, candidate.with_siblings)
+        entries.append(entry._replace(package=candidate.package))
     return entries
 
 
 def copy_files(candidate: "Candidate", folder: Path) -> None:
     assert candidate.main is not None
-    home = candidate.main.parent
-    for file in entry_files(home if candidate.with_siblings else candidate.main):
+    home = candidate.home or candidate.main.parent
+    for file in entry_files(candidate.home or candidate.main):
         copy = folder / file.relative_to(home)
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, copy)
@@ -66,7 +70,7 @@ def changed_entries(entries: Iterable[Entry], root: Path) -> list[str]:
         try:
             if entry.target:
                 return versions.bot_digest(entry.target)
-            return _digest(entry.main_file(root).parent)
+            return _digest(entry.home(root))
         except (ArenaError, OSError):
             return ""
 
@@ -76,7 +80,7 @@ def changed_entries(entries: Iterable[Entry], root: Path) -> list[str]:
 
 
 def _plain(name: str) -> str:
-    """Fit to show in a report, and not hidden, which would keep the file out of its hash."""
+    """A lone file's name, fit to show in a report, and not hidden, which would keep it unhashed."""
     return re.sub(r"^\.", "_", "".join(letter if letter.isprintable() else "_" for letter in name))
 
 
@@ -115,7 +119,7 @@ class CopyGuard:
         known = self._known_good.get(entry)
         if known and _changed_at(known) == known:
             return True
-        files = entry_files(entry.main_file(self._root).parent)
+        files = entry_files(entry.home(self._root))
         times = _changed_at(map(str, {*files, *(file.parent for file in files)}))
         if changed_entries([entry], self._root):
             return False

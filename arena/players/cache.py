@@ -1,6 +1,5 @@
 """One referee's live bots: started on demand, kept while useful, and bounded in number."""
 
-import os
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from pathlib import Path
@@ -89,8 +88,9 @@ class ProcessCache:
         self.check_code(bot)
         entry = bot.entry
         path = from_system(entry.main_file(self._root)) if entry.path else ""
+        home = from_system(entry.home(self._root)) if entry.path else ""
         process = self._sandbox.start(
-            os.path.dirname(path), partial(self._on_output, bot), link_home=entry.with_siblings
+            home, partial(self._on_output, bot), link_home=entry.with_siblings
         )
         try:
             player = PythonPlayer(process, bot, path, self._sandbox.limits)

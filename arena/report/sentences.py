@@ -318,6 +318,6 @@ def _argument(entry: Entry) -> str:
             entry.name if entry.name == entry.installed_as else f"{entry.name}={entry.installed_as}"
         )
     path = PurePosixPath(entry.path)
-    source = path.parent if entry.with_siblings else path
+    source = PurePosixPath(*path.parts[:2]) if entry.with_siblings else path
     own_name = source.name if entry.with_siblings else source.stem
     return str(source) if own_name == entry.name else f"{entry.name}={source}"

@@ -156,7 +156,7 @@ def _same_bots(earlier: Database, current: Database, warn: Warn) -> dict[int, in
 
 def _form(entry: Entry) -> tuple[str, bool]:
     """A lone file's hash leaves out its name, which a fault's detail gives."""
-    return os.path.basename(entry.path), entry.with_siblings
+    return entry.path.split("/", 2)[-1], entry.with_siblings
 
 
 def _same_games(earlier: Database, current: Database, warn: Warn) -> dict[int, int]:

@@ -57,7 +57,7 @@ class Call:
 
 def pack(task: Task[Any], entries: Iterable[Entry], root: Path) -> Parcel:
     def files_of(entry: Entry) -> dict[str, bytes]:
-        files = entry_files(entry.main_file(root).parent) if entry.path else []
+        files = entry_files(entry.home(root)) if entry.path else []
         return {from_system(file.relative_to(root)): file.read_bytes() for file in files}
 
     return Parcel(task, {entry: files_of(entry) for entry in entries})

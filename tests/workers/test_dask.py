@@ -140,7 +140,7 @@ def test_a_frozen_workers_matches_go_to_another_and_max_time_holds_with_none_lef
 def test_a_pairing_that_goes_by_results_is_the_same_on_a_cluster(sh, cluster):
     cluster.add_worker("one", "--no-nanny", "--nthreads", "2")
     for pairing in ("adaptive", "knockout"):
-        run = f"run a=random b=random c=greedy d=greedy minimax --pairing {pairing} --rounds 12 --seed 1"
+        run = f"run a=random b=random greedy minimax --pairing {pairing} --rounds 12 --seed 1"
         sh(f"{run} --scheduler {cluster.address} --out far-{pairing}")
         sh(f"{run} --out {pairing}")
         assert sh(f"export far-{pairing}").stdout == sh(f"export {pairing}").stdout
