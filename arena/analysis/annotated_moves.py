@@ -1,24 +1,31 @@
 """A stored match move by move: each position, why the move was legal, and what it cost."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from arena.errors import ArenaError
-from arena.games.abilities import Reason, is_solvable, reason_for
+from arena.games.abilities import Reason, is_solvable
+from arena.games.commentary import commentary
 from arena.games.interface import Game, State, turns
 from arena.games.solver import solve
 from arena.referee.record import Record
+from arena.text import count
 
 
 class Mistake(NamedTuple):
     cost: int  # points of the match's margin, against best play from here on
     better: str
 
+    @property
+    def words(self) -> str:
+        return f"Mistake: {self.better} was {count(self.cost, 'point')} better."
+
 
 class AnnotatedMove(NamedTuple):
     before: State
     after: State
     reason: Reason
+    remarks: list[str]
     mistake: Mistake | None
 
     @property
@@ -42,9 +49,9 @@ def stored_turns(game: Game, record: Record) -> Iterator[tuple[State, State]]:
         ) from None
 
 
-def annotated_moves(game: Game, record: Record) -> Iterator[AnnotatedMove]:
-    for before, after in stored_turns(game, record):
+def annotated_moves(game: Game, record: Record, names: Sequence[str]) -> Iterator[AnnotatedMove]:
+    for before, after, reason, remarks in commentary(stored_turns(game, record), names):
         move, mistake = after.history[-1], None
         if is_solvable(game) and len(before.legal_moves) > 1:
             mistake = judge(solve(before, match=True), move)
-        yield AnnotatedMove(before, after, reason_for(before, move), mistake)
+        yield AnnotatedMove(before, after, reason, remarks, mistake)

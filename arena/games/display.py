@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from arena.games.abilities import Reason, reason_for
 from arena.games.interface import Game, State
 from arena.text import printable
 
@@ -17,10 +18,14 @@ class Span(NamedTuple):
 
 
 Line = list[Span]
+Key = dict[str, str]  # each term, and what it means
 
 
 class Display(Generic[StateT]):
-    """Serves any rule set, from its docstring and its states' text. Each family has a subclass."""
+    """Serves any rule set, from its docstring and its states' text. Each family has a subclass.
+
+    No sentence has a player's name as its subject, so that "you" fits as well as a bot's name.
+    """
 
     starter = "any"  # the template that `arena new` writes
     legend = ""  # explains the marks in a drawing
@@ -28,9 +33,26 @@ class Display(Generic[StateT]):
     def __init__(self, game: Game) -> None:
         self.game = game
 
-    def rules_help(self) -> str:
-        """The rules in a few sentences."""
-        return " ".join((self.game.__doc__ or "").split())
+    def key(self) -> Key:
+        """The rules and the notation, in brief."""
+        rules = printable(" ".join((self.game.__doc__ or "").split()))
+        match = "Two hands on one deal, and each player opens one. The higher total wins."
+        return ({"Rules": rules} if rules else {}) | {"A match": match}
+
+    def opening(self, state: StateT, names: Sequence[str]) -> str:
+        """How a hand begins."""
+        again = " It starts afresh from the same deal." if state.hand_number == 2 else ""
+        return f"Hand {state.hand_number} begins, with {names[state.player]} to move.{again}"
+
+    def explain(self, state: StateT, move: Any) -> Reason:
+        """Why a move is legal, and what it does."""
+        return reason_for(state, move)
+
+    def remarks(self, before: StateT, after: StateT, names: Sequence[str]) -> list[str]:
+        """Why a turn is missed after this move, or why the hand ends."""
+        if not after.is_over and after.player == before.player:
+            return [f"The rules give {names[after.player]} the next move too."]
+        return []
 
     def read_move(self, typed: str) -> str:
         """The text of the move that a person means."""

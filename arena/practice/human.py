@@ -6,7 +6,7 @@ from rich.columns import Columns
 from rich.text import Text
 
 from arena.errors import IllegalMove, TooLargeToSolve
-from arena.games.abilities import reason_for
+from arena.games.commentary import commentary
 from arena.games.display import display_of
 from arena.games.interface import State, find_move, turns
 from arena.games.registry import import_target
@@ -14,7 +14,7 @@ from arena.games.solver import solve
 from arena.players.interface import Player
 from arena.referee.record import Record
 from arena.report.terminal.console import plain_console
-from arena.report.terminal.drawing import coloured, draw
+from arena.report.terminal.drawing import coloured, draw, key_to
 
 _HINT_BUDGET = 30_000  # positions: all of PLAY-OFF, and no long wait in COMBINATION
 _COMMANDS = "Type a move, or hint, undo, rules or quit."
@@ -35,6 +35,7 @@ class HumanPlayer(Player):
     def __init__(self, start: State, seat: int, opponent: str) -> None:
         self._start, self._seat, self._opponent = start, seat, opponent
         self._names = ["You", opponent] if seat == 0 else [opponent, "You"]
+        self._in_sentences = ["you", opponent] if seat == 0 else [opponent, "you"]
         self._display = display_of(start.game)
         self._my_turns: list[int] = []  # how many moves had been made before each of the person's
         self._moves_shown = 0
@@ -44,7 +45,7 @@ class HumanPlayer(Player):
         title = f"You against {self._opponent}: {self._start.game.name}, two hands on one deal."
         self._show(title, style="bold")
         self._show_rules()
-        self._show("\nHand 1", style="bold underline")
+        self._show_opening(self._start)
 
     def begin(self, game: str, deal: str, seed: int) -> None:
         """After an undo too, where the person needs no telling."""
@@ -104,27 +105,27 @@ class HumanPlayer(Player):
         return None
 
     def _show_rules(self) -> None:
-        self._show(f"{self._display.rules_help()} {self._display.legend}".strip())
+        self._show(key_to(self._start.game))
         self._show(_COMMANDS)
+
+    def _show_opening(self, state: State) -> None:
+        self._show(f"\n{self._display.opening(state, self._in_sentences)}", style="bold")
 
     def _catch_up(self, moves: Sequence[str]) -> None:
         """Tell of the moves that the person has not yet seen."""
-        for before, after in list(turns(self._start, moves))[self._moves_shown :]:
+        comments = list(commentary(turns(self._start, moves), self._in_sentences))
+        for before, after, _, remarks in comments[self._moves_shown :]:
             who = "You play " if before.player == self._seat else f"{self._opponent} plays "
             self._show(Text(who) + _with_reason(before, after.history[-1]))
-            if after.is_over:
-                mine, theirs = after.scores[self._seat], after.scores[1 - self._seat]
-                scores = f"you {mine}, {self._opponent} {theirs}"
-                self._show(f"Hand {after.hand_number} is over: {scores}.", style="bold")
-                if after.hand_number == 1:
-                    self._show("\nHand 2", style="bold underline")
-            elif after.player == before.player:
-                self._show(f"{self._names[1 - before.player]} cannot play.", style="dim")
+            for remark in remarks:
+                self._show(remark, style="bold" if after.is_over else "")
+            if after.is_over and after.hand_number == 1:
+                self._show_opening(after.second_hand())
         self._moves_shown = len(moves)
 
 
 def _with_reason(state: State, move: object) -> Text:
-    words = reason_for(state, move).words
+    words = display_of(state.game).explain(state, move).words
     text = coloured(state.game, f"{move} ({words})" if words else str(move))
     text.stylize("bold", 0, len(str(move)))
     return text

@@ -113,7 +113,7 @@ def test_a_replay_shows_sums_and_marks_mistakes(sh):
     sh.write("deals.txt", "3 7 2")
     sh("run a.py perfect --deals deals.txt")
     text = sh("replay --match 1").stdout
-    assert re.search(r"1\. a +9  7\+2=9 .*\n.*mistake: gives away \d+ points; 2 was better", text)
+    assert re.search(r"1\. a +9  7\+2=9 .*\n +Mistake: 2 was \d+ points better", text)
     assert "Hand 2" in text and "perfect wins" in text
     assert "from 1 to 2" in sh.refusal("replay --match 3", status=1)
 
@@ -122,7 +122,7 @@ def test_a_replay_of_combination_draws_every_position(sh):
     sh("run greedy random --game combination-turnover --rounds 1 --seed 1")
     text, [match] = sh("replay --match 1").stdout, sh.matches()
     moves = [move for hand in match["hands"] for move in hand["moves"]]
-    assert re.findall(r"^ *\d+\. \w+ +(\S+)", text, re.MULTILINE) == moves
+    assert re.findall(r"^ {0,2}\d+\. \w+ +(\S+)", text, re.MULTILINE) == moves
     assert max(map(len, text.splitlines())) <= 80
 
 

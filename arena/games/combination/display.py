@@ -1,34 +1,50 @@
 """How COMBINATION looks to people."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from arena.games.display import Display, Line, Span
+from arena.games.abilities import Reason
+from arena.games.base import rank
+from arena.games.combination.cards import PASS, POSITION_NAMES, POSITIONS, Move
+from arena.games.combination.layout import flanking_pairs
+from arena.games.display import Display, Key, Line, Span
+from arena.text import count
 
 if TYPE_CHECKING:
     from arena.games.combination.rules import CombinationState
 
-_PLACING = (
-    "Place any card that is the last digit of the sum of the two cards on either side of a "
-    "position (0 counts as 10; a corner uses its two neighbours). "
-)
-_TAKING = (
-    "A card covers its own colour, and removes the other: the opponent's colour scores its value, "
-    "and yours goes into your hand. "
-)
-_ENDING = (
-    "Who cannot place misses the turn. The hand ends with either player's last card, or when "
-    "neither can place."
-)
-_RULES = {
-    "combination": _PLACING + _TAKING + _ENDING,
-    "combination-turnover": (
-        f"{_PLACING}{_TAKING}Who cannot place may pass, or turn a position face down, out of play. "
-        "The hand ends when neither can place."
+_PLACING = {
+    "A move": (
+        "Place any card that is the last digit of the sum of the two cards on either side of a "
+        "position, across or down. 0 counts as 10, and a corner uses its two neighbours."
     ),
-    "combination-piles": f"{_PLACING}On the opponent's colour, it scores the whole pile. {_ENDING}",
+    "7R@b3": "The red 7 goes on column b, row 3. B is black. Each player owns one colour.",
+    "Covering": "A card placed on the same colour covers it. That makes a pile, and no points.",
 }
+_TAKING = {
+    "Taking": (
+        "A card placed on the other colour takes the top card off. If that card is the opponent's "
+        "colour, it scores its value. If it is the player's own, it goes into the hand."
+    )
+}
+_TAKING_PILES = {
+    "Taking": "A card placed on the other colour takes the whole pile, and scores all its values."
+}
+_ENDING = {
+    "No move": "A player who cannot place misses the turn, so the other may move many times.",
+    "The end": "The hand ends when either player has no cards left, or neither can place.",
+}
+_TURNING = {
+    "turn@a3": (
+        "A player who cannot place may turn a position face down. Nothing more goes on it, and "
+        "it counts in no sum."
+    ),
+    "pass": "A player who cannot place may also do nothing.",
+    "The end": "The hand ends only when neither player can place.",
+}
+_MATCH = {"A match": "Two hands on one deal, swapping cards and colours. The higher total wins."}
+_COLOURS = {"R": "red", "B": "black"}
 _CARD = re.compile(r"(\b\d+[RB]\b)")
 _CARD_STYLES = {"R": "bold red", "B": "bold blue"}  # blue shows on any background; black does not
 
@@ -37,8 +53,55 @@ class CombinationDisplay(Display["CombinationState"]):
     starter = "combination"
     legend = "> is the last move, +1 a card beneath, and ## face down."
 
-    def rules_help(self) -> str:
-        return _RULES.get(self.game.name) or super().rules_help()
+    def key(self) -> Key:
+        taking = _TAKING_PILES if self.game.name == "combination-piles" else _TAKING
+        ending = _TURNING if self.game.name == "combination-turnover" else _ENDING
+        return _PLACING | taking | ending | _MATCH
+
+    def opening(self, state: "CombinationState", names: Sequence[str]) -> str:
+        red, black = names[state.colours.index("R")], names[state.colours.index("B")]
+        again = " on the same deal, with cards and colours swapped" * (state.hand_number == 2)
+        return f"Hand {state.hand_number} begins{again}: red for {red}, black for {black}."
+
+    def explain(self, state: "CombinationState", move: Move) -> Reason:
+        if move.position is None:
+            return Reason((), "cannot place, and leaves the layout as it is")
+        if move.card is None:
+            place = POSITION_NAMES[move.position]
+            return Reason((), f"cannot place, and turns {place} face down, out of play")
+        (a, b), words = state.reason(move)
+        where = {2: "across", 8: "down"}.get(b - a, "at the corner")
+        pile = state.piles[move.position]
+        top = pile[-1]
+        if top.colour == move.card.colour:
+            effect = f"covers {top}, the same colour, for no points"
+        elif state.game.captures_piles:
+            values = [card.value for card in pile]
+            working = "+".join(map(str, values)) + "=" if len(pile) > 1 else ""
+            effect = f"takes the opponent's pile for {working}{count(sum(values), 'point')}"
+        elif top.colour == state.colours[state.player]:
+            effect = f"takes {top}, the player's own colour, into the hand"
+        else:
+            effect = f"takes {top}, the opponent's colour, for {count(top.value, 'point')}"
+        return Reason((a, b), f"{words.partition(',')[0]} {where}; {effect}")
+
+    def remarks(
+        self, before: "CombinationState", after: "CombinationState", names: Sequence[str]
+    ) -> list[str]:
+        other = 1 - before.player
+        if after.is_over:
+            if not after.game.turns_over and not after.hands[before.player]:
+                return [f"That was the last card for {names[before.player]}, which ends the hand."]
+            held = ", and ".join(f"{_held(after, seat)} for {names[seat]}" for seat in (0, 1))
+            return [f"Neither player can place: {_calls(after)}. That leaves {held}."]
+        if after.player == other and after.legal_moves[-1] is not PASS:
+            return []
+        why = "no cards left"
+        if after.hands[other]:
+            why = f"{_calls(after)}, but the hand has only {_held(after, other)}"
+        if after.player == other:
+            return [f"No place for {names[other]}: {why}. The choice is to turn or pass."]
+        return [f"A missed turn for {names[other]}: {why}."]
 
     def read_move(self, typed: str) -> str:
         """`10b b3` serves for `10B@b3`."""
@@ -61,7 +124,7 @@ class CombinationDisplay(Display["CombinationState"]):
         lines += [self._draw_row(state, row) for row in range(4)]
         width = max(map(len, names))
         for seat, hand in enumerate(state.hands):
-            colour = "red" if state.colours[seat] == "R" else "black"
+            colour = _COLOURS[state.colours[seat]]
             heading = Span(f"{names[seat]:{width}}  {colour:5} {state.scores[seat]:3} points  ")
             lines.append([heading, *self.styled(" ".join(map(str, hand)) or "no cards")])
         return lines
@@ -87,3 +150,22 @@ class CombinationDisplay(Display["CombinationState"]):
             below = f"+{len(pile) - 1}" if len(pile) > 1 else ""
             line += [*self.styled(f"{'>' * (at == last_move) + top:>5}"), Span(f"{below:3}", "dim")]
         return line
+
+
+def _calls(state: "CombinationState") -> str:
+    tops, down = [pile[-1].value for pile in state.piles], state.face_down
+    wanted = {
+        rank(tops[a] + tops[b])
+        for at in POSITIONS
+        for a, b in flanking_pairs(at)
+        if down.isdisjoint((at, a, b))
+    }
+    return f"the layout calls for {_listed(wanted, 'or')}" if wanted else "no position is open"
+
+
+def _held(state: "CombinationState", seat: int) -> str:
+    return _listed({card.value for card in state.hands[seat]}, "and") or "no cards"
+
+
+def _listed(values: Iterable[int], last_joint: str) -> str:
+    return f" {last_joint} ".join(", ".join(map(str, sorted(values))).rsplit(", ", 1))

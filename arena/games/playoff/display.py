@@ -3,35 +3,79 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from arena.games.display import Display, Line, Span
+from arena.games.abilities import Reason
+from arena.games.display import Display, Key, Line, Span
+from arena.text import count
 
 if TYPE_CHECKING:
     from arena.games.playoff.rules import PlayoffState
 
-_SUMS = "Add a card that is the last digit of the sum of the row's last two or last three cards"
-_SCORING = (
-    " (0 counts as 10). The first who cannot play loses the hand. The other plays on while able, "
-    "and scores one player's number of cards played times the other's."
+_SUMS = (
+    "Add a card to the row: the last digit of the sum of its last two or last three cards, "
+    "where 0 counts as 10. After 3 7 2, that is 9 (7+2) or 2 (3+7+2=12)."
 )
-_PRIVILEGE = " That is your privilege. When it is your only play, you may 'stop' instead."
-_RULES = {
-    "playoff": _SUMS + _SCORING,
-    "playoff-match": f"{_SUMS}{_SCORING} Once a hand you may match the last card.{_PRIVILEGE}",
+_SUM_OR_DIFFERENCE = (
+    "Add a card to the row: the last digit of the sum, or the difference, of its last two cards, "
+    "where 0 counts as 10. After 3 7 2, that is 9 (7+2) or 5 (7-2)."
+)
+_SCORING = {
+    "The end": "The first who cannot play loses the hand. The other plays on alone while able.",
+    "Points": "Only the winner scores: one player's number of cards played times the other's.",
+}
+_PRIVILEGES = {
+    "playoff-match": "Once a hand, each player may match the row's last card instead.",
     "playoff-difference": (
-        f"{_SUMS}{_SCORING} Once a match you may play the last two cards' difference.{_PRIVILEGE}"
-    ),
-    "playoff-sum-or-difference": (
-        "Add a card that is the last digit of the sum, or the difference, of the row's last two "
-        f"cards{_SCORING}"
+        "Once a match, each player may play the difference of the last two cards instead."
     ),
 }
+_STOP = "Declines the privilege when it is the only play. That counts as being unable to play."
 
 
 class PlayoffDisplay(Display["PlayoffState"]):
     starter = "playoff"
+    legend = "The last three cards of the row are in [brackets]."
 
-    def rules_help(self) -> str:
-        return _RULES.get(self.game.name) or super().rules_help()
+    def key(self) -> Key:
+        name = self.game.name
+        key = {
+            "Cards": "Each player holds 1 to 10. Three other cards start the row.",
+            "A move": _SUM_OR_DIFFERENCE if name == "playoff-sum-or-difference" else _SUMS,
+        }
+        if name in _PRIVILEGES:
+            key |= {"Privilege": _PRIVILEGES[name], "stop": _STOP}
+        return key | _SCORING | {"A match": super().key()["A match"]}
+
+    def explain(self, state: "PlayoffState", move: Any) -> Reason:
+        places, words = state.reason(move)
+        working, comma, note = words.partition(",")
+        if "=" in working and not working.endswith(f"={move}"):
+            words = f"{working}, so {move}{comma}{note}"
+        return Reason(places, words + (", playing on alone" if state._alone and places else ""))
+
+    def remarks(
+        self, before: "PlayoffState", after: "PlayoffState", names: Sequence[str]
+    ) -> list[str]:
+        if not after._alone:
+            return []
+        remarks, stopped = [], after.history[-1] == "stop"
+        winner, loser = after.player, 1 - after.player
+        if not before._alone:
+            if not stopped:
+                remarks.append(f"No play for {names[loser]}: {_why_stuck(after, loser)}.")
+            rest = "" if after.is_over else f", and leaves {names[winner]} to play on alone"
+            remarks.append(f"That loses the hand for {names[loser]}{rest}.")
+        if after.is_over:
+            if not (stopped and before._alone):
+                why = _why_stuck(after, winner)
+                repeated = bool(remarks) and not stopped and why == _why_stuck(after, loser)
+                reason = " either" if repeated else f": {why}"
+                remarks.append(f"No play for {names[winner]}{reason}.")
+            own, other = (10 - len(after.hands[seat]) for seat in (winner, loser))
+            remarks.append(
+                f"Cards played: {own} by {names[winner]} × {other} by {names[loser]} = "
+                f"{count(after.scores[winner], 'point')}."
+            )
+        return remarks
 
     def read_deal(self, cards: list[str]) -> str:
         return " ".join(cards)
@@ -57,3 +101,16 @@ class PlayoffDisplay(Display["PlayoffState"]):
         if state.game.has_privilege:
             frame["privileges"] = state.privileges
         return frame
+
+
+def _why_stuck(state: "PlayoffState", seat: int) -> str:
+    hand, row = state.hands[seat], state.row
+    if not hand:
+        return "all ten cards are played"
+    plays, privileged = state.game.ordinary_plays(*row[-3:]), state.game.privileged_plays(*row[-2:])
+    if state.privileges[seat]:
+        plays += privileged
+    wanted = {card: words for card, _, words in reversed(plays)}
+    calls = " or ".join(f"{card} ({words})" for card, words in sorted(wanted.items()))
+    spent = ", and the privilege is spent" if any(play[0] in hand for play in privileged) else ""
+    return f"the row calls for {calls}, already played{spent}"

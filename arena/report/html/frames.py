@@ -15,7 +15,7 @@ def replay_of(database: Database, record: Record) -> dict[str, Any]:
     game = load_game(database.settings.games[record.game])
     names = [database.entries[bot].name for bot in record.players]
     state, frames = None, []
-    for step in annotated_moves(game, record):
+    for step in annotated_moves(game, record, names):
         if not step.before.history:
             frames.append(_frame(step.before))
         state = step.after

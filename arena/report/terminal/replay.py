@@ -10,9 +10,8 @@ from arena.games.registry import load_game
 from arena.referee.record import Record
 from arena.report import sentences
 from arena.report.terminal.console import plain_console
-from arena.report.terminal.drawing import as_text, coloured, draw
+from arena.report.terminal.drawing import as_text, coloured, draw, key_to
 from arena.store.database import Database
-from arena.text import count
 
 
 def print_replay(database: Database, record: Record) -> None:
@@ -24,19 +23,13 @@ def print_replay(database: Database, record: Record) -> None:
     )
     console.print(title, style="bold")
     console.print(Text("Deal: ") + coloured(game, record.deal))
-    if (legend := display_of(game).legend) and record.hands:
-        console.print(legend, style="dim")
-    for step in annotated_moves(game, record):
-        before, after = step.before, step.after
-        if not before.history:
-            console.print(f"\nHand {before.hand_number}", style="bold")
-            console.print(_indented(draw(before, names)))
+    if record.hands:
+        console.print(Padding(key_to(game), (1, 0, 0, 0), expand=False))
+    for step in annotated_moves(game, record, names):
+        if not step.before.history:
+            console.print(f"\n{display_of(game).opening(step.before, names)}", style="bold")
+            console.print(_indented(draw(step.before, names), below=1))
         _print_step(step, names, console)
-        if after.is_over:
-            scores = ", ".join(
-                f"{name} {score}" for name, score in zip(names, after.scores, strict=True)
-            )
-            console.print(f"Hand {after.hand_number} ends: {scores}", style="bold")
     console.print()
     for line in sentences.match_result(record, names):
         console.print(line, style="bold", soft_wrap=True)
@@ -47,16 +40,23 @@ def _print_step(step: AnnotatedMove, names: list[str], console: Console) -> None
     line = Text(f"{len(after.history):3}. {names[before.player]:{max(map(len, names))}}  ")
     if table := display_of(after.game).draw_in_one_line(after):
         others = " ".join(str(move) for move in before.legal_moves if move != step.move)
-        line += Text.assemble((f"{step.move!s:>4}", "bold"), f"  {step.reason.words:11}  ")
+        line += Text.assemble((f"{step.move!s:>4}", "bold"), f"  {step.reason.words:15}  ")
         line.append(f"{f'(or {others})' if others else '(forced)':9}  ", "dim")
-        console.print(line + as_text(table))
+        if len(line) + len(as_text(table)) <= console.width:
+            console.print(line + as_text(table))
+        else:
+            line.rstrip()
+            console.print(line, _indented(as_text(table)))
     else:
-        console.print(line + coloured(after.game, f"{step.move}  {step.reason.words}"))
-        console.print(_indented(draw(after, names)))
+        console.print(line + coloured(after.game, str(step.move)))
+        if step.reason.words:
+            console.print(_indented(coloured(after.game, step.reason.words)))
+        console.print(_indented(draw(after, names), below=1))
     if step.mistake:
-        cost, better = count(step.mistake.cost, "point"), step.mistake.better
-        console.print(f"     ? mistake: gives away {cost}; {better} was better", style="yellow")
+        console.print(_indented(Text(step.mistake.words, "yellow")))
+    for remark in step.remarks:
+        console.print(_indented(Text(remark, "bold" if after.is_over else "")))
 
 
-def _indented(drawing: Text) -> Padding:
-    return Padding(drawing, (0, 0, 1, 5), expand=False)
+def _indented(text: Text, below: int = 0) -> Padding:
+    return Padding(text, (0, 0, below, 5), expand=False)
