@@ -1,5 +1,6 @@
 """A match as frames for the page to draw. The page knows no rule."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from arena.analysis.annotated_moves import annotated_moves
@@ -17,23 +18,34 @@ def replay_of(database: Database, record: Record) -> dict[str, Any]:
     state, frames = None, []
     for step in annotated_moves(game, record, names):
         if not step.before.history:
-            frames.append(_frame(step.before))
+            frames.append(_opening(step.before, names))
         state = step.after
         frame = _frame(state) | {"by": step.before.player, "move": str(step.move)}
         frame |= {"why": step.reason.words, "from": step.reason.places}
+        if step.remarks:
+            frame["remarks"] = " ".join(step.remarks)
         if step.mistake:
-            frame["mistake"] = step.mistake
+            frame["mistake"] = step.mistake.words
         frames.append(frame)
     # A forfeit on a hand's first move still has a position to show.
     if state is None or (record.faults and carry_on(state) is not state):
-        frames.append(_frame(carry_on(state or game.start(record.deal))))
+        frames.append(_opening(carry_on(state or game.start(record.deal)), names))
     return {
+        "match": record.match,
         "game": game.name,
         "round": record.round,
         "players": names,
         "result": " ".join(sentences.match_result(record, names)),
         "frames": frames,
     }
+
+
+def key_of(game: str) -> list[tuple[str, str]]:
+    return list(display_of(load_game(game)).key().items())
+
+
+def _opening(state: State, names: Sequence[str]) -> dict[str, Any]:
+    return _frame(state) | {"remarks": display_of(state.game).opening(state, names)}
 
 
 def _frame(state: State) -> dict[str, Any]:

@@ -8,73 +8,105 @@ from markupsafe import Markup
 from arena.analysis.summary import Summary
 from arena.errors import ArenaError
 from arena.referee.record import Record
-from arena.report.html.frames import replay_of
+from arena.report.html.frames import key_of, replay_of
 from arena.report.html.game_view import GameView
-from arena.report.html.rendering import render, script_json
+from arena.report.html.ranking_table import RankingTable, columns
+from arena.report.html.rendering import render
+from arena.report.html.script_data import script_json
 from arena.store.database import Database
 from arena.text import count
 
-LARGEST_PAGE = 4_800_000
-_LARGEST_TABLES = 3_500_000
-_MOST_REPLAYS = 400
-_MOST_CELLS = 15_000
+LARGEST_PAGE = 4_800_000  # the styles, scripts and keys come on top
+_LARGEST_TABLES = 3_800_000
+_MOST_FRAMES = 14_000  # of all replays together, which bounds the time to make them
+_FRAMES_TO_FETCH = 3  # what reading a match costs, even one with no moves
+_MOST_CELLS = 15_000  # of all grids together
+_DRAWN_ROWS = 100  # of one ranking
+_MOST_ROWS = 18_000  # of all rankings together
 
 
 def report_page(database: Database, summary: Summary, *, with_replays: bool = True) -> str:
-    detailed = int((_MOST_CELLS / max(len(summary.games), 1)) ** 0.5)
+    rows = sum(len(game.ranking) for game in summary.games)
+    # A long ranking leaves less room for the grids.
+    cells = _MOST_CELLS // (1 + rows // 3000) // max(len(summary.games), 1)
+    detailed, listed = max(int(cells**0.5), 1), _MOST_ROWS // (len(summary.games) + 1)
     while True:
-        games = [GameView(summary, game, detailed) for game in summary.games]
-        body = render("report.html", summary=summary, games=games)
-        pairs = script_json(
-            [
-                {"bots": [bot.row.bot for bot in game.bots], "pairs": game.pair_matches()}
-                for game in games
-            ]
-        )
-        size = len(body.encode()) + len(pairs)
-        if size < _LARGEST_TABLES or detailed < 2:
+        games = [GameView(summary, game, detailed, listed) for game in summary.games]
+        body, lists = _tables(database, summary, games, listed)
+        size = len(body.encode()) + len(lists)
+        if size < _LARGEST_TABLES or listed < 2:
             break
-        detailed = detailed * 2 // 3
-    wanted = chain.from_iterable(zip_longest(*(game.wanted_replays() for game in games)))
-    replays = _replays(database, filter(None, wanted), LARGEST_PAGE - size if with_replays else 0)
+        if detailed > 8:
+            detailed //= 2
+        else:
+            detailed, listed = min(detailed, listed // 2), listed // 2
+    in_turns = chain.from_iterable(zip_longest(*(game.wanted_replays() for game in games)))
+    wanted = filter(None, in_turns if with_replays else ())
     title = ", ".join(summary.settings.games) if len(games) < 3 else count(len(games), "game")
     return render(
         "page.html",
         title=f"Arena results: {title}",
-        body=Markup(body),
-        replays=replays,
-        pairs=pairs,
+        body=body,
+        lists=lists,
+        replays=_replays(database, wanted, LARGEST_PAGE - size),
     )
 
 
 def replay_page(database: Database, record: Record) -> str:
-    replays = Markup('{"%d":%s}') % (record.match, script_json(replay_of(database, record)))
-    return render(
-        "page.html",
-        title=f"Arena: match {record.match}",
-        body=None,
-        replays=replays,
-        pairs=script_json([]),
-    )
+    replay = replay_of(database, record)
+    title = f"Arena: match {record.match}"
+    return render("replay.html", title=title, replay=replay, key=key_of(replay["game"]))
 
 
 def notebook_table(summary: Summary) -> str:
     return render("notebook.html", summary=summary)
 
 
+def _tables(
+    database: Database, summary: Summary, games: list[GameView], listed: int
+) -> tuple[Markup, Markup]:
+    """The page's body, and the data behind its lists."""
+    names = {entry.name: number for number, entry in enumerate(summary.entries)}
+    playing = {bot for game in summary.games for bot in game.tally.entrants}
+    body = render(
+        "report.html",
+        summary=summary,
+        games=games,
+        names=list(names),
+        idle=[entry for bot, entry in enumerate(summary.entries) if bot not in playing],
+        listed=listed,
+        columns=columns(summary.by),
+        table_of=lambda ranking: RankingTable(ranking, summary.by, names, _DRAWN_ROWS, listed),
+    )
+    last = database.last_match()
+    lists = {
+        "games": [game.lists(names) for game in games],
+        "overall": [names[row.bot] for row in (summary.overall or [])[:listed]],
+        "lastMatch": last,
+        "hasGaps": last != database.count(),
+    }
+    return Markup(body), script_json(lists)
+
+
 def _replays(database: Database, wanted: Iterator[int], room: int) -> Markup:
-    embedded: dict[int, Markup] = {}
+    """As many as fit, and the keys to their rule sets."""
+    embedded: dict[int, str] = {}
+    games, frames = set(), 0
     for number in wanted:
         if number in embedded:
             continue
+        frames += _FRAMES_TO_FETCH
+        if frames > _MOST_FRAMES:
+            break
         try:
-            replay = script_json(replay_of(database, database.record(number)))
+            replay = replay_of(database, database.record(number))
         except ArenaError:  # a plug-in's run still has a report once the plug-in is gone
             continue
-        room -= len(replay) + 16
-        if room < 0 or len(embedded) == _MOST_REPLAYS:
+        text = f'"{number}":' + str(script_json(replay))
+        room, frames = room - len(text) - 1, frames + len(replay["frames"])
+        if room < 0:
             break
-        embedded[number] = replay
-    return Markup(
-        "{" + ",".join(f'"{number}":{replay}' for number, replay in embedded.items()) + "}"
-    )
+        embedded[number] = text
+        games.add(replay["game"])
+    keys = script_json({game: key_of(game) for game in sorted(games)})
+    return Markup(f'{{"keys":{keys},"replays":{{{",".join(embedded.values())}}}}}')

@@ -1,6 +1,5 @@
 """The templates, with what they may use. Everything that goes into one is escaped."""
 
-import json
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -9,15 +8,9 @@ import jinja2
 from markupsafe import Markup
 
 from arena.report import sentences
-from arena.report.html import charts
+from arena.report.html import ranking_table
+from arena.report.html.script_data import script_json
 from arena.text import count, duration
-
-_LISTED_OPPONENTS = 24  # in a larger field, a bot's row of the grid is its record by opponent
-
-
-def script_json(value: object) -> Markup:
-    """Safe inside a script element, which only a "<" could end or confuse."""
-    return Markup(json.dumps(value, separators=(",", ":")).replace("<", "\\u003c"))
 
 
 def _asset(name: str) -> Markup:
@@ -41,12 +34,13 @@ def _environment() -> jinja2.Environment:
         signed=sentences.signed,
         duration=duration,
         count=count,
+        json=script_json,
     )
     environment.globals.update(
         sentences=sentences,
         asset=_asset,
-        elo_scale=charts.elo_scale,
-        LISTED_OPPONENTS=_LISTED_OPPONENTS,
+        place_in_words=ranking_table.place_in_words,
+        HOUSE_HELP=ranking_table.HOUSE_HELP,
     )
     return environment
 

@@ -1,148 +1,130 @@
-"""Drives report.html in a real browser."""
+"""Drives the report's tables, lists and addresses in a real browser."""
 
-import os
-import shutil
+import re
 
 import pytest
-from support import FIRST, RANDOM, Shell
 
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
-BROWSER = os.environ.get("ARENA_BROWSER") or next(filter(None, map(shutil.which, BROWSERS)), None)
-HOSTILE = "<img src=x onerror=alert(1)>"
-pytestmark = [
-    pytest.mark.skipif(not BROWSER, reason="no Chromium found: install it, or set ARENA_BROWSER"),
-    pytest.mark.xdist_group("browser"),
-]
+expect = pytest.importorskip("playwright.sync_api").expect
+pytestmark = pytest.mark.xdist_group("browser")
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=BROWSER)
-
-
-@pytest.fixture(scope="module")
-def contest(tmp_path_factory):
-    sh = Shell(tmp_path_factory.mktemp("contest"))
-    sh.write(f"bots/{HOSTILE}.py", FIRST)
-    sh.write("bots/shouts.py", "def play(state):\n    raise ValueError('</script><!--<script>')")
-    sh(
-        "run bots greedy random --game playoff-match --game combination-turnover "
-        "--rounds 12 --seed 1 --out run"
-    )
-    return sh
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a file, and afterwards checks that it made no error, no alert and no request."""
-    complaints, contexts = [], []
-
-    def open_file(path, fragment="", **options):
-        contexts.append(browser.new_context(**options))
-        page = contexts[-1].new_page()
-        page.on("console", lambda message: complaints.append(message.text))
-        page.on("pageerror", lambda error: complaints.append(error.message))
-        page.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
-        page.on(
-            "request",
-            lambda request: request.url.startswith(path.as_uri()) or complaints.append(request.url),
-        )
-        page.goto(path.as_uri() + fragment)
-        return page
-
-    yield open_file
-    for context in contexts:
-        context.close()
-    assert complaints == []
-
-
-def totals_shown(page):
-    return [int(text) for text in page.locator("#scores tbody td:last-child").all_inner_texts()]
-
-
-def totals(match):
-    return [sum(hand["scores"][seat] for hand in match["hands"]) for seat in (0, 1)]
-
-
-def test_the_ranking_sorts(contest, visit):
-    page = visit(contest.folder / "run/report.html")
+def test_a_sorted_ranking_names_the_neighbour_that_it_means(contest, report, visit):
+    page = visit(report)
     expect(page.locator("h1")).to_contain_text("greedy")
-    table = page.locator("#game-0 .ranking")
+    table = page.locator("#game-1 .ranking")
+    ranked = table.locator("bdi").all_inner_texts()
+    expect(table.locator(".close-call").first).to_have_css("border-bottom-style", "dashed")
     table.get_by_role("button", name="Forfeits").click()
     expect(table.locator("tbody th").first).to_have_text("shouts")
     table.get_by_role("button", name="Bot").press("Enter")
-    expect(table.locator("tbody th").first).to_have_text(HOSTILE)
+    expect(table.locator("tbody th").first).to_have_text("<img src=x onerror=alert(1)>")
+    expect(table.locator(".close-call").first).not_to_have_css("border-bottom-style", "dashed")
+    leader = table.locator("tr", has=page.locator("bdi", has_text=ranked[0]))
+    expect(leader.locator(".above small")).to_have_text(ranked[1])
+    table.get_by_role("button", name="#").click()
+    expect(leader.locator(".above small")).to_be_hidden()
 
 
-@pytest.mark.parametrize("game", [0, 1])
-def test_a_cell_leads_to_a_replay_that_steps_to_the_true_score(contest, visit, game):
-    page = visit(contest.folder / "run/report.html")
-    page.locator(f"#game-{game} .grid a").first.click()
-    page.locator("#pair a").last.click()
-    expect(page.locator("#viewer")).to_be_visible()
-    match = contest.matches("run")[int(page.url.split("#match-")[1]) - 1]
-    moves = [move for hand in match["hands"] for move in hand["moves"]]
-    assert totals_shown(page) == [0, 0]
-    page.get_by_label("Next move").click()
-    expect(page.locator("#caption b")).to_have_text(moves[0])
-    assert page.locator("#felt .cause").count() >= 1 == page.locator("#felt .placed").count()
-    for _ in moves:
-        page.keyboard.press("ArrowRight")
-    assert totals_shown(page) == totals(match)
-    expect(page.locator("#caption")).to_contain_text("wins")
-    page.locator("#slider").fill("0")
-    assert totals_shown(page) == [0, 0]
-    page.keyboard.press("Escape")
-    page.wait_for_url("**#-")
-    page.locator(f"#game-{game} .grid a").first.click()
-    expect(page.locator("#pair")).to_be_visible()
+def test_each_side_of_a_pair_is_offered_its_widest_win(contest, report, visit):
+    widest = {}
+    for match in contest.matches("run"):
+        if match["game"] == "playoff-match" and not match["faults"]:
+            totals = [sum(hand["scores"][seat] for hand in match["hands"]) for seat in (0, 1)]
+            (low, loser), (high, winner) = sorted(zip(totals, match["players"], strict=True))
+            if high - low > widest.get((winner, loser), (0,))[0]:
+                widest[winner, loser] = high - low, match["match"]
+    ranks = {name: row["rank"] for name, row in contest.ranking("run").items()}
+    assert any(ranks[winner] > ranks[loser] for winner, loser in widest)
+    page = visit(report)
+    for (winner, loser), (_, number) in widest.items():
+        page.goto(f"{report.as_uri()}#pair-0-{ranks[loser]}-{ranks[winner]}")
+        link = page.get_by_role("link", name=f"Widest win for {winner}")
+        expect(link).to_have_attribute("href", f"#match-{number}")
 
 
-def test_a_worst_move_has_a_link_of_its_own(contest, visit):
-    blunder = contest.report("run")["games"][0]["mistakes"]["bots"][2]["worst_moves"][0]
+def test_closing_goes_back_to_the_list_and_leaves_no_dead_step(report, visit):
+    page = visit(report, "#reading")
+    page.get_by_role("navigation").get_by_role("link", name="playoff-match").click()
+    for close in (lambda: page.keyboard.press("Escape"), page.go_back):
+        page.locator("#game-0 .grid a").first.click()
+        scrolled = page.evaluate("scrollY")
+        page.locator("#list a").first.click()
+        page.get_by_label("Next move").click()
+        expect(page).to_have_url(re.compile(r"#match-\d+-1-1$"))
+        close()
+        expect(page).to_have_url(re.compile("#pair-0-1-2$"))
+        expect(page.locator("#replay")).to_be_hidden()
+        expect(page.locator("#list a").first).to_be_focused()
+        page.locator("#list").get_by_label("Close").click()
+        expect(page).to_have_url(re.compile("#game-0$"))
+        assert page.evaluate("scrollY") == scrolled
+    page.go_back()
+    expect(page).to_have_url(re.compile("#reading$"))
+
+
+def test_a_worst_move_has_a_link_that_closes_onto_the_report(contest, report, visit):
+    bots = contest.report("run")["games"][0]["mistakes"]["bots"]
+    blunder = next(bot for bot in bots if bot["bot"] == "random")["worst_moves"][0]
     fragment = f"#match-{blunder['match']}-{blunder['hand']}-{blunder['move_number']}"
-    page = visit(contest.folder / "run/report.html", fragment)
+    page = visit(report, fragment)
     assert page.locator(f'.bots a[href="{fragment}"]').count() == 1
-    expect(page.locator("#caption")).to_contain_text(
+    expect(page.locator(".caption")).to_contain_text(
         f"{blunder['better']} was {blunder['cost']} points better"
     )
+    page.keyboard.press("Escape")
+    expect(page).to_have_url(report.as_uri())
 
 
-def test_a_forfeit_stays_text(contest, visit):
-    page = visit(contest.folder / "run/report.html")
-    page.locator("#game-0 .ranking").get_by_role("link", name="shouts").click()
+def test_a_match_that_does_not_exist_is_told_from_one_that_is_left_out(contest, report, visit):
+    last = len(contest.matches("run"))
+    page = visit(report, f"#match-{last + 1}")
+    expect(page.locator("#list")).to_contain_text(f"no match {last + 1}. Its matches go from 1 to")
+    page.goto(f"{report.as_uri()}#match-{last}")
+    expect(page.locator("#list")).to_contain_text(f"arena replay --match {last}")
+
+
+def test_a_count_of_forfeits_leads_to_their_cause_which_stays_text(report, visit):
+    page = visit(report)
+    page.locator("#overall .forfeits a").click()
+    page.locator("#list").get_by_role("link", name="forfeited").first.click()
     details = page.locator("details[open]")
+    expect(details.get_by_role("heading", name="Forfeits")).to_be_in_viewport()
     expect(details).to_contain_text("</script><!--<script> (shouts.py, line 2)")
     details.get_by_role("link", name="match").click()
-    expect(page.locator("#caption")).to_contain_text("shouts forfeits")
+    expect(page.locator(".caption")).to_contain_text("shouts forfeits")
 
 
-def test_the_tables_read_without_javascript_and_fit_a_phone(contest, visit):
-    phone = {"width": 360, "height": 740}
-    page = visit(contest.folder / "run/report.html", java_script_enabled=False, viewport=phone)
-    expect(page.locator("#game-1 .ranking tbody tr")).to_have_count(4)
+def test_the_overall_table_leads_to_each_game_and_the_way_between_stays_in_view(report, visit):
+    page = visit(report)
+    expect(page.get_by_role("heading", name="Overall ranking")).to_be_in_viewport()
+    page.locator("#overall").get_by_role("link", name="greedy").click()
+    page.get_by_role("link", name="combination-turnover: number 1").click()
+    place = page.locator("#game-1 details[open] .place")
+    expect(place).to_contain_text("greedy is number 1 of 4")
+    expect(place).to_be_in_viewport()
+    expect(page.locator("nav [aria-current=true]")).to_have_text("combination-turnover")
+    expect(page.locator("nav")).to_be_in_viewport()
+
+
+def test_the_help_has_every_column_and_an_idle_bot_is_told_so(report, visit):
+    page = visit(report)
+    titles = page.locator("#game-0 .ranking thead th").evaluate_all(
+        "cells => cells.map(cell => cell.firstChild.textContent)"
+    )
+    assert {*titles, "house"} <= set(page.locator("#reading dt").all_inner_texts())
+    expect(page.locator("#idle")).to_contain_text("absent entered no game")
+
+
+def test_a_phone_shows_the_plain_columns_and_keeps_names_by_their_figures(report, visit):
+    page = visit(
+        report, "#game-1", java_script_enabled=False, viewport={"width": 375, "height": 553}
+    )
+    table = page.locator("#game-1 .ranking")
+    expect(table.locator("tbody tr")).to_have_count(4)
     expect(page.locator("#game-1 .grid a")).to_have_count(12)
-    assert page.evaluate("document.documentElement.scrollWidth") <= phone["width"]
-
-
-def test_any_match_makes_a_page_and_a_plugin_shows_its_printed_state(sh, plugin, visit):
-    sh("run grabber random --game pebbles --rounds 3")
-    page = visit(sh.write("one.html", sh("replay --match 3 --format html").stdout))
-    match = sh.matches()[2]
-    expect(page.locator("#felt pre")).to_contain_text(f"({match['deal']} left)")
-    page.get_by_label("Last position").click()
-    assert totals_shown(page) == totals(match)
-
-
-def test_a_hundred_bots_fit_in_five_megabytes(sh, visit):
-    for number in range(100):
-        sh.write(f"bots/entry number {number}.py", RANDOM)
-    sh("run bots --game playoff --game playoff-match --rounds 1 --out run")
-    assert (sh.folder / "run/report.html").stat().st_size < 5_000_000
-    page = visit(sh.folder / "run/report.html")
-    expect(page.locator("#game-0 .ranking tbody tr")).to_have_count(100)
-    page.locator("#game-0 .grid a").last.click()
-    expect(page.locator("#pair")).to_contain_text("arena replay --match")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    for title in ("Could rank", "Above next", "Points"):
+        expect(table.locator(f"[data-title='{title}']")).to_be_in_viewport(ratio=0.99)
+    table.evaluate("table => table.parentNode.scrollLeft = 9999")
+    expect(table.locator("tbody .plot").first).to_be_in_viewport(ratio=0.9)
+    expect(table.locator("tbody th").first).to_be_in_viewport(ratio=0.99)

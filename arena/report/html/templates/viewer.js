@@ -1,144 +1,183 @@
-// The replay viewer. It draws the frames that it is given, and knows no rule.
+"use strict";
+// The replay viewer, for the markup of viewer.html. Needs dom.js and board.js.
 
-const byId = (id) => document.getElementById(id);
+const MOVE_PAUSE = 1400; // milliseconds
+const REMARK_PAUSE = 3600;
+const ADDRESS_PAUSE = 120; // browsers refuse an address that changes too often
 
-// Strings become text nodes, so nothing from a bot is ever read as HTML.
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  if (className) made.className = className;
-  made.append(...children);
-  return made;
+// The match, hand and move in an address such as #match-12-2-5, or null.
+function readMatchAddress(hash) {
+  const found = hash.match(/^#match-(\d+)(?:-(\d+))?(?:-(\d+))?$/);
+  return found && { match: Number(found[1]), hand: Number(found[2] ?? 1), move: Number(found[3] ?? 0) };
 }
 
-const SUITS = { R: ["♥\uFE0E", "red"], B: ["♠\uFE0E", "black"] };
-const PLAYOFF_SUITS = [SUITS.R, SUITS.B];
-const STARTER_SUIT = ["♣\uFE0E", "black"];
-
-function card(value, [suit, colour]) {
-  const face = element("span", `card ${colour}`, String(value));
-  face.dataset.suit = suit;
-  face.setAttribute("role", "img");
-  face.setAttribute("aria-label", `${colour} ${value}`);
-  return face;
-}
-
-const namedCard = (name) => card(name.slice(0, -1), SUITS[name.slice(-1)]);
-
-function mark(face, frame, place) {
-  face.classList.toggle("cause", Boolean(frame.from?.includes(place)));
-  face.classList.toggle("placed", frame.at === place);
-  return face;
-}
-
-function drawRow(frames, index) {
-  const frame = frames[index];
-  const playedBy = [];
-  for (const earlier of frames.slice(0, index + 1)) {
-    if (earlier.hand === frame.hand && "at" in earlier) playedBy[earlier.at] = earlier.by;
+class Viewer {
+  constructor(root) {
+    this.root = root;
+    const actions = {
+      first: () => this.go(0),
+      previous: () => this.go(this.index - 1),
+      next: () => this.go(this.index + 1),
+      last: () => this.go(this.last),
+      play: () => (this.playing ? this.pause() : this.play()),
+      mistake: () => this.go(this.mistakes.find((index) => index > this.index) ?? this.mistakes[0]),
+      rules: () => this.showKey(!root.classList.contains("key-open")),
+      copy: () => this.copyLink(),
+    };
+    for (const [name, action] of Object.entries(actions)) this.part(name).addEventListener("click", action);
+    this.part("slider").addEventListener("input", (event) => this.go(Number(event.target.value)));
+    this.part("felt").addEventListener("click", ({ target }) => {
+      const pile = target.closest(".pile[aria-expanded=false]");
+      if (pile) this.pause();
+      this.showPile(pile);
+    });
+    const keys = { Home: actions.first, ArrowLeft: actions.previous, ArrowRight: actions.next, End: actions.last };
+    document.addEventListener("keydown", (event) => {
+      if (event.altKey || event.metaKey || event.ctrlKey || !root.offsetHeight) return;
+      if (event.target.matches("textarea, select, input:not([type=range])")) return;
+      if (event.key in keys) keys[event.key]();
+      else if (event.key === " " && !event.target.matches("button, summary")) actions.play();
+      else if (event.key === "Escape" && root.classList.contains("key-open")) this.showKey(false);
+      else if (event.key === "Escape" && !this.part("open-pile").hidden) this.showPile(null);
+      else return;
+      event.preventDefault();
+    });
   }
-  const cards = frame.row.map((value, place) =>
-    mark(card(value, PLAYOFF_SUITS[playedBy[place]] ?? STARTER_SUIT), frame, place));
-  return element("div", "cards row", ...cards);
-}
 
-function drawLayout(frame) {
-  const layout = element("div", "layout", ...[" ", ..."abcd"].map((name) => element("small", "", name)));
-  frame.piles.split("/").forEach((text, place) => {
-    const pile = text.split(" ");
-    const faceDown = frame.down?.includes(place);
-    const face = faceDown ? element("span", "card back") : namedCard(pile.at(-1));
-    face.title = faceDown ? "Face down" : `From the top: ${[...pile].reverse().join(", ")}`;
-    if (pile.length > 1) {
-      face.classList.add("pile");
-      face.append(element("i", "", String(pile.length)));
+  part(name) {
+    return this.root.querySelector(`[data-part=${name}]`);
+  }
+
+  // `key` is the rule set's terms and their meanings.
+  load(replay, key, { hand = 1, move = 0 } = {}) {
+    this.stop();
+    this.replay = replay;
+    const { players, frames } = replay;
+    this.last = frames.length - 1;
+    this.mistakes = frames.flatMap((frame, index) => (frame.mistake ? [index] : []));
+    this.part("title").textContent = `${players[0]} against ${players[1]}`;
+    this.part("slider").max = this.last;
+    this.part("mistake").hidden = !this.mistakes.length;
+    this.part("marks").replaceChildren(...this.mistakes.map((index) => {
+      const dot = element("i");
+      dot.style.left = `${(100 * index) / this.last}%`;
+      return dot;
+    }));
+    this.part("terms").replaceChildren(...[...key, ...keyToMarks(frames[0])]
+      .flatMap(([term, meaning]) => [element("dt", "", term), element("dd", "", meaning)]));
+    this.part("transcript").replaceChildren(...frames.map((_, index) => element("li", "", ...this.caption(index))));
+    this.showKey(false);
+    const start = frames.findIndex((frame) => frame.hand === hand);
+    this.show(start < 0 ? 0 : start + move);
+  }
+
+  // Before the viewer is hidden: it must not go on moving, or change the address.
+  stop() {
+    this.pause();
+    clearTimeout(this.addressTimer);
+    this.addressTimer = null;
+  }
+
+  go(index) {
+    this.pause();
+    this.moveTo(index);
+  }
+
+  moveTo(index) {
+    this.showKey(false);
+    this.show(index);
+    this.addressTimer ??= setTimeout(() => {
+      this.addressTimer = null;
+      history.replaceState(history.state, "", this.address());
+    }, ADDRESS_PAUSE);
+  }
+
+  play() {
+    this.moveTo(this.index === this.last && !this.playing ? 0 : this.index + 1);
+    if (this.index === this.last) return this.pause();
+    const frame = this.replay.frames[this.index];
+    this.playing = setTimeout(() => this.play(), frame.remarks || frame.mistake ? REMARK_PAUSE : MOVE_PAUSE);
+    this.part("play").textContent = "Pause";
+  }
+
+  pause() {
+    clearTimeout(this.playing);
+    this.playing = null;
+    this.part("play").textContent = "Play";
+  }
+
+  position() {
+    const { frames } = this.replay;
+    const { hand } = frames[this.index];
+    return { hand, move: this.index - frames.findIndex((frame) => frame.hand === hand) };
+  }
+
+  address() {
+    const { hand, move } = this.position();
+    return new URL(`#match-${this.replay.match}-${hand}-${move}`, location.href).href;
+  }
+
+  async copyLink() {
+    const box = this.part("address");
+    try {
+      await navigator.clipboard.writeText(this.address());
+    } catch {
+      // Over plain HTTP there is no clipboard object. Failing the old way too, the link stays selected.
+      Object.assign(box, { value: this.address(), hidden: false }).select();
+      if (!document.execCommand("copy")) return;
+      box.hidden = true;
+      this.part("copy").focus();
     }
-    if (place % 4 === 0) layout.append(element("small", "", String(place / 4 + 1)));
-    layout.append(mark(face, frame, place));
-  });
-  return layout;
-}
-
-function drawSeat(replay, frame, seat) {
-  const label = element("div", "", element("b", "", replay.players[seat]));
-  const badge = (text, kind = "") => label.append(element("span", `badge ${kind}`, text));
-  if (frame.colours) badge(SUITS[frame.colours[seat]].join(" "));
-  if (frame.privileges) {
-    badge(frame.privileges[seat] ? "privilege" : "privilege spent", frame.privileges[seat] ? "" : "spent");
+    this.part("copy").textContent = "Copied";
   }
-  if (frame.next === seat) badge("to move", "turn");
-  const held = frame.row
-    ? frame.hands[seat].map((value) => card(value, PLAYOFF_SUITS[seat]))
-    : frame.hands[seat].split(" ").filter(Boolean).map(namedCard);
-  return element("div", "seat", label, element("div", "cards", ...held));
-}
 
-function drawScores(replay, frame) {
-  const headings = ["", "Hand 1", "Hand 2", "Total"].map((text) => element("th", "", text));
-  const rows = replay.players.map((name, seat) => {
-    const hands = frame.earlier ? [frame.earlier[seat], frame.scores[seat]] : [frame.scores[seat], "–"];
-    const total = frame.scores[seat] + (frame.earlier?.[seat] ?? 0);
-    const cells = [...hands, total].map((points) => element("td", "", String(points)));
-    return element("tr", "", element("th", "name", name), ...cells);
-  });
-  return [element("thead", "", element("tr", "", ...headings)), element("tbody", "", ...rows)];
-}
-
-function caption(replay, frame, isLast) {
-  const parts = frame.move
-    ? [`${replay.players[frame.by]} plays `, element("b", "", frame.move), frame.why ? `: ${frame.why}. ` : ". "]
-    : [`Hand ${frame.hand} begins. `];
-  if (frame.mistake) {
-    const [cost, better] = frame.mistake;
-    parts.push(element("span", "bad", `Mistake: ${better} was ${cost} point${cost === 1 ? "" : "s"} better. `));
+  showKey(open) {
+    if (open) this.pause();
+    this.root.classList.toggle("key-open", open);
+    this.part("rules").setAttribute("aria-expanded", open);
   }
-  if (isLast) parts.push(element("b", "", replay.result));
-  else if (!("next" in frame)) parts.push(`Hand ${frame.hand} is over.`);
-  return parts;
-}
 
-const viewer = {
-  replays: JSON.parse(byId("replay-data").textContent),
-
-  open(number, hand, move) {
-    this.number = number;
-    this.replay = this.replays[number];
-    const { players, frames } = this.replay;
-    byId("viewer-title").textContent = `${players[0]} against ${players[1]}`;
-    byId("key").textContent = frames[0].text ? "" : "Dashed cards made the move legal.";
-    byId("slider").max = frames.length - 1;
-    this.show(Math.max(frames.findIndex((frame) => frame.hand === hand), 0) + move);
-    if (!byId("viewer").open) byId("viewer").showModal();
-  },
+  showPile(button) {
+    for (const pile of this.root.querySelectorAll(".pile")) pile.setAttribute("aria-expanded", pile === button);
+    const cards = button ? drawOpenPile(this.replay.frames[this.index], Number(button.dataset.place)) : [];
+    this.part("open-pile").replaceChildren(...cards);
+    this.part("open-pile").hidden = !button;
+  }
 
   show(wanted) {
     const { replay } = this;
-    const last = replay.frames.length - 1;
-    const index = (this.index = Math.min(Math.max(wanted, 0), last));
-    const frame = replay.frames[index];
-    const move = index - replay.frames.findIndex((other) => other.hand === frame.hand);
-    const table = () => (frame.row ? drawRow(replay.frames, index) : drawLayout(frame));
-    byId("felt").replaceChildren(...("text" in frame
-      ? [element("pre", "", frame.text)]
-      : [drawSeat(replay, frame, 0), table(), drawSeat(replay, frame, 1)]));
-    byId("caption").replaceChildren(...caption(replay, frame, index === last));
-    byId("scores").replaceChildren(...drawScores(replay, frame));
-    byId("viewer-about").textContent =
-      `Match ${this.number} · ${replay.game} · round ${replay.round} · hand ${frame.hand}, move ${move}`;
-    byId("permalink").href = `#match-${this.number}-${frame.hand}-${move}`;
-    byId("slider").value = index;
-    for (const id of ["first", "previous"]) byId(id).setAttribute("aria-disabled", index === 0);
-    for (const id of ["next", "last"]) byId(id).setAttribute("aria-disabled", index === last);
-  },
-};
+    const index = (this.index = Math.min(Math.max(wanted, 0), this.last));
+    const { hand, move } = this.position();
+    if (this.part("board").contains(document.activeElement)) this.part("slider").focus();
+    this.part("board").replaceChildren(...drawBoard(replay, index));
+    this.showPile(null);
+    this.part("caption").replaceChildren(...this.caption(index));
+    this.part("caption").scrollTop = 0;
+    this.part("scores").replaceChildren(...replay.players.map((_, seat) => this.scoreRow(seat)));
+    this.part("about").textContent = `Hand ${hand}, move ${move} · ${replay.game} · match ${replay.match}, round ${replay.round}`;
+    this.part("slider").value = index;
+    this.part("slider").setAttribute("aria-valuetext", `Hand ${hand}, move ${move}`);
+    this.part("copy").textContent = "Copy link";
+    this.part("address").hidden = true;
+    for (const name of ["first", "previous"]) this.part(name).setAttribute("aria-disabled", index === 0);
+    for (const name of ["next", "last"]) this.part(name).setAttribute("aria-disabled", index === this.last);
+  }
 
-for (const [id, key, step] of [
-  ["first", "Home", -Infinity], ["previous", "ArrowLeft", -1], ["next", "ArrowRight", 1], ["last", "End", Infinity],
-]) {
-  byId(id).addEventListener("click", () => viewer.show(viewer.index + step));
-  document.addEventListener("keydown", (event) => {
-    if (event.key !== key || event.altKey || event.metaKey || !byId("viewer").open) return;
-    event.preventDefault();
-    viewer.show(viewer.index + step);
-  });
+  scoreRow(seat) {
+    const { scores, earlier } = this.replay.frames[this.index];
+    const hands = earlier ? [earlier[seat], scores[seat]] : [scores[seat], "–"];
+    const cells = [...hands, scores[seat] + (earlier?.[seat] ?? 0)].map((points) => element("td", "", String(points)));
+    return element("tr", "", element("th", "", this.replay.players[seat]), ...cells);
+  }
+
+  caption(index) {
+    const { players, frames, result } = this.replay;
+    const { by, move, why, mistake, remarks } = frames[index];
+    const played = [`${players[by]} plays `, element("b", "move", move), why ? `: ${why}. ` : ". "];
+    return [
+      index === this.last && element("p", "result", result),
+      move && element("p", "", ...played, element("span", "bad", mistake ?? "")),
+      remarks && element("p", move ? "remarks" : "", remarks),
+    ].filter(Boolean);
+  }
 }
-byId("slider").addEventListener("input", (event) => viewer.show(Number(event.target.value)));

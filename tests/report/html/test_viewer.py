@@ -1,0 +1,162 @@
+"""Drives the replay viewer in a real browser."""
+
+import re
+
+import pytest
+
+expect = pytest.importorskip("playwright.sync_api").expect
+pytestmark = pytest.mark.xdist_group("browser")
+
+
+@pytest.fixture(scope="module")
+def matches(contest):
+    """For each game, a match that was played to its end."""
+    played = [match for match in contest.matches("run") if not match["faults"]]
+    return {match["game"].split("-")[0]: match for match in played}
+
+
+@pytest.fixture(scope="module")
+def lone(contest, matches):
+    return {
+        game: contest.write(
+            f"{game}.html", contest(f"replay run --match {match['match']} --format html").stdout
+        )
+        for game, match in matches.items()
+    }
+
+
+def part(page, name):
+    return page.locator(f"[data-part={name}]")
+
+
+def totals_shown(page):
+    return [int(text) for text in page.locator(".scores tbody td:last-child").all_inner_texts()]
+
+
+def totals(match):
+    return [sum(hand["scores"][seat] for hand in match["hands"]) for seat in (0, 1)]
+
+
+@pytest.mark.parametrize("game", ["playoff", "combination"])
+def test_a_replay_steps_to_the_true_score_in_the_terminals_words(
+    contest, matches, lone, visit, game
+):
+    page, match = visit(lone[game]), matches[game]
+    moves = [move for hand in match["hands"] for move in hand["moves"]]
+    assert totals_shown(page) == [0, 0]
+    page.get_by_label("Next move").click()
+    expect(page.locator(".caption .move")).to_have_text(moves[0])
+    assert page.locator(".felt .cause").count() >= 1 == page.locator(".felt .placed").count()
+    for _ in moves:
+        page.keyboard.press("ArrowRight")
+    assert totals_shown(page) == totals(match)
+    terminal = " ".join(contest(f"replay run --match {match['match']}").stdout.split())
+    said = page.locator(".transcript :is(.remarks, .bad, .result), .key dd:nth-of-type(-n+5)")
+    sentences = [text for text in said.all_text_contents() if text]
+    assert len(sentences) > 7 and all(text in terminal for text in sentences)
+
+
+@pytest.mark.parametrize("size", [(1366, 625), (375, 553), (844, 340)], ids=str)
+def test_board_scores_and_buttons_are_seen_together_and_next_stays_put(report, visit, size):
+    page = visit(report, viewport={"width": size[0], "height": size[1]})
+    for game in (0, 1):
+        page.goto(f"{report.as_uri()}#pair-{game}-1-2")
+        page.locator("#list a").first.click()
+        expect(page.locator(".viewer")).to_be_visible()
+        places, astray = page.evaluate("""() => {
+            const next = document.querySelector("[data-part=next]");
+            const places = new Set(), astray = [];
+            const within = (a, b) => a.top >= b.top && a.bottom <= b.bottom
+                && a.left >= b.left && a.right <= b.right;
+            const check = (selector, frame) => document.querySelectorAll(selector).forEach(
+                (each) => within(each.getBoundingClientRect(), frame) || astray.push(selector));
+            const screen = new DOMRect(0, 0, innerWidth, innerHeight);
+            for (let step = 0; step < 90; step++) {
+                places.add(JSON.stringify(next.getBoundingClientRect()));
+                check(".viewer :is(.card, .scores, .caption, .button)", screen);
+                const middle = document.querySelector(".middle").getBoundingClientRect();
+                check(".middle .card:not(.placed)", middle);
+                next.click();
+            }
+            return [places.size, astray];
+        }""")
+        assert (places, astray) == (1, [])
+
+
+def test_a_pile_and_the_key_open_to_touch_and_keyboard(report, visit):
+    phone = {"viewport": {"width": 375, "height": 553}, "has_touch": True, "is_mobile": True}
+    page = visit(report, "#pair-1-1-2", **phone)
+    page.locator("#list a").first.tap()
+    page.get_by_label("Last position").tap()
+    pile = page.locator(".pile:has(i)").first
+    for press in (pile.tap, lambda: pile.press("Enter")):
+        press()
+        expect(page.locator(".open-pile .card")).to_have_count(int(pile.locator("i").inner_text()))
+        page.keyboard.press("Escape")
+        expect(page.locator(".open-pile")).to_be_hidden()
+    part(page, "rules").tap()
+    expect(page.locator(".key dt", has_text="turn@a3")).to_be_visible()
+
+
+def test_autoplay_runs_to_the_end_and_pauses(matches, lone, visit):
+    page = visit(lone["playoff"])
+    page.clock.install()
+    page.keyboard.press(" ")
+    expect(part(page, "play")).to_have_text("Pause")
+    part(page, "play").click()
+    paused_at = part(page, "slider").input_value()
+    page.clock.run_for(60_000)
+    expect(part(page, "slider")).to_have_value(paused_at)
+    part(page, "play").click()
+    page.clock.run_for(200_000)
+    assert totals_shown(page) == totals(matches["playoff"])
+    expect(part(page, "play")).to_have_text("Play")
+
+
+def test_every_mistake_is_marked_and_can_be_jumped_to(contest, matches, lone, visit):
+    text = contest(f"replay run --match {matches['playoff']['match']}").stdout
+    mistakes = re.findall("Mistake: .* better.", text)
+    page = visit(lone["playoff"])
+    expect(page.locator(".marks i")).to_have_count(len(mistakes))
+    for words in [*mistakes, mistakes[0]]:
+        part(page, "mistake").click()
+        expect(page.locator(".caption .bad")).to_have_text(words)
+
+
+@pytest.mark.parametrize("secure", [True, False])
+def test_the_copied_link_leads_to_the_position(lone, visit, secure):
+    page = visit(lone["combination"], permissions=["clipboard-read", "clipboard-write"])
+    page.evaluate("window.clipboard = navigator.clipboard; clipboard.writeText('')")
+    if not secure:
+        page.evaluate("Object.defineProperty(navigator, 'clipboard', {})")
+    part(page, "slider").fill("40")
+    part(page, "copy").click()
+    expect(part(page, "copy")).to_have_text("Copied")
+    copied = page.evaluate("clipboard.readText()")
+    expect(page).to_have_url(copied)
+    other = visit(lone["combination"], copied[copied.index("#") :])
+    expect(part(other, "slider")).to_have_value("40")
+
+
+def test_a_lone_replay_survives_escape_and_any_replay_prints(lone, report, visit):
+    page = visit(lone["combination"])
+    part(page, "slider").fill("5")
+    page.keyboard.press("Escape")
+    expect(part(page, "slider")).to_have_value("5")
+    for printed in (page, visit(report, "#pair-1-1-2")):
+        if printed is not page:
+            printed.locator("#list a").first.click()
+        printed.emulate_media(media="print")
+        for selector in (".layout .card", ".key dd", ".transcript .result"):
+            expect(printed.locator(selector).first).to_be_visible()
+        assert len(re.findall(rb"/Type /Page\b", printed.pdf())) in (2, 3, 4)
+
+
+def test_a_plugin_shows_its_printed_state_and_its_own_rules(sh, plugin, visit):
+    sh("run grabber random --game pebbles --rounds 3")
+    page = visit(sh.write("one.html", sh("replay --match 3 --format html").stdout))
+    match = sh.matches()[2]
+    expect(page.locator(".felt pre")).to_contain_text(f"({match['deal']} left)")
+    expect(page.locator(".key")).to_contain_text("Take one to three pebbles")
+    page.get_by_label("Last position").click()
+    assert totals_shown(page) == totals(match)
