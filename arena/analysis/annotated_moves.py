@@ -7,7 +7,7 @@ from arena.errors import ArenaError
 from arena.games.abilities import Reason, is_solvable
 from arena.games.commentary import commentary
 from arena.games.interface import Game, State, turns
-from arena.games.solver import solve
+from arena.games.solver import BUDGET, Solver
 from arena.referee.record import Record
 from arena.text import count
 
@@ -49,9 +49,17 @@ def stored_turns(game: Game, record: Record) -> Iterator[tuple[State, State]]:
         ) from None
 
 
-def annotated_moves(game: Game, record: Record, names: Sequence[str]) -> Iterator[AnnotatedMove]:
+def new_solver() -> Solver:
+    """For the matches of one rule set. It has room for many positions that each fit a budget."""
+    return Solver({}, 100 * BUDGET)
+
+
+def annotated_moves(
+    game: Game, record: Record, names: Sequence[str], solver: Solver | None
+) -> Iterator[AnnotatedMove]:
+    """Without a solver, no mistake is looked for."""
     for before, after, reason, remarks in commentary(stored_turns(game, record), names):
         move, mistake = after.history[-1], None
-        if is_solvable(game) and len(before.legal_moves) > 1:
-            mistake = judge(solve(before, match=True), move)
+        if solver and is_solvable(game) and len(before.legal_moves) > 1:
+            mistake = judge(solver.values(before, match=True), move)
         yield AnnotatedMove(before, after, reason, remarks, mistake)

@@ -3,20 +3,45 @@
 from collections.abc import Sequence
 from typing import Any
 
-from arena.analysis.annotated_moves import annotated_moves
+from arena.analysis.annotated_moves import Mistake, annotated_moves, new_solver
+from arena.analysis.mistakes import Blunder
+from arena.games.abilities import is_solvable
 from arena.games.display import display_of
 from arena.games.interface import State, carry_on
 from arena.games.registry import load_game
+from arena.games.solver import Solver
 from arena.referee.record import Record
 from arena.report import sentences
 from arena.store.database import Database
 
+_UNSOLVED = " Not every mistake in this match is marked here; arena replay marks them all."
 
-def replay_of(database: Database, record: Record) -> dict[str, Any]:
+
+def replay_of(database: Database, record: Record, solver: Solver | None = None) -> dict[str, Any]:
+    """With every mistake marked. One solver saves work over many matches of a rule set."""
+    return _replay(database, record, solver or new_solver(), {})
+
+
+def quick_replay_of(database: Database, record: Record, known: Sequence[Blunder]) -> dict[str, Any]:
+    """With no solving: only the mistakes that are already known are marked."""
+    mistakes = {
+        (blunder.hand, blunder.move_number): Mistake(blunder.cost, blunder.better)
+        for blunder in known
+        if blunder.match == record.match
+    }
+    replay = _replay(database, record, None, mistakes)
+    if record.hands and is_solvable(load_game(replay["game"])):
+        replay["frames"][0]["remarks"] += _UNSOLVED
+    return replay
+
+
+def _replay(
+    database: Database, record: Record, solver: Solver | None, known: dict[tuple[int, int], Mistake]
+) -> dict[str, Any]:
     game = load_game(database.settings.games[record.game])
     names = [database.entries[bot].name for bot in record.players]
     state, frames = None, []
-    for step in annotated_moves(game, record, names):
+    for step in annotated_moves(game, record, names, solver):
         if not step.before.history:
             frames.append(_opening(step.before, names))
         state = step.after
@@ -24,8 +49,8 @@ def replay_of(database: Database, record: Record) -> dict[str, Any]:
         frame |= {"why": step.reason.words, "from": step.reason.places}
         if step.remarks:
             frame["remarks"] = " ".join(step.remarks)
-        if step.mistake:
-            frame["mistake"] = step.mistake.words
+        if mistake := step.mistake or known.get((state.hand_number, len(state.history))):
+            frame["mistake"] = mistake.words
         frames.append(frame)
     # A forfeit on a hand's first move still has a position to show.
     if state is None or (record.faults and carry_on(state) is not state):

@@ -5,10 +5,11 @@ from itertools import chain, zip_longest
 
 from markupsafe import Markup
 
+from arena.analysis.annotated_moves import new_solver
 from arena.analysis.summary import Summary
 from arena.errors import ArenaError
 from arena.referee.record import Record
-from arena.report.html.frames import key_of, replay_of
+from arena.report.html.frames import key_of, quick_replay_of, replay_of
 from arena.report.html.game_view import GameView
 from arena.report.html.ranking_table import RankingTable, columns
 from arena.report.html.rendering import render
@@ -20,6 +21,7 @@ LARGEST_PAGE = 4_800_000  # the styles, scripts and keys come on top
 _LARGEST_TABLES = 3_800_000
 _MOST_FRAMES = 14_000  # of all replays together, which bounds the time to make them
 _FRAMES_TO_FETCH = 3  # what reading a match costs, even one with no moves
+_MOST_POSITIONS = 160_000  # for the solver, about a second's work
 _MOST_CELLS = 15_000  # of all grids together
 _DRAWN_ROWS = 100  # of one ranking
 _MOST_ROWS = 18_000  # of all rankings together
@@ -48,7 +50,7 @@ def report_page(database: Database, summary: Summary, *, with_replays: bool = Tr
         title=f"Arena results: {title}",
         body=body,
         lists=lists,
-        replays=_replays(database, wanted, LARGEST_PAGE - size),
+        replays=_replays(database, summary, wanted, LARGEST_PAGE - size),
     )
 
 
@@ -88,10 +90,13 @@ def _tables(
     return Markup(body), script_json(lists)
 
 
-def _replays(database: Database, wanted: Iterator[int], room: int) -> Markup:
+def _replays(database: Database, summary: Summary, wanted: Iterator[int], room: int) -> Markup:
     """As many as fit, and the keys to their rule sets."""
     embedded: dict[int, str] = {}
     games, frames = set(), 0
+    solvers = [new_solver() for _ in summary.settings.games]
+    reviewed = (bot for game in summary.games if game.mistakes for bot in game.mistakes.bots)
+    known = [blunder for bot in reviewed for blunder in bot.worst_moves]
     for number in wanted:
         if number in embedded:
             continue
@@ -99,7 +104,11 @@ def _replays(database: Database, wanted: Iterator[int], room: int) -> Markup:
         if frames > _MOST_FRAMES:
             break
         try:
-            replay = replay_of(database, database.record(number))
+            record = database.record(number)
+            if sum(solver.searched for solver in solvers) < _MOST_POSITIONS:
+                replay = replay_of(database, record, solvers[record.game])
+            else:
+                replay = quick_replay_of(database, record, known)
         except ArenaError:  # a plug-in's run still has a report once the plug-in is gone
             continue
         text = f'"{number}":' + str(script_json(replay))

@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from arena.analysis.annotated_moves import AnnotatedMove, annotated_moves
+from arena.analysis.annotated_moves import AnnotatedMove, annotated_moves, new_solver
 from arena.games.display import display_of
 from arena.games.registry import load_game
 from arena.referee.record import Record
@@ -25,7 +25,7 @@ def print_replay(database: Database, record: Record) -> None:
     console.print(Text("Deal: ") + coloured(game, record.deal))
     if record.hands:
         console.print(Padding(key_to(game), (1, 0, 0, 0), expand=False))
-    for step in annotated_moves(game, record, names):
+    for step in annotated_moves(game, record, names, new_solver()):
         if not step.before.history:
             console.print(f"\n{display_of(game).opening(step.before, names)}", style="bold")
             console.print(_indented(draw(step.before, names), below=1))

@@ -4,6 +4,10 @@ import re
 
 import pytest
 
+from arena.analysis.summary import summarise
+from arena.report.html.page import report_page
+from arena.store.database import Database
+
 expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.xdist_group("browser")
 
@@ -128,3 +132,14 @@ def test_a_phone_shows_the_plain_columns_and_keeps_names_by_their_figures(report
     table.evaluate("table => table.parentNode.scrollLeft = 9999")
     expect(table.locator("tbody .plot").first).to_be_in_viewport(ratio=0.9)
     expect(table.locator("tbody th").first).to_be_in_viewport(ratio=0.99)
+
+
+def test_past_the_solvers_budget_a_worst_move_is_still_marked(contest, sh, visit, monkeypatch):
+    monkeypatch.setattr("arena.report.html.page._MOST_POSITIONS", 0)
+    with Database(contest.folder / "run") as database:
+        page = visit(sh.write("quick.html", report_page(database, summarise(database))))
+    page.locator("#game-0 .ranking").get_by_role("link", name="random").click()
+    page.locator("details[open]").get_by_role("link", name="Match").first.click()
+    expect(page.locator(".caption")).to_contain_text("Mistake:")
+    page.keyboard.press("Home")
+    expect(page.locator(".caption")).to_contain_text("Not every mistake")
