@@ -28,6 +28,8 @@ def case(request, sh):
 def as_released(now, then):
     """`now`, without the keys that `then` lacks: a later release may add to a report."""
     if isinstance(now, dict) and isinstance(then, dict):
+        if then.get("rounds_to_settle", 0) is None:  # it gave up too soon on bots that were level
+            now = now | {"rounds_to_settle": None}
         return {key: as_released(now[key], then[key]) for key in then if key in now}
     if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
         return list(map(as_released, now, then))
