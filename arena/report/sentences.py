@@ -108,6 +108,13 @@ def tie_result(tie: TieSummary) -> str:
     return f"{tie.winner} beats {tie.bots[1 - ahead]} {score}{ground}."
 
 
+def order_of(summary: Summary) -> str:
+    """What the places go by, to follow "in order of"."""
+    if _is_by_stages(summary):
+        return "how far it got, and then of Rating"
+    return "Points" if summary.by == "points" else "Rating"
+
+
 def _is_by_stages(summary: Summary) -> bool:
     return summary.settings.pairing == KNOCKOUT and summary.by != "points"
 

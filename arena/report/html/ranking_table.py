@@ -18,9 +18,8 @@ class Column(NamedTuple):
     rising: bool = False  # whether it sorts from the least first
 
 
-def columns(by: str) -> list[Column]:
+def columns(order: str) -> list[Column]:
     """The plainest come first, since a phone shows only those without scrolling."""
-    order = "Points" if by == "points" else "Rating"
     return [
         Column("#", "rank", f"The bot’s place, in order of {order}.", rising=True),
         Column("Bot", "name", "Its name. Press it to see more about the bot.", rising=True),
@@ -76,9 +75,18 @@ class RankingTable:
     """The first `drawn` rows become HTML. The tail is data, at a sixth of the size."""
 
     def __init__(
-        self, ranking: Sequence[Standing], by: str, names: Mapping[str, int], drawn: int, most: int
+        self,
+        ranking: Sequence[Standing],
+        order: str,
+        names: Mapping[str, int],
+        drawn: int,
+        most: int,
     ) -> None:
-        self.size, self.columns, self.scale = len(ranking), columns(by), charts.elo_scale(ranking)
+        self.size, self.columns, self.scale = (
+            len(ranking),
+            columns(order),
+            charts.elo_scale(ranking),
+        )
         rows = [Row(row, _figures(row), self._bar(row)) for row in ranking[:most]]
         self.rows = rows[:drawn]
         self.tail = script_json(

@@ -143,3 +143,17 @@ def test_past_the_solvers_budget_a_worst_move_is_still_marked(contest, sh, visit
     expect(page.locator(".caption")).to_contain_text("Mistake:")
     page.keyboard.press("Home")
     expect(page.locator(".caption")).to_contain_text("Not every mistake")
+
+
+def test_a_knockout_is_drawn_and_each_tie_leads_to_its_matches(sh, visit):
+    bots = "a=random b=random greedy minimax <c>=random"
+    sh(f"run {bots} --pairing knockout --rounds 4 --seed 1 --out run")
+    page = visit(sh.folder / "run/report.html")
+    stages = page.locator(".bracket .stage")
+    expect(stages.locator("h4")).to_have_text(["Quarter-finals", "Semi-finals", "Final"])
+    expect(stages.first.get_by_text("has a bye")).to_have_count(3)
+    expect(stages.first.locator("bdi", has_text="<c>")).to_have_count(1)
+    winner = stages.last.locator(".strong bdi").inner_text()
+    expect(page.locator("h1")).to_have_text(f"{winner} wins the knockout")
+    stages.last.get_by_role("link", name=f"{winner} beats").click()
+    expect(page.locator("#list h2")).to_contain_text(winner)
