@@ -1,14 +1,12 @@
 """The commands that read a stored run: report, export and replay."""
 
-import io
 import json
-import sys
 from enum import StrEnum
-from typing import Annotated, TextIO
+from typing import Annotated
 
 from typer import Option
 
-from arena.cli import options
+from arena.cli import options, streams
 from arena.errors import UsageError
 from arena.workspace import WORKING_FOLDER
 
@@ -65,11 +63,11 @@ def report(
             case ReportFormat.JSON:
                 print(json.dumps(summary.to_json(), indent=2, allow_nan=False))
             case ReportFormat.CSV:
-                tables.write_ranking_csv(summary, _file_output())
+                tables.write_ranking_csv(summary, streams.file_output())
             case ReportFormat.MARKDOWN:
-                _file_output().write(tables.markdown(summary))
+                streams.file_output().write(tables.markdown(summary))
             case ReportFormat.HTML:
-                _file_output().write(page.report_page(database, summary))
+                streams.file_output().write(page.report_page(database, summary))
 
 
 def export(
@@ -88,7 +86,7 @@ def export(
 
     write = tables.write_matches_csv if output is ExportFormat.CSV else tables.write_matches_jsonl
     with open_checked(find_run(run, WORKING_FOLDER.results)) as database:
-        write(database, _file_output())
+        write(database, streams.file_output())
 
 
 def replay(
@@ -122,13 +120,6 @@ def replay(
         if debug:
             debug_match(debug, database, record)
         elif output is ReplayFormat.HTML:
-            _file_output().write(replay_page(database, record))
+            streams.file_output().write(replay_page(database, record))
         else:
             print_replay(database, record)
-
-
-def _file_output() -> TextIO:
-    """A file's format is UTF-8, whatever the terminal's is."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-    return sys.stdout

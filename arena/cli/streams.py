@@ -37,3 +37,10 @@ def forgiving(stream: TextIO) -> TextIO:
     stream.flush()
     raw = io.BufferedWriter(_Forgiving(stream.fileno(), "w", closefd=False))
     return io.TextIOWrapper(raw, stream.encoding, stream.errors, line_buffering=True)
+
+
+def file_output() -> TextIO:
+    """A file's format is UTF-8, whatever the terminal's is."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    return sys.stdout
