@@ -64,6 +64,11 @@ class Verdict:
         failures = [check.failure.first_fault for check in self.games if check.failure]
         return [fault for fault in (self.problem, *failures) if fault]
 
+    def first_problem(self) -> str:
+        fault = self.faults[0]
+        sentence = fault.detail if fault.detail.endswith(".") else f"{fault.detail}."
+        return f"{fault.reason}: {sentence} {fix_for(fault)}".strip()
+
     def lines(self) -> Iterator[str]:
         """The whole story, as plain text."""
         if self.problem:
@@ -103,6 +108,7 @@ def check_bots(
     warn: Warn,
     *,
     thorough: bool = True,
+    progress: object = None,
 ) -> list[Verdict]:
     """With no `games`, each plays those that it enters. `thorough` also checks that it repeats."""
     wanted = list(games) or game_names()

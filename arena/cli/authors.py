@@ -1,17 +1,30 @@
 """The commands about entries: new, check, submit and bots."""
 
+import json
 import shlex
-from typing import Annotated
+from collections import Counter
+from enum import StrEnum
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
-from arena.cli import options
-from arena.cli.progress import say
+from arena.cli import options, streams
+from arena.cli.progress import Progress, say
 from arena.errors import ArenaError
 from arena.sandbox.limits import Limits
 from arena.text import count, printable
 from arena.workspace import WORKING_FOLDER
+
+if TYPE_CHECKING:
+    from arena.authoring.submit import Row
+
+
+class RowFormat(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
 
 
 def new(
@@ -42,13 +55,15 @@ def check(
     Example: arena check mybot.py
     """
     from arena.authoring.check import check_bots
-    from arena.entries.discovery import Finder, distinct_names
+    from arena.entries.candidate import distinct_names
+    from arena.entries.discovery import Finder
     from arena.games.registry import select_games
 
     limits = Limits(move_time, load_time, memory, sandbox.value, fresh)
     games = select_games(game) if game else []
     with Finder(WORKING_FOLDER.bots, say) as finder:
-        bots = distinct_names(finder.many([bot]))
+        if not (bots := distinct_names(finder.many([bot]))):
+            raise ArenaError(f"{bot} holds no bot that can be checked.")
         say(f"Checking {bots[0].name if len(bots) == 1 else count(len(bots), 'bot')}...")
         verdicts = check_bots(bots, games, limits, WORKING_FOLDER, say)
     for verdict in verdicts:
@@ -60,7 +75,10 @@ def check(
 def submit(
     bots: Annotated[
         list[str],
-        Argument(metavar="BOT", help=f"{options.BOT_HELP} Or a folder or zip of bots."),
+        Argument(
+            metavar="BOT",
+            help=f"{options.BOT_HELP} Or a folder or archive of bots, or a platform's download.",
+        ),
     ],
     replace: Annotated[
         bool, Option("--replace", help="Replace an entry of the same name.")
@@ -68,6 +86,11 @@ def submit(
     force: Annotated[
         bool, Option("--force", help="Enter a bot even if it fails its check.")
     ] = False,
+    main: Annotated[
+        list[str] | None,
+        Option(metavar="FILE", help="Where two files could be the bot, take this; repeatable."),
+    ] = None,
+    output: Annotated[RowFormat, Option("--format", help="How to print it.")] = RowFormat.TABLE,
     game: options.GamesToCheck = None,
     move_time: options.MoveTime = Limits.move_time,
     load_time: options.LoadTime = Limits.load_time,
@@ -80,41 +103,61 @@ def submit(
     Example: arena submit entries.zip --game combination
     """
     from arena.authoring.check import check_bots
-    from arena.authoring.submit import enter_checked, first_fault
-    from arena.entries.discovery import Finder, distinct_names
+    from arena.authoring.submit import ENTERED, REPLACED, UNCHANGED, Submission
+    from arena.entries.candidate import Skipped
+    from arena.entries.discovery import Finder
     from arena.games.registry import select_games
 
     limits = Limits(move_time, load_time, memory, sandbox.value, fresh)
     games = select_games(game) if game else []
-    problems = []
-
-    def skipped(message: str) -> None:
-        problems.append(message)
-        print(printable(message))
-
-    with Finder(WORKING_FOLDER.bots, skipped, sorting_out=True) as finder:
-        found = []
-        for argument in bots:
-            try:
-                found += finder.many([argument])
-            except ArenaError as error:
-                if len(bots) == 1:
-                    raise
-                skipped(str(error))
+    submission = Submission(WORKING_FOLDER.bots, replace=replace, force=force)
+    skipped: list[Skipped] = []
+    with (
+        Finder(WORKING_FOLDER.bots, say, sorting_out=skipped.append, mains=main or []) as finder,
+        Progress("bots") as progress,
+    ):
+        found = finder.many(bots)
         say(f"Checking {count(len(found), 'bot')}...")
-        entered = 0
-        for verdict in check_bots(
-            distinct_names(found), games, limits, WORKING_FOLDER, say, thorough=False
-        ):
-            try:
-                place = enter_checked(verdict, WORKING_FOLDER.bots, replace=replace, force=force)
-                despite = f", though it fails: {first_fault(verdict)}" if verdict.faults else ""
-                print(f"Entered {verdict.bot.name} as {place}{despite}")
-                entered += 1
-            except (ArenaError, OSError) as error:
-                skipped(f"Refused {verdict.bot.name}: {error}")
-    print(f"{entered} entered, {len(problems)} not.")
-    raise typer.Exit(int(bool(problems)))
+        check = partial(
+            check_bots,
+            games=games,
+            limits=limits,
+            workspace=WORKING_FOLDER,
+            warn=progress.warn,
+            thorough=False,
+            progress=partial(progress.progress, note=""),
+        )
+        rows = submission.enter(found, skipped, check)
+    _print_rows(rows, output)
+    sound = (ENTERED, REPLACED, UNCHANGED) if replace else (ENTERED,)
+    raise typer.Exit(int(any(row.outcome not in sound for row in rows)))
+
+
+def _print_rows(rows: "list[Row]", output: RowFormat) -> None:
+    from arena.authoring.submit import ENTERED, FIELDS, REFUSED, REPLACED, SKIPPED, UNCHANGED
+    from arena.report.tables import write_csv
+
+    cells = [row[: len(FIELDS)] for row in rows]
+    if output is RowFormat.JSON:
+        print(json.dumps([dict(zip(FIELDS, row, strict=True)) for row in cells], indent=2))
+    elif output is RowFormat.CSV:
+        write_csv(FIELDS, cells, streams.file_output(), is_ascii=str(rows).isascii())
+    else:
+        for source, bot, outcome, detail, place in rows:
+            if place:
+                line = f"{bot} as {place}, from {source}. {detail}"
+            else:
+                line = (
+                    f"{source}: {detail}"
+                    if outcome == SKIPPED
+                    else f"{bot}, from {source}: {detail}"
+                )
+            print(printable(f"{outcome.capitalize()} {line}".strip()))
+        entries = {(row.outcome, row.bot or row.source) for row in rows}  # a group counts once
+        counts = Counter(outcome for outcome, _ in entries)
+        others = [f"{counts[each]} {each}" for each in (REPLACED, UNCHANGED) if counts[each]]
+        parts = [f"{counts[ENTERED]} entered", *others, f"{counts[REFUSED] + counts[SKIPPED]} not"]
+        print(f"{', '.join(parts)}.")
 
 
 def bots() -> None:
@@ -122,7 +165,8 @@ def bots() -> None:
 
     Example: arena bots
     """
-    from arena.entries.discovery import Finder, distinct_names
+    from arena.entries.candidate import distinct_names
+    from arena.entries.discovery import Finder
     from arena.entries.packages import is_house
     from arena.report.terminal.console import plain_console, plain_table
 

@@ -26,7 +26,9 @@ class TableOrJson(StrEnum):
     JSON = "json"
 
 
-BOT_HELP = "An installed name, a .py file, or a folder or zip with bot.py. NAME=PATH renames one."
+BOT_HELP = (
+    "An installed name, a .py file, a notebook, a folder or an archive. NAME=PATH renames one."
+)
 OneBot = Annotated[str, Argument(metavar="BOT", help=BOT_HELP)]
 RunFolder = Annotated[
     Path | None,

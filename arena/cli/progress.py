@@ -30,7 +30,8 @@ def _clock(seconds: float) -> str:
 class Progress:
     """A duel sends a note on its test, which is shown instead of the time left."""
 
-    def __init__(self) -> None:
+    def __init__(self, things: str = "matches") -> None:
+        self._things = things
         self._start: tuple[float, int] | None = None
         self._next_line = 0.0
         self._on_terminal = sys.stderr.isatty()
@@ -59,7 +60,7 @@ class Progress:
         if now < self._next_line:
             return
         elapsed, played = now - self._start[0], done - self._start[1]
-        parts = [f"{done:,} matches" if note else f"{done:,}/{total:,} matches"]
+        parts = [f"{done:,} matches" if note else f"{done:,}/{total:,} {self._things}"]
         if elapsed >= _FIRST_ESTIMATE and played:
             rate = played / elapsed
             parts.append(f"{rate:,.0f}/s" if rate >= 10 else f"{rate:.2g}/s")

@@ -1,101 +1,181 @@
 """Tells from names and source text, never by running it, which files are bots."""
 
+import ast
 import re
+import warnings
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from arena.entries.files import BadEntry, contents, entry_files
-from arena.text import decode
+from arena.botside import notebooks
+from arena.entries.files import SOURCES, BadEntry, contents, start_of
+from arena.entries.members import is_archive
 
 MAIN = "bot.py"
-_ATTEMPTS = (".7z", ".rar", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".ipynb", ".pyc")
-_DEFINES_PLAY = re.compile(r"\bdef\s+play\s*\(")
+_ATTEMPTS = (".7z", ".rar", ".gz", ".bz2", ".xz", ".pyc")
+_PLAY_AT_THE_TOP = re.compile(r"^(?:(?:async\s+)?def\s+play\s*\(|play\s*(?::[^=\n]*)?=)", re.M)
+_PLAY_ANYWHERE = re.compile(r"\bdef\s+play\s*\(")
 _LOOKED_INTO = 4  # levels of folders
+_CODE_FOLDERS = ("src", "source", "code")
+_PROJECT_FILES = ("pyproject.toml", "requirements.txt", "setup.py", "environment.yml")
+_LARGEST_NOTEBOOK = 64 * 2**20
 
 
 def has_suffix(path: Path, *suffixes: str) -> bool:
     return path.suffix.lower() in suffixes and not path.is_dir()
 
 
-def main_in(folder: Path) -> Path | None:
+def code_of(path: Path) -> str:
+    """Empty for a notebook that cannot be read."""
+    if not has_suffix(path, notebooks.SUFFIX):
+        return start_of(path) if path.is_file() else ""
+    try:
+        return "\n".join(cell.source for cell in read_notebook(path))
+    except BadEntry:
+        return ""
+
+
+def read_notebook(path: Path) -> list[notebooks.Cell]:
+    try:
+        with path.open("rb") as file:
+            return notebooks.code_cells(file.read(_LARGEST_NOTEBOOK))
+    except notebooks.NotANotebook as error:
+        raise BadEntry(str(error).replace("it is", f"{path.name} is", 1)) from None
+
+
+def defines_play(path: Path) -> bool:
+    code = code_of(path) if path.is_file() else ""
+    return bool(_PLAY_ANYWHERE.search(code) or _PLAY_AT_THE_TOP.search(code))
+
+
+def bot_py_in(folder: Path) -> Path | None:
+    """Its own bot.py, unless that has no `play`."""
     mains = [path for path in contents(folder) if path.name.lower() == MAIN and path.is_file()]
-    return mains[-1] if mains else None
+    return next(filter(_may_offer_play, reversed(mains)), None)
 
 
-def unwrap(folder: Path) -> Path:
-    """AnnotatedMove inside folders that hold nothing but one more folder."""
-    while len(inside := contents(folder)) == 1 and _is_real_folder(inside[0]):
-        folder = inside[0]
-    return folder
-
-
-def looks_like_a_bot(path: Path, depth: int = 0) -> bool:
-    if path.is_dir():
-        if depth == _LOOKED_INTO or (depth and path.is_symlink()):
-            return False
-        return any(looks_like_a_bot(item, depth + 1) for item in contents(path))
-    if has_suffix(path, ".py", ".zip", *_ATTEMPTS) or ".py." in path.name.lower():
-        return True
-    return path.stem.lower() != "readme" and defines_play(path)
-
-
-def likely_main(folder: Path) -> Path:
-    """In one author's untidy folder: the one file that must be the bot, or else a lone zip."""
-    files = entry_files(folder)
-    sources = [file for file in files if has_suffix(file, ".py")]
+def main_file(folder: Path, files: Sequence[Path], preferred: Sequence[str]) -> Path:
+    """The one of an entry's files that must be the bot. `preferred` names settle a doubt."""
+    if top := bot_py_in(folder):
+        return top
+    sources = [file for file in files if has_suffix(file, *SOURCES)]
+    sources = [file for file in sources if not _is_a_test(file.relative_to(folder))] or sources
+    named = [file for file in sources if file.name.lower() == MAIN]
+    with_play = [file for file in sources if _PLAY_AT_THE_TOP.search(code_of(file))]
+    # A notebook gives way to its own export.
+    exported = {file.with_suffix(notebooks.SUFFIX) for file in with_play if has_suffix(file, ".py")}
     for likely in (
-        [file for file in sources if file.name.lower() == MAIN],
-        [file for file in sources if defines_play(file)],
+        list(filter(_may_offer_play, named)),
+        [file for file in with_play if file not in exported],
+        list(filter(defines_play, sources)),
+        named,
         sources,
-        [file for file in files if has_suffix(file, ".zip")],
     ):
-        if len(likely) == 1:
-            return likely[0]
+        chosen = [file for file in likely if _is_among(file.relative_to(folder), preferred)]
+        if len(chosen) == 1 or len(likely) == 1:
+            return (chosen or likely)[0]
         if likely:
-            names = " and ".join(str(file.relative_to(folder)) for file in likely[:2])
-            raise BadEntry(f"both {names} could be the bot; name the main file {MAIN}, at the top")
+            names = [str(file.relative_to(folder)) for file in likely]
+            more = f" (and {len(names) - 2} more)" if len(names) > 2 else ""
+            raise BadEntry(
+                f"both {names[0]} and {names[1]}{more} could be the bot; name the main file "
+                f"{MAIN}, at the top, or choose one with: arena submit --main FILE"
+            )
     held = f"it holds {files[0].name}, and no .py file" if files else "it is empty"
     raise BadEntry(f"{held}; save the bot as one")
 
 
+def looks_like_a_bot(path: Path, depth: int = 0) -> bool:
+    """Whether someone may have meant it as one, so that leaving it out is worth a word."""
+    if path.is_dir():
+        return any(looks_like_a_bot(item, depth + 1) for item in _inside(path, depth))
+    if (
+        has_suffix(path, *SOURCES, *_ATTEMPTS)
+        or is_archive(path.name)
+        or ".py." in path.name.lower()
+    ):
+        return True
+    return path.stem.lower() != "readme" and defines_play(path)
+
+
 def strangers_beside(main: Path) -> list[Path]:
     """What lies beside a bot.py, unused by it, and could each be someone else's entry."""
-    return [
-        path
-        for path in contents(main.parent)
-        if path != main and _could_be_an_entry(path) and not _mentions(main, path)
+    others = [
+        path for path in contents(main.parent) if path != main and not _is_a_test(Path(path.name))
     ]
+    return [path for path in others if _could_be_an_entry(path) and not _uses(main, path)]
 
 
 def is_one_program(folder: Path) -> bool:
-    """Whether it holds just one bot, which uses another of its files."""
+    """Whether a folder with no bot.py is one entry, and not a collection of them."""
     items = contents(folder)
-    bots = [path for path in items if _could_be_an_entry(path)]
-    if len(bots) != 1 or not has_suffix(bots[0], ".py"):
+    bots = [path for path in items if _could_be_an_entry(path) and not _is_a_test(Path(path.name))]
+    if (folder / ".git").exists() and bots:  # unless an organiser keeps the entries in it
+        return len(bots) < 3 or any(bot.name.lower() in _CODE_FOLDERS for bot in bots)
+    if len(bots) != 1:
         return False
-    return any(_mentions(bots[0], path) for path in items if path != bots[0])
+    [bot] = bots
+    if bot.is_dir() and bot.name.lower() in _CODE_FOLDERS:
+        return True
+    if any(path.name in (*_PROJECT_FILES, "__init__.py") for path in items):
+        return True
+    return has_suffix(bot, *SOURCES) and any(_uses(bot, path) for path in items if path != bot)
 
 
-def _could_be_an_entry(path: Path) -> bool:
+def _could_be_an_entry(path: Path, depth: int = 0) -> bool:
     if path.is_dir():
-        return any(
-            defines_play(item) or has_suffix(item, ".zip") for item in contents(unwrap(path))
-        )
-    return has_suffix(path, ".zip") or (has_suffix(path, ".py") and defines_play(path))
+        return any(_could_be_an_entry(item, depth + 1) for item in _inside(path, depth))
+    return is_archive(path.name) or (has_suffix(path, *SOURCES) and defines_play(path))
 
 
-def _mentions(source: Path, other: Path) -> bool:
-    name = other.stem if has_suffix(other, ".py") else other.name
-    return bool(re.search(rf"\b{re.escape(name)}\b", _start_of(source)))
+def _inside(folder: Path, depth: int) -> list[Path]:
+    return [] if depth == _LOOKED_INTO or (depth and folder.is_symlink()) else contents(folder)
 
 
-def defines_play(path: Path) -> bool:
-    return path.is_file() and bool(_DEFINES_PLAY.search(_start_of(path)))
+def _uses(source: Path, other: Path) -> bool:
+    """Whether it imports the other, or has its name in a string."""
+    module = re.escape(other.stem if has_suffix(other, ".py") else other.name)
+    imported = rf"^[ \t]*(?:from|import)\b[^#\n]*\b{module}\b"
+    quoted = rf"[\"'/\\](?:{re.escape(other.name)}|{module})[\"'/\\]"
+    return bool(re.search(f"{imported}|{quoted}", code_of(source), re.MULTILINE | re.IGNORECASE))
 
 
-def _start_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return decode(file.read(2**18))
+def _is_a_test(path: Path) -> bool:
+    return any(
+        re.fullmatch(r"tests?|conftest\.py|test_.*\.py|.*_test\.py", part) for part in path.parts
+    )
 
 
-def _is_real_folder(path: Path) -> bool:
-    return path.is_dir() and not path.is_symlink()
+def _is_among(path: Path, names: Sequence[str]) -> bool:
+    return any(path.parts[-len(Path(name).parts) :] == Path(name).parts for name in names)
+
+
+def _may_offer_play(file: Path) -> bool:
+    """False only if it surely does not. One that cannot be parsed should get its own error."""
+    code = code_of(file)
+    if _PLAY_AT_THE_TOP.search(code) or re.search(r"\b(globals|exec|setattr|global play)\b", code):
+        return True
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return any(
+                name in ("play", "*", "__getattr__") for name in _names_bound(ast.parse(code))
+            )
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return True
+
+
+def _names_bound(node: ast.AST) -> Iterator[str]:
+    """At a module's top level, under any `if` or `try`."""
+    for child in ast.iter_child_nodes(node):
+        match child:
+            case (
+                ast.FunctionDef(name=name)
+                | ast.AsyncFunctionDef(name=name)
+                | ast.ClassDef(name=name)
+            ):
+                yield name
+            case ast.alias(name=name, asname=renamed):
+                yield renamed or name
+            case ast.Name(id=name, ctx=ast.Store()):
+                yield name
+            case _:
+                yield from _names_bound(child)

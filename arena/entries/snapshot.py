@@ -6,21 +6,18 @@ import re
 import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from arena.entries import packages, versions
+from arena.entries.candidate import Candidate
 from arena.entries.entry import Entry
-from arena.entries.files import entry_files
+from arena.entries.files import entry_files, entry_paths
 from arena.errors import ArenaError
 from arena.text import from_system, readable_name, to_system
-
-if TYPE_CHECKING:
-    from arena.entries.discovery import Candidate
 
 FOLDER = "entries"
 
 
-def enter(candidates: Sequence["Candidate"], root: Path) -> list[Entry]:
+def enter(candidates: Sequence[Candidate], root: Path) -> list[Entry]:
     """Copy each submitted bot into `root`, and record every bot's hash. Sorted by name."""
     entries: list[Entry] = []
     slugs = set()
@@ -54,13 +51,16 @@ def enter(candidates: Sequence["Candidate"], root: Path) -> list[Entry]:
     return entries
 
 
-def copy_files(candidate: "Candidate", folder: Path) -> None:
+def copy_files(candidate: Candidate, folder: Path) -> None:
     assert candidate.main is not None
     home = candidate.home or candidate.main.parent
-    for file in entry_files(candidate.home or candidate.main):
-        copy = folder / file.relative_to(home)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(file, copy)
+    folder.mkdir(parents=True, exist_ok=True)
+    for path in entry_paths(candidate.home or candidate.main):  # each folder before its files
+        copy = folder / path.relative_to(home)
+        if path.is_dir():
+            copy.mkdir()
+        else:
+            shutil.copyfile(path, copy)
 
 
 def changed_entries(entries: Iterable[Entry], root: Path) -> list[str]:

@@ -9,7 +9,6 @@ from typing import Any, TextIO
 
 from arena.analysis.ranking import Standing
 from arena.analysis.summary import Summary
-from arena.entries.entry import Entry
 from arena.referee.record import DRAW, Record
 from arena.report import sentences
 from arena.store.database import Database
@@ -59,7 +58,12 @@ def write_matches_csv(database: Database, out: TextIO) -> None:
         for seat in (0, 1):
             yield from faults[seat][:2] if seat in faults else (None, None)
 
-    _write_csv(_MATCH_COLUMNS, map(row, database.records()), database.entries, out)
+    write_csv(
+        _MATCH_COLUMNS,
+        map(row, database.records()),
+        out,
+        is_ascii="".join(database.names).isascii(),
+    )
 
 
 def write_ranking_csv(summary: Summary, out: TextIO) -> None:
@@ -69,13 +73,13 @@ def write_ranking_csv(summary: Summary, out: TextIO) -> None:
         for title, ranking in sentences.rankings(summary)
         for row in ranking
     )
-    _write_csv(columns, rows, summary.entries, out)
+    write_csv(columns, rows, out, is_ascii=all(entry.name.isascii() for entry in summary.entries))
 
 
-def _write_csv(
-    columns: Sequence[str], rows: Iterable[Iterable[object]], entries: Sequence[Entry], out: TextIO
+def write_csv(
+    columns: Sequence[str], rows: Iterable[Iterable[object]], out: TextIO, *, is_ascii: bool
 ) -> None:
-    if not all(entry.name.isascii() for entry in entries):
+    if not is_ascii:
         out.write("\ufeff")  # without it, Excel misreads accents
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(columns)

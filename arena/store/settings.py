@@ -6,12 +6,13 @@ from itertools import combinations
 from math import comb
 from typing import Any, Self
 
+from arena.entries.files import MOST_ENTRIES
 from arena.errors import UsageError
 from arena.ratings.sequential import Hypotheses
 from arena.sandbox.forfeits import Fault
 from arena.sandbox.limits import Limits
 
-MOST_BOTS = 2000
+MOST_BOTS = MOST_ENTRIES
 MOST_ROUNDS = 10_000_000
 MOST_MATCHES = 100_000_000
 PAIRINGS = ROUND_ROBIN, ADAPTIVE, SWISS, KNOCKOUT = "round-robin", "adaptive", "swiss", "knockout"

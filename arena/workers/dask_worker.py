@@ -11,7 +11,7 @@ from typing import Any
 
 from arena.entries import packages, snapshot, versions
 from arena.entries.entry import Entry
-from arena.entries.files import entry_files
+from arena.entries.files import entry_paths
 from arena.errors import ArenaError
 from arena.referee.config import referee_config
 from arena.sandbox.limits import Limits
@@ -40,7 +40,9 @@ class Parcel:
     """A task, and the entries that the worker has yet to see, so that it needs no shared disk."""
 
     task: Task[Any]
-    entries: dict[Entry, dict[str, bytes]]  # each one's files, by their paths
+    entries: dict[
+        Entry, dict[str, bytes | None]
+    ]  # each one's files, by their paths; None for a folder
 
 
 @dataclass(frozen=True)
@@ -56,9 +58,12 @@ class Call:
 
 
 def pack(task: Task[Any], entries: Iterable[Entry], root: Path) -> Parcel:
-    def files_of(entry: Entry) -> dict[str, bytes]:
-        files = entry_files(entry.home(root)) if entry.path else []
-        return {from_system(file.relative_to(root)): file.read_bytes() for file in files}
+    def files_of(entry: Entry) -> dict[str, bytes | None]:
+        files = entry_paths(entry.home(root)) if entry.path else []
+        return {
+            from_system(file.relative_to(root)): None if file.is_dir() else file.read_bytes()
+            for file in files
+        }
 
     return Parcel(task, {entry: files_of(entry) for entry in entries})
 
@@ -132,12 +137,15 @@ class _Referees:
                 referee.close()
         self._folder.cleanup()
 
-    def _unpack(self, entry: Entry, files: dict[str, bytes]) -> None:
+    def _unpack(self, entry: Entry, files: dict[str, bytes | None]) -> None:
         root = self._config.root
         for name, data in files.items():
             file = root / to_system(name)
             file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(data)
+            if data is None:
+                file.mkdir(exist_ok=True)
+            else:
+                file.write_bytes(data)
         _refuse_any(_changed_bots([entry], root))
         self._entries.add(entry)
 

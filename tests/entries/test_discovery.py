@@ -99,7 +99,7 @@ def test_strays_are_skipped_and_attempts_are_mentioned(sh):
         "__pycache__/a.pyc",
     ):
         sh.write(f"bots/{name}", "hello")
-    attempts = ["ann.py.txt", "bob.ipynb", "cy.rar", "_dee.py", "eve.txt", "flo/main.py"]
+    attempts = ["ann.py.txt", "bob.ipynb", "cy.rar", "_dee.py", "eve.txt", "flo/main.txt"]
     for name in attempts:
         sh.write(f"bots/{name}", FIRST)
     sh.write("bots/good.py", FIRST)

@@ -1,0 +1,202 @@
+"""Unpacks archives into temporary folders, once all that they hold is known to be within limits."""
+
+import contextlib
+import errno
+import filecmp
+import io
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from arena.entries import platforms
+from arena.entries.files import (
+    MANY_ENTRIES,
+    MARKS_OF_A_STRANGER,
+    MOST_ENTRIES,
+    ONE_ENTRY,
+    SOURCES,
+    Allowance,
+    BadEntry,
+    is_litter,
+)
+from arena.entries.members import UNREADABLE, Member, is_archive, members_of
+from arena.text import to_system
+
+MOST_WITHIN = 3  # archives within an archive: an entry's own, and two more
+_LARGEST_WITHIN = 256 * 2**20  # one that is mostly an environment may be far larger than its bot
+_MOST_WORK = 4 * MANY_ENTRIES.megabytes * 2**20  # bytes inflated, with what is left out
+_OUR_TROUBLE = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE)
+
+
+class _TooMuch(BadEntry):
+    """The whole is over a limit, and not just one archive in it."""
+
+
+class _Total:
+    def __init__(self) -> None:
+        self._size = self._files = self._work = 0
+
+    def spend(self, work: int) -> None:
+        self._work += work
+        if self._work > _MOST_WORK:
+            raise _TooMuch(f"it is too large to look through; {MANY_ENTRIES.way_out}")
+
+    def add(self, file: IO[bytes], name: str, depth: int) -> None:
+        """Count an archive, and those within it. One entry that will be refused counts nothing."""
+        with members_of(file, name, self.spend) as listed:
+            members = _wanted(listed)
+            size, files = _measure(members)
+            if depth:
+                ONE_ENTRY.check(size, files)
+            else:
+                _check_count(members)
+            self._size, self._files = self._size + size, self._files + files
+            try:
+                MANY_ENTRIES.check(self._size, self._files)
+            except BadEntry as error:
+                raise _TooMuch(str(error)) from None
+            for member in members if depth < MOST_WITHIN else ():
+                if member.open and not member.problem and is_archive(member.path.name):
+                    with contextlib.suppress(*UNREADABLE), member.open() as inner:
+                        data = b"".join(iter(partial(inner.read, 2**16), b""))
+                        self.add_one_entry(io.BytesIO(data), member.path.name, depth + 1)
+
+    def add_one_entry(self, file: IO[bytes], name: str, depth: int) -> None:
+        try:
+            self.add(file, name, depth)
+        except _TooMuch:
+            raise
+        except BadEntry:
+            return  # it is refused, by name, when its turn comes
+
+
+class Unpacker:
+    def __init__(self) -> None:
+        self._root: tempfile.TemporaryDirectory[str] | None = None
+        self._measured: set[Path] = set()
+        self._problems: dict[Path, str] = {}
+
+    def new_folder(self) -> Path:
+        self._root = self._root or tempfile.TemporaryDirectory(prefix="arena-unpacked-")
+        return Path(tempfile.mkdtemp(dir=self._root.name))
+
+    def made(self, folder: Path) -> bool:
+        """Whether its name is one of ours, and not its author's."""
+        return bool(self._root and folder.parent == Path(self._root.name))
+
+    def close(self) -> None:
+        if self._root:
+            self._root.cleanup()
+
+    def measure(self, archives: Iterable[Path]) -> None:
+        """Raises BadEntry if these, which are each an entry, are too much together."""
+        total = _Total()
+        for archive in filter(self._is_new, archives):
+            with contextlib.suppress(OSError), archive.open("rb") as file:
+                total.add_one_entry(file, archive.name, 1)
+            self._measured.add(archive)
+
+    def unpack(self, archive: Path, allowance: Allowance) -> Path:
+        """Without its litter. A member that cannot be unpacked spoils only the entry it is in."""
+        with archive.open("rb") as file:
+            if self._is_new(archive):
+                _Total().add(file, archive.name, 0 if allowance is MANY_ENTRIES else 1)
+                file.seek(0)
+            with members_of(file, archive.name, _Total().spend) as listed:
+                allowance.check(*_measure(members := _wanted(listed)))
+                into = self.new_folder()
+                for member in members:
+                    self._write(member, into / to_system(str(member.path)))
+        return into
+
+    def check(self, entry: Path) -> None:
+        """Raises BadEntry if anything at or under this path came out wrongly."""
+        for place, problem in self._problems.items():
+            if place.is_relative_to(entry):
+                raise BadEntry(problem)
+
+    def _is_new(self, archive: Path) -> bool:
+        ours = self._root and archive.is_relative_to(self._root.name)
+        return not ours and archive not in self._measured
+
+    def _write(self, member: Member, place: Path) -> None:
+        problem = member.problem
+        try:
+            (place.parent if member.open else place).mkdir(parents=True, exist_ok=True)
+            if member.open:
+                problem = problem or self._copy(member.open, place)
+                place.touch()
+        except OSError as error:
+            if error.errno in _OUR_TROUBLE:
+                raise
+            raise BadEntry(
+                f"{str(member.path)[:200]} cannot be unpacked ({error.strerror}); rename it"
+            ) from None
+        if problem:
+            self._problems[place] = f"{member.path} {problem}"
+
+    def _copy(self, opener: Callable[[], IO[bytes]], place: Path) -> str:
+        """Reading stops at the declared size. Returns what went wrong, if anything."""
+        target = self.new_folder() / "again" if place.exists() else place
+        try:
+            with opener() as source, target.open("wb") as copy:
+                shutil.copyfileobj(source, copy)
+        except UNREADABLE as error:
+            return f"is damaged ({error}); pack it again"
+        if target != place and not (place.is_file() and filecmp.cmp(target, place, shallow=False)):
+            return "is in the archive twice, and the two differ; pack it again with one"
+        return ""
+
+
+def _wanted(members: list[Member]) -> list[Member]:
+    """Without litter and environments. A repository keeps an empty `.git`, to be known by."""
+    strangers = {
+        folder
+        for member in members
+        for mark in (member.path, member.path.parent)
+        if mark.name in MARKS_OF_A_STRANGER and (folder := mark.parent).parts
+    }
+    wanted: list[Member] = []
+    repositories = set()
+    for member in members:
+        *folders, name = member.path.parts or ["."]
+        if ".git" in folders:
+            repositories.add(PurePosixPath(*folders[: folders.index(".git") + 1]))
+        hidden_file = member.open and not member.problem and name[0] == "." and name[1:2] not in "_"
+        if any(map(is_litter, folders)) or (is_litter(name) and not hidden_file):
+            continue
+        if strangers.isdisjoint([member.path, *member.path.parents]):
+            too_large = is_archive(name) and member.size > _LARGEST_WITHIN
+            problem = f"is over {_LARGEST_WITHIN >> 20} MB; {ONE_ENTRY.way_out}"
+            wanted.append(member._replace(size=0, problem=problem) if too_large else member)
+    kept = [path for path in sorted(repositories) if not any(map(is_litter, path.parts[:-1]))]
+    return wanted + [Member(path, 0, None) for path in kept if strangers.isdisjoint(path.parents)]
+
+
+def _measure(members: list[Member]) -> tuple[int, int]:
+    """Bytes and files, with folders at half weight, as in a folder on disk."""
+    shown = [member for member in members if not is_litter(member.path.name)]
+    paths = {path for member in members for path in (member.path, *member.path.parents[:-1])}
+    files = sum(1 for member in shown if member.open)
+    return sum(member.size for member in members), max(files, len(paths) // 2, len(members) // 2)
+
+
+def _check_count(members: list[Member]) -> None:
+    paths = [
+        member.path.parts for member in members if member.open and not is_litter(member.path.name)
+    ]
+    while paths and all(len(parts) > 1 and parts[0] == paths[0][0] for parts in paths):
+        paths = [parts[1:] for parts in paths]
+    entries = set()
+    for top, *rest in paths:
+        if sent := platforms.read_name(top):
+            entries.add(f"{sent.author}")
+        elif rest or is_archive(top) or top.lower().endswith(SOURCES):
+            entries.add(top)
+    if len(entries) > MOST_ENTRIES:
+        raise _TooMuch(
+            f"it holds {len(entries):,} entries, and a run takes {MOST_ENTRIES:,}; split it"
+        )

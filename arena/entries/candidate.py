@@ -1,0 +1,99 @@
+"""A bot that has been found, or something that could not be one, and what each is called."""
+
+import os
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.text import printable, readable_name
+
+LONGEST_NAME = 64
+
+
+class Author(NamedTuple):
+    """Who handed something in, as a platform's download tells it."""
+
+    platform: str
+    id: str
+    name: str
+
+
+class Skipped(NamedTuple):
+    origin: str
+    cause: str
+    author: Author | None = None
+
+    def __str__(self) -> str:
+        return f"Skipped {self.origin}: {self.cause}."
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A bot that has been found, and not yet copied into a run."""
+
+    name: str
+    origin: str  # for people: the path as given, or the installing package
+    main: Path | None = None
+    home: Path | None = None  # the folder that is entered with it; None for a lone file
+    target: str = ""
+    installed_as: str = ""
+    named: bool = False  # the user chose the name
+    package: str = ""
+    author: Author | None = None
+    also_from: tuple[str, ...] = ()  # the origins of the same work from the rest of a group
+    note: str = ""  # anything that was decided on the way, for the organiser to see
+
+    @property
+    def with_siblings(self) -> bool:
+        return self.home is not None
+
+    @property
+    def source(self) -> str:
+        """Equal for one bot, however it was named."""
+        return self.target or os.path.realpath(self.origin)
+
+
+def distinct_names(bots: Sequence[Candidate]) -> list[Candidate]:
+    """Rename bots that share a name, as little as tells them apart: `greedy`, `bots/greedy`."""
+
+    def by_place(bot: Candidate, keep_suffix: bool) -> str:
+        if bot.named or bot.author or (bot.target and not keep_suffix):
+            return bot.name
+        if bot.target:
+            return tidy_name(f"{bot.origin.split()[0]}/{bot.name}")
+        place = Path(os.path.abspath(bot.origin))
+        return tidy_name(f"{place.parent.name}/{place.name if keep_suffix else bot.name}")
+
+    names = [bot.name for bot in bots]
+    for keep_suffix in (False, True):
+        sources = Counter(name for name, _ in set(zip(names, bots, strict=True)))
+        names = [
+            by_place(bot, keep_suffix) if sources[name] > 1 else name
+            for name, bot in zip(names, bots, strict=True)
+        ]
+    taken: set[str] = set()
+    renamed = []
+    for name, bot in zip(names, bots, strict=True):
+        unique, number = name, 1
+        while unique in taken or (number > 1 and unique in names):
+            number += 1
+            unique = f"{name}-{number}"
+        taken.add(unique)
+        renamed.append(replace(bot, name=unique))
+    return renamed
+
+
+def name_of(path: Path) -> str:
+    """Its name, less a file's extension, or both halves of `.tar.gz`."""
+    stem = path.name[:-7] if path.name.lower().endswith(".tar.gz") else path.stem
+    return tidy_name(path.name if path.is_dir() else stem)
+
+
+def tidy_name(name: str) -> str:
+    return (
+        printable(unicodedata.normalize("NFC", readable_name(name)).strip())[:LONGEST_NAME]
+        or "unnamed"
+    )
