@@ -23,7 +23,11 @@ _CARD = re.compile(r"(A|\d+)(?:\.0+)?([RB]?)")
 
 def tidy_deal(game: Game, text: str) -> str:
     """The deal's proper text. Raises UsageError, with the cause, if it is not a deal."""
-    deal = display_of(game).read_deal(_words(text))
+    refusal = f"'{one_line(text, 40)}' is not a deal of {game.name}"
+    try:
+        deal = display_of(game).read_deal(_words(text))
+    except UsageError as error:
+        raise UsageError(f"{refusal}: {error}.") from None
     # Only a plug-in knows its own notation, so it sees the text as written first.
     spellings = [text.strip(), _unseparated(text)] if deal is None else [deal]
     causes = []
@@ -32,7 +36,7 @@ def tidy_deal(game: Game, text: str) -> str:
             return game.start(spelling).deal
         except ValueError as error:
             causes.append(error)
-    raise UsageError(f"'{one_line(text, 40)}' is not a deal of {game.name}: {causes[0]}.")
+    raise UsageError(f"{refusal}: {causes[0]}.")
 
 
 def read_deals(source: str, games: Sequence[Game], warn: Callable[[str], None]) -> list[str]:

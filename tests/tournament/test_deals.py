@@ -72,3 +72,19 @@ def test_combination_deals_as_people_save_them(sh):
 def test_a_bad_line_is_named(sh, text, message):
     with pytest.raises(arena.ArenaError, match=message):
         deals_in(sh, text)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda cells: cells[:-1], "39 cards, where 40 are needed"),
+        (lambda cells: [*cells, "7R"], "41 cards, where 40 are needed"),
+        (lambda cells: [*cells, "done"], "'DONE' is not a card.*keep only the 40 cards"),
+        (lambda cells: ["12", *cells], "'12' is not a card.*keep only the 40 cards"),
+        (lambda cells: ["7G", *cells[1:]], "'7G' is not a card such as 7R or 10B.$"),
+    ],
+)
+def test_a_bad_row_of_a_spreadsheet_gets_its_own_cause(sh, change, message):
+    cells = arena.load_game("combination").random_deal(Random(1)).replace("/", "").split()
+    with pytest.raises(arena.ArenaError, match=f"line 1.*{message}"):
+        deals_in(sh, ",".join(change(cells)), "combination")

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from arena.errors import UsageError
 from arena.games.abilities import Reason
 from arena.games.base import rank
-from arena.games.combination.cards import PASS, POSITION_NAMES, POSITIONS, Move
+from arena.games.combination.cards import CARD_NAMED, PASS, POSITION_NAMES, POSITIONS, Move
 from arena.games.combination.layout import flanking_pairs
 from arena.games.display import Display, Key, Line, Span
-from arena.text import count
+from arena.text import count, one_line
 
 if TYPE_CHECKING:
     from arena.games.combination.rules import CombinationState
@@ -109,9 +110,15 @@ class CombinationDisplay(Display["CombinationState"]):
 
     def read_deal(self, cards: list[str]) -> str:
         """A spreadsheet's row has forty cells, and no slashes."""
-        if "/" not in cards and len(cards) == 40:
-            cards = [*cards[:16], "/", *cards[16:28], "/", *cards[28:]]
-        return " ".join(cards)
+        if "/" in cards:
+            return " ".join(cards)
+        if strays := [card for card in cards if card not in CARD_NAMED]:
+            stray = f"'{one_line(strays[0], 20)}' is not a card such as 7R or 10B"
+            is_extra = len(cards) - len(strays) == 40
+            raise UsageError(f"{stray}; keep only the 40 cards" if is_extra else stray)
+        if len(cards) != 40:
+            raise UsageError(f"it has {count(len(cards), 'card')}, where 40 are needed")
+        return " ".join([*cards[:16], "/", *cards[16:28], "/", *cards[28:]])
 
     def styled(self, text: str) -> Line:
         return [
