@@ -22,6 +22,7 @@ _AROUND_ARENA = str(Path(arena.__file__).parent.parent)
 _ENVIRONMENT = {
     "LANG": "C.UTF-8",
     "PYTHONUTF8": "1",
+    "PYTHONUNBUFFERED": "1",  # C's stdout too, whose buffer a killed process would never write
     "PYTHONHASHSEED": "0",  # so that sets of text iterate alike in every process
     "MALLOC_ARENA_MAX": "1",  # or each thread would take 64 MB of the memory limit
     "OMP_NUM_THREADS": "1",
