@@ -1,5 +1,6 @@
 """What a confined bot may read, and which system calls it may make."""
 
+import contextlib
 import errno
 import os
 import socket
@@ -51,10 +52,14 @@ def sandbox_policy(private: Sequence[Path], *, gate_threads: bool) -> Policy:
         os.path.join(sys.base_prefix, "lib"),
         sysconfig.get_path("stdlib"),
         os.path.join(sys.base_exec_prefix, sys.platlibdir),
+        *(sysconfig.get_config_var("TZPATH") or "").split(os.pathsep),  # conda has its own zones
         *packages.site_folders(),
     ]
-    for home in packages.outside_packages().values():
-        wanted += [home, home + ".libs"]  # where a wheel keeps its shared libraries
+    homes = packages.outside_packages().values()
+    for home in homes:
+        wanted += [home, home + ".libs"]
+    for folder in {Path(home).parent for home in homes}:
+        wanted += _shared_libraries(folder)
     roots = {Path(path).resolve() for path in wanted if os.path.exists(path)}
     hidden = [folder.resolve() for folder in private if folder.exists()]
     grants = {grant for root in roots for grant in _around(root, hidden)}
@@ -68,6 +73,15 @@ def sandbox_policy(private: Sequence[Path], *, gate_threads: bool) -> Policy:
         thread_gate=gate.hex(),
         seccomp_call=call,
     )
+
+
+def _shared_libraries(folder: Path) -> set[str]:
+    """The `.libs` folders that wheels put here. PIL's is `pillow.libs`, so a name is no guide."""
+    tops = set()
+    for record in folder.glob("*.dist-info/RECORD"):
+        with contextlib.suppress(OSError):
+            tops |= {line.partition(b"/")[0] for line in record.read_bytes().splitlines()}
+    return {str(folder / os.fsdecode(top)) for top in tops if top.endswith(b".libs")}
 
 
 def _around(root: Path, hidden: Sequence[Path]) -> Iterator[tuple[Path, bool]]:

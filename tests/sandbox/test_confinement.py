@@ -212,3 +212,27 @@ def test_a_system_that_lacks_a_mechanism(sh, missing, gap):
     )
     assert gap in refusal
     assert not (sh.folder / "no").exists()
+
+
+def test_a_wheels_shared_libraries_are_readable_under_any_name(sh):
+    site = sh.folder / "site"
+    files = ["painter/__init__.py", "paint_kit.libs/libink.so"]
+    for name in (*files, "unlisted.libs/libink.so"):
+        sh.write(site / name, "")
+    about = site / "paint_kit-1.dist-info"
+    sh.write(about / "METADATA", "Metadata-Version: 2.1\nName: paint-kit\nVersion: 1\n")
+    sh.write(about / "RECORD", "".join(f"{name},,\n" for name in files))
+    sh.env["PYTHONPATH"] = str(site)
+    attempts = {name: f"open('{site}/{name}.libs/libink.so')" for name in ("paint_kit", "unlisted")}
+    sh.write("probe.py", prober(attempts))
+    sh("run probe.py random --rounds 1 --out run")
+    assert what_worked(sh) == {"paint_kit"}
+
+
+def test_a_python_with_its_own_time_zones_can_read_them(sh):
+    zone = sh.write("share/zoneinfo/Nowhere", "")
+    own_zones = f"import sysconfig; sysconfig.get_config_vars()['TZPATH'] = '{zone.parent}'"
+    sh.inject("probe.py", own_zones)
+    sh.write("probe.py", prober({"zone": f"open('{zone}')"}))
+    sh("run probe.py random --rounds 1 --out run")
+    assert what_worked(sh) == {"zone"}
