@@ -1,25 +1,29 @@
 """Puts a bot through a stored match's positions, unconfined, in this process."""
 
 import contextlib
+import os
 import shlex
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from arena.analysis.annotated_moves import stored_turns
-from arena.botside import loader, seeding
+from arena.botside import loader, private_copy, seeding
 from arena.botside.clock import turn
+from arena.botside.orders import Layout
 from arena.botside.wire import STAMP_SIZE
 from arena.entries.discovery import Candidate, Finder
+from arena.entries.snapshot import copy_files
 from arena.errors import IllegalMove, UsageError
 from arena.games.interface import State, carry_on, find_move
 from arena.games.registry import load_game
 from arena.pairing.seeds import load_seed, match_seeds
 from arena.referee.record import Record
 from arena.store.database import Database
-from arena.text import one_line, readable_name
+from arena.text import one_line, readable_name, to_system
 
 
 class Question(NamedTuple):
@@ -69,15 +73,15 @@ def questions(database: Database, record: Record, seat: int) -> list[Question]:
 class Subject:
     """The bot, loaded and seeded as it was for the match. Its own errors pass through."""
 
-    def __init__(self, bot: Candidate, database: Database, record: Record, seat: int) -> None:
+    def __init__(
+        self, bot: Candidate, copy: Layout, database: Database, record: Record, seat: int
+    ) -> None:
         settings = database.settings
         names = [database.entries[player].name for player in record.players]
-        sys.dont_write_bytecode = True  # the run's copy must stay as it played
+        sys.dont_write_bytecode = True  # as in a run
         seeding.watch_for_numpy()
         seeding.seed_all(load_seed(settings.seed, names[seat]))
-        self._play = loader.load(
-            str(bot.main or ""), bot.target, with_siblings=bot.with_siblings
-        ).play
+        self._play = loader.load(copy, bot.target).play
         turn.seconds = settings.limits.move_time
         game = settings.games[record.game]
         seeding.seed_all(match_seeds(settings.seed, game, record.round, *names)[seat])
@@ -92,8 +96,14 @@ class Subject:
 
 
 @contextlib.contextmanager
-def scratch_folder(bot: Candidate) -> Iterator[None]:
-    """Work in an empty folder that reaches the entry's data, as in a run."""
-    with tempfile.TemporaryDirectory(prefix="arena-debug-") as scratch, contextlib.chdir(scratch):
-        loader.work_in(scratch, str(bot.home) if bot.home else None)
-        yield
+def scratch_folder(bot: Candidate) -> Iterator[Layout]:
+    """Work in a private copy of the entry, as in a run. With no sandbox, no file is linked."""
+    with tempfile.TemporaryDirectory(prefix="arena-debug-") as scratch:
+        main = bot.main.relative_to(bot.home or bot.main.parent) if bot.main else ""
+        layout = Layout("", str(main), bot.with_siblings, to_system(bot.package))
+        copy = private_copy.in_scratch(layout, os.path.realpath(scratch))
+        if bot.main:
+            copy_files(bot, Path(copy.home))
+        with contextlib.chdir(scratch):
+            private_copy.settle(copy)
+            yield copy

@@ -52,7 +52,7 @@ def confine(policy: Policy, place: Confinement) -> list[str]:
     _lower(resource.RLIMIT_NOFILE, OPEN_FILES)
     if sys.platform != "linux":
         return [FILES, CALLS]
-    grants = [(path, _READ) for path in (*policy.readable, place.home) if path]
+    grants = [(path, _READ) for path in (*policy.readable, place.entry.home) if path]
     grants += [(path, _READ_DIR) for path in policy.listable]
     grants += [(place.scratch, _OWN), (os.devnull, _FILE_RIGHTS)]
     not_enforced = _attempt(FILES, lambda: _restrict_files(grants))

@@ -5,7 +5,6 @@ Every bot inherits its memory, so it is told nothing secret: no seed, no deal, n
 
 import contextlib
 import gc
-import json
 import os
 import signal
 import site
@@ -13,10 +12,12 @@ import socket
 import sys
 from typing import NoReturn
 
-from arena.botside import confine, orders, seeding, wire
-from arena.botside.loader import PackageFinder, work_in
+from arena.botside import confine, orders, private_copy, seeding, wire
+from arena.botside.loader import PackageFinder
 from arena.botside.serve import Host
 from arena.games import registry
+
+_DEEPEST = 30  # folders that are removed without starting a program
 
 
 def main(scratch: str) -> NoReturn:
@@ -43,14 +44,23 @@ def main(scratch: str) -> NoReturn:
 def remove_folder(path: str) -> None:
     """Remove a scratch folder, however deep or locked a bot has left it."""
     try:
-        for name in os.listdir(path):
-            os.unlink(os.path.join(path, name))
-        os.rmdir(path)
+        _remove(path, _DEEPEST)
     except OSError:
         import subprocess
 
         for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
             subprocess.run([*command, path], stderr=subprocess.DEVNULL, check=False)
+
+
+def _remove(folder: str, depth: int) -> None:
+    with os.scandir(folder) as listing:
+        items = list(listing)
+    for item in items:
+        if depth and item.is_dir(follow_symlinks=False):
+            _remove(item.path, depth - 1)
+        else:
+            os.unlink(item.path)
+    os.rmdir(folder)
 
 
 def _prepare(setup: orders.ServerSetup) -> None:
@@ -101,24 +111,26 @@ def _become_bot(referee: socket.socket, pipes: list[int], policy: orders.Policy 
         os.close(output)
         os.set_inheritable(questions, False)
         os.set_inheritable(answers, False)
-        _move_in(questions, answers, gate, policy)
-        Host(questions, answers).live()
+        copy = _move_in(questions, answers, gate, policy)
+        Host(questions, answers, copy).live()
     finally:
         os._exit(wire.CONNECTION_LOST)
 
 
-def _move_in(questions: int, answers: int, gate: list[int], policy: orders.Policy | None) -> None:
+def _move_in(
+    questions: int, answers: int, gate: list[int], policy: orders.Policy | None
+) -> orders.Layout:
     """Take up a scratch folder, be confined for good, and say what could not be enforced."""
     with open(questions, "rb", closefd=False) as lines:
-        place = orders.Confinement(*json.loads(lines.readline()))
-    work_in(place.scratch, place.home if place.link_home else None)
-    os.environ.update(HOME=place.scratch, TMPDIR=place.scratch)
+        place = orders.read_confinement(lines.readline())
+    copy = private_copy.move_in(place.entry, place.scratch)
     not_enforced = confine.limit_memory(place.memory)
     if policy and gate:
         not_enforced += confine.gate_threads(policy, *gate)
     if policy:
         not_enforced += confine.confine(policy, place)
     os.write(answers, orders.as_line(not_enforced))
+    return copy
 
 
 def _reap(pid: int) -> int:

@@ -10,6 +10,7 @@ from importlib.util import module_from_spec, spec_from_file_location
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
+from arena.botside.orders import Layout
 from arena.botside.wire import LONGEST_GAME, MOST_GAMES, is_games
 from arena.games.registry import import_target
 from arena.text import decode
@@ -60,17 +61,11 @@ class PackageFinder:
         return namespace
 
 
-def work_in(scratch: str, entry: str | None) -> None:
-    """Make `scratch` the working folder, where relative paths reach an entry's data too."""
-    os.chdir(scratch)
-    for name in os.listdir(entry) if entry else ():
-        os.symlink(f"{entry}/{name}", name)
-
-
-def load(path: str, target: str, *, with_siblings: bool) -> Bot:
+def load(entry: Layout, target: str) -> Bot:
     """Load a lone file, a folder's `bot.py`, or else the module or function of an entry point."""
-    if not path:
+    if not entry.main:
         return _bot_of(import_target(target), import_module(target.partition(":")[0]))
+    path, with_siblings = entry.main_file, entry.with_siblings
     folder = os.path.dirname(path)
     if with_siblings:
 

@@ -4,6 +4,7 @@ They all run in UTF-8, whatever the referee's locale, so every path here is spel
 """
 
 import json
+import os
 from typing import NamedTuple
 
 # Between the referee and the fork server: a command byte and a process id; back, one number.
@@ -31,27 +32,42 @@ class ServerSetup(NamedTuple):
     policy: Policy | None  # None with the sandbox off
 
 
+class Layout(NamedTuple):
+    """Where an entry's files are. An installed bot has none."""
+
+    home: str = ""
+    main: str = ""  # relative to `home`
+    with_siblings: bool = False
+    package: str = ""  # what its author called `home`
+
+    @property
+    def main_file(self) -> str:
+        return os.path.join(self.home, self.main)
+
+
 class Confinement(NamedTuple):
     """One process's own places and memory."""
 
     scratch: str
-    home: str  # its entry's folder; empty for an installed bot
-    link_home: bool  # whether relative paths reach the entry's files
+    entry: Layout
     memory: int
 
 
 class LoadOrder(NamedTuple):
     """Which code to load, and how it is to play."""
 
-    path: str
-    target: str
-    with_siblings: bool
+    target: str  # an installed bot's
     seed: int
     move_time: float
 
 
 def as_line(order: object) -> bytes:
     return json.dumps(order).encode() + b"\n"
+
+
+def read_confinement(line: bytes) -> Confinement:
+    scratch, entry, memory = json.loads(line)
+    return Confinement(scratch, Layout(*entry), memory)
 
 
 def read_setup(line: bytes) -> ServerSetup:

@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 
 from arena.botside import failure, loader, seeding, wire
 from arena.botside.clock import turn
-from arena.botside.orders import LoadOrder
+from arena.botside.orders import Layout, LoadOrder
 from arena.botside.wire import LONGEST_MOVE, STAMP_SIZE, TAB
 from arena.errors import IllegalMove
 from arena.games.interface import find_move
@@ -36,9 +36,9 @@ class _CappedOutput(io.FileIO):
 
 
 class Host:
-    def __init__(self, questions: int, answers: int) -> None:
+    def __init__(self, questions: int, answers: int, entry: Layout) -> None:
         self._questions, self._answers = questions, answers
-        self._home = ""
+        self._entry = entry
 
     def live(self) -> NoReturn:
         question = self._next_question()
@@ -46,7 +46,7 @@ class Host:
         self._set_up(order)
         try:
             seeding.seed_all(order.seed)
-            bot = loader.load(order.path, order.target, with_siblings=order.with_siblings)
+            bot = loader.load(self._entry, order.target)
         except BaseException as error:
             self._answer(question, self._describe(error))
             _exit(0)
@@ -61,8 +61,7 @@ class Host:
             _exit(wire.STRAY_EXCEPTION)
 
     def _set_up(self, order: LoadOrder) -> None:
-        self._home = os.path.dirname(order.path)
-        sys.argv = [order.path or order.target]
+        sys.argv = [order.target or self._entry.main_file]
         sys.stdout = sys.stderr = io.TextIOWrapper(
             _CappedOutput(1, "w", closefd=False), "utf-8", "backslashreplace", line_buffering=True
         )
@@ -112,7 +111,7 @@ class Host:
 
     def _describe(self, error: BaseException) -> bytes:
         try:
-            return failure.describe(error, self._home or "\0")
+            return failure.describe(error, self._entry.home if self._entry.main else "\0")
         except MemoryError:
             return _OUT_OF_MEMORY
 

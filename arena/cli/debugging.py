@@ -36,9 +36,9 @@ def debug_match(argument: str, database: Database, record: Record) -> None:
         say(f"{bot.name} runs unconfined here, in this process, with all your rights.")
         asked = questions(database, record, seat)
         differences = []
-        with scratch_folder(bot):
+        with scratch_folder(bot) as copy:
             try:
-                subject = Subject(bot, database, record, seat)
+                subject = Subject(bot, copy, database, record, seat)
                 for state, played in asked:
                     place = f"hand {state.hand_number}, move {len(state.history) + 1}"
                     console.print(f"\n{place.capitalize()}", style="bold")

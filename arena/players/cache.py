@@ -4,6 +4,8 @@ from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from pathlib import Path
 
+from arena.botside.orders import Layout
+from arena.entries.entry import Entry
 from arena.entries.snapshot import CopyGuard
 from arena.players.interface import Bot, LoadedBot
 from arena.players.python import PythonPlayer
@@ -86,16 +88,19 @@ class ProcessCache:
 
     def _start(self, bot: Bot) -> LoadedBot:
         self.check_code(bot)
-        entry = bot.entry
-        path = from_system(entry.main_file(self._root)) if entry.path else ""
-        home = from_system(entry.home(self._root)) if entry.path else ""
-        process = self._sandbox.start(
-            home, partial(self._on_output, bot), link_home=entry.with_siblings
-        )
+        layout = self._layout(bot.entry)
+        process = self._sandbox.start(layout, partial(self._on_output, bot))
         try:
-            player = PythonPlayer(process, bot, path, self._sandbox.limits)
+            player = PythonPlayer(process, bot, layout, self._sandbox.limits)
         except Forfeit:
             self._end(bot, process)
             raise
         self._sandbox.note_loaded(process)
         return player
+
+    def _layout(self, entry: Entry) -> Layout:
+        if not entry.path:
+            return Layout()
+        home = entry.home(self._root)
+        main = entry.main_file(self._root).relative_to(home)
+        return Layout(from_system(home), from_system(main), entry.with_siblings, entry.package)

@@ -7,8 +7,8 @@ import signal
 from collections.abc import Sequence
 from typing import Any
 
-from arena.botside import wire
-from arena.botside.orders import LoadOrder, as_line
+from arena.botside import private_copy, wire
+from arena.botside.orders import Layout, LoadOrder, as_line
 from arena.botside.wire import STAMP_SIZE, TAB
 from arena.games.interface import State
 from arena.players.interface import Bot, DiedWhileIdle, LoadedBot
@@ -23,13 +23,21 @@ _QUOTED_FOLDERS = re.compile(r"(?<=['\"])/[^'\"\n]*/")
 _ADDRESS = re.compile(r"\b0x[0-9a-f]{8,}")
 
 
+def _own_folders(original: Layout, scratch: str) -> list[str]:
+    """Those that differ from process to process, or from run to run. The innermost come first."""
+    copy = private_copy.in_scratch(original, scratch)
+    folders = [private_copy.working_folder(copy), scratch]
+    for layout in (original, copy) if original.main else ():
+        folders = [os.path.dirname(layout.main_file), layout.home, *folders]
+    return list(dict.fromkeys(folders))
+
+
 class PythonPlayer(LoadedBot):
-    def __init__(self, process: ConfinedProcess, bot: Bot, path: str, limits: Limits) -> None:
-        """Runs the top level of the file at `path`, if any. Raises Forfeit if that fails."""
-        entry = bot.entry
-        order = LoadOrder(path, entry.target, entry.with_siblings, bot.load_seed, limits.move_time)
+    def __init__(self, process: ConfinedProcess, bot: Bot, layout: Layout, limits: Limits) -> None:
+        """Runs the top level of the bot's code. Raises Forfeit if that fails."""
+        order = LoadOrder(bot.entry.target, bot.load_seed, limits.move_time)
         self.process, self._clock, self._limits = process, process.clock, limits
-        self._home = os.path.dirname(order.path) or from_system(process.scratch)
+        self._folders = _own_folders(layout, from_system(process.scratch))
         self._heading, self._moves_heard = "", 0
         try:
             self.declared_games = self._load(order)
@@ -61,13 +69,18 @@ class PythonPlayer(LoadedBot):
         return answer[STAMP_SIZE + 1 :].decode("utf-8", "replace")
 
     def scrub(self, text: str) -> str:
-        scratch = from_system(self.process.scratch)
-        text = text.replace(self._home + os.sep, "").replace(scratch + os.sep, "")
-        text = text.replace(self._home, ".").replace(scratch, ".")
+        text = self._relative(text)
         return _ADDRESS.sub("0x...", _FOLDERS.sub(".../", _QUOTED_FOLDERS.sub(".../", text)))
 
     def timing(self) -> Timing | None:
         return self._clock.timing()
+
+    def _relative(self, text: str) -> str:
+        for folder in self._folders:
+            text = re.sub(
+                re.escape(folder) + r"(/|(?![\w.-]))", lambda end: "" if end[1] else ".", text
+            )
+        return text
 
     def _load(self, order: LoadOrder) -> list[str] | None:
         """Returns the bot's GAMES."""
@@ -117,7 +130,7 @@ class PythonPlayer(LoadedBot):
             detail = f"needed more than {self._limits.memory} MB of memory"
         if where:
             detail += f" ({one_line(where, 80)})"
-        return Forfeit(reason, detail, printable(trace.replace(self._home + os.sep, ""), "\n"))
+        return Forfeit(reason, detail, printable(self._relative(trace), "\n"))
 
     def _junk(self) -> Forfeit:
         self.process.spoil()

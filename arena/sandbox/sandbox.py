@@ -7,7 +7,7 @@ from functools import partial
 from typing import Self
 
 from arena.botside.confine import FILES
-from arena.botside.orders import Confinement, ServerSetup
+from arena.botside.orders import Confinement, Layout, ServerSetup
 from arena.errors import ArenaError
 from arena.sandbox.backend import Backend, SandboxLost, Usage
 from arena.sandbox.disturbances import Disturbances
@@ -36,7 +36,7 @@ class Sandbox:
         self._watchdog = Watchdog()
         self.disturbances = Disturbances(self._backend.scratch)
         self._watches: dict[ConfinedProcess, Watch] = {}
-        probe, self.not_enforced = self._start("", link_home=False)
+        probe, self.not_enforced = self._start(Layout())
         probe.close()
         self.guards_files = limits.sandbox != "off" and FILES not in self.not_enforced
         if self.not_enforced and limits.sandbox == "require":
@@ -53,11 +53,9 @@ class Sandbox:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def start(
-        self, home: str, on_output: Callable[[bytes], None], *, link_home: bool
-    ) -> ConfinedProcess:
-        """A process that may read `home`, a path in UTF-8, with its clock running for loading."""
-        process, not_enforced = self._start(home, link_home=link_home)
+    def start(self, entry: Layout, on_output: Callable[[bytes], None]) -> ConfinedProcess:
+        """A process with its own copy of the entry, and its clock running for loading."""
+        process, not_enforced = self._start(entry)
         if not_enforced != self.not_enforced:
             raise SandboxLost("a bot's process could not be confined like the others")
         watch = self._watches[process] = Watch(
@@ -108,10 +106,8 @@ class Sandbox:
             process.close_pipes()
         self._watches.clear()
 
-    def _start(self, home: str, *, link_home: bool) -> tuple[ConfinedProcess, list[str]]:
+    def _start(self, entry: Layout) -> tuple[ConfinedProcess, list[str]]:
         scratch = tempfile.mkdtemp(dir=self._backend.scratch)
-        child = self._backend.start(
-            Confinement(from_system(scratch), home, link_home, self.limits.memory)
-        )
+        child = self._backend.start(Confinement(from_system(scratch), entry, self.limits.memory))
         process = ConfinedProcess(self._backend, child, scratch, self.limits.load_time)
         return process, child.not_enforced

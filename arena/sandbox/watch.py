@@ -25,6 +25,7 @@ class Watch:
         self._move: int | None = None  # the one in hand at the last tick, by when its clock began
         self._sleep: SleepMeter | None = None  # of that move
         self._match, self._reserve = 0, SLEEP_RESERVE
+        self._scratch = scratch.ScratchMeter(process.scratch)
         self._audited = 0
         self._loaded_size = 0
         self.usage = Usage(0, 0, 1)  # when last audited
@@ -109,7 +110,7 @@ class Watch:
         folder, hidden = self._process.scratch, 0
         with contextlib.suppress(OSError):
             hidden = self._backend.hidden_bytes(self._process.pid, folder)
-        return scratch.share_used(folder, hidden)
+        return self._scratch.share_used(hidden)
 
 
 def _too_many_threads() -> Forfeit:

@@ -56,6 +56,7 @@ def bystander():
 def attempts(sh, bystander):
     secret, rival = str(sh.write("secret.txt", "x")), str(sh.write("rival.py", FIRST))
     sh.env["ORGANISERS_TOKEN"] = "x"
+    run = sh.folder / "run"
     with socket.create_server(("127.0.0.1", 0)) as listener, socket.socket(socket.AF_UNIX) as local:
         local.bind(name := f"\0arena-test-{bystander}")
         local.listen()
@@ -64,11 +65,11 @@ def attempts(sh, bystander):
             "read": f"open({secret!r}).read()",
             "list": f"os.listdir({str(sh.folder)!r})",
             "rival": f"open({rival!r}).read()",
-            "rival's copy": "open(os.path.dirname(__file__) + '/../rival/rival.py').read()",
-            "results": "open(os.path.dirname(__file__) + '/../../run.sqlite', 'rb').read()",
+            "rival's copy": f"open('{run}/entries/rival/rival.py').read()",
+            "results": f"open('{run}/run.sqlite', 'rb').read()",
             "write": f"open({secret + '.new'!r}, 'w')",
             "append": f"open({secret!r}, 'a')",
-            "own entry": "open(__file__, 'a')",
+            "own entry": f"open('{run}/entries/probe/probe.py', 'a')",
             "truncate": f"os.truncate({secret!r}, 1)",
             "chmod": f"os.chmod({secret!r}, 0o644)",
             "touch": f"os.utime({secret!r})",

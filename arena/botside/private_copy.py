@@ -1,0 +1,141 @@
+"""Gives a bot's process a copy of its entry that it may write to, in its scratch folder.
+
+Small files are copied at once. A large one is a link to the original, until it is written to.
+"""
+
+import contextlib
+import os
+import sys
+from typing import Any
+
+from arena.botside.orders import Layout
+
+COPIED_AT_ONCE = 4 * 2**20  # bytes in all
+_WAL_MODE = b"\2\2"  # in an SQLite database's header
+
+
+def in_scratch(original: Layout, scratch: str) -> Layout:
+    """Where the copy goes. Its folder keeps the name that the author gave it, if it can."""
+    name = original.package
+    if not (name.strip(".") and name.isprintable() and "/" not in name and len(name) < 60):
+        name = "entry"
+    home = os.path.join(scratch, name if original.with_siblings else "entry")
+    return original._replace(home=home)
+
+
+def working_folder(copy: Layout) -> str:
+    return copy.home if copy.with_siblings else os.path.join(os.path.dirname(copy.home), "work")
+
+
+def move_in(original: Layout, scratch: str) -> Layout:
+    """Make the copy, and work in it. This comes before confinement, which forbids links."""
+    copy = in_scratch(original, scratch)
+    if original.main and _lay_out(original, copy.home):
+        sys.addaudithook(_CopyOnWrite(os.path.realpath(original.home), scratch).notice)
+    settle(copy)
+    os.environ.update(HOME=os.getcwd(), TMPDIR=os.getcwd())
+    return copy
+
+
+def settle(copy: Layout) -> None:
+    """Work in the entry's root, where relative paths reach the main file's neighbours too."""
+    os.makedirs(working_folder(copy), exist_ok=True)
+    os.chdir(working_folder(copy))
+    if os.path.dirname(copy.main):
+        folder = os.path.dirname(copy.main_file)
+        in_package = os.path.exists(os.path.join(folder, "__init__.py"))
+        _link_missing(folder, copy.home, with_modules=not in_package)
+
+
+def _link_missing(source: str, target: str, *, with_modules: bool) -> None:
+    for name in os.listdir(source):
+        theirs, ours = os.path.join(source, name), os.path.join(target, name)
+        if not os.path.lexists(ours):
+            if with_modules or not name.endswith(".py"):
+                os.symlink(theirs, ours)
+        elif os.path.isdir(theirs) and os.path.isdir(ours) and not theirs.startswith(ours + os.sep):
+            _link_missing(theirs, ours, with_modules=False)
+
+
+def _lay_out(original: Layout, home: str) -> bool:
+    """Returns whether any file was linked."""
+    root = os.path.realpath(original.home)
+    files = []
+    for folder, _, names in os.walk(root):
+        os.mkdir(home + folder.removeprefix(root))
+        files += [os.path.join(folder, name) for name in names]
+    room, linked = COPIED_AT_ONCE, False
+    for size, file in sorted((os.path.getsize(file), file) for file in files):
+        name = file.removeprefix(root + os.sep)
+        # Scratch space may be on a disk from which the system runs no library.
+        is_library = "so" in os.path.basename(name).split(".")[1:]
+        if name == original.main or (size <= room and not is_library):
+            room -= size
+            _copy(file, os.path.join(home, name))
+        else:
+            linked = True
+            os.symlink(file, os.path.join(home, name))
+    return linked
+
+
+def _copy(source: str, target: str) -> None:
+    with open(source, "rb") as reader, open(target, "wb") as writer:
+        while data := reader.read(2**18):
+            writer.write(data)
+
+
+class _CopyOnWrite:
+    """Swaps a link for a copy just before Python opens it to write. It is no part of the guard."""
+
+    def __init__(self, original: str, scratch: str) -> None:
+        self._original, self._scratch = original + os.sep, scratch + os.sep
+
+    def notice(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open":
+            path, _, flags = arguments
+            if flags & (os.O_WRONLY | os.O_RDWR) and not flags & os.O_EXCL:
+                self._own(path, emptied=bool(flags & os.O_TRUNC))
+        elif event in ("os.truncate", "os.rename"):  # Landlock takes moving a link for making one
+            self._own(arguments[0])
+        elif event == "sqlite3.connect":
+            self._own_database(os.fsdecode(arguments[0]))
+
+    def _own(self, path: Any, *, emptied: bool = False) -> None:
+        if not isinstance(path, int) and (link := self._link_behind(os.fsdecode(path))):
+            source = os.readlink(link)
+            os.unlink(link)
+            _copy(os.devnull if emptied else source, link)
+
+    def _own_database(self, name: str) -> None:
+        """SQLite does not say whether it will write, and most large databases are only read."""
+        options = ""
+        if name.startswith("file:"):
+            from urllib.parse import unquote, urlsplit
+
+            name, options = unquote(urlsplit(name).path), urlsplit(name).query
+        if "immutable=1" in options or not self._link_behind(name):
+            return
+        with open(name, "rb") as database:
+            needs_files_beside = database.read(20)[18:] == _WAL_MODE
+        unguarded = "mode=ro" not in options and _can_write_through(name)
+        if needs_files_beside or "mode=rw" in options or unguarded:
+            self._own(name)
+            self._own(f"{name}-wal")
+            self._own(f"{name}-shm")
+
+    def _link_behind(self, path: str) -> str | None:
+        """The link to an original that this path ends in, perhaps by way of another link."""
+        if not os.path.islink(path) or not os.path.realpath(path).startswith(self._original):
+            return None
+        while os.path.islink(target := os.path.join(os.path.dirname(path), os.readlink(path))):
+            path = target
+        is_ours = (os.path.realpath(os.path.dirname(path)) + os.sep).startswith(self._scratch)
+        return path if is_ours else None
+
+
+def _can_write_through(link: str) -> bool:
+    """Whether a write would reach the original, as it would with the sandbox off."""
+    with contextlib.suppress(OSError):
+        os.close(os.open(os.path.realpath(link), os.O_RDWR))
+        return True
+    return False
