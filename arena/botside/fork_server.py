@@ -13,7 +13,7 @@ import sys
 from typing import NoReturn
 
 from arena.botside import confine, orders, private_copy, seeding, wire
-from arena.botside.loader import PackageFinder
+from arena.botside.importing import PackageFinder
 from arena.botside.serve import Host
 from arena.games import registry
 
