@@ -1,26 +1,15 @@
 """Lets Python import an entry's own files, and the packages that are installed in odd places."""
 
-import linecache
 import os
-import re
 import sys
 from collections.abc import Mapping, Sequence
 from importlib import machinery
-from importlib.util import spec_from_file_location
+from importlib.util import find_spec, spec_from_file_location
 from types import ModuleType
 
+from arena.botside.magics import written_modules
 from arena.botside.orders import Layout
-from arena.text import decode
-
-_CODING = re.compile(rb"(?:[^\n]*\n)??[ \t]*#[^\n]*?coding[:=][ \t]*([-\w.]+)")
-
-
-def read_source(path: str) -> str:
-    """As editors really save it."""
-    with open(path, "rb") as file:
-        data = file.read()
-    declared = _CODING.match(data)
-    return decode(data, declared[1].decode() if declared else "utf-8")
+from arena.botside.source import compile_part, read_parts
 
 
 class OwnFiles:
@@ -30,7 +19,7 @@ class OwnFiles:
         self.home, self.main = entry.home, entry.main_file
         self.with_siblings = entry.with_siblings
         self.main_name = os.path.splitext(os.path.basename(self.main))[0]
-        self.main_source = read_source(self.main)
+        self.main_parts = read_parts(self.main)
         self.main_module: ModuleType | None = None
         self.also_called: list[str] = []  # names under which the main module is to be known
 
@@ -55,9 +44,16 @@ class OwnFiles:
             sys.modules.update(dict.fromkeys(self.also_called, module))
             if self.with_siblings:  # so that `bot.utils` is its neighbour
                 module.__path__ = [os.path.dirname(self.main)]
-        source = read_source(path)
-        linecache.cache[path] = (len(source), None, source.splitlines(True), path)
-        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+        for part in self.main_parts if module is self.main_module else read_parts(path):
+            if part.is_cell:
+                vars(module).setdefault("display", print)  # which a notebook need not import
+            exec(compile_part(part), vars(module))
+            for name in filter(_is_missing, written_modules(part.text)):
+                sys.modules[name] = module  # a later cell may import what this one saved
+
+
+def _is_missing(name: str) -> bool:
+    return name.isidentifier() and name not in sys.modules and find_spec(name) is None
 
 
 class _Loader(machinery.SourceFileLoader):

@@ -6,6 +6,7 @@ from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from arena.botside.main_module import run_main
+from arena.botside.notebooks import NotANotebook
 from arena.botside.orders import Layout
 from arena.botside.wire import LONGEST_GAME, MOST_GAMES, is_games
 from arena.games.registry import import_target
@@ -26,7 +27,10 @@ def load(entry: Layout, target: str) -> Bot:
     """Load an entry's main file, or else the module or function of an entry point."""
     if not entry.main:
         return _bot_of(import_target(target), import_module(target.partition(":")[0]))
-    module = run_main(entry)
+    try:
+        module = run_main(entry)
+    except NotANotebook as error:
+        raise NotABot(str(error)) from None
     return _bot_of(module, module)
 
 

@@ -148,6 +148,7 @@ def _is_regular(package: _Package) -> bool:
 
 def _imports(files: OwnFiles) -> Iterator[_Import]:
     """Those of the main file, within functions too."""
-    for dots, module, modules in _IMPORT.findall(files.main_source):
+    source = "\n".join(part.text for part in files.main_parts)
+    for dots, module, modules in _IMPORT.findall(source):
         for name in modules.split(",") if modules else [module]:
             yield _Import(len(dots), name.strip().partition(" ")[0])

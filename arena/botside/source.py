@@ -1,0 +1,57 @@
+"""Reads and compiles an entry's source: a `.py` file, a notebook, or a notebook's export."""
+
+import ast
+import linecache
+import re
+from types import CodeType
+from typing import NamedTuple
+
+from arena.botside import magics, notebooks
+from arena.text import decode
+
+_CODING = re.compile(rb"(?:[^\n]*\n)??[ \t]*#[^\n]*?coding[:=][ \t]*([-\w.]+)")
+
+
+class Part(NamedTuple):
+    """A whole file, or one cell."""
+
+    place: str  # stands for its file's name in a traceback
+    text: str
+    is_cell: bool = False
+
+
+def read_parts(path: str) -> list[Part]:
+    """In any encoding that editors really save. Raises NotANotebook."""
+    with open(path, "rb") as file:
+        data = file.read()
+    if path.lower().endswith(notebooks.SUFFIX):
+        return [
+            Part(f"{path}, cell {number}", re.sub(r"\r\n?", "\n", text), is_cell=True)
+            for number, text in notebooks.code_cells(data)
+        ]
+    declared = _CODING.match(data)
+    text = decode(data, declared[1].decode() if declared else "utf-8")
+    return [Part(path, magics.restore_colab_cells(text))]
+
+
+def compile_part(part: Part) -> CodeType:
+    place, text = part.place, part.text
+    linecache.cache[place] = (len(text), None, text.splitlines(True), place)
+    try:
+        return _compile(text, place)  # valid Python is never taken for a magic
+    except SyntaxError:
+        plain = magics.plain_cell(text) if part.is_cell else magics.plain_export(text)
+        if plain.strip() == text.strip():
+            raise
+    return _compile(plain, place)
+
+
+def _compile(text: str, place: str) -> CodeType:
+    if "get_ipython" not in text:
+        return compile(text, place, "exec", dont_inherit=True)
+    try:
+        tree = compile(text, place, "exec", ast.PyCF_ONLY_AST, dont_inherit=True)
+        return compile(magics.WithoutIPython().visit(tree), place, "exec", dont_inherit=True)
+    except SyntaxError as error:
+        error.filename = place
+        raise
