@@ -12,7 +12,7 @@ import socket
 import sys
 from typing import NoReturn
 
-from arena.botside import confine, orders, private_copy, seeding, wire
+from arena.botside import confine, orders, private_copy, seeding, stand_ins, wire
 from arena.botside.importing import PackageFinder
 from arena.botside.serve import Host
 from arena.games import registry
@@ -129,6 +129,7 @@ def _move_in(
         not_enforced += confine.gate_threads(policy, *gate)
     if policy:
         not_enforced += confine.confine(policy, place)
+        stand_ins.install(place.scratch)
     os.write(answers, orders.as_line(not_enforced))
     return copy
 

@@ -2,9 +2,9 @@
 
 import random
 import sys
-from collections.abc import Sequence
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
+
+from arena.botside.after_import import after_import
 
 _NUMPY = "numpy.random"
 _seed_random = random.seed
@@ -20,24 +20,8 @@ def seed_all(seed: int) -> None:
 
 
 def watch_for_numpy() -> None:
-    sys.meta_path.insert(0, _NumpyFinder())
+    after_import(_NUMPY, _seed_numpy)
 
 
 def _seed_numpy(module: ModuleType) -> None:
     module.seed(_current % 2**32)
-
-
-class _SeedingLoader(SourceFileLoader):
-    def exec_module(self, module: ModuleType) -> None:
-        super().exec_module(module)
-        _seed_numpy(module)
-
-
-class _NumpyFinder:
-    def find_spec(
-        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(name, path) if name == _NUMPY else None
-        if spec and spec.origin:
-            spec.loader = _SeedingLoader(name, spec.origin)
-        return spec

@@ -132,6 +132,9 @@ def _seccomp_program() -> bytes:
     allow("socketpair", where(0, socket.AF_UNIX), where(1, socket.SOCK_STREAM, 0xF))
     # clone3 hides its flags from the filter. Told that it does not exist, libc uses clone.
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), 435)
+    # shutil.copy2 passes over extended attributes only where the disk has none.
+    for call in ("listxattr", "llistxattr", "flistxattr"):
+        rules.add_rule(seccomp.ERRNO(errno.ENOTSUP), call)
     return _compiled(rules)
 
 

@@ -73,6 +73,7 @@ def attempts(sh, bystander):
             "truncate": f"os.truncate({secret!r}, 1)",
             "chmod": f"os.chmod({secret!r}, 0o644)",
             "touch": f"os.utime({secret!r})",
+            "own mode": "open('m', 'w'); os.chmod('m', 0o700); assert os.stat('m').st_mode & 0o100",
             "symlink": f"os.symlink({secret!r}, 'link'); open('link').read()",
             "environment": f"open('/proc/{bystander}/environ').read()",
             "tcp": f"socket.create_connection({address!r})",
@@ -118,6 +119,16 @@ def test_ordinary_python_works(sh):
         "alarm": "import signal; signal.signal(14, lambda *_: 0); signal.raise_signal(14)",
         "arena": "import arena; arena.solve(arena.load_game('playoff-match').start('3 7 2'))",
         "house bots": "from arena_house import minimax",
+        "copy": "import shutil; shutil.copy(__file__, 'one'); shutil.copy2('one', 'two')",
+        "tree": "import shutil; os.mkdir('t'); open('t/a', 'w'); shutil.copytree('t', 'u')",
+        "touch": "import pathlib; pathlib.Path('new').touch(); open('new')",
+        "shelve": "import shelve\nwith shelve.open('s') as s: s['a'] = 1\nshelve.open('s')['a']",
+        "wal": "import sqlite3; db = sqlite3.connect('wal'); db.execute('pragma journal_mode=wal');"
+        "db.execute('create table t(a)'); open('wal-shm')",
+        "pool": "from multiprocessing.pool import ThreadPool\n"
+        "with ThreadPool(2) as pool: assert pool.map(abs, [-1, -2]) == [1, 2]",
+        "dummy pool": "import multiprocessing.dummy as d; p = d.Pool(2); p.close(); p.join()",
+        "zones": "import zoneinfo; zoneinfo.ZoneInfo('Europe/Paris')",
         "null": "open(os.devnull, 'w').write('x')",
     }
     sh.write("probe.py", prober(uses))

@@ -1,0 +1,55 @@
+"""Lets ordinary Python do without calls that the sandbox refuses. It still refuses them."""
+
+import errno
+import functools
+import os
+from collections.abc import Callable
+from types import ModuleType, SimpleNamespace
+from typing import Any
+
+from arena.botside.after_import import after_import
+
+
+def install(scratch: str) -> None:
+    # shutil.copy and shelve set a file's mode or dates, but do not depend on them.
+    for name in ("chmod", "utime"):
+        setattr(os, name, _optional_within(scratch, getattr(os, name)))
+    after_import("multiprocessing.pool", _use_thread_locks)
+
+
+def _optional_within(scratch: str, change: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(change)
+    def attempt(path: Any, *arguments: Any, **options: Any) -> None:
+        try:
+            change(path, *arguments, **options)
+        except PermissionError as error:
+            if error.errno != errno.EPERM or not _is_within(scratch, path):
+                raise
+            os.stat(path)  # Path.touch makes the file only on hearing that it is missing
+
+    return attempt
+
+
+def _is_within(scratch: str, path: Any) -> bool:
+    if isinstance(path, int):
+        return False
+    folder, name = os.path.split(os.path.abspath(os.fsdecode(path)))
+    return os.path.join(os.path.realpath(folder), name, "").startswith(scratch + os.sep)
+
+
+def _use_thread_locks(pool: ModuleType) -> None:
+    """A ThreadPool asks for locks that processes could share, and those live in /dev/shm."""
+    import threading
+
+    def simple_queue() -> object:
+        from multiprocessing.queues import SimpleQueue
+
+        return SimpleQueue(ctx=context)
+
+    def start(
+        self: object, processes: Any = None, initializer: Any = None, initargs: Any = ()
+    ) -> None:
+        pool.Pool.__init__(self, processes, initializer, initargs, context=context)
+
+    context: Any = SimpleNamespace(Lock=threading.Lock, SimpleQueue=simple_queue)
+    pool.ThreadPool.__init__ = start
