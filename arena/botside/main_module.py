@@ -29,8 +29,20 @@ class _Package(NamedTuple):
     folder: str
 
 
+class _Script(ModuleType):
+    """Stands as `__main__`, where a pickle that the main file once saved looks for its classes."""
+
+    def __init__(self, files: OwnFiles) -> None:
+        super().__init__("__main__")
+        self._files = files
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._files.main_module, name)
+
+
 def run_main(entry: Layout) -> ModuleType:
     files = OwnFiles(entry)
+    sys.modules["__main__"] = _Script(files)
     if not entry.with_siblings:
         return _run_as(_BOT, files)
     package = _package_around(files, entry.package)

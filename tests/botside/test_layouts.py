@@ -22,6 +22,13 @@ LAYOUTS = {
         "search.py": "from bot import DEPTH\nimport bot.other",
         "other.py": "from .agent import DEPTH",
     },
+    "pickled as a script": {
+        "agent.py": main(
+            "import pickle\nclass Table: pass\n"
+            "assert type(pickle.load(open('table.pickle', 'rb'))) is Table"
+        ),
+        "table.pickle": b"c__main__\nTable\n)R.",
+    },
     "standard name": {"queue.py": main("import queue\nqueue.Queue()"), "data": ""},
     "named arena": {"arena.py": main("import arena\narena.time_left()"), "data": ""},
     "relative": {
