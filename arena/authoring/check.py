@@ -58,6 +58,7 @@ class Verdict:
     problem: Fault | None = None  # one that stops it before any game
     games: list[GameCheck] = field(default_factory=list)
     output: bytes = b""
+    fixes: dict[Fault, str] = field(default_factory=dict)  # found while its files were at hand
 
     @property
     def faults(self) -> list[Fault]:
@@ -65,15 +66,18 @@ class Verdict:
         return [fault for fault in (self.problem, *failures) if fault]
 
     def first_problem(self) -> str:
+        """The first fault in one line, with its fix. Empty if there is none."""
+        if not self.faults:
+            return ""
         fault = self.faults[0]
         sentence = fault.detail if fault.detail.endswith(".") else f"{fault.detail}."
-        return f"{fault.reason}: {sentence} {fix_for(fault)}".strip()
+        return f"{fault.reason}: {sentence} {self._fix(fault)}".strip()
 
     def lines(self) -> Iterator[str]:
         """The whole story, as plain text."""
         if self.problem:
             yield f"FAIL  {self.problem.reason}: {self.problem.detail}"
-            yield from _explain(self.problem, [])
+            yield from _explain(self.problem, self._fix(self.problem), [])
         explained = set()
         width = max((len(check.game) for check in self.games), default=0)
         for check in self.games:
@@ -83,15 +87,18 @@ class Verdict:
                 yield f"pass  {check.game:{width}}  {matches}, {self._slowest(check)}"
                 continue
             yield f"FAIL  {check.game:{width}}  {fault.reason}: {fault.detail}"
-            if (kind := fix_for(fault) or fault.detail) not in explained:
+            if (kind := self._fix(fault) or fault.detail) not in explained:
                 explained.add(kind)
-                yield from _explain(fault, _position(check.game, failure))
+                yield from _explain(fault, self._fix(fault), _position(check.game, failure))
         for warning in dict.fromkeys(check.warning for check in self.games if check.warning):
             yield f"Warning: {warning}"
         if self.faults and self.output:
             yield "The last that it printed:"
             printed = self.output[-_OUTPUT_SHOWN:].decode("utf-8", "replace").rstrip()
             yield textwrap.indent(printable(printed, keep="\n\t"), "      ")
+
+    def _fix(self, fault: Fault) -> str:
+        return self.fixes[fault] if fault in self.fixes else fix_for(fault)
 
     def _slowest(self, check: GameCheck) -> str:
         timings = [timing for match in check.matches for timing in match.timings if timing]
@@ -108,7 +115,6 @@ def check_bots(
     warn: Warn,
     *,
     thorough: bool = True,
-    progress: object = None,
 ) -> list[Verdict]:
     """With no `games`, each plays those that it enters. `thorough` also checks that it repeats."""
     wanted = list(games) or game_names()
@@ -143,6 +149,7 @@ class _Examination:
         verdict.output = reply.logs.output.get(self._bot.number, b"")
         if isinstance(reply.result, Fault):
             verdict.problem = reply.result
+            self._find_fix(reply.result)
             return
         for game, name in enumerate(self._games):
             if enters(reply.result, name):
@@ -155,6 +162,8 @@ class _Examination:
     def _rehearsed(self, game: int, check: GameCheck, reply: Reply[list[Record]]) -> None:
         if reply.result[-1].faults or not self._verdict.output:
             self._verdict.output = reply.logs.output.get(self._bot.number, b"")
+        if fault := reply.result[-1].first_fault:
+            self._find_fix(fault)
         first = not check.matches
         check.warning = "" if first else _compare(check.matches, reply.result)
         check.matches += reply.result
@@ -162,6 +171,10 @@ class _Examination:
             # Once more in a new process, and then again in that one, now that it has a past.
             task = Rehearse(self._bot, game, _DEALS[: len(check.matches)] * 2)
             self._pool.submit(task, partial(self._rehearsed, game, check))
+
+    def _find_fix(self, fault: Fault) -> None:
+        verdict = self._verdict
+        verdict.fixes.setdefault(fault, fix_for(fault, verdict.bot, verdict.output))
 
 
 def _compare(first: list[Record], again: list[Record]) -> str:
@@ -185,8 +198,7 @@ def _position(game: str, match: Record) -> list[str]:
     return [str(state), f"Legal moves: {', '.join(map(str, state.legal_moves))}"]
 
 
-def _explain(fault: Fault, position: list[str]) -> Iterator[str]:
-    fix = fix_for(fault)
+def _explain(fault: Fault, fix: str, position: list[str]) -> Iterator[str]:
     for paragraph in ("\n".join(position), fault.traceback.rstrip(), fix and f"Fix: {fix}"):
         if paragraph:
             yield "\n" + textwrap.indent(paragraph, "      ")

@@ -2,7 +2,11 @@
 
 import re
 
-from arena.sandbox.forfeits import Fault
+from arena.authoring import missing_hints
+from arena.authoring.belongings import Belongings
+from arena.entries.discovery import Candidate
+from arena.sandbox.forfeits import Fault, FaultReason
+from arena.text import printable
 
 _OTHER_GAME = (
     'This looks like a bot for the other game. Say what it plays: add GAMES = ["{}*"] at the top.'
@@ -22,11 +26,15 @@ _FOR_COMBINATION = (
     r"|'(?:int|str)' object has no attribute '(?:card|position|value|colour)'"
     r"|returned \w+@\w+; the legal moves were \d+(?:,|$)"
 )
+_CLASS_WITH_PLAY = re.compile(r"The class (\w{1,80}) has a method named play")
+_NUMBA_IN_A_MOVE = (
+    "Numba compiles a function when it is first called, which takes longer than a move. Compile "
+    "while loading: call each one at the end of your file, with arguments of the types it will get."
+)
+_NUMBA_WHILE_LOADING = (
+    "Numba took longer to compile than loading may. Compile less, or ask for a longer --load-time."
+)
 _FIXES = {
-    r"No module named '([\w]+)": (
-        "'{0}' is not installed. If it is your own file, put it beside bot.py and enter "
-        "their folder. Otherwise install it where Arena runs: pip install {0}"
-    ),
     r"EOFError": "A bot cannot use input(): nobody is there to type. Remove it, and return a move.",
     r"returned None;": "play returned None. End every path through it with 'return move'.",
     _CHANGED_STATE: (
@@ -59,19 +67,44 @@ _FIXES = {
     r"^timeout: used": "Search less deeply, or stop when arena.time_left() runs low.",
     r"^timeout: slept": "Remove sleeps and waits: a bot should think, and answer.",
     r"PermissionError": (
-        "A bot is confined. It may read its own entry and write in its working folder, and may not "
-        "start a process or use the network."
+        "A bot is confined. It may read and write its own files, and may not start a process, make "
+        "a link or use the network. For work in parallel, use ThreadPoolExecutor."
     ),
-    r"FileNotFoundError": "To bring data, put it in a folder beside bot.py and enter the folder.",
+    r"attempt to write a readonly database": (
+        "A large database is opened for reading unless you ask for more. Write: "
+        'sqlite3.connect("file:NAME?mode=rw", uri=True)'
+    ),
+    r"Can't get attribute '(\w+)' on <module '__main__'": (
+        "The pickle needs the class {0}. Define or import it in your main file, before loading."
+    ),
+    r"NameError: name 'get_ipython'": "There is no notebook here. Remove the use of get_ipython.",
+    r"FileNotFoundError": "To bring data, put it in a folder with your bot, and enter that folder.",
     r"RecursionError": "A function calls itself without end. Stop at state.is_over, or at a depth.",
     r"^memory": "Keep less: bound any cache, as with functools.lru_cache(maxsize=100_000).",
 }
 
 
-def fix_for(fault: Fault) -> str:
-    """Empty if the fault is not one of the usual ones, or already says its fix."""
+def fix_for(fault: Fault, bot: Candidate | None = None, printed: bytes = b"") -> str:
+    """Empty if the fault is not one of the usual ones, or already says its fix.
+
+    The bot's files, and what it printed as it failed, tell apart faults that read alike.
+    """
+    own = Belongings(bot)
+    for hint in (missing_hints.for_module, missing_hints.for_hidden_name, missing_hints.for_file):
+        if fix := hint(fault.detail, own):
+            return printable(fix)
     text = f"{fault.reason}: {fault.detail}"
+    if re.match(r"(timeout|load): used", text) and _was_compiling(own, printed):
+        return _NUMBA_WHILE_LOADING if fault.reason == FaultReason.LOAD else _NUMBA_IN_A_MOVE
+    if found := _CLASS_WITH_PLAY.match(fault.traceback):
+        return f"Arena calls a function, not a class. Add at the end: play = {found[1]}().play"
     for pattern, fix in _FIXES.items():
         if found := re.search(pattern, text):
             return fix.format(*found.groups())
     return ""
+
+
+def _was_compiling(own: Belongings, printed: bytes) -> bool:
+    """A bot that is stopped prints where it was. One that answers just too late does not."""
+    _, stopped, stack = printed.partition(b"(most recent call first)")
+    return bool(re.search(rb"/(numba|llvmlite)/", stack)) if stopped else own.imports("numba")

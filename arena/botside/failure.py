@@ -17,7 +17,7 @@ _IMPORT_MACHINERY = SourceFileLoader.get_data.__code__.co_filename.partition("."
 def describe(error: BaseException, home: str) -> bytes:
     """A note with the error's message, its place in the bot's own code, and its traceback."""
     if isinstance(error, NotABot):
-        return note(error=str(error), memory=False, traceback="")
+        return note(error=str(error), memory=False, traceback=error.clue)
     traceback.clear_frames(error.__traceback__)  # frees what a memory hog still holds
     report = traceback.TracebackException.from_exception(error, limit=-_MOST_FRAMES)
     report.stack[:] = [

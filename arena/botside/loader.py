@@ -17,6 +17,10 @@ _ASYNC, _GENERATOR, _ANY_ARGUMENTS = 0x280, 0x20, 0x04  # flags of a code object
 class NotABot(Exception):
     """The code loaded, but offers no usable `play` or `GAMES`."""
 
+    def __init__(self, message: str, clue: str = "") -> None:
+        super().__init__(message)
+        self.clue = clue  # for the log, where a traceback would go
+
 
 class Bot(NamedTuple):
     play: Callable[[Any], object]
@@ -38,7 +42,8 @@ def _bot_of(found: object, module: ModuleType) -> Bot:
     play = found if callable(found) else getattr(found, "play", None)
     if not callable(play):
         raise NotABot(
-            "there is no function named play: define 'def play(state):' outside any class"
+            "there is no function named play: define 'def play(state):' outside any class",
+            _class_with_play(module),
         )
     if isinstance(play, FunctionType):
         _check_signature(play)
@@ -53,6 +58,14 @@ def _bot_of(found: object, module: ModuleType) -> Bot:
             f"of {LONGEST_GAME} characters"
         )
     return Bot(play, sorted(games))
+
+
+def _class_with_play(module: ModuleType) -> str:
+    """The last is the likeliest, since a base class comes before those that build on it."""
+    for name, value in reversed(vars(module).items()):
+        if isinstance(value, type) and callable(getattr(value, "play", None)):
+            return f"The class {name} has a method named play.\n"
+    return ""
 
 
 def _check_signature(play: FunctionType) -> None:
