@@ -1,9 +1,10 @@
 """Tries bots just as a run would, and says what is wrong and how to mend it."""
 
 import contextlib
+import itertools
 import tempfile
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -23,8 +24,8 @@ from arena.sandbox.limits import Limits, partial_sandbox
 from arena.text import count, duration, printable
 from arena.workers.cores import usable_cores
 from arena.workers.local import LocalPool
-from arena.workers.pool import Pool, Reply, drain
-from arena.workers.tasks import Inspect, Rehearse
+from arena.workers.pool import Pool, Reply, ResultT, drain
+from arena.workers.tasks import Inspect, Rehearse, Task
 from arena.workspace import Workspace
 
 _DEALS = tuple(range(8))
@@ -115,16 +116,32 @@ def check_bots(
     warn: Warn,
     *,
     thorough: bool = True,
+    progress: Callable[[int, int], None] = lambda finished, total: None,
 ) -> list[Verdict]:
-    """With no `games`, each plays those that it enters. `thorough` also checks that it repeats."""
+    """With no `games`, each plays those that it enters. `thorough` also checks that it repeats.
+
+    `progress` hears how many bots are finished, and how many there are, as each one finishes.
+    """
     wanted = list(games) or game_names()
     verdicts = {bot.name: Verdict(bot, limits) for bot in bots}
+    finished = itertools.count(1)
+
+    def note_finished() -> None:
+        progress(next(finished), len(bots))
+
     with tempfile.TemporaryDirectory(prefix="arena-check-") as root:
         entries = snapshot.enter(bots, Path(root))
         config = referee_config(wanted, Path(root), limits, workspace, usable_cores())
         with contextlib.closing(LocalPool(config, lambda *line: None, warn)) as pool:
             examinations = [
-                _Examination(pool, Bot(number, entry, 0), verdicts[entry.name], wanted, thorough)
+                _Examination(
+                    pool,
+                    Bot(number, entry, 0),
+                    verdicts[entry.name],
+                    wanted,
+                    thorough,
+                    note_finished,
+                )
                 for number, entry in enumerate(entries)
             ]
             drain(pool)
@@ -137,12 +154,29 @@ class _Examination:
     """Fills in one bot's verdict, as the replies to its tasks come."""
 
     def __init__(
-        self, pool: Pool, bot: Bot, verdict: Verdict, games: list[str], thorough: bool
+        self,
+        pool: Pool,
+        bot: Bot,
+        verdict: Verdict,
+        games: list[str],
+        thorough: bool,
+        on_finish: Callable[[], None],
     ) -> None:
         self._pool, self._bot, self._verdict = pool, bot, verdict
         self._games, self._thorough = games, thorough
         self.not_enforced: list[str] = []
-        pool.submit(Inspect(bot, attempts=1), self._loaded)
+        self._on_finish, self._outstanding = on_finish, 0
+        self._submit(Inspect(bot, attempts=1), self._loaded)
+
+    def _submit(self, task: Task[ResultT], handle: Callable[[Reply[ResultT]], None]) -> None:
+        def on_reply(reply: Reply[ResultT]) -> None:
+            handle(reply)
+            self._outstanding -= 1
+            if not self._outstanding:
+                self._on_finish()
+
+        self._outstanding += 1
+        self._pool.submit(task, on_reply)
 
     def _loaded(self, reply: Reply[list[str] | Fault | None]) -> None:
         verdict, self.not_enforced = self._verdict, reply.not_enforced
@@ -155,7 +189,7 @@ class _Examination:
             if enters(reply.result, name):
                 verdict.games.append(check := GameCheck(name))
                 task = Rehearse(self._bot, game, _DEALS, _SECONDS_A_GAME)
-                self._pool.submit(task, partial(self._rehearsed, game, check))
+                self._submit(task, partial(self._rehearsed, game, check))
         if not verdict.games:
             verdict.problem = _enters_nothing(reply.result or [], self._games)
 
@@ -170,7 +204,7 @@ class _Examination:
         if first and self._thorough and not check.failure:
             # Once more in a new process, and then again in that one, now that it has a past.
             task = Rehearse(self._bot, game, _DEALS[: len(check.matches)] * 2)
-            self._pool.submit(task, partial(self._rehearsed, game, check))
+            self._submit(task, partial(self._rehearsed, game, check))
 
     def _find_fix(self, fault: Fault) -> None:
         verdict = self._verdict

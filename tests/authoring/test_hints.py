@@ -99,3 +99,11 @@ def test_numba_is_blamed_only_for_time_spent_in_it(checked, sh):
     late = Fault("timeout", "used more than 1 s of CPU time")
     bot = Candidate("late", "late.py", sh.write("late.py", "from numba import njit"))
     assert "Compile while loading" in fix_for(late, bot)
+
+
+def test_progress_counts_each_bot_once_however_it_ends(tmp_path):
+    sources = [FIRST, "1 / 0", "GAMES = []\n" + FIRST, "def play(state): pass"]
+    entries = {f"bot{number}": {"bot.py": source} for number, source in enumerate(sources)}
+    heard = []
+    check_all(tmp_path, entries, progress=lambda *counts: heard.append(counts))
+    assert heard == [(1, 4), (2, 4), (3, 4), (4, 4)]
