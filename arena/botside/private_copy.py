@@ -6,6 +6,7 @@ Small files are copied at once. A large one is a link to the original, until it 
 import contextlib
 import os
 import sys
+from os.path import realpath
 from typing import Any
 
 from arena.botside.orders import Layout
@@ -31,7 +32,8 @@ def move_in(original: Layout, scratch: str) -> Layout:
     """Make the copy, and work in it. This comes before confinement, which forbids links."""
     copy = in_scratch(original, scratch)
     if original.main and _lay_out(original, copy.home):
-        sys.addaudithook(_CopyOnWrite(os.path.realpath(original.home), scratch).notice)
+        sys.addaudithook(_CopyOnWrite(realpath(original.home), scratch).notice)
+        _resolve_within(realpath(original.home), copy.home)
     settle(copy)
     os.environ.update(HOME=os.getcwd(), TMPDIR=os.getcwd())
     return copy
@@ -59,7 +61,7 @@ def _link_missing(source: str, target: str, *, with_modules: bool) -> None:
 
 def _lay_out(original: Layout, home: str) -> bool:
     """Returns whether any file was linked."""
-    root = os.path.realpath(original.home)
+    root = realpath(original.home)
     files = []
     for folder, _, names in os.walk(root):
         os.mkdir(home + folder.removeprefix(root))
@@ -76,6 +78,18 @@ def _lay_out(original: Layout, home: str) -> bool:
             linked = True
             os.symlink(file, os.path.join(home, name))
     return linked
+
+
+def _resolve_within(original: str, copy: str) -> None:
+    """Or `Path.resolve` would follow a link out of the copy, to where the bot must not write."""
+
+    def resolve(path: Any, **options: Any) -> Any:
+        found = realpath(path, **options)
+        if isinstance(found, str) and found.startswith(original + os.sep):
+            return copy + found.removeprefix(original)
+        return found
+
+    os.path.realpath = resolve  # type: ignore[assignment]
 
 
 def _copy(source: str, target: str) -> None:
@@ -125,17 +139,17 @@ class _CopyOnWrite:
 
     def _link_behind(self, path: str) -> str | None:
         """The link to an original that this path ends in, perhaps by way of another link."""
-        if not os.path.islink(path) or not os.path.realpath(path).startswith(self._original):
+        if not os.path.islink(path) or not realpath(path).startswith(self._original):
             return None
         while os.path.islink(target := os.path.join(os.path.dirname(path), os.readlink(path))):
             path = target
-        is_ours = (os.path.realpath(os.path.dirname(path)) + os.sep).startswith(self._scratch)
+        is_ours = (realpath(os.path.dirname(path)) + os.sep).startswith(self._scratch)
         return path if is_ours else None
 
 
 def _can_write_through(link: str) -> bool:
     """Whether a write would reach the original, as it would with the sandbox off."""
     with contextlib.suppress(OSError):
-        os.close(os.open(os.path.realpath(link), os.O_RDWR))
+        os.close(os.open(realpath(link), os.O_RDWR))
         return True
     return False

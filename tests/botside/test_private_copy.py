@@ -18,7 +18,7 @@ WRITER = f"""
         with open(name, "a") as file:
             file.write("+")
         assert (here / name).stat().st_size == size + 1
-    (here / "emptied.bin").write_text("x")
+    (here / "emptied.bin").resolve().write_text("x")
     assert open("emptied.bin").read() == "x"
     os.rename("moved.bin", "elsewhere.bin")
     mapped = numpy.memmap("elsewhere.bin", mode="r+")
