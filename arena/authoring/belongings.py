@@ -5,7 +5,7 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-from arena.entries.discovery import Candidate
+from arena.entries.candidate import Candidate
 from arena.entries.files import BadEntry, entry_files
 from arena.text import decode, readable_name
 

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from arena.authoring.error_hints import fix_for
 from arena.entries import snapshot
-from arena.entries.discovery import Candidate, Warn
+from arena.entries.candidate import Candidate
+from arena.entries.discovery import Warn
 from arena.entries.entry import enters
 from arena.errors import suggest
 from arena.games.interface import carry_on, play_through

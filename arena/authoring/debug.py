@@ -15,7 +15,8 @@ from arena.botside import loader, private_copy, seeding
 from arena.botside.clock import turn
 from arena.botside.orders import Layout
 from arena.botside.wire import STAMP_SIZE
-from arena.entries.discovery import Candidate, Finder
+from arena.entries.candidate import Candidate
+from arena.entries.discovery import Finder
 from arena.entries.snapshot import copy_files
 from arena.errors import IllegalMove, UsageError
 from arena.games.interface import State, carry_on, find_move

@@ -4,7 +4,7 @@ import re
 
 from arena.authoring import missing_hints
 from arena.authoring.belongings import Belongings
-from arena.entries.discovery import Candidate
+from arena.entries.candidate import Candidate
 from arena.sandbox.forfeits import Fault, FaultReason
 from arena.text import printable
 

@@ -9,8 +9,7 @@ from typing import Self
 
 from arena.entries import platforms
 from arena.entries.archives import Unpacker
-from arena.entries.candidate import Candidate as Candidate
-from arena.entries.candidate import Skipped, tidy_name
+from arena.entries.candidate import Candidate, Skipped, tidy_name
 from arena.entries.files import BadEntry, cause_of
 from arena.entries.layouts import Layouts
 from arena.errors import ArenaError, UsageError, suggest

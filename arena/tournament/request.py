@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from arena.entries.candidate import distinct_names
-from arena.entries.discovery import BotArgument, Candidate, Finder, Named, Warn
+from arena.entries.candidate import Candidate, distinct_names
+from arena.entries.discovery import BotArgument, Finder, Named, Warn
 from arena.errors import UsageError
 from arena.games.interface import Game
 from arena.games.registry import load_game, select_games
