@@ -1,9 +1,12 @@
 """Drives Arena as its users do: the real command, in a folder of its own."""
 
 import contextlib
+import io
+import json
 import os
 import subprocess
 import sys
+import tarfile
 import textwrap
 import time
 import zipfile
@@ -65,6 +68,11 @@ class Shell:
         [line] = [line for line in done.stderr.splitlines() if line.startswith("Error:")]
         return line
 
+    def submit(self, *arguments, status=0):
+        """The rows of `arena submit`, for PLAY-OFF."""
+        done = self("submit --game playoff --format json", *arguments, status=status)
+        return json.loads(done.stdout)
+
     def start(self, *arguments, **options):
         piped = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "start_new_session": True}
         process = psutil.Popen(
@@ -113,10 +121,32 @@ class Shell:
 
 def zipped(path, members):
     path.parent.mkdir(exist_ok=True)
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in members.items():
-            archive.writestr(name, data)
+    path.write_bytes(zip_of(members))
     return path
+
+
+def zip_of(members):
+    """A zip's bytes. `members` may be pairs, since a name can come twice."""
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in members.items() if isinstance(members, dict) else members:
+            archive.writestr(name, data)
+    return file.getvalue()
+
+
+def tar_of(members, mode="w:gz"):
+    file = io.BytesIO()
+    with tarfile.open(fileobj=file, mode=mode) as archive:
+        for name, data in members.items():
+            info, data = tarfile.TarInfo(name), data.encode() if isinstance(data, str) else data
+            info.size = len(data)
+            archive.addfile(info, io.BytesIO(data))
+    return file.getvalue()
+
+
+def notebook_of(*sources):
+    cells = [{"cell_type": "code", "source": text.splitlines(True)} for text in sources]
+    return json.dumps({"nbformat": 4, "cells": [{"cell_type": "markdown", "source": []}, *cells]})
 
 
 def snapshot(folder):
