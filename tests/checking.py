@@ -3,7 +3,7 @@
 from support import Shell
 
 from arena.authoring.check import check_bots
-from arena.entries.discovery import Candidate
+from arena.entries.candidate import Candidate
 from arena.sandbox.limits import Limits
 from arena.workspace import WORKING_FOLDER
 

@@ -8,7 +8,7 @@ from support import FIRST
 
 from arena.authoring.error_hints import fix_for
 from arena.botside.private_copy import COPIED_AT_ONCE
-from arena.entries.discovery import Candidate
+from arena.entries.candidate import Candidate
 from arena.sandbox.forfeits import Fault
 from arena.sandbox.limits import Limits
 
