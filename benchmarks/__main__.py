@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from arena.workers.cores import usable_cores
-from benchmarks import endurance, games, pairings, ratings, reports, scale, speed
+from benchmarks import endurance, entries, games, pairings, ratings, reports, scale, speed
 from benchmarks.bench import Figure
 
 
@@ -22,6 +22,7 @@ def main() -> None:
         "field": scale.large_field,
         "million": scale.million_matches,
         "reports": reports.reports,
+        "submitting": entries.submitting,
         "writer": scale.writer,
         "solver": games.solver,
         "house": games.house_bots,

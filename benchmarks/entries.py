@@ -1,0 +1,17 @@
+"""How fast a class's download is checked and entered."""
+
+import zipfile
+from collections.abc import Iterator
+
+from benchmarks.bench import ARENA, INSTANT, Figure, at_most, cost_of
+
+_AUTHORS = 200
+
+
+def submitting() -> Iterator[Figure]:
+    with zipfile.ZipFile("download.zip", "w") as download:
+        for author in range(_AUTHORS):
+            download.writestr(f"Author {author}_{author}_assignsubmission_file/bot.py", INSTANT)
+    for label, options in (("one rule set", ["--game", "combination"]), ("all seven", [])):
+        cost = cost_of(ARENA, "submit", "download.zip", "--replace", *options)
+        yield at_most(f"{_AUTHORS} entries, checked on {label}", cost.seconds, 60, "{:.0f} s")
