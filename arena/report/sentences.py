@@ -1,24 +1,18 @@
 """The sentences that every format of report shares. All are plain text, for each to escape."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from itertools import pairwise
-from pathlib import PurePosixPath
 
 from arena.analysis.knockout import TieSummary
 from arena.analysis.ranking import OVERALL_METHOD, Standing
 from arena.analysis.summary import Duel, Summary
 from arena.analysis.tally import FaultCount
-from arena.entries.entry import Entry
 from arena.pairing.bracket import CARD_POINTS, FORFEITS, SEED
 from arena.ratings.elo import CONFIDENCE
 from arena.ratings.sequential import NOT_STRONGER, STRONGER
 from arena.referee.record import DRAW, VOID, Record
-from arena.sandbox.limits import Limits
-from arena.store.folder import DEALS, SEEDING
-from arena.store.settings import ADAPTIVE, ALL_DEALS, KNOCKOUT, ROUND_ROBIN, SWISS, WHOLE_RUN
+from arena.store.settings import ADAPTIVE, KNOCKOUT, ROUND_ROBIN, SWISS
 from arena.text import count, listed
 
 _MOST_NOTES = 5
@@ -285,46 +279,3 @@ def match_result(record: Record, names: Sequence[str]) -> list[str]:
     low, high = sorted(record.totals())
     outcome = "Drawn" if record.outcome == DRAW else f"{names[record.outcome]} wins"
     return [f"{outcome}, {high} to {low}."]
-
-
-def lacks_its_deals(summary: Summary) -> bool:
-    """Arena 1.0 kept the name of the organiser's file of deals, and no copy."""
-    return summary.settings.deals_name not in (None, ALL_DEALS, DEALS)
-
-
-def repeat_command(summary: Summary) -> str:
-    """A command that plays the run again from inside its folder. It names no other folder."""
-    settings = summary.settings
-    by_name = {entry.name: _argument(entry) for entry in summary.entries}
-    words = ["arena", "duel" if settings.duel else "run"]
-    for name in settings.gauntlets:
-        words += [*([] if settings.duel else ["--gauntlet"]), by_name.pop(name)]
-    # With no bot named beside the gauntlets, every bot at hand would join them.
-    words += list(by_name.values()) or ([] if settings.duel else [_argument(summary.entries[0])])
-    words += [word for game in settings.games for word in ("--game", game)]
-    words += ["--max-matches" if settings.duel else "--rounds", str(settings.rounds)]
-    words += ["--seed", str(settings.seed)]
-    if settings.pairing != ROUND_ROBIN:
-        words += ["--pairing", settings.pairing]
-    if settings.seeding:
-        words += ["--seeding", SEEDING]
-    if settings.rating != WHOLE_RUN and not settings.duel:
-        words += ["--rating", settings.rating]
-    if settings.deals_name:
-        words += ["--deals", settings.deals_name]
-    options = asdict(settings.duel) if settings.duel else {}
-    options |= dict(sorted(asdict(settings.limits).items() - asdict(Limits()).items()))
-    for name, value in options.items():
-        words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
-    return shlex.join(words)
-
-
-def _argument(entry: Entry) -> str:
-    if entry.target:
-        return (
-            entry.name if entry.name == entry.installed_as else f"{entry.name}={entry.installed_as}"
-        )
-    path = PurePosixPath(entry.path)
-    source = PurePosixPath(*path.parts[:2]) if entry.with_siblings else path
-    own_name = source.name if entry.with_siblings else source.stem
-    return str(source) if own_name == entry.name else f"{entry.name}={source}"

@@ -7,7 +7,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from arena.report import sentences
+from arena.report import repeat, sentences
 from arena.report.html import ranking_table
 from arena.report.html.script_data import script_json
 from arena.text import count, duration
@@ -38,6 +38,7 @@ def _environment() -> jinja2.Environment:
     )
     environment.globals.update(
         sentences=sentences,
+        repeat=repeat,
         asset=_asset,
         place_in_words=ranking_table.place_in_words,
         HOUSE_HELP=ranking_table.HOUSE_HELP,

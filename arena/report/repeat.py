@@ -1,0 +1,54 @@
+"""The command that plays a stored run again."""
+
+import shlex
+from dataclasses import asdict
+from pathlib import PurePosixPath
+
+from arena.analysis.summary import Summary
+from arena.entries.entry import Entry
+from arena.sandbox.limits import Limits
+from arena.store.folder import DEALS, SEEDING
+from arena.store.settings import ALL_DEALS, ROUND_ROBIN, WHOLE_RUN
+
+
+def lacks_its_deals(summary: Summary) -> bool:
+    """Arena 1.0 kept the name of the organiser's file of deals, and no copy."""
+    return summary.settings.deals_name not in (None, ALL_DEALS, DEALS)
+
+
+def repeat_command(summary: Summary) -> str:
+    """A command that plays the run again from inside its folder. It names no other folder."""
+    settings = summary.settings
+    by_name = {entry.name: _argument(entry) for entry in summary.entries}
+    words = ["arena", "duel" if settings.duel else "run"]
+    for name in settings.gauntlets:
+        words += [*([] if settings.duel else ["--gauntlet"]), by_name.pop(name)]
+    # With no bot named beside the gauntlets, every bot at hand would join them.
+    words += list(by_name.values()) or ([] if settings.duel else [_argument(summary.entries[0])])
+    words += [word for game in settings.games for word in ("--game", game)]
+    words += ["--max-matches" if settings.duel else "--rounds", str(settings.rounds)]
+    words += ["--seed", str(settings.seed)]
+    if settings.pairing != ROUND_ROBIN:
+        words += ["--pairing", settings.pairing]
+    if settings.seeding:
+        words += ["--seeding", SEEDING]
+    if settings.rating != WHOLE_RUN and not settings.duel:
+        words += ["--rating", settings.rating]
+    if settings.deals_name:
+        words += ["--deals", settings.deals_name]
+    options = asdict(settings.duel) if settings.duel else {}
+    options |= dict(sorted(asdict(settings.limits).items() - asdict(Limits()).items()))
+    for name, value in options.items():
+        words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
+    return shlex.join(words)
+
+
+def _argument(entry: Entry) -> str:
+    if entry.target:
+        return (
+            entry.name if entry.name == entry.installed_as else f"{entry.name}={entry.installed_as}"
+        )
+    path = PurePosixPath(entry.path)
+    source = PurePosixPath(*path.parts[:2]) if entry.with_siblings else path
+    own_name = source.name if entry.with_siblings else source.stem
+    return str(source) if own_name == entry.name else f"{entry.name}={source}"
