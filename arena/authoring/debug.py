@@ -24,7 +24,7 @@ from arena.games.registry import load_game
 from arena.pairing.seeds import load_seed, match_seeds
 from arena.referee.record import Record
 from arena.store.database import Database
-from arena.text import one_line, readable_name, to_system
+from arena.text import one_line, readable_name
 
 
 class Question(NamedTuple):
@@ -101,8 +101,7 @@ def scratch_folder(bot: Candidate) -> Iterator[Layout]:
     """Work in a private copy of the entry, as in a run. With no sandbox, no file is linked."""
     with tempfile.TemporaryDirectory(prefix="arena-debug-") as scratch:
         main = bot.main.relative_to(bot.home or bot.main.parent) if bot.main else ""
-        layout = Layout("", str(main), bot.with_siblings, to_system(bot.package))
-        copy = private_copy.in_scratch(layout, os.path.realpath(scratch))
+        copy = Layout(os.path.realpath(scratch), str(main), bot.with_siblings, bot.package)
         if bot.main:
             copy_files(bot, Path(copy.home))
         with contextlib.chdir(scratch):

@@ -15,23 +15,18 @@ COPIED_AT_ONCE = 4 * 2**20  # bytes in all
 _WAL_MODE = b"\2\2"  # in an SQLite database's header
 
 
-def in_scratch(original: Layout, scratch: str) -> Layout:
-    """Where the copy goes. Its folder keeps the name that the author gave it, if it can."""
-    name = original.package
-    if not (name.strip(".") and name.isprintable() and "/" not in name and len(name) < 60):
-        name = "entry"
-    home = os.path.join(scratch, name if original.with_siblings else "entry")
-    return original._replace(home=home)
-
-
 def working_folder(copy: Layout) -> str:
-    return copy.home if copy.with_siblings else os.path.join(os.path.dirname(copy.home), "work")
+    """A lone file's is empty."""
+    return os.path.join(copy.home, ".work") if copy.main and not copy.with_siblings else copy.home
 
 
 def move_in(original: Layout, scratch: str) -> Layout:
     """Make the copy, and work in it. This comes before confinement, which forbids links."""
-    copy = in_scratch(original, scratch)
-    if original.main and _lay_out(original, copy.home):
+    copy = original._replace(home=scratch)
+    if not original.with_siblings:
+        if original.main:
+            _copy(original.main_file, copy.main_file)
+    elif _lay_out(original, copy.home):
         sys.addaudithook(_CopyOnWrite(realpath(original.home), scratch).notice)
         _resolve_within(realpath(original.home), copy.home)
     settle(copy)
@@ -41,8 +36,9 @@ def move_in(original: Layout, scratch: str) -> Layout:
 
 def settle(copy: Layout) -> None:
     """Work in the entry's root, where relative paths reach the main file's neighbours too."""
-    os.makedirs(working_folder(copy), exist_ok=True)
-    os.chdir(working_folder(copy))
+    if (working := working_folder(copy)) != copy.home:
+        os.mkdir(working)
+    os.chdir(working)
     if os.path.dirname(copy.main):
         folder = os.path.dirname(copy.main_file)
         in_package = os.path.exists(os.path.join(folder, "__init__.py"))
@@ -63,8 +59,9 @@ def _lay_out(original: Layout, home: str) -> bool:
     """Returns whether any file was linked."""
     root = realpath(original.home)
     files = []
-    for folder, _, names in os.walk(root):
-        os.mkdir(home + folder.removeprefix(root))
+    for folder, inner, names in os.walk(root):
+        for name in inner:
+            os.mkdir(os.path.join(home + folder.removeprefix(root), name))
         files += [os.path.join(folder, name) for name in names]
     room, linked = COPIED_AT_ONCE, False
     for size, file in sorted((os.path.getsize(file), file) for file in files):
@@ -93,7 +90,7 @@ def _resolve_within(original: str, copy: str) -> None:
 
 
 def _copy(source: str, target: str) -> None:
-    with open(source, "rb") as reader, open(target, "wb") as writer:
+    with open(source, "rb", buffering=0) as reader, open(target, "wb") as writer:
         while data := reader.read(2**18):
             writer.write(data)
 

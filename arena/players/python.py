@@ -25,11 +25,11 @@ _ADDRESS = re.compile(r"\b0x[0-9a-f]{8,}")
 
 def _own_folders(original: Layout, scratch: str) -> list[str]:
     """Those that differ from process to process, or from run to run. The innermost come first."""
-    copy = private_copy.in_scratch(original, scratch)
-    folders = [private_copy.working_folder(copy), scratch]
-    for layout in (original, copy) if original.main else ():
-        folders = [os.path.dirname(layout.main_file), layout.home, *folders]
-    return list(dict.fromkeys(folders))
+    copy = original._replace(home=scratch)
+    folders = [os.path.dirname(copy.main_file), private_copy.working_folder(copy), scratch]
+    if original.main:
+        folders += [os.path.dirname(original.main_file), original.home]
+    return sorted(set(folders), key=len, reverse=True)
 
 
 class PythonPlayer(LoadedBot):
