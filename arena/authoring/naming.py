@@ -15,6 +15,7 @@ class Naming(NamedTuple):
     name: str
     note: str = ""
     is_refusal: bool = False  # the note then says why
+    instead_of: str = ""  # with no author: the name that it could not have, to know it again by
 
 
 class Names:
@@ -28,18 +29,14 @@ class Names:
             records,
             {name.casefold(): name for name in (*records, *present)},
         )
-        self._namesakes = Counter(author.name for author in set(authors))
         self._by_id = {author: name for author in authors if (name := self._with_id(author))}
         self._given = {name.casefold() for name in self._by_id.values()}
-        # Moodle numbers each assignment's authors afresh. If no number is known, and several
-        # names are, this is the same class and another assignment.
-        moodle = [author for author in authors if author.platform == MOODLE]
-        known = {author.name for author in moodle if self._with_name(author)}
-        self._renumbered = len(known - {ANONYMOUS}) > 1 and not any(map(self._by_id.get, moodle))
+        self._namesakes = Counter(author.name for author in set(authors) - self._by_id.keys())
+        self._outdated = self._with_old_numbers([a for a in authors if a.platform == MOODLE])
 
     def earlier(self, author: Author) -> str | None:
         """The entry that is surely theirs."""
-        same = self._with_name(author) if self._renumbered and author.platform == MOODLE else []
+        same = [name for name in self._with_name(author) if name in self._outdated]
         return self._by_id.get(author) or (
             same[0] if len(same) == self._namesakes[author.name] == 1 else None
         )
@@ -50,12 +47,12 @@ class Names:
         if name := self.earlier(author):
             self._given.add(name.casefold())
             return Naming(name, "Matched by name, since Moodle numbers each assignment afresh.")
-        namesakes = self._with_name(author)
-        if namesakes and self._renumbered and author.platform == MOODLE:
+        if namesakes := [name for name in self._with_name(author) if name in self._outdated]:
             return Naming(
                 wanted,
                 f"Moodle's numbers have changed, and more than one author is called {author.name}. "
-                f"Say whose this is by submitting it alone, as in: '{namesakes[0]}=PATH'.",
+                "To say whose this is, unzip the download and submit its folder alone, "
+                f"as in: '{namesakes[0]}=PATH'.",
                 is_refusal=True,
             )
         # An entry that came by hand has no author on record, and goes by its name alone.
@@ -75,11 +72,25 @@ class Names:
 
     def for_anyone(self, wanted: str) -> Naming:
         """With no author to go by, a name that is present means that entry."""
-        name = self._new(wanted, self._given)
-        return Naming(
-            name,
-            f"Another in this batch is called {storable(wanted)}." * (name != storable(wanted)),
-        )
+        before = next(iter(self._with_name(Author("", "", wanted))), wanted)
+        name = self._new(before, self._given)
+        if name == storable(wanted):
+            return Naming(name)
+        return Naming(name, f"Another entry is called {storable(wanted)}.", instead_of=wanted)
+
+    def _with_old_numbers(self, authors: Sequence[Author]) -> set[str]:
+        """The Moodle entries that have yet to be given their number in this assignment."""
+        matched = {name: each for each in authors if (name := self._by_id.get(each))}
+        others = {
+            name: record
+            for name, record in self._records.items()
+            if record.platform == MOODLE and name not in matched
+        }
+        if not matched:  # If several names are known all the same, this is the same class.
+            known = {author.name for author in authors if self._with_name(author)}
+            return set(others) if len(known - {ANONYMOUS}) > 1 else set()
+        earlier = max(self._records[name].ids.index(each.id) for name, each in matched.items())
+        return {name for name, record in others.items() if len(record.ids) <= earlier}
 
     def _new(self, wanted: str, taken: set[str]) -> str:
         base = storable(wanted)

@@ -48,6 +48,7 @@ class _Staged:
     copy: Candidate
     path: Path
     note: str
+    instead_of: str
 
 
 class Submission:
@@ -63,7 +64,7 @@ class Submission:
     def enter(
         self, bots: Sequence[Candidate], skipped: Sequence[Skipped], check: Check
     ) -> list[Row]:
-        authors = [bot.author for bot in bots if bot.author]
+        authors = [bot.author for bot in bots if bot.author and not bot.named]
         authors += [each.author for each in skipped if each.author]
         names = Names(
             [name_of(paths[0]) for paths in self._present.values()], self._records, authors
@@ -80,9 +81,11 @@ class Submission:
             ):
                 naming = (
                     names.for_author(bot.author, bot.name)
-                    if bot.author
+                    if bot.author and not bot.named
                     else names.for_anyone(unique.name)
                 )
+                if not bot.author and unique.name != bot.name:
+                    naming = naming._replace(note=f"More than one here is called {bot.name}.")
                 try:
                     staged[naming.name] = self._stage(bot, naming, staging)
                 except (BadEntry, OSError) as error:
@@ -127,7 +130,7 @@ class Submission:
                 own / to_system(naming.name + bot.main.suffix.lower())
             )
             copy = replace(bot, name=naming.name, main=path)
-        return _Staged(bot, copy, path, f"{naming.note} {bot.note}".strip())
+        return _Staged(bot, copy, path, f"{naming.note} {bot.note}".strip(), naming.instead_of)
 
     def _settle(self, staged: _Staged, verdict: Verdict, staging: Path) -> tuple[str, str]:
         name, target = staged.copy.name, self._folder / staged.path.name
@@ -135,14 +138,14 @@ class Submission:
         if verdict.faults and not self._force:
             return REFUSED, verdict.first_problem() + self._stays(name)
         if earlier and self._is_same(staged, earlier):
-            self._record(staged.copy)
+            self._record(staged)
             return UNCHANGED, f"{_shown(earlier[0])} exists, and is the same."
         if earlier and not self._replace:
             return (
                 REFUSED,
                 f"{_shown(earlier[0])} exists; add --replace, or rename this one with NAME=PATH.",
             )
-        self._record(staged.copy)
+        self._record(staged)
         for old in earlier:
             os.rename(old, Path(tempfile.mkdtemp(dir=staging), "old"))
         os.rename(staged.path, target)
@@ -159,15 +162,17 @@ class Submission:
         except (BadEntry, OSError):
             return False
 
-    def _record(self, bot: Candidate) -> None:
-        on_disk = dict(self._records)
+    def _record(self, staged: _Staged) -> None:
+        bot, on_disk = staged.copy, dict(self._records)
         known = [name for name in self._records if name.casefold() == bot.name.casefold()]
         before = self._records.pop(known[0]) if known else submitted.Submitted()
         record = replace(before, main=_main_of(bot), package=bot.package)
         if author := bot.author:
             ids = list(dict.fromkeys([*record.ids, author.id]))
             record = replace(record, platform=author.platform, author=author.name, ids=ids)
-        if record.ids or record.main not in ("", MAIN) or record.package not in ("", bot.name):
+        elif staged.instead_of:
+            record = replace(record, author=staged.instead_of)
+        if record.author or record.main not in ("", MAIN) or record.package not in ("", bot.name):
             self._records[bot.name] = record  # else the entry itself says it all
         if self._records != on_disk:
             submitted.write(self._folder, self._records)

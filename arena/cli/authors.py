@@ -5,6 +5,7 @@ import shlex
 from collections import Counter
 from enum import StrEnum
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -67,6 +68,8 @@ def check(
         say(f"Checking {bots[0].name if len(bots) == 1 else count(len(bots), 'bot')}...")
         verdicts = check_bots(bots, games, limits, WORKING_FOLDER, say)
     for verdict in verdicts:
+        if verdict.bot.note:
+            print(printable(f"{verdict.bot.name}: {verdict.bot.note}"))
         print(*verdict.lines(), sep="\n")
         print(f"{verdict.bot.name} {'failed' if verdict.faults else 'passed'}.")
     raise typer.Exit(int(any(verdict.faults for verdict in verdicts)))
@@ -88,7 +91,7 @@ def submit(
     ] = False,
     main: Annotated[
         list[str] | None,
-        Option(metavar="FILE", help="Where two files could be the bot, take this; repeatable."),
+        Option(metavar="FILE", help="Take this as an entry's main file; repeatable."),
     ] = None,
     output: Annotated[RowFormat, Option("--format", help="How to print it.")] = RowFormat.TABLE,
     game: options.GamesToCheck = None,
@@ -117,6 +120,9 @@ def submit(
         Progress("bots") as progress,
     ):
         found = finder.many(bots)
+        taken = {bot.main.name for bot in found if bot.main}
+        for unused in (file for file in main or [] if Path(file).name not in taken):
+            say(f"No entry has a {unused} that offers play, so --main {unused} changes nothing.")
         say(f"Checking {count(len(found), 'bot')}...")
         check = partial(
             check_bots,

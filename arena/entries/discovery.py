@@ -107,7 +107,10 @@ class Finder:
 
     def one(self, argument: BotArgument | Named) -> Candidate:
         if isinstance(argument, Named):
-            return replace(self.one(argument.bot), name=tidy_name(argument.name), named=True)
+            bot = self.one(argument.bot)
+            sent = list(platforms.recognised([Path(bot.origin)], alone=True).values())
+            author = sent[0].author if sent else bot.author
+            return replace(bot, name=tidy_name(argument.name), named=True, author=author)
         found = self._find(spelled(argument), True)
         if len(found) != 1:
             raise UsageError(f"'{argument}' holds {len(found)} bots. Name exactly one.")

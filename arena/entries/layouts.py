@@ -75,7 +75,11 @@ class Layouts:
                 elif path.name.startswith("_") and not self.sorting_out:
                     if recognition.defines_play(path):
                         raise BadEntry("its name starts with '_'; rename it to enter it")
-                elif recognition.looks_like_a_bot(path) or (self.sorting_out and path.is_dir()):
+                elif export := recognition.export_of(path):
+                    raise BadEntry(f"{export.name} is taken to be its export, and plays instead")
+                elif recognition.looks_like_a_bot(path) or (
+                    self.sorting_out and (path.is_dir() or recognition.looks_like_other_work(path))
+                ):
                     bots.append(self._entry(path, name_of(path), shown))
                 else:
                     self._unpacker.check(path)  # a member that came out empty may have been a bot
@@ -96,7 +100,9 @@ class Layouts:
             try:
                 folder, note = self._gather(own)
                 bot = self._folder_bot(_unwrap(folder), author.name, origin)
-                bots.append(replace(bot, author=author, note=note))
+                if note and not self.sorting_out:
+                    self._warn(f"{origin}: {note}")
+                bots.append(replace(bot, author=author, note=f"{note} {bot.note}".strip()))
             except (BadEntry, OSError) as error:
                 self._skip(Skipped(origin, cause_of(error), author))
         return _with_groups_as_one(bots)
@@ -185,9 +191,9 @@ class Layouts:
             recognition.read_notebook(main)
         home = Path(os.path.abspath(folder))
         package = record.package if record else "" if self._unpacker.made(home) else home.name
-        return Candidate(
-            tidy_name(name), origin, home / main.relative_to(folder), home, package=package or name
-        )
+        bot = Candidate(tidy_name(name), origin, home / main.relative_to(folder), home)
+        note = recognition.choice_in_words(main, folder, files)
+        return replace(bot, package=package or name, note=note)
 
     def _record_of(self, path: Path) -> submitted.Submitted | None:
         """What `submit` noted of a folder that it stored."""
@@ -249,6 +255,6 @@ def _with_groups_as_one(bots: list[Candidate]) -> list[Candidate]:
         elif first := merged.get(group):
             merged[group] = replace(first, also_from=(*first.also_from, bot.origin))
         else:
-            note = "Its members handed in the same work, so the group is one entry."
+            note = f"Its members' work is the same, so the group is one entry. {bot.note}".strip()
             merged[group] = replace(bot, name=tidy_name(group.name), author=group, note=note)
     return list(merged.values())

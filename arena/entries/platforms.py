@@ -16,13 +16,14 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from arena.entries.candidate import Author
+from arena.entries.files import SOURCES
 from arena.text import readable_name
 
 CANVAS, MOODLE, CLASSROOM = "canvas", "moodle", "github-classroom"
 ANONYMOUS = "Participant"
 _CANVAS = re.compile(
-    r"(?:(?:LATE_)?anon_(?P<anonymous>\w{5})|(?P<name>[^A-Z\s.]*?)_(?:LATE_)?(?P<id>\d{1,20}))"
-    r"_(?:(?P<serial>\d{1,20})_(?P<file>.+)|(?:text|link)\.html)"
+    r"(?:(?:LATE_)?anon_(?P<anonymous>\w{5})|(?P<name>[^A-Z\s.]*?)_(?:LATE_)?(?P<id>[1-9]\d{0,19}))"
+    r"_(?:(?P<serial>[1-9]\d{0,19})_(?P<file>.+)|(?:text|link)\.html)"
 )
 _MOODLE = re.compile(
     r"(?P<name>.+?)(?:_(?P<id>\d{1,20}))?_assignsubmission_(?P<kind>[a-z]+)(?:_(?P<file>.*))?"
@@ -61,8 +62,9 @@ def recognised(paths: Sequence[Path], *, alone: bool = False) -> dict[Path, Sent
     long as Canvas's own, or where they are several authors' and most of a folder.
     """
     sent = {path: each for path in paths if (each := read_name(path.name))}
-    authors = {each.author.name for each in sent.values() if each.author.platform == CANVAS}
-    is_canvas = len(authors) > 1 and not alone and 3 * len(sent) > 2 * len(paths)
+    authors = {each.author for each in sent.values() if each.author.platform == CANVAS}
+    several = 1 < len({author.name for author in authors}) <= len({author.id for author in authors})
+    is_canvas = several and not alone and 3 * len(sent) > 2 * len(paths)
     is_canvas |= any(each.serial >= _LONG_SERIAL for each in sent.values())
     return {
         path: each for path, each in sent.items() if is_canvas or each.author.platform == MOODLE
@@ -93,7 +95,11 @@ def own_names(files: Mapping[Path, Sent], mentions: str) -> dict[str, Path]:
     plain = {name: _NUMBERED.sub("", name, count=1) for name in latest}
     named = {}
     for name, path in latest.items():
-        is_theirs = name in mentions or [*plain.values()].count(plain[name]) > 1
+        is_theirs = name in mentions
+        if not name.lower().endswith(SOURCES):  # data may be numbered, as in f"book-{n}.txt"
+            stem = name[: name.rfind("-") + 1]
+            is_theirs |= stem in mentions and plain[name] not in mentions
+            is_theirs |= [*plain.values()].count(plain[name]) > 1
         named[name if is_theirs or files[path].author.platform != CANVAS else plain[name]] = path
     return named
 

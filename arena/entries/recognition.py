@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -12,8 +13,12 @@ from arena.entries.members import is_archive
 
 MAIN = "bot.py"
 _ATTEMPTS = (".7z", ".rar", ".gz", ".bz2", ".xz", ".pyc")
-_PLAY_AT_THE_TOP = re.compile(r"^(?:(?:async\s+)?def\s+play\s*\(|play\s*(?::[^=\n]*)?=)", re.M)
-_PLAY_ANYWHERE = re.compile(r"\bdef\s+play\s*\(")
+_PLAY_AT_THE_TOP = re.compile(
+    r"^(?:(?:async\s+)?def\s+play\s*\(|play\s*(?::[^=\n]*)?=|from [^#\n]* as play\b)", re.M
+)
+_PLAY_ANYWHERE = re.compile(r"\bdef\s+play\s*\(", re.IGNORECASE)
+# Beside entries in a plain folder, such a file is most likely somebody's work.
+_OTHER_WORK = (".c", ".cpp", ".cs", ".java", ".js", ".doc", ".docx", ".odt", ".pdf", ".html")
 _LOOKED_INTO = 4  # levels of folders
 _CODE_FOLDERS = ("src", "source", "code")
 _PROJECT_FILES = ("pyproject.toml", "requirements.txt", "setup.py", "environment.yml")
@@ -54,34 +59,72 @@ def bot_py_in(folder: Path) -> Path | None:
 
 
 def main_file(folder: Path, files: Sequence[Path], preferred: Sequence[str]) -> Path:
-    """The one of an entry's files that must be the bot. `preferred` names settle a doubt."""
+    """The one of an entry's files that must be the bot, or the one that is `preferred`."""
+    sources = [file for file in files if has_suffix(file, *SOURCES)]
+    chosen = [file for file in sources if _is_among(file.relative_to(folder), preferred)]
+    if len(chosen := list(filter(_may_offer_play, chosen))) == 1:
+        return chosen[0]
     if top := bot_py_in(folder):
         return top
-    sources = [file for file in files if has_suffix(file, *SOURCES)]
     sources = [file for file in sources if not _is_a_test(file.relative_to(folder))] or sources
     named = [file for file in sources if file.name.lower() == MAIN]
     with_play = [file for file in sources if _PLAY_AT_THE_TOP.search(code_of(file))]
-    # A notebook gives way to its own export.
-    exported = {file.with_suffix(notebooks.SUFFIX) for file in with_play if has_suffix(file, ".py")}
+    # A bot.py with a slip in it, such as "def Play", must not give way to the course's example.
+    attempts = [
+        file
+        for file in named
+        if defines_play(file) and not any(_imports(other, file) for other in with_play)
+    ]
     for likely in (
-        list(filter(_may_offer_play, named)),
-        [file for file in with_play if file not in exported],
+        list(filter(_may_offer_play, named)) or attempts,
+        _outermost([file for file in with_play if not export_of(file)]),
         list(filter(defines_play, sources)),
         named,
         sources,
     ):
-        chosen = [file for file in likely if _is_among(file.relative_to(folder), preferred)]
-        if len(chosen) == 1 or len(likely) == 1:
-            return (chosen or likely)[0]
+        if len(likely) == 1:
+            return likely[0]
         if likely:
             names = [str(file.relative_to(folder)) for file in likely]
             more = f" (and {len(names) - 2} more)" if len(names) > 2 else ""
+            several = "; if this repository holds several authors' bots, give it as FOLDER/*"
             raise BadEntry(
                 f"both {names[0]} and {names[1]}{more} could be the bot; name the main file "
                 f"{MAIN}, at the top, or choose one with: arena submit --main FILE"
+                + several
+                * (folder / ".git").exists()
             )
     held = f"it holds {files[0].name}, and no .py file" if files else "it is empty"
     raise BadEntry(f"{held}; save the bot as one")
+
+
+def export_of(notebook: Path) -> Path | None:
+    """The .py file beside it with its name, to which a notebook gives way."""
+    export = notebook.with_suffix(".py") if has_suffix(notebook, notebooks.SUFFIX) else None
+    return export if export and defines_play(export) else None
+
+
+def choice_in_words(main: Path, folder: Path, files: Sequence[Path]) -> str:
+    """Which file plays, if its author or the organiser might suppose another."""
+    others = [
+        file.relative_to(folder)
+        for file in files
+        if file != main and (has_suffix(file, *SOURCES) or is_archive(file.name))
+    ]
+    rivals = [
+        other
+        for other in others
+        if len(other.parts) == 1 and not _is_a_test(other) and not export_of(folder / other)
+        if _could_be_an_entry(folder / other) and not _uses(main, folder / other)
+    ]
+    if rivals:
+        return f"Its main file is {main.relative_to(folder)}, and not {rivals[0]}."
+    is_plain = not others or main == folder / MAIN
+    return "" if is_plain else f"Its main file is {main.relative_to(folder)}."
+
+
+def looks_like_other_work(path: Path) -> bool:
+    return has_suffix(path, *_OTHER_WORK) and path.stem.lower() not in ("readme", "index")
 
 
 def looks_like_a_bot(path: Path, depth: int = 0) -> bool:
@@ -112,7 +155,7 @@ def is_one_program(folder: Path) -> bool:
     if (folder / ".git").exists() and bots:  # unless an organiser keeps the entries in it
         return len(bots) < 3 or any(bot.name.lower() in _CODE_FOLDERS for bot in bots)
     if len(bots) != 1:
-        return False
+        return len(_outermost(bots)) == 1
     [bot] = bots
     if bot.is_dir() and bot.name.lower() in _CODE_FOLDERS:
         return True
@@ -131,12 +174,30 @@ def _inside(folder: Path, depth: int) -> list[Path]:
     return [] if depth == _LOOKED_INTO or (depth and folder.is_symlink()) else contents(folder)
 
 
+def _outermost(bots: list[Path]) -> list[Path]:
+    """The one that imports all the rest, if there is one, and else all of them."""
+    for bot in bots:
+        others = [other for other in bots if other != bot]
+        if all(_imports(bot, other) and not _imports(other, bot) for other in others):
+            return [bot]
+    return bots
+
+
+def _imports(source: Path, other: Path) -> bool:
+    module = other.stem if has_suffix(other, ".py") else other.name
+    imported = rf"^[ \t]*(?:from|import)\b[^#\n]*\b{re.escape(module)}\b"
+    return (
+        module not in sys.stdlib_module_names
+        and has_suffix(source, *SOURCES)
+        and bool(re.search(imported, code_of(source), re.MULTILINE | re.IGNORECASE))
+    )
+
+
 def _uses(source: Path, other: Path) -> bool:
     """Whether it imports the other, or has its name in a string."""
     module = re.escape(other.stem if has_suffix(other, ".py") else other.name)
-    imported = rf"^[ \t]*(?:from|import)\b[^#\n]*\b{module}\b"
     quoted = rf"[\"'/\\](?:{re.escape(other.name)}|{module})[\"'/\\]"
-    return bool(re.search(f"{imported}|{quoted}", code_of(source), re.MULTILINE | re.IGNORECASE))
+    return _imports(source, other) or bool(re.search(quoted, code_of(source), re.IGNORECASE))
 
 
 def _is_a_test(path: Path) -> bool:

@@ -90,3 +90,42 @@ def test_a_damaged_record_of_the_entries_is_named_and_left_alone(sh):
     sh.write("mine.py", FIRST)
     assert ".submitted.json cannot be read" in sh.refusal("submit mine.py", status=1)
     assert files_of(sh.folder / "bots") == {record.name}
+
+
+def test_no_other_file_plays_in_silence_for_the_one_that_its_author_meant(sh):
+    inbox = {
+        "slip/bot.py": FIRST.replace("play", "Play"),
+        "slip/examples/starter.py": FIRST,
+        "renamed/main.py": "from smart import choose as play",
+        "renamed/smart.py": FIRST.replace("play", "choose"),
+        "renamed/baseline.py": FIRST,
+        "two/bot.py": FIRST,
+        "two/bot_v2.py": LAST,
+        "wrapped/core.py": FIRST,
+        "wrapped/main.py": "import core\n" + LAST,
+    }
+    for name, text in inbox.items():
+        sh.write(f"inbox/{name}", text)
+    renamed, slip, two, wrapped = (row["detail"] for row in sh.submit("inbox", status=1))
+    assert "both baseline.py and main.py" in renamed
+    assert "no function named play" in slip and not (sh.folder / "bots/slip").exists()
+    assert two == "Its main file is bot.py, and not bot_v2.py."
+    assert wrapped == "Its main file is main.py."
+    assert "wrapped: Its main file is main.py." in sh("check inbox/wrapped --game playoff").stdout
+    done = sh("submit inbox/two --game playoff --replace --main bot_v2.py --main typo.py")
+    assert "Its main file is bot_v2.py" in done.stdout
+    assert done.stderr.count("changes nothing") == 1 and "--main typo.py" in done.stderr
+
+
+def test_a_plain_folder_has_a_row_for_everyone_and_names_that_differ_by_case_stay_apart(sh):
+    for name in ("Same.py", "same.py", "notes.py", "README.md", "essay.docx", "Bot.java"):
+        sh.write(f"week1/{name}", FIRST if name.endswith(".py") else "")
+    sh.write("week1/notes.ipynb", notebook_of(FIRST))
+    assert {row["source"][6:]: row["bot"] for row in sh.submit("week1", status=1)} == {
+        "Same.py": "Same",
+        "same.py": "same-2",
+        "notes.py": "notes",
+    } | dict.fromkeys(["essay.docx", "Bot.java", "notes.ipynb"])
+    sh.submit(sh.write("week2/same.py", LAST), "--replace")
+    stored = {path.name: path.read_text() for path in (sh.folder / "bots").glob("*.py")}
+    assert stored == {"Same.py": FIRST, "same-2.py": LAST, "notes.py": FIRST}

@@ -133,6 +133,11 @@ def test_another_moodle_assignment_goes_by_name_except_for_namesakes(sh):
     rows = sh.submit(later, "--replace", status=1)
     assert [row["outcome"] for row in rows] == ["replaced", "replaced", "refused", "refused"]
     assert "more than one author is called Same" in rows[2]["detail"]
+    assert [row["outcome"] for row in sh.submit(later, status=1)][2:] == ["refused"] * 2
+    sh.write("Same_13_assignsubmission_file/bot.py", f"# Same_13\n{FIRST}")
+    sh.submit("Same-2=Same_13_assignsubmission_file", "--replace")
+    rows = sh.submit(later, "--replace")
+    assert outcomes(rows)[2:] == [("Same-2", "unchanged"), ("Same", "replaced")]
 
 
 def test_a_group_is_one_entry_and_anonymous_authors_stay_apart(sh):
@@ -150,19 +155,25 @@ def test_a_group_is_one_entry_and_anonymous_authors_stay_apart(sh):
 
 def test_canvas_numbers_are_dropped_only_where_canvas_added_them(sh):
     members = {
-        "alpha_1_50001_bot-2.py": "open('table-1.txt'), open('table-2.txt')\n" + FIRST,
+        "alpha_1_50000_bot.py": BROKEN,
+        "alpha_1_50001_bot-2.py": "open('table-1.txt'), open(f'book-{1}.txt')\n" + FIRST,
+        "alpha_1_50004_book-1.txt": "",
         "alpha_1_50002_table-1.txt": "",
         "alpha_1_50003_table-2.txt": "",
     }
-    sh.submit(zipped(sh.folder / "all.zip", members))
+    [row] = sh.submit(zipped(sh.folder / "all.zip", members))
+    assert "stands in for alpha_1_50000_bot.py" in row["detail"]
     stored = {path.name for path in (sh.folder / "bots/alpha").iterdir()}
-    assert stored == {"bot.py", "table-1.txt", "table-2.txt"}
+    assert stored == {"bot.py", "book-1.txt", "table-1.txt", "table-2.txt"}
 
 
-def test_a_bot_that_merely_has_numbers_in_its_name_keeps_it(sh):
-    sh.write("inbox/bot_1_2_final.py", FIRST)
-    sh.write("inbox/other.py", FIRST)
-    assert outcomes(sh.submit("inbox")) == [("bot_1_2_final", "entered"), ("other", "entered")]
+@pytest.mark.parametrize(
+    "names", [["bot_1_2_final", "other"], ["a_2024_10_bot", "a_2024_11_bot", "b_2024_10_bot"]]
+)
+def test_bots_that_merely_have_numbers_in_their_names_keep_them(sh, names):
+    for name in names:
+        sh.write(f"inbox/{name}.py", FIRST)
+    assert [row["bot"] for row in sh.submit("inbox")] == names
 
 
 def test_the_rows_as_csv_stay_text_in_a_spreadsheet(sh):
