@@ -43,7 +43,8 @@ def cause_of(error: Exception) -> str:
 
 def is_litter(name: str) -> bool:
     """Whether it is hidden, or something that a system or a tool leaves around."""
-    return name.startswith(".") or name.lower() in _LITTER
+    hidden = name.startswith(".") and name != ".libs"  # where a wheel keeps its shared libraries
+    return hidden or name.lower() in _LITTER
 
 
 def contents(folder: Path) -> list[Path]:

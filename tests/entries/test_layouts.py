@@ -17,6 +17,7 @@ LAYOUTS = {
     "package": {
         "player/__init__.py": "",
         "player/search.py": "PLACE = 0",
+        "player/.libs/libfast.so": "",
         "player/main.py": "from . import search\n" + FIRST,
     },
     "repository": {
