@@ -1,6 +1,8 @@
 """Simulated fields with known strengths: how soon does each pairing find the order?"""
 
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from random import Random
 from statistics import fmean
 
@@ -50,9 +52,8 @@ class Simulation:
 
     def share_held(self) -> float:
         wins, draws, losses = self._counts.transpose(2, 0, 1)
-        strengths = elo.estimate(
-            _BOTS, self._pairs, wins + draws / 2, losses + draws / 2, self._seed
-        )
+        won, lost = wins + draws / 2, losses + draws / 2
+        strengths = elo.estimate(_BOTS, self._pairs, won, lost, self._seed, paired_by_results=True)
         low, high = strengths.intervals()
         return float(np.mean((low <= self.truth) & (self.truth <= high)))
 
@@ -76,9 +77,17 @@ def settling() -> Iterator[Figure]:
                 yield Figure(label, f"{error:.2f}")
 
 
+def _held(pairing: str, rounds: int, spread: float, seed: int) -> float:
+    return Simulation(pairing, rounds, spread, seed).share_held()
+
+
 def coverage() -> Iterator[Figure]:
-    for spread, rounds in ((600, 40), (600, 156), (600, 312), (300, 156), (100, 156)):
-        fields = (Simulation(ADAPTIVE, rounds, spread, seed) for seed in range(2 * _FIELDS))
-        held = fmean(field.share_held() for field in fields)
-        label = f"adaptive, spread {spread}, {rounds} rounds: truth held"
-        yield Figure(label, f"{held:.1%}", "93–97%", 0.93 <= held <= 0.97)
+    """On other fields than those of `settling`, on which the widening was chosen."""
+    sizes = (600, 40), (600, 156), (300, 156), (200, 40), (100, 156)
+    cases = [*((ADAPTIVE, *size) for size in sizes), (SWISS, 200, 10)]
+    with ProcessPoolExecutor() as pool:
+        for pairing, spread, rounds in cases:
+            seeds = range(_FIELDS, 3 * _FIELDS)
+            held = fmean(pool.map(partial(_held, pairing, rounds, spread), seeds))
+            label = f"{pairing}, spread {spread}, {rounds} rounds: truth held"
+            yield Figure(label, f"{held:.1%}", "93–97%", 0.93 <= held <= 0.97)

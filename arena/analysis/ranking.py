@@ -15,6 +15,7 @@ from arena.analysis.tally import GameTally
 from arena.entries.entry import Entry
 from arena.ratings.elo import CONFIDENCE, Strengths, estimate, steadied
 from arena.ratings.graph import Ints
+from arena.store.settings import ADAPTIVE, SWISS
 
 ORDERS = ("trueskill", "points")
 OVERALL_METHOD = (
@@ -67,7 +68,7 @@ class Rated(NamedTuple):
 
 
 def rate_game(
-    tally: GameTally, skills: Skills, entries: Sequence[Entry], pairs: Ints, seed: int
+    tally: GameTally, skills: Skills, entries: Sequence[Entry], pairs: Ints, seed: int, pairing: str
 ) -> Rated:
     """`pairs` are those that Elo links, whether or not they have met yet."""
     contenders = []
@@ -81,7 +82,8 @@ def rate_game(
         contenders.append(Contender(entries[bot], mu, sigma, own.results, own.forfeits, rated))
     rows = tally.pairs.rows_for(*pairs.T)
     won, lost = tally.half_points[rows].transpose(2, 1, 0) / 2 / tally.times_each_deal
-    strengths = estimate(len(contenders), pairs, won, lost, seed)
+    by_results = pairing in (ADAPTIVE, SWISS)
+    strengths = estimate(len(contenders), pairs, won, lost, seed, paired_by_results=by_results)
     return Rated(contenders, strengths, tally.telling_rounds)
 
 

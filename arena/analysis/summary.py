@@ -153,7 +153,8 @@ def summarise(database: Database, by: str = ORDERS[0], *, with_mistakes: bool = 
     ):
         if lineup and tally.entrants:
             pairs = _linked_pairs(settings, lineup, index, tally)
-            rated.append(rate_game(tally, skills, database.entries, pairs, settings.seed + index))
+            seed = settings.seed + index
+            rated.append(rate_game(tally, skills, database.entries, pairs, seed, settings.pairing))
             mistakes = find_mistakes(database, index, tally) if with_mistakes else None
             is_knockout = settings.pairing == KNOCKOUT
             bracket = bracket_of(database, index, tally.entrants) if is_knockout else None

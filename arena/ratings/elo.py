@@ -66,7 +66,9 @@ def _middle(samples: Floats) -> tuple[Floats, Floats]:
     return ordered[outside], ordered[-1 - outside]
 
 
-def estimate(bots: int, pairs: Ints, won: Floats, lost: Floats, seed: int) -> Strengths:
+def estimate(
+    bots: int, pairs: Ints, won: Floats, lost: Floats, seed: int, *, paired_by_results: bool = False
+) -> Strengths:
     """`won` and `lost` hold the points of each pair's first and second bot, a row for each deal.
 
     The bootstrap is the Bayesian one: each resampled run gives every deal a random weight. So
@@ -105,7 +107,10 @@ def estimate(bots: int, pairs: Ints, won: Floats, lost: Floats, seed: int) -> St
     gained = np.bincount(first, total_won, bots) + np.bincount(second, total_lost, bots)
     given = np.bincount(first, total_lost, bots) + np.bincount(second, total_won, bots)
     shifts = steadied(shifts, (gained > 0) & (given > 0))
-    return Strengths(best * _ELO, (best + shifts * _widening(deals)) * _ELO)
+    shifts *= _widening(deals)
+    if paired_by_results:
+        shifts *= _widening_for_pairing(best, float((gained + given).mean()))
+    return Strengths(best * _ELO, (best + shifts) * _ELO)
 
 
 def steadied(shifts: Floats, anchors: NDArray[np.bool_]) -> Floats:
@@ -122,6 +127,16 @@ def _widening(deals: int) -> float:
     """A bootstrap of few deals is too sure of itself: Student's correction, to first order."""
     deals = max(deals, FEW_DEALS)
     return (1 + (_Z**2 + 1) / (4 * (deals - 1))) * sqrt((deals + 1) / (deals - 1))
+
+
+def _widening_for_pairing(strengths: Floats, matches_a_bot: float) -> float:
+    """Pairing winners with winners stretches the fit, which no resampling of its matches shows.
+
+    It matters as far as one bot's luck is large beside the field's spread. The two bounds were
+    chosen by simulation: see `coverage` in the benchmarks.
+    """
+    luck = 2 / sqrt(max(matches_a_bot, 1))
+    return 1 + min(max(luck / max(float(strengths.std()), 1e-9) - 0.05, 0), 0.2)
 
 
 def _fit(graph: Graph, won: Floats, lost: Floats, guess: Floats) -> Floats:

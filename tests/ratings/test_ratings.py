@@ -70,6 +70,16 @@ def test_intervals_hold_the_truth_and_twins_are_rarely_told_apart(draws):
     assert 0.02 <= told_apart / runs <= 0.08
 
 
+@pytest.mark.parametrize(("wins", "widening"), [(520, 1.2), (990, 1)])
+def test_pairing_by_results_widens_the_intervals_of_a_close_field_alone(wins, widening):
+    won = (np.arange(1000) < wins).astype(float)[:, None]
+    plain, widened = (
+        np.ptp(estimate(2, PAIR, won, 1 - won, 1, paired_by_results=flag).intervals(), axis=0)
+        for flag in (False, True)
+    )
+    assert widened / plain == pytest.approx(widening)
+
+
 def test_a_bot_that_never_scores_does_not_blur_the_others():
     rng = np.random.default_rng(1)
     won = np.column_stack([rng.integers(2, size=1000), np.ones(1000), np.ones(1000)])
