@@ -19,6 +19,7 @@ def main() -> None:
         "playouts": speed.playouts,
         "starting": speed.starting,
         "workers": scale.workers,
+        "busy": scale.busy_cores,
         "field": scale.large_field,
         "million": scale.million_matches,
         "reports": reports.reports,

@@ -42,6 +42,19 @@ def workers() -> Iterator[Figure]:
             label = f"two workers against one, {kind} bots, {rounds:,} rounds"
             yield at_least(label, median(gains), 1.8)
 
+        field = write_bot("a", 1000), write_bot("b", 1000), "--rounds", 500
+        for each in (1, 2):
+            commands = [run_command(*field, "--workers", each)[0] for _ in range(2)]
+            with ThreadPoolExecutor() as threads:
+                first, second = threads.map(lambda command: cost_of(*command), commands)
+            yield Figure(
+                f"two runs at once, `--workers {each}` each",
+                f"{first.seconds:.1f} s and {second.seconds:.1f} s",
+            )
+
+
+def busy_cores() -> Iterator[Figure]:
+    with on_cores(2):
         quick = [write_bot(f"quick{number}", 100) for number in range(5)]
         cost, _ = timed_run(*quick, write_bot("slow", 10_000), "--rounds", 100)
         busy = cost.cpu_seconds / cost.seconds / 2
@@ -52,16 +65,6 @@ def workers() -> Iterator[Figure]:
             cost, _ = timed_run(*mixed, "--pairing", pairing, "--rounds", rounds)
             label = f"cores busy, {pairing}, with 12 bots that think for 0.1, 1 and 10 ms"
             yield at_least(label, cost.cpu_seconds / cost.seconds / 2, 0.9, "{:.0%}")
-
-        field = write_bot("a", 1000), write_bot("b", 1000), "--rounds", 500
-        for each in (1, 2):
-            commands = [run_command(*field, "--workers", each)[0] for _ in range(2)]
-            with ThreadPoolExecutor() as threads:
-                first, second = threads.map(lambda command: cost_of(*command), commands)
-            yield Figure(
-                f"two runs at once, `--workers {each}` each",
-                f"{first.seconds:.1f} s and {second.seconds:.1f} s",
-            )
 
 
 def large_field() -> Iterator[Figure]:
