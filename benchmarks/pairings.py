@@ -82,7 +82,7 @@ def _held(pairing: str, rounds: int, spread: float, seed: int) -> float:
 
 
 def coverage() -> Iterator[Figure]:
-    """On other fields than those of `settling`, on which the widening was chosen."""
+    """The seeds below `_FIELDS` are left out, since the widening was chosen on those."""
     sizes = (600, 40), (600, 156), (300, 156), (200, 40), (100, 156)
     cases = [*((ADAPTIVE, *size) for size in sizes), (SWISS, 200, 10)]
     with ProcessPoolExecutor() as pool:
