@@ -7,10 +7,11 @@ import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from arena.entries import packages, versions
+from arena.entries import packages, submitted, versions
 from arena.entries.candidate import Candidate
 from arena.entries.entry import Entry
 from arena.entries.files import entry_files, entry_paths
+from arena.entries.recognition import MAIN
 from arena.errors import ArenaError
 from arena.text import from_system, readable_name, to_system
 
@@ -20,7 +21,7 @@ FOLDER = "entries"
 def enter(candidates: Sequence[Candidate], root: Path) -> list[Entry]:
     """Copy each submitted bot into `root`, and record every bot's hash. Sorted by name."""
     entries: list[Entry] = []
-    slugs = set()
+    slugs, records = set(), {}
     for candidate in sorted(candidates, key=lambda candidate: candidate.name):
         slug = re.sub(r"[^\w-]+", "_", candidate.name)[:40].strip("_-") or "bot"
         while slug.casefold() in slugs:
@@ -42,12 +43,16 @@ def enter(candidates: Sequence[Candidate], root: Path) -> list[Entry]:
         copy_files(candidate, folder)
         if candidate.home:
             main = from_system(candidate.main.relative_to(candidate.home).as_posix())
+            if main != MAIN or candidate.package not in (slug, candidate.name):
+                records[slug] = submitted.Submitted(main, candidate.package)
         else:
             main = _plain(readable_name(candidate.main.name))
             (folder / candidate.main.name).rename(folder / to_system(main))
         path, digest = f"{FOLDER}/{slug}/{main}", _digest(folder)
         entry = Entry(candidate.name, slug, digest, path, candidate.with_siblings)
         entries.append(entry._replace(package=candidate.package))
+    if records:  # so that each copy is the same bot when it is given to another run
+        submitted.write(root / FOLDER, records)
     return entries
 
 

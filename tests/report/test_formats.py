@@ -102,6 +102,14 @@ def test_it_repeats_chosen_deals_too_even_from_a_file_named_all(sh):
     assert "--deals chosen-deals.txt" in repeat(sh)
 
 
+def test_it_repeats_an_entry_whose_main_file_was_chosen(sh):
+    sh.write("two/bot.py", "def play(state): return state.legal_moves[0]")
+    sh.write("two/newer.py", "def play(state): return state.legal_moves[-1]")
+    sh.submit("two", "--main", "newer.py")
+    sh("run two=bots/two random --rounds 5 --out run")
+    assert "entries/two" in repeat(sh)
+
+
 def test_the_page_names_the_best_entry_when_a_house_bot_wins(hostile):
     best = next(row for row in hostile.ranking("run").values() if not row["house"])
     page = html.unescape((hostile.folder / "run/report.html").read_text())
