@@ -48,7 +48,7 @@ def made_up_page(folder, names, games, pairs):
             played = [] if faults else hands
             records.append(Record(len(records) + 1, index, 1, deal, pair, played, faults))
     with Writer(folder) as writer:
-        writer.set_lineup(Lineup([list(range(bots))] * len(games), None, {}), len(records), entries)
+        writer.set_lineup(Lineup([list(range(bots))] * len(games), [], {}), len(records), entries)
         writer.add(records)
     ranking = [
         Standing(
