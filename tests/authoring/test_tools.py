@@ -39,6 +39,7 @@ def test_a_starter_passes_its_check(sh, game):
     assert "already exists" in sh.refusal("new", "My Bot", status=1)
 
 
+@pytest.mark.slow
 def test_the_starters_are_typed_and_an_editor_knows_each_state(sh):
     pytest.importorskip("mypy")
     for game in ("playoff", "combination", "all"):

@@ -177,6 +177,7 @@ def test_a_run_plays_its_own_copy(sh):
     assert sh.ranking("run")["mine"]["forfeits"] == 0
 
 
+@pytest.mark.slow
 def test_the_locale_changes_no_name_and_no_match(sh):
     sh.write("bots/zoë.py", RANDOM)
     sh.write("bots/andré/bot.py", 'open("données.txt")\nprint("é")\n' + RANDOM)

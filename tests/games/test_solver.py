@@ -36,7 +36,9 @@ def random_hand(state, rng):
     [
         ("playoff", 296, -6125, 20, (0, 990, 0)),
         ("playoff-match", 80, -12181, -9, (0, 990, 0)),
-        ("playoff-difference", 166, -10473, -15, (278, 540, 172)),
+        pytest.param(
+            "playoff-difference", 166, -10473, -15, (278, 540, 172), marks=pytest.mark.slow
+        ),
         ("playoff-sum-or-difference", 187, -8643, -21, (0, 990, 0)),
     ],
 )

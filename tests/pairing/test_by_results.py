@@ -26,6 +26,7 @@ def test_one_slow_match_holds_up_neither_its_round_nor_the_next(pairing):
     assert [len(fresh.next_round()) for _ in range(3)] == [4, 4, 0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pairing", PAIRINGS)
 def test_a_run_is_the_same_with_any_workers_after_a_break_and_reused(sh, pairing):
     for name in "abc":

@@ -8,6 +8,7 @@ def duel(sh, command, **options):
     return json.loads(sh(f"duel {command} --format json", **options).stdout)
 
 
+@pytest.mark.slow
 def test_a_duel_is_the_same_with_any_workers_and_after_a_break(sh):
     first = duel(sh, "minimax random --seed 4 --workers 1 --out one --exit-status")
     assert first["verdict"] == "stronger"
@@ -50,6 +51,7 @@ def test_a_duel_decided_by_forfeits_says_so(sh):
     assert "forfeits" not in sh("duel minimax random --seed 1").stdout.splitlines()[-1]
 
 
+@pytest.mark.slow
 def test_the_headline_the_table_and_the_verdict_agree(sh):
     verdicts = set()
     for seed in range(8):

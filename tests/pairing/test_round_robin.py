@@ -51,6 +51,7 @@ def test_a_pairs_matches_do_not_depend_on_the_field_or_the_other_games(sh):
     assert unnumbered(same) == unnumbered(sh.matches("two"))
 
 
+@pytest.mark.slow
 def test_every_game_is_played_by_the_rules_with_no_forfeit(sh):
     sh("run --game all --rounds 1 --seed 1")
     matches = sh.matches()
@@ -100,6 +101,7 @@ def test_games_limits_what_a_bot_enters(sh):
     assert "It is left out" in sh("run cards.py random --game all --rounds 1").stderr
 
 
+@pytest.mark.slow
 def test_a_large_field_keeps_few_processes_and_files(sh):
     for number in range(60):
         sh.write(f"bots/b{number:02}.py", RANDOM)

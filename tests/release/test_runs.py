@@ -7,7 +7,10 @@ import pytest
 from support import DATA, install_plugin, snapshot
 
 RELEASE = DATA / "release-1"
-CASES = sorted(path.name for path in (RELEASE / "runs").iterdir())
+CASES = [
+    pytest.param(path.name, marks=[pytest.mark.slow] if path.name == "every-game" else [])
+    for path in sorted((RELEASE / "runs").iterdir())
+]
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +64,9 @@ def test_a_seed_means_the_same_matches(sh, case):
     assert sh("export again").stdout == (case / "whole.jsonl").read_text()
 
 
-@pytest.mark.parametrize("case", [name for name in CASES if name != "duel"], indirect=True)
+@pytest.mark.parametrize(
+    "case", [case for case in CASES if case.values != ("duel",)], indirect=True
+)
 def test_a_stored_run_is_reused_to_the_same_export(sh, case):
     before, export = snapshot(case), (case / "whole.jsonl").read_text()
     done = sh((case / "command.txt").read_text(), "--reuse", case / "cut", "--out", "again")

@@ -58,6 +58,7 @@ def test_a_bot_cannot_stop_a_run_by_saying_that_the_disk_is_full(sh):
     assert sh.ranking()["liar"]["forfeits"] == 1
 
 
+@pytest.mark.slow
 def test_a_frozen_referee_is_replaced(sh):
     sh.write("slow.py", SLOW)
     run = sh.start("run slow.py greedy --rounds 300 --workers 2 --out run")

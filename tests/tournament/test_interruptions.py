@@ -129,6 +129,7 @@ def test_max_time_begins_no_round_on_the_strength_of_a_quick_game(sh):
     assert Counter(match["round"] for match in sh.matches()) == {1: 67}
 
 
+@pytest.mark.slow
 def test_a_full_disk_stops_a_run_resumably(sh):
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (120_000, 120_000))

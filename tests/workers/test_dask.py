@@ -64,6 +64,7 @@ def cluster(sh, tmp_path_factory):
     cluster.close()
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_local_export_though_a_worker_dies_and_another_joins(sh, cluster):
     sh.write("slow.py", SLOW)
     sh.write(
@@ -122,6 +123,7 @@ def test_an_unreachable_scheduler_is_a_clear_error(sh):
     assert list(sh.folder.glob("results/*")) == []
 
 
+@pytest.mark.slow
 def test_a_frozen_workers_matches_go_to_another_and_max_time_holds_with_none_left(sh, cluster):
     sh.write("slow.py", SLOW)
     frozen, steady = (cluster.add_worker(name, "--no-nanny") for name in ("frozen", "steady"))
@@ -137,6 +139,7 @@ def test_a_frozen_workers_matches_go_to_another_and_max_time_holds_with_none_lef
     assert "no worker is left" in refusal
 
 
+@pytest.mark.slow
 def test_a_pairing_that_goes_by_results_is_the_same_on_a_cluster(sh, cluster):
     cluster.add_worker("one", "--no-nanny", "--nthreads", "2")
     for pairing in ("adaptive", "knockout"):
