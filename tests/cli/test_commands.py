@@ -131,6 +131,7 @@ def test_a_person_can_leave_a_match_of_combination(sh):
     assert "abandoned" in sh("play random").stdout
 
 
+@pytest.mark.slow
 def test_study_is_exact_where_the_game_is_solved(sh):
     study = json.loads(
         sh("study --game playoff --game combination --rounds 4 --format json").stdout

@@ -30,6 +30,7 @@ def python(sh, *arguments):
     "page",
     [page for page in PAGES if {"console", "pycon", "python"} & dict(blocks(page)).keys()],
 )
+@pytest.mark.slow
 def test_the_examples_run(sh, request, page):
     """A block that starts with a file's name is saved; `console` and `pycon` blocks are run."""
     if page == "adding-a-game.md":

@@ -32,6 +32,7 @@ def test_a_containers_limit_on_processes_counts(sh):
     assert machine.spare_threads(sh.folder) == 30
 
 
+@pytest.mark.slow
 def test_idle_bots_keep_to_the_share_however_many_workers_there_are(sh):
     sh.inject(
         "bin/arena", "from arena.sandbox import machine\nmachine.usable_memory = lambda: 1200 << 20"

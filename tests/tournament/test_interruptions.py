@@ -113,6 +113,7 @@ def test_max_time_ends_at_the_close_of_a_round(sh, unbroken):
     assert sh("export").stdout == unbroken
 
 
+@pytest.mark.slow
 def test_max_time_begins_no_round_on_the_strength_of_a_quick_game(sh):
     for number in range(12):
         sh.write(f"bots/quick{number}.py", 'GAMES = ["playoff"]\n' + FIRST)

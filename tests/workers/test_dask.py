@@ -91,6 +91,7 @@ def test_a_cluster_gives_the_local_export_though_a_worker_dies_and_another_joins
     assert sh.report("far")["sandbox"] == sh.report("near")["sandbox"]
 
 
+@pytest.mark.slow
 def test_workers_with_other_code_are_refused_by_name(sh, cluster, plugin, tmp_path_factory):
     other = shutil.copytree(plugin, tmp_path_factory.mktemp("other") / "site")
     (other / "pebbles/grabber.py").write_text("def play(state):\n    return 1")
