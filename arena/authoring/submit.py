@@ -17,7 +17,7 @@ from arena.entries.files import SOURCES, BadEntry, cause_of, entry_files, is_lit
 from arena.entries.members import is_archive
 from arena.entries.recognition import MAIN
 from arena.entries.snapshot import copy_files
-from arena.text import from_system, printable, readable_name, to_system
+from arena.text import printable, readable_name, to_system
 
 ENTERED, REPLACED, UNCHANGED, REFUSED, SKIPPED = (
     "entered",
@@ -155,7 +155,7 @@ class Submission:
     def _is_same(self, staged: _Staged, earlier: list[Path]) -> bool:
         record, (old, *more) = self._records.get(staged.copy.name), earlier
         main = record.main if record else MAIN * old.is_dir()
-        if more or old.name != staged.path.name or main != _main_of(staged.copy):
+        if more or old.name != staged.path.name or main != staged.copy.main_in_home:
             return False
         try:
             return _contents(old) == _contents(staged.path)
@@ -166,7 +166,7 @@ class Submission:
         bot, on_disk = staged.copy, dict(self._records)
         known = [name for name in self._records if name.casefold() == bot.name.casefold()]
         before = self._records.pop(known[0]) if known else submitted.Submitted()
-        record = replace(before, main=_main_of(bot), package=bot.package)
+        record = replace(before, main=bot.main_in_home, package=bot.package)
         if author := bot.author:
             ids = list(dict.fromkeys([*record.ids, author.id]))
             record = replace(record, platform=author.platform, author=author.name, ids=ids)
@@ -184,10 +184,6 @@ class Submission:
 
 def _rows(bot: Candidate, name: str, outcome: str, detail: str, place: str = "") -> list[Row]:
     return [Row(origin, name, outcome, detail, place) for origin in (bot.origin, *bot.also_from)]
-
-
-def _main_of(bot: Candidate) -> str:
-    return from_system(bot.main.relative_to(bot.home).as_posix()) if bot.main and bot.home else ""
 
 
 def _shown(path: Path) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.text import printable, readable_name
+from arena.text import from_system, printable, readable_name
 
 LONGEST_NAME = 64
 
@@ -49,6 +49,13 @@ class Candidate:
     @property
     def with_siblings(self) -> bool:
         return self.home is not None
+
+    @property
+    def main_in_home(self) -> str:
+        """The main file's path within its folder, as it is recorded. Empty if it has no folder."""
+        if not (self.main and self.home):
+            return ""
+        return from_system(self.main.relative_to(self.home).as_posix())
 
     @property
     def source(self) -> str:

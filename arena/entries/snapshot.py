@@ -13,7 +13,7 @@ from arena.entries.entry import Entry
 from arena.entries.files import entry_files, entry_paths
 from arena.entries.recognition import MAIN
 from arena.errors import ArenaError
-from arena.text import from_system, readable_name, to_system
+from arena.text import readable_name, to_system
 
 FOLDER = "entries"
 
@@ -42,7 +42,7 @@ def enter(candidates: Sequence[Candidate], root: Path) -> list[Entry]:
         folder = root / FOLDER / to_system(slug)
         copy_files(candidate, folder)
         if candidate.home:
-            main = from_system(candidate.main.relative_to(candidate.home).as_posix())
+            main = candidate.main_in_home
             if main != MAIN or candidate.package not in (slug, candidate.name):
                 records[slug] = submitted.Submitted(main, candidate.package)
         else:
