@@ -8,7 +8,6 @@ from arena.errors import ArenaError
 from arena.pairing.choice import pairing_for
 from arena.pairing.interface import Meeting, Pairing
 from arena.pairing.seeds import Dealer
-from arena.referee.config import referee_config
 from arena.referee.record import Record
 from arena.sandbox.limits import partial_sandbox
 from arena.store.logs import Logs
@@ -19,9 +18,8 @@ from arena.tournament.batching import Batcher
 from arena.tournament.execution import ExecutionOptions, ProgressListener
 from arena.tournament.reuse import copy_matches
 from arena.tournament.trials import Trials
-from arena.workers.cores import usable_cores
-from arena.workers.local import LocalPool
-from arena.workers.pool import HEARTBEAT, Pool, Reply, ResultT
+from arena.workers.choice import open_pool
+from arena.workers.pool import HEARTBEAT, Reply, ResultT
 from arena.workers.tasks import PlayMatches, Task
 from arena.workspace import Workspace
 
@@ -42,7 +40,17 @@ class Director:
     def conduct(self, workspace: Workspace) -> None:
         database, settings = self._database, self._database.settings
         self._logs.write("director", f"seed {settings.seed}, {count(settings.rounds, 'round')}")
-        self._pool = self._open_pool(workspace)
+        self._pool = open_pool(
+            database.folder,
+            settings.games,
+            settings.limits,
+            database.entries,
+            private=workspace,
+            workers=self._execution.workers,
+            scheduler=self._execution.scheduler,
+            log=self._logs.write,
+            warn=self._warn,
+        )
         try:
             lineup = database.lineup or self._hold_trials()
             if reusing := bool(database.to_reuse):
@@ -58,26 +66,6 @@ class Director:
         finally:
             self._pool.close()
         self._logs.write("director", f"{count(database.count(), 'match')} stored")
-
-    def _open_pool(self, workspace: Workspace) -> Pool:
-        database, settings, log = self._database, self._database.settings, self._logs.write
-        if address := self._execution.scheduler:
-            from arena.workers.dask_pool import DaskPool
-
-            return DaskPool(
-                address,
-                database.folder,
-                settings.games,
-                settings.limits,
-                database.entries,
-                log,
-                self._warn,
-            )
-        workers = self._execution.workers or usable_cores()
-        config = referee_config(
-            settings.games, database.folder, settings.limits, workspace, workers
-        )
-        return LocalPool(config, log, self._warn)
 
     def _hold_trials(self) -> Lineup:
         trials = Trials(self._database.settings, self._dealer.bots, self._submit, self._warn)
