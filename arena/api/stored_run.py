@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, overload
 
+from arena.analysis.named_match import named
 from arena.analysis.summary import Summary, summarise
 from arena.errors import UsageError, suggest
 from arena.games.interface import Game
@@ -28,7 +29,7 @@ class Row(dict[str, Any]):
 
 
 def _row(database: Database, record: Record) -> Row:
-    match = Row(tables.exported(database, record))
+    match = Row(tables.exported(named(database, record)))
     match.update({key: list(map(Row, match[key])) for key in ("hands", "faults")})
     return match
 

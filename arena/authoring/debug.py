@@ -11,18 +11,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.analysis.annotated_moves import stored_turns
+from arena.analysis.named_match import Dice, NamedMatch
 from arena.botside import loader, private_copy, seeding
 from arena.botside.clock import turn
 from arena.botside.orders import Layout
 from arena.botside.wire import STAMP_SIZE
 from arena.entries.candidate import Candidate
 from arena.entries.discovery import Finder
-from arena.entries.snapshot import copy_files
+from arena.entries.snapshot import candidate_of, copy_files
 from arena.errors import IllegalMove, UsageError
 from arena.games.interface import State, carry_on, find_move
 from arena.games.registry import load_game
-from arena.pairing.seeds import load_seed, match_seeds
-from arena.referee.record import Record
 from arena.store.database import Database
 from arena.text import one_line, readable_name
 
@@ -33,34 +32,35 @@ class Question(NamedTuple):
 
 
 def find_subject(
-    argument: str, database: Database, record: Record, finder: Finder
+    argument: str, match: NamedMatch, run: Database | None, finder: Finder, own_seat: int | None
 ) -> tuple[int, Candidate]:
-    """The seat to take, and the code to put in it: the run's own copy, or a newer file."""
-    entries = [database.entries[bot] for bot in record.players]
-    names = [entry.name for entry in entries]
-    if readable_name(argument) in names:
+    """The seat to take, and the code to put in it: the run's own copy, or a newer file.
+
+    A match from a file has no `run`. A team's file says which seat is its own.
+    """
+    names = match.names
+    entries = [run.entries[bot] for bot in match.record.players] if run else []
+    if run and readable_name(argument) in names:
         argument = readable_name(argument)
         entry = entries[names.index(argument)]
-        main = entry.main_file(database.folder).absolute() if entry.path else None
-        home = entry.home(database.folder).absolute() if entry.with_siblings else None
-        return names.index(argument), Candidate(
-            argument, argument, main, home, entry.target, package=entry.package
-        )
+        return names.index(argument), candidate_of(entry, run.folder)
     bot = finder.one(argument)
     seats = [seat for seat in (0, 1) if names[seat] == bot.name]
-    if bot.main:  # a file under a new name can only mean the one submitted bot
+    if own_seat is not None and not (bot.named and seats):
+        seats = [own_seat]
+    elif bot.main and run:  # a file under a new name can only mean the one submitted bot
         seats = [seat for seat in seats if not entries[seat].house or bot.named]
         seats = seats or [seat for seat in (0, 1) if entries[seat].path and not bot.named]
     if len(seats) != 1:
         raise UsageError(
-            f"Match {record.match} was between {names[0]} and {names[1]}. Name one of them, or say "
-            f"whose seat a file takes, as in: --debug {shlex.quote(names[0])}=FILE"
+            f"Match {match.record.match} was between {names[0]} and {names[1]}. Name one of them, "
+            f"or say whose seat a file takes, as in: --debug {shlex.quote(names[0])}=FILE"
         )
     return seats[0], bot
 
 
-def questions(database: Database, record: Record, seat: int) -> list[Question]:
-    game = load_game(database.settings.games[record.game])
+def questions(match: NamedMatch, seat: int) -> list[Question]:
+    game, record = load_game(match.game), match.record
     turns = list(stored_turns(game, record))
     asked = [
         Question(before, str(after.history[-1])) for before, after in turns if before.player == seat
@@ -74,18 +74,13 @@ def questions(database: Database, record: Record, seat: int) -> list[Question]:
 class Subject:
     """The bot, loaded and seeded as it was for the match. Its own errors pass through."""
 
-    def __init__(
-        self, bot: Candidate, copy: Layout, database: Database, record: Record, seat: int
-    ) -> None:
-        settings = database.settings
-        names = [database.entries[player].name for player in record.players]
+    def __init__(self, bot: Candidate, copy: Layout, dice: Dice) -> None:
         sys.dont_write_bytecode = True  # as in a run
         seeding.watch_for_numpy()
-        seeding.seed_all(load_seed(settings.seed, names[seat]))
+        seeding.seed_all(dice.load_seed)
         self._play = loader.load(copy, bot.target).play
-        turn.seconds = settings.limits.move_time
-        game = settings.games[record.game]
-        seeding.seed_all(match_seeds(settings.seed, game, record.round, *names)[seat])
+        turn.seconds = dice.move_time
+        seeding.seed_all(dice.match_seed)
 
     def answer(self, state: State) -> str:
         turn.question = time.process_time_ns().to_bytes(STAMP_SIZE)

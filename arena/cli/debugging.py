@@ -7,14 +7,15 @@ import traceback
 import typer
 
 import arena
+from arena.analysis.named_match import Dice, NamedMatch, dice_of
 from arena.authoring.debug import Subject, find_subject, questions, scratch_folder
 from arena.botside.loader import NotABot
 from arena.cli.progress import say
 from arena.entries.discovery import Finder
 from arena.errors import ArenaError
-from arena.referee.record import Record
 from arena.report.terminal.console import plain_console
 from arena.report.terminal.drawing import draw
+from arena.sandbox.limits import Limits
 from arena.store.database import Database
 from arena.text import count, printable
 from arena.workspace import WORKING_FOLDER
@@ -22,9 +23,10 @@ from arena.workspace import WORKING_FOLDER
 _OURS = os.path.dirname(arena.__file__) + os.sep
 
 
-def debug_match(argument: str, database: Database, record: Record) -> None:
-    console = plain_console()
-    names = [database.entries[bot].name for bot in record.players]
+def debug_match(
+    argument: str, match: NamedMatch, run: Database | None, own_dice: Dice | None
+) -> None:
+    console, (_, names, record) = plain_console(), match
     if not record.hands:
         culprit = names[next(iter(record.faults))]
         raise ArenaError(
@@ -32,13 +34,17 @@ def debug_match(argument: str, database: Database, record: Record) -> None:
             "trials, before it began. 'arena check' on its file shows where."
         )
     with Finder(WORKING_FOLDER.bots, say) as finder:
-        seat, bot = find_subject(argument, database, record, finder)
+        seat, bot = find_subject(argument, match, run, finder, own_dice.seat if own_dice else None)
         say(f"{bot.name} runs unconfined here, in this process, with all your rights.")
-        asked = questions(database, record, seat)
+        dice = dice_of(run, record, seat) if run else own_dice
+        if dice is None or dice.seat != seat:
+            say("This file holds no seeds for that seat, so the dice will differ from the match's.")
+            dice = Dice(seat, 0, 0, Limits.move_time)
+        asked = questions(match, seat)
         differences = []
         with scratch_folder(bot) as copy:
             try:
-                subject = Subject(bot, copy, database, record, seat)
+                subject = Subject(bot, copy, dice)
                 for state, played in asked:
                     place = f"hand {state.hand_number}, move {len(state.history) + 1}"
                     console.print(f"\n{place.capitalize()}", style="bold")

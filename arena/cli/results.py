@@ -1,10 +1,12 @@
 """The commands that read a stored run: report, export and replay."""
 
+import contextlib
 import json
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from arena.cli import options, streams
 from arena.errors import UsageError
@@ -91,7 +93,13 @@ def export(
 
 def replay(
     match: Annotated[int, Option(metavar="N", help="The match's number, as in the export.")],
-    run: options.RunFolder = None,
+    run: Annotated[
+        Path | None,
+        Argument(
+            metavar="RUN",
+            help="A run's folder, an export, or a team's matches.jsonl. Default: the newest run.",
+        ),
+    ] = None,
     output: Annotated[
         ReplayFormat, Option("--format", help="How to print it.")
     ] = ReplayFormat.TEXT,
@@ -107,19 +115,27 @@ def replay(
 
     Example: arena replay --match 12 --debug mybot.py
     """
+    from arena.analysis.named_match import named
     from arena.cli.debugging import debug_match
+    from arena.report.export_file import find_in_export
     from arena.report.html.page import replay_page
     from arena.report.terminal.replay import print_replay
+    from arena.store.connection import FILE
     from arena.store.database import open_checked
-    from arena.store.folder import find_run
+    from arena.store.folder import REPORT, find_run
 
     if debug and output is ReplayFormat.HTML:
         raise UsageError("--debug works in the terminal. Leave out --format html.")
-    with open_checked(find_run(run, WORKING_FOLDER.results)) as database:
-        record = database.record(match)
-        if debug:
-            debug_match(debug, database, record)
-        elif output is ReplayFormat.HTML:
-            streams.file_output().write(replay_page(database, record))
+    with contextlib.ExitStack() as stack:
+        database = dice = None
+        if run and run.is_file() and run.name not in (FILE, REPORT):
+            found, dice = find_in_export(run, match)
         else:
-            print_replay(database, record)
+            database = stack.enter_context(open_checked(find_run(run, WORKING_FOLDER.results)))
+            found = named(database, database.record(match))
+        if debug:
+            debug_match(debug, found, database, dice)
+        elif output is ReplayFormat.HTML:
+            streams.file_output().write(replay_page(found))
+        else:
+            print_replay(found)

@@ -56,6 +56,20 @@ def enter(candidates: Sequence[Candidate], root: Path) -> list[Entry]:
     return entries
 
 
+def candidate_of(entry: Entry, root: Path) -> Candidate:
+    """The way back: a stored copy, as a bot that can be entered elsewhere under its name."""
+    return Candidate(
+        entry.name,
+        entry.name,
+        entry.main_file(root).absolute() if entry.path else None,
+        entry.home(root).absolute() if entry.with_siblings else None,
+        entry.target,
+        entry.installed_as,
+        named=True,
+        package=entry.package,
+    )
+
+
 def copy_files(candidate: Candidate, folder: Path) -> None:
     assert candidate.main is not None
     home = candidate.home or candidate.main.parent

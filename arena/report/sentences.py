@@ -267,7 +267,7 @@ def _verdict(duel: Duel, summary: Summary) -> str:
 def match_result(record: Record, names: Sequence[str]) -> list[str]:
     """How a match ended. `names` are its two players'."""
     lines = [
-        f"{names[seat]} forfeits: {fault.reason}: {fault.detail}"
+        f"{names[seat]} forfeits: {fault.reason}" + (f": {fault.detail}" if fault.detail else ".")
         for seat, fault in record.faults.items()
     ]
     if not record.hands:

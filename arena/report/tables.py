@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, fields
 from typing import Any, TextIO
 
+from arena.analysis.named_match import Dice, NamedMatch, named
 from arena.analysis.ranking import Standing
 from arena.analysis.summary import Summary
 from arena.referee.record import DRAW, Record
@@ -23,12 +24,12 @@ _MARKUP = re.compile(r"[\\`*\[\]|~#!$@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 
-def exported(database: Database, record: Record) -> dict[str, Any]:
+def exported(match: NamedMatch) -> dict[str, Any]:
     """A match in the public format, which holds no timings."""
-    players = [database.entries[bot].name for bot in record.players]
+    game, players, record = match
     return {
         "match": record.match,
-        "game": database.settings.games[record.game],
+        "game": game,
         "round": record.round,
         "deal": record.deal,
         "players": players,
@@ -41,14 +42,24 @@ def exported(database: Database, record: Record) -> dict[str, Any]:
     }
 
 
+def exported_for_author(match: NamedMatch, dice: Dice) -> dict[str, Any]:
+    """With one seat's own seeds, and without what its rival's faults said."""
+    row = exported(match)
+    for fault, seat in zip(row["faults"], match.record.faults, strict=True):
+        fault["detail"] *= seat == dice.seat
+    # As text, since a number this large does not survive every reader of JSON.
+    seeds = {"load_seed": str(dice.load_seed), "match_seed": str(dice.match_seed)}
+    return row | {"dice": dice._asdict() | seeds}
+
+
 def write_matches_jsonl(database: Database, out: TextIO) -> None:
     for record in database.records():
-        out.write(json.dumps(exported(database, record)) + "\n")
+        out.write(json.dumps(exported(named(database, record))) + "\n")
 
 
 def write_matches_csv(database: Database, out: TextIO) -> None:
     def row(record: Record) -> Iterator[object]:
-        match = exported(database, record)
+        match = exported(named(database, record))
         yield from (match[key] for key in ("match", "game", "round", "deal"))
         yield from (*match["players"], match["winner"])
         for hand in match["hands"]:

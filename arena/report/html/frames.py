@@ -5,41 +5,39 @@ from typing import Any
 
 from arena.analysis.annotated_moves import Mistake, annotated_moves, new_solver
 from arena.analysis.mistakes import Blunder
+from arena.analysis.named_match import NamedMatch
 from arena.games.abilities import is_solvable
 from arena.games.display import display_of
 from arena.games.interface import State, carry_on
 from arena.games.registry import load_game
 from arena.games.solver import Solver
-from arena.referee.record import Record
 from arena.report import sentences
-from arena.store.database import Database
 
 _UNSOLVED = " Not every mistake in this match is marked here; arena replay marks them all."
 
 
-def replay_of(database: Database, record: Record, solver: Solver | None = None) -> dict[str, Any]:
+def replay_of(match: NamedMatch, solver: Solver | None = None) -> dict[str, Any]:
     """With every mistake marked. One solver saves work over many matches of a rule set."""
-    return _replay(database, record, solver or new_solver(), {})
+    return _replay(match, solver or new_solver(), {})
 
 
-def quick_replay_of(database: Database, record: Record, known: Sequence[Blunder]) -> dict[str, Any]:
+def quick_replay_of(match: NamedMatch, known: Sequence[Blunder]) -> dict[str, Any]:
     """With no solving: only the mistakes that are already known are marked."""
     mistakes = {
         (blunder.hand, blunder.move_number): Mistake(blunder.cost, blunder.better)
         for blunder in known
-        if blunder.match == record.match
+        if blunder.match == match.record.match
     }
-    replay = _replay(database, record, None, mistakes)
-    if record.hands and is_solvable(load_game(replay["game"])):
+    replay = _replay(match, None, mistakes)
+    if match.record.hands and is_solvable(load_game(replay["game"])):
         replay["frames"][0]["remarks"] += _UNSOLVED
     return replay
 
 
 def _replay(
-    database: Database, record: Record, solver: Solver | None, known: dict[tuple[int, int], Mistake]
+    match: NamedMatch, solver: Solver | None, known: dict[tuple[int, int], Mistake]
 ) -> dict[str, Any]:
-    game = load_game(database.settings.games[record.game])
-    names = [database.entries[bot].name for bot in record.players]
+    game, names, record = load_game(match.game), match.names, match.record
     state, frames = None, []
     for step in annotated_moves(game, record, names, solver):
         if not step.before.history:

@@ -6,9 +6,9 @@ from itertools import chain, zip_longest
 from markupsafe import Markup
 
 from arena.analysis.annotated_moves import new_solver
+from arena.analysis.named_match import NamedMatch, named
 from arena.analysis.summary import Summary
 from arena.errors import ArenaError
-from arena.referee.record import Record
 from arena.report import sentences
 from arena.report.html.frames import key_of, quick_replay_of, replay_of
 from arena.report.html.game_view import GameView
@@ -55,9 +55,9 @@ def report_page(database: Database, summary: Summary, *, with_replays: bool = Tr
     )
 
 
-def replay_page(database: Database, record: Record) -> str:
-    replay = replay_of(database, record)
-    title = f"Arena: match {record.match}"
+def replay_page(match: NamedMatch) -> str:
+    replay = replay_of(match)
+    title = f"Arena: match {match.record.match}"
     return render("replay.html", title=title, replay=replay, key=key_of(replay["game"]))
 
 
@@ -106,11 +106,11 @@ def _replays(database: Database, summary: Summary, wanted: Iterator[int], room: 
         if frames > _MOST_FRAMES:
             break
         try:
-            record = database.record(number)
+            match = named(database, database.record(number))
             if sum(solver.searched for solver in solvers) < _MOST_POSITIONS:
-                replay = replay_of(database, record, solvers[record.game])
+                replay = replay_of(match, solvers[match.record.game])
             else:
-                replay = quick_replay_of(database, record, known)
+                replay = quick_replay_of(match, known)
         except ArenaError:  # a plug-in's run still has a report once the plug-in is gone
             continue
         text = f'"{number}":' + str(script_json(replay))

@@ -5,19 +5,17 @@ from rich.padding import Padding
 from rich.text import Text
 
 from arena.analysis.annotated_moves import AnnotatedMove, annotated_moves, new_solver
+from arena.analysis.named_match import NamedMatch
 from arena.games.display import display_of
 from arena.games.registry import load_game
-from arena.referee.record import Record
 from arena.report import sentences
 from arena.report.terminal.console import plain_console
 from arena.report.terminal.drawing import as_text, coloured, draw, key_to
-from arena.store.database import Database
 
 
-def print_replay(database: Database, record: Record) -> None:
+def print_replay(match: NamedMatch) -> None:
     console = plain_console()
-    game = load_game(database.settings.games[record.game])
-    names = [database.entries[bot].name for bot in record.players]
+    game, names, record = load_game(match.game), match.names, match.record
     title = (
         f"Match {record.match}: {names[0]} against {names[1]} ({game.name}, round {record.round})"
     )

@@ -1,0 +1,94 @@
+"""Reads matches back from an export, or from a team's `matches.jsonl`."""
+
+import csv
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from arena.analysis.named_match import Dice, NamedMatch
+from arena.errors import ArenaError
+from arena.referee.record import Hand, Record
+from arena.sandbox.forfeits import Fault
+from arena.text import decode, one_line
+
+LARGEST_FILE = 2**30
+_MALFORMED = (ValueError, TypeError, LookupError, AttributeError, RecursionError, csv.Error)
+
+
+def find_in_export(path: Path, number: int) -> tuple[NamedMatch, Dice | None]:
+    if path.stat().st_size > LARGEST_FILE:
+        raise ArenaError(f"{path} is larger than 1 GB. Copy the match's line to a file of its own.")
+    held = []
+    try:
+        for row in _rows(decode(path.read_bytes())):
+            if row["match"] == number:
+                return match_in(row), _dice_in(row)
+            held.append(int(row["match"]))
+    except _MALFORMED:
+        raise ArenaError(
+            f"{path} is not a run, an export or a team's matches.jsonl, or it has been changed. "
+            "Name a run's folder, or such a file as Arena wrote it."
+        ) from None
+    nearest = sorted(sorted(held, key=lambda other: abs(other - number))[:5])
+    hint = f"The nearest are {', '.join(map(str, nearest))}." if held else "It holds none."
+    raise ArenaError(f"{path} has no match {number}. {hint}")
+
+
+def match_in(row: dict[str, Any]) -> NamedMatch:
+    """The other way from `tables.exported`. The file may come from anyone."""
+    first, second = row["players"]
+    hands = [Hand("\t".join(hand["moves"]), _scores(*hand["scores"])) for hand in row["hands"]]
+    faults = {
+        [first, second].index(fault["bot"]): Fault(
+            one_line(fault["reason"]), one_line(fault["detail"], 400)
+        )
+        for fault in row["faults"]
+    }
+    if not (hands or faults):
+        raise ValueError("nothing happened in it")
+    deal = one_line(row["deal"], 4000)
+    record = Record(int(row["match"]), 0, int(row["round"]), deal, (0, 1), hands, faults)
+    return NamedMatch(one_line(row["game"]), [one_line(first), one_line(second)], record)
+
+
+def _dice_in(row: dict[str, Any]) -> Dice | None:
+    if (dice := row.get("dice")) is None:
+        return None
+    seeds = int(dice["load_seed"]), int(dice["match_seed"])
+    return Dice([0, 1].index(dice["seat"]), *seeds, float(dice["move_time"]))
+
+
+def _scores(first: Any, second: Any) -> tuple[int, int]:
+    return first + 0, second + 0  # which fails unless they are numbers
+
+
+def _rows(text: str) -> Iterator[dict[str, Any]]:
+    lines = filter(str.strip, text.split("\n"))
+    if text.lstrip().startswith("{"):
+        return map(json.loads, lines)
+    separator = max(",;\t", key=text.lstrip().partition("\n")[0].count)
+    return map(_from_csv, csv.DictReader(lines, delimiter=separator))
+
+
+def _from_csv(cells: dict[str, str]) -> dict[str, Any]:
+    players = [cells["player0"], cells["player1"]]
+    hands = [
+        {
+            "moves": cells[f"hand{hand}_moves"].split(),
+            "scores": [json.loads(cells[f"hand{hand}_score{seat}"]) for seat in (0, 1)],
+        }
+        for hand in (1, 2)
+        if cells[f"hand{hand}_score0"]
+    ]
+    faults = [
+        {"bot": players[seat], "reason": reason, "detail": cells[f"fault{seat}_detail"]}
+        for seat in (0, 1)
+        if (reason := cells[f"fault{seat}_reason"])
+    ]
+    return cells | {
+        "match": int(cells["match"]),
+        "players": players,
+        "hands": hands,
+        "faults": faults,
+    }
