@@ -70,7 +70,7 @@ class Submission:
             [name_of(paths[0]) for paths in self._present.values()], self._records, authors
         )
         rows = []
-        for origin, cause, author in skipped:
+        for origin, cause, author, _ in skipped:
             earlier = author and names.earlier(author)
             rows.append(Row(origin, earlier, SKIPPED, f"{cause}.{self._stays(earlier)}"))
         with self._staging() as staging:

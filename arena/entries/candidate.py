@@ -4,7 +4,7 @@ import os
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,10 +21,18 @@ class Author(NamedTuple):
     name: str
 
 
+class Stamp(NamedTuple):
+    """What a platform's download says of when something was handed in."""
+
+    serial: int = 0  # rises with time
+    late: bool | None = None
+
+
 class Skipped(NamedTuple):
     origin: str
     cause: str
     author: Author | None = None
+    stamp: Stamp = Stamp()
 
     def __str__(self) -> str:
         return f"Skipped {self.origin}: {self.cause}."
@@ -43,6 +51,7 @@ class Candidate:
     named: bool = False  # the user chose the name
     package: str = ""
     author: Author | None = None
+    stamp: Stamp = field(default_factory=Stamp)
     also_from: tuple[str, ...] = ()  # the origins of the same work from the rest of a group
     note: str = ""  # anything that was decided on the way, for the organiser to see
 

@@ -109,8 +109,9 @@ class Finder:
         if isinstance(argument, Named):
             bot = self.one(argument.bot)
             sent = list(platforms.recognised([Path(bot.origin)], alone=True).values())
-            author = sent[0].author if sent else bot.author
-            return replace(bot, name=tidy_name(argument.name), named=True, author=author)
+            if sent:
+                bot = replace(bot, author=sent[0].author, stamp=platforms.stamp_of(sent))
+            return replace(bot, name=tidy_name(argument.name), named=True)
         found = self._find(spelled(argument), True)
         if len(found) != 1:
             raise UsageError(f"'{argument}' holds {len(found)} bots. Name exactly one.")

@@ -97,14 +97,16 @@ class Layouts:
         for author in sorted(items, key=lambda author: (author.name, len(author.id), author.id)):
             own = items[author]
             origin = shown[min(own, key=lambda path: own[path].file is None)]
+            stamp = platforms.stamp_of(own.values())
             try:
                 folder, note = self._gather(own)
                 bot = self._folder_bot(_unwrap(folder), author.name, origin)
                 if note and not self.sorting_out:
                     self._warn(f"{origin}: {note}")
-                bots.append(replace(bot, author=author, note=f"{note} {bot.note}".strip()))
+                note = f"{note} {bot.note}".strip()
+                bots.append(replace(bot, author=author, stamp=stamp, note=note))
             except (BadEntry, OSError) as error:
-                self._skip(Skipped(origin, cause_of(error), author))
+                self._skip(Skipped(origin, cause_of(error), author, stamp))
         return _with_groups_as_one(bots)
 
     def _gather(self, own: Mapping[Path, Sent]) -> tuple[Path, str]:

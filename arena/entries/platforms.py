@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
-from arena.entries.candidate import Author
+from arena.entries.candidate import Author, Stamp
 from arena.entries.files import SOURCES
 from arena.text import readable_name
 
@@ -40,6 +40,7 @@ class Sent(NamedTuple):
     author: Author
     file: str | None  # its own name; empty for a folder of files; None for typed text or a link
     serial: int = 0  # Canvas's, which rises with time
+    late: bool | None = None  # only Canvas says
 
 
 def read_name(name: str) -> Sent | None:
@@ -51,7 +52,8 @@ def read_name(name: str) -> Sent | None:
         author = Author(
             CANVAS, found["id"] or f"anon_{found['anonymous']}", found["name"] or ANONYMOUS
         )
-        return Sent(author, found["file"], int(found["serial"] or 0))
+        late = "LATE_" in name[: found.start("id" if found["id"] else "anonymous")]
+        return Sent(author, found["file"], int(found["serial"] or 0), late)
     return None
 
 
@@ -80,6 +82,12 @@ def repositories(folder_name: str, paths: Sequence[Path]) -> dict[Path, Sent]:
         for path in paths
         if path.is_dir() and path.name.startswith(prefix) and (login := path.name[len(prefix) :])
     }
+
+
+def stamp_of(items: Iterable[Sent]) -> Stamp:
+    """One author's items are as recent as the latest of them."""
+    latest = max(items, key=lambda sent: sent.serial)
+    return Stamp(latest.serial, latest.late)
 
 
 def own_names(files: Mapping[Path, Sent], mentions: str) -> dict[str, Path]:

@@ -64,6 +64,10 @@ def resume_command(folder: Path) -> str:
     return f"arena resume {shlex.quote(str(folder))}"
 
 
+class InUse(ArenaError):
+    """Another process holds a folder's lock."""
+
+
 @contextlib.contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """The system drops the lock when its holder dies, so it can never be stale."""
@@ -72,7 +76,7 @@ def locked(folder: Path) -> Iterator[None]:
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise ArenaError(
+            raise InUse(
                 f"The run in {folder} is still being played by another process. "
                 "'arena report' shows it so far."
             ) from None

@@ -69,7 +69,7 @@ def read_progress(connection: sqlite3.Connection) -> Progress:
 
 def write_records(connection: sqlite3.Connection, records: list[Record], batch: int) -> int:
     """Returns the sum of their checksums."""
-    numbers, packed = [record.match for record in records], list(map(_pack, records))
+    numbers, packed = [record.match for record in records], list(map(pack_record, records))
     checksums = list(map(crc32, packed, numbers))
     rows = zip(numbers, checksums, packed, strict=True)
     connection.executemany(f"INSERT INTO matches VALUES (?, ?, ?, {batch:d})", rows)
@@ -78,7 +78,7 @@ def write_records(connection: sqlite3.Connection, records: list[Record], batch: 
 
 def read_records(connection: sqlite3.Connection, span: Span) -> list[Record]:
     numbers, _, packed = _checked_rows(connection, span)
-    return list(map(_unpack, numbers, packed))
+    return list(map(unpack_record, numbers, packed))
 
 
 def read_outlines(connection: sqlite3.Connection, span: Span, with_deals: bool) -> Outlines:
@@ -108,7 +108,7 @@ def _checksum_of_fact(name: object, text: object) -> int | None:
     return crc32(f"{name}\0{text}".encode()) if isinstance(text, str) else None
 
 
-def _pack(record: Record) -> bytes:
+def pack_record(record: Record) -> bytes:
     seconds = [
         min(time / 1e6, LONGEST_TIME) for timing in record.timings for time in timing or (nan, nan)
     ]
@@ -122,7 +122,7 @@ def _pack(record: Record) -> bytes:
     return outline + "\n".join(lines).encode()
 
 
-def _unpack(number: int, packed: bytes) -> Record:
+def unpack_record(number: int, packed: bytes) -> Record:
     game, round_, first, second, _, _, _, _, *seconds = _OUTLINE.unpack_from(packed)
     *hands, faults, deal = _lines(packed)
     return Record(
