@@ -48,6 +48,7 @@ class Request:
     rating: str = WHOLE_RUN
     pairing: str = ROUND_ROBIN
     seeding: Sequence[str] | None = None  # names, the best first
+    found: Sequence[Candidate] = ()  # bots that need no finding, beside `bots`
 
 
 def bots_and_settings(
@@ -137,6 +138,7 @@ def _field(request: Request, finder: Finder) -> tuple[list[Candidate], list[str]
         bots = distinct_names([finder.one(bot) for bot in request.bots or ()])
         return bots, [bots[0].name]
     bots = finder.everything() if request.bots is None else finder.many(request.bots)
+    bots += request.found
     by_name = {bot.name: place for place, bot in enumerate(distinct_names(bots))}
     runners, joining = [], []
     for argument in request.gauntlets:
