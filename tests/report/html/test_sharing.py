@@ -5,6 +5,7 @@ from importlib.resources import files
 
 import pytest
 
+from arena.analysis.named_match import named
 from arena.analysis.summary import summarise
 from arena.report.html import rendering
 from arena.report.html.frames import key_of, replay_of
@@ -34,7 +35,7 @@ def test_the_pieces_need_no_inline_code_and_no_report(contest, sh, visit):
     played = next(match for match in contest.matches("run") if not match["faults"])
     with Database(contest.folder / "run") as database:
         summary = summarise(database, with_mistakes=False)
-        replay = replay_of(database, database.record(played["match"]))
+        replay = replay_of(named(database, database.record(played["match"])))
     names = {entry.name: number for number, entry in enumerate(summary.entries)}
     site = (
         rendering._environment()
