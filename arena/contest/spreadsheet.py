@@ -1,0 +1,189 @@
+"""Reads a table as people save it from a spreadsheet, or as a platform exports it."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+from unicodedata import normalize
+
+from arena.errors import ArenaError
+from arena.text import decode, one_line
+
+LARGEST_FILE = 16 * 2**20
+MOST_ROWS = 20_000
+MOST_COLUMNS = 2_000
+MOST_TITLE_ROWS = 20
+LONGEST_CELL = 200  # of those that are read: a platform's other columns may hold whole essays
+_WORKBOOK_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
+_WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".ods", ".numbers")  # Blackboard's .xls is plain text
+_STATED_SEPARATOR = re.compile(r'\A"?sep=(.)"?[,;\t]*$', re.IGNORECASE | re.MULTILINE)
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
+_KEPT_AS_TEXT = re.compile(r"""="(.*)"|'(?=[\d=+@-])(.*)""")
+_FAILED_FORMULA = re.compile(r"#(N/A|(REF|VALUE|NUM|NULL|SPILL|DIV/0)!|NAME\?|##+)")
+_END = "\0"  # a last line of our own, which only an open quotation mark can swallow
+
+
+class Row(NamedTuple):
+    line: int
+    cells: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    header: Row
+    headings: Sequence[str]  # lower-case letters and digits alone: "SIS User ID" is sisuserid
+    rows: Sequence[Row]
+
+    def column(self, *headings: str) -> int | None:
+        """The place of the first of these headings that the table has."""
+        for heading in headings:
+            if self.headings.count(heading) > 1:
+                written = one_line(self.header.cells[self.headings.index(heading)], 40)
+                raise self.refusal(self.header, f"two columns are called '{written}'. Remove one.")
+            if heading in self.headings:
+                return self.headings.index(heading)
+        return None
+
+    def cell(self, row: Row, column: int | None) -> str:
+        """A cell's text, tidied. It is empty if there is no such column."""
+        if column is None or column >= len(row.cells):
+            return ""
+        written = row.cells[column]
+        text = " ".join(_INVISIBLE.sub("", normalize("NFC", written)).split())
+        if "\n" in written.strip() and re.search(r"[,;\t]", written):
+            fault = "runs over several lines. Check its quotation marks"
+        elif len(text) > LONGEST_CELL:
+            fault = f"is longer than {LONGEST_CELL} characters. Shorten it"
+        elif re.search("[\0-\x1f\x7f-\x9f]", text):
+            fault = "holds a control character. Type it again"
+        elif _FAILED_FORMULA.fullmatch(text):
+            fault = "is a spreadsheet's error. Put the value in its place"
+        else:
+            kept = _KEPT_AS_TEXT.fullmatch(text)
+            return (kept[1] or kept[2] or "") if kept else text
+        raise self.refusal(row, f"'{one_line(text, 40)}' {fault}.")
+
+    def refusal(self, row: Row, message: str) -> ArenaError:
+        return ArenaError(f"{self.path}, line {row.line}: {message}")
+
+    def missing(self, column: str, way_out: str) -> ArenaError:
+        found = one_line(", ".join(filter(str.strip, self.header.cells)), 80)
+        return self.refusal(self.header, f"there is no {column} column among '{found}'. {way_out}")
+
+
+def read_table(path: Path, known: Collection[str]) -> Table:
+    """The table under whichever of the first rows has the most of these headings."""
+    text = _read(path)
+    separators = ",;\t|"
+    if stated := _STATED_SEPARATOR.match(text):
+        separators, text = stated[1], text[stated.end() :]
+    separator, header = _find_header(path, text, separators, known)
+    table = Table(path, header, _headings(header), rows := list[Row]())
+    lines = text.split("\n")
+    spaced = f"{separator} "
+    for row in _rows(path, text, separator):
+        if row.line <= header.line or _is_header_again(row, table):
+            continue
+        # In `1,Last, First,` the cell that is pushed out is empty, so only the space tells.
+        extra = row.cells[len(header.cells) :]
+        is_split = spaced in lines[row.line - 1] and spaced not in lines[header.line - 1]
+        if "".join(extra).strip() or (extra and is_split and '"' not in lines[row.line - 1]):
+            raise table.refusal(
+                row,
+                f"there are {len(row.cells)} cells under {len(header.cells)} headings. "
+                f"Put double quotation marks around a value that holds '{separator}', "
+                "or add the missing heading.",
+            )
+        rows.append(row)
+        if len(rows) > MOST_ROWS:
+            raise ArenaError(f"{path} has more than {MOST_ROWS:,} rows. Keep only this course's.")
+    return table
+
+
+def _read(path: Path) -> str:
+    workbook = f"{path} is a workbook. Open it, save it as CSV, and give that file."
+    if path.suffix.lower() in _WORKBOOK_ENDINGS and path.exists():
+        raise ArenaError(workbook)
+    try:
+        with path.open("rb") as file:
+            data = file.read(LARGEST_FILE + 1)
+    except OSError as error:
+        raise ArenaError(f"Cannot read {path}: {error.strerror}. Name a CSV file.") from None
+    if data.startswith(_WORKBOOK_STARTS):
+        raise ArenaError(workbook)
+    if len(data) > LARGEST_FILE:
+        raise ArenaError(
+            f"{path} is larger than {LARGEST_FILE >> 20} MB. Remove the columns that hold work "
+            "or marks."
+        )
+    text = decode(data).rstrip("\0\x1a").lstrip("\ufeff")
+    if "\0" in text or text.startswith("%PDF"):
+        raise ArenaError(f"{path} is not text. Save the table as CSV, and give that file.")
+    if text.count("\n") > 50 * MOST_ROWS:  # blank rows cost time too
+        raise ArenaError(f"{path} has more than {MOST_ROWS:,} rows. Keep only this course's.")
+    return text
+
+
+def _find_header(path: Path, text: str, separators: str, known: Collection[str]) -> tuple[str, Row]:
+    candidates: list[tuple[str, Row]] = []
+    failures = []
+    for separator in separators:
+        try:
+            for row in islice(_rows(path, text, separator), MOST_TITLE_ROWS + 1):
+                candidates.append((separator, row))
+        except ArenaError as error:  # it may be the wrong separator; the right one is read again
+            failures.append(error)
+    if not candidates:
+        raise failures[0] if failures else ArenaError(f"{path} is empty. Give it a header row.")
+
+    def likelihood(candidate: tuple[str, Row]) -> tuple[int, int, int]:
+        row = candidate[1]
+        return len({h for h in _headings(row) if h in known}), -row.line, len(row.cells)
+
+    return max(candidates, key=likelihood)
+
+
+def _rows(path: Path, text: str, separator: str) -> Iterator[Row]:
+    """The rows that are not blank, each with the line on which it starts."""
+    source = io.StringIO(f"{text}\n{_END}")
+    reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            if cells == [_END]:
+                return
+            if cells and cells[-1].endswith(_END):
+                break
+            if len(cells) > MOST_COLUMNS:
+                raise ArenaError(
+                    f"{path}, line {line}: more than {MOST_COLUMNS:,} columns. Remove some."
+                )
+            if "".join(cells).strip():
+                yield Row(line, cells)
+            line = reader.line_num + 1
+    except csv.Error:
+        raise ArenaError(
+            f"{path}, line {line}: a cell is too long to read. Close its quotation marks, "
+            "or remove its column."
+        ) from None
+    raise ArenaError(f"{path}, line {line}: a quotation mark is never closed. Close or remove it.")
+
+
+def _headings(row: Row) -> list[str]:
+    return [_heading(cell) for cell in row.cells]
+
+
+def _heading(cell: str) -> str:
+    return re.sub(r"[\W_]", "", normalize("NFKC", cell[:LONGEST_CELL]).casefold())
+
+
+def _is_header_again(row: Row, table: Table) -> bool:
+    """As where two sections' lists are pasted together."""
+    return len(row.cells) > 1 and all(
+        _heading(cell) == heading for cell, heading in zip(row.cells, table.headings, strict=False)
+    )
