@@ -1,0 +1,151 @@
+"""Reads who a row is about, from a plain sheet's columns or a platform's.
+
+Canvas marks      Student (or LastName, FirstName), ID, SIS User ID, SIS Login ID
+Canvas groups     name, canvas_user_id, user_id, login_id, group_name
+Moodle            First name, Last name (or Surname), ID number, Email address, Groups
+Moodle worksheet  Identifier, Full name, ID number, Email address, Group
+Classroom         identifier (or roster_identifier), github_username, name, group_name
+Blackboard        Last Name, First Name, Username, Student ID
+Brightspace       OrgDefinedId, Username, Last Name, First Name, Email
+"""
+
+import re
+from dataclasses import dataclass
+
+from arena.contest.names import name_key
+from arena.contest.spreadsheet import Row, Table
+
+# Of two headings for one thing, the earlier is preferred.
+_ID = (
+    *("sisuserid", "id", "orgdefinedid", "idnumber", "studentid", "studentnumber", "studentno"),
+    *("userid", "rosteridentifier"),
+)
+_NAME = ("name", "fullname", "studentname", "student")
+_FIRST_NAME = ("firstname", "givenname", "forename")
+_LAST_NAME = ("lastname", "surname", "familyname")
+_EMAIL = ("email", "emailaddress")
+_TEAM = ("team", "teamname", "groupname", "group", "groups")
+_ALIAS = ("alias", "teamalias")
+_CANVAS_ID = ("canvasuserid", "canvasid")
+_GITHUB = ("githubusername", "github", "githublogin")
+_LOGINS = ("sisloginid", "loginid", "username", "login", "integrationid")
+HEADINGS = frozenset(
+    {*_ID, *_NAME, *_FIRST_NAME, *_LAST_NAME, *_EMAIL, *_TEAM, *_ALIAS, *_CANVAS_ID, *_GITHUB}
+    | {*_LOGINS, "identifier", "moodleid"}
+)
+
+NOTHING = ("", "-", "--", "–", "—", "n/a")
+# Taken as a name, any of these would make one team of all who have none.
+_NO_TEAM = (
+    *(*NOTHING, "na", "none", "null", "no team", "no group", "no groups"),
+    *("default group", "not a member of any group"),
+)
+_ROUNDED = re.compile(r"\d(?:[.,]\d+E\+?|E\+)\d+", re.IGNORECASE)
+_AS_A_NUMBER = re.compile(r"(\d+|\d{1,3}(?:,\d{3})+)(?:\.00?)?")
+_PARTICIPANT = re.compile(r"Participant ?(\d+)", re.IGNORECASE)
+_ADDRESS = re.compile(r"[^@\s]+@[^@\s]+")
+_SURNAME_FIRST = re.compile(r"([^,]+), ?(?!(?:Jr|Sr|II|III|IV)\.?$)([^,]+)")
+
+
+@dataclass(frozen=True)
+class Person:
+    id: str  # the institution's, where there is one
+    name: str
+    email: str = ""
+    team: str = ""
+    alias: str = ""
+    canvas_id: str = ""  # as in the file names of a Canvas download
+    moodle_id: str = ""  # as in the file names of one Moodle assignment's download
+    github: str = ""
+    other_ids: tuple[str, ...] = ()
+
+
+class PersonColumns:
+    """Where a table keeps each thing about a person. A column that it lacks is None."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.id = table.column(*_ID)
+        self.name = table.column(*_NAME)
+        self.first_name = table.column(*_FIRST_NAME)
+        self.last_name = table.column(*_LAST_NAME)
+        self.email = table.column(*_EMAIL)
+        self.team = table.column(*_TEAM)
+        self.alias = table.column(*_ALIAS)
+        self.canvas_id = table.column(*_CANVAS_ID)
+        self.moodle_id = table.column("moodleid")
+        self.github = table.column(*_GITHUB)
+        self.identifier = table.column("identifier")
+        self.logins = [table.column(heading) for heading in _LOGINS if heading in table.headings]
+        self.is_canvas = bool({"sisuserid", "sisloginid", "canvasuserid"} & {*table.headings})
+        self.is_classroom = "githubusername" in table.headings and (
+            self.identifier is not None or "rosteridentifier" in table.headings
+        )
+        if self.is_canvas and self.canvas_id is None:
+            self.canvas_id = table.column("id")
+            self.id = table.column(*(heading for heading in _ID if heading != "id"))
+        if self.name is None and table.headings[1:2] == ["canvasuserid"]:
+            self.name = 0  # Canvas translates this one heading of a list of groups
+
+    def person(self, row: Row) -> Person | None:
+        """Whoever the row states, with nothing filled in. None for a row that is Canvas's own."""
+        identifier = self._id(row, self.identifier)
+        participant = _PARTICIPANT.fullmatch(identifier)
+        own_id = self._id(row, self.id) or ("" if participant else identifier)
+        name = self._name(row)
+        if self.is_canvas and not own_id and name_key(name) in ("points possible", "student test"):
+            return None
+        others = [self._id(row, column) for column in self.logins]
+        others += [] if participant else [identifier]
+        addresses = filter(_ADDRESS.fullmatch, [*others, own_id])
+        return Person(
+            id=own_id,
+            name=name,
+            email=self._text(row, self.email) or next(addresses, ""),
+            team=self._team(row),
+            alias=self._text(row, self.alias),
+            canvas_id=self._id(row, self.canvas_id),
+            moodle_id=participant[1] if participant else self._id(row, self.moodle_id),
+            github=self._text(row, self.github).removeprefix("@"),
+            other_ids=tuple(dict.fromkeys(each for each in others if each and each != own_id)),
+        )
+
+    def _text(self, row: Row, column: int | None) -> str:
+        text = self.table.cell(row, column)
+        return "" if text.lower() in NOTHING else text
+
+    def _id(self, row: Row, column: int | None) -> str:
+        text = self._text(row, column).removeprefix("#")  # Brightspace's guard for leading zeros
+        if _ROUNDED.fullmatch(text):
+            raise self.table.refusal(
+                row,
+                f"a spreadsheet has rounded an id to '{text}'. Export the file again, and "
+                "leave it unopened or import that column as text.",
+            )
+        number = _AS_A_NUMBER.fullmatch(text)
+        return number[1].replace(",", "") if number else text
+
+    def _name(self, row: Row) -> str:
+        first, last = self._text(row, self.first_name), self._text(row, self.last_name)
+        whole = self._text(row, self.name)
+        if self.is_canvas and (parts := _SURNAME_FIRST.fullmatch(whole)):
+            return f"{parts[2]} {parts[1].strip()}"
+        # Beside a column for one half of the name, `name` may hold just the other half.
+        if (
+            whole
+            and not (first and last)
+            and not {*(first or last).split()} <= {*whole.replace(",", " ").split()}
+        ):
+            return f"{first or whole} {last or whole}"
+        return whole or f"{first} {last}".strip()
+
+    def _team(self, row: Row) -> str:
+        team = self.table.cell(row, self.team)
+        is_list = self.team is not None and self.table.headings[self.team] == "groups"
+        if (is_list and "," in team) or team.lower().startswith("member of more than one group"):
+            raise self.table.refusal(
+                row,
+                f"'{team}' is several groups, and a person has one team. Leave one, "
+                "or add a column called team.",
+            )
+        return "" if team.lower() in _NO_TEAM else team

@@ -1,0 +1,109 @@
+"""Reads who is on a course and in which team, from a plain list or a platform's export."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from arena.contest.names import name_key, squashed_names
+from arena.contest.people import HEADINGS, Person, PersonColumns
+from arena.contest.spreadsheet import Row, Table, read_table
+
+__all__ = ["Person", "name_key", "read_roster", "squashed_names"]
+
+_HEADER = "Start the table with a header row such as: id,name,team"
+_UNIQUE = {"id": "id", "canvas_id": "Canvas id", "moodle_id": "Moodle id", "github": "GitHub name"}
+
+_Listed = list[tuple[Row, Person]]
+
+
+def read_roster(path: Path) -> list[Person]:
+    """Everyone, in the file's order. A team's members all have its one spelling and alias."""
+    table = read_table(path, HEADINGS)
+    columns = PersonColumns(table)
+    _check_columns(columns)
+    listed = [
+        (row, _completed(person, row, columns))
+        for row in table.rows
+        if (person := columns.person(row)) and person != Person("", "")
+    ]
+    _check_unique(table, listed)
+    aliases = _aliases(table, listed)
+    spellings: dict[str, str] = {}
+    return [
+        replace(
+            person,
+            team=spellings.setdefault(_key(person.team), person.team),
+            alias=aliases.get(_team_of(person), ""),
+        )
+        for _, person in listed
+    ]
+
+
+def _check_columns(columns: PersonColumns) -> None:
+    ids = {columns.id, columns.identifier, columns.email, columns.canvas_id, columns.github}
+    if {*ids, *columns.logins} == {None}:
+        raise columns.table.missing("id", _HEADER)
+    if {columns.name, columns.first_name, columns.last_name} == {None} and not columns.is_classroom:
+        raise columns.table.missing("name", _HEADER)
+
+
+def _completed(person: Person, row: Row, columns: PersonColumns) -> Person:
+    """A platform may know no institution's id, and Classroom no name. The next best stands in."""
+    own_id = person.id
+    is_plain = columns.id is not None and columns.table.headings[columns.id] == "id"
+    if not own_id and not is_plain:
+        others = (*person.other_ids, person.email, person.github, person.canvas_id)
+        own_id = next(filter(None, others), person.moodle_id)
+    name = person.name or (own_id if columns.is_classroom else "")
+    if not own_id or not name:
+        who = name or own_id or person.email or person.team or person.alias
+        raise columns.table.refusal(
+            row, f"'{who}' has no {'name' if own_id else 'id'}. Fill it in, or remove the row."
+        )
+    other_ids = tuple(each for each in person.other_ids if each != own_id)
+    return replace(person, id=own_id, name=name, other_ids=other_ids)
+
+
+def _check_unique(table: Table, listed: _Listed) -> None:
+    lines: dict[tuple[str, str], int] = {}
+    for row, person in listed:
+        for field, label in _UNIQUE.items():
+            value: str = getattr(person, field)
+            if value and (line := lines.setdefault((field, value.casefold()), row.line)) < row.line:
+                raise table.refusal(
+                    row,
+                    f"the {label} '{value}' is also on line {line}. "
+                    f"Give each person one row, and their own {label}.",
+                )
+
+
+def _aliases(table: Table, listed: _Listed) -> dict[tuple[str, str], str]:
+    """Each team's alias, which one member's row is enough to give."""
+    of_team: dict[tuple[str, str], tuple[Row, Person]] = {}
+    owners: dict[str, tuple[Row, Person]] = {}
+    for row, person in listed:
+        if not person.alias:
+            continue
+        earlier, other = of_team.setdefault(_team_of(person), (row, person))
+        if _key(other.alias) != _key(person.alias):
+            raise table.refusal(
+                row,
+                f"the team '{other.team}' has the alias '{person.alias}' here and "
+                f"'{other.alias}' on line {earlier.line}. Keep one.",
+            )
+        earlier, other = owners.setdefault(_key(person.alias), (row, person))
+        if _team_of(other) != _team_of(person):
+            raise table.refusal(
+                row,
+                f"the alias '{person.alias}' is taken by '{other.team or other.name}' on line "
+                f"{earlier.line}. Give each team its own.",
+            )
+    return {team: person.alias for team, (_, person) in of_team.items()}
+
+
+def _team_of(person: Person) -> tuple[str, str]:
+    """Someone with no team is a team of one."""
+    return _key(person.team), "" if person.team else person.id
+
+
+def _key(name: str) -> str:
+    return "".join(name.casefold().split())
