@@ -1,0 +1,59 @@
+"""Reads a sheet in which the organiser states when work was handed in."""
+
+from datetime import tzinfo
+from pathlib import Path
+
+from arena.contest.people import HEADINGS, NOTHING, Person, PersonColumns
+from arena.contest.spreadsheet import Row, Table, read_table
+from arena.contest.times import day_comes_first, read_time
+from arena.errors import ArenaError
+
+# The earlier is preferred.
+_TIME = (
+    *("time", "submittedat", "lastmodifiedsubmission", "submissiontimestamp", "submissiontime"),
+    *("handedin", "handedinat", "timesubmitted", "submitted", "timestamp", "datetime"),
+)
+_DATE = ("submissiondate", "datesubmitted", "date")
+_HEADER = "Start the table with a header row such as: id,time"
+
+
+def read_hand_in_times(path: Path, zone: tzinfo | None) -> list[tuple[Person, float]]:
+    """Each row that has a time, in order. A person holds only what the row says of them."""
+    table = read_table(path, {*HEADINGS, *_TIME, *_DATE})
+    if HEADINGS.isdisjoint(table.headings):
+        raise table.missing("id, name, email or team", _HEADER)
+    columns = PersonColumns(table)
+    written = _written_times(table)
+    day_first = day_comes_first(text for _, text in written)
+    times = []
+    for row, text in written:
+        if (person := columns.person(row)) is None:
+            continue
+        if person == Person("", ""):
+            raise table.refusal(row, "the time is nobody's. Say whose it is, or remove the row.")
+        try:
+            times.append((person, read_time(text, zone, day_first=day_first)))
+        except ArenaError as error:
+            raise table.refusal(row, str(error)) from None
+    return times
+
+
+def _written_times(table: Table) -> list[tuple[Row, str]]:
+    time, date = table.column(*_TIME), table.column(*_DATE)
+    if time is None and date is None:
+        raise table.missing("time", _HEADER)
+    written = []
+    for row in table.rows:
+        day, clock = (
+            "" if (text := table.cell(row, column)).lower() in NOTHING else text
+            for column in (date, time)
+        )
+        # The day may have a column of its own, beside one that holds only the time of day.
+        is_whole = clock and not _is_time_of_day(clock)
+        if text := clock if is_whole else f"{day} {clock}".strip():
+            written.append((row, text))
+    return written
+
+
+def _is_time_of_day(text: str) -> bool:
+    return text.partition(":")[0].isdecimal()
