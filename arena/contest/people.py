@@ -24,7 +24,10 @@ _NAME = ("name", "fullname", "studentname", "student")
 _FIRST_NAME = ("firstname", "givenname", "forename")
 _LAST_NAME = ("lastname", "surname", "familyname")
 _EMAIL = ("email", "emailaddress")
-_TEAM = ("team", "teamname", "groupname", "group", "groups")
+_TEAM = (
+    *("team", "teamname", "teams", "teamnumber", "teamno", "teamid"),
+    *("groupname", "group", "groups", "groupnumber"),
+)
 _ALIAS = ("alias", "teamalias")
 _CANVAS_ID = ("canvasuserid", "canvasid")
 _GITHUB = ("githubusername", "github", "githublogin")
@@ -131,11 +134,8 @@ class PersonColumns:
         if self.is_canvas and (parts := _SURNAME_FIRST.fullmatch(whole)):
             return f"{parts[2]} {parts[1].strip()}"
         # Beside a column for one half of the name, `name` may hold just the other half.
-        if (
-            whole
-            and not (first and last)
-            and not {*(first or last).split()} <= {*whole.replace(",", " ").split()}
-        ):
+        half = set() if first and last else {*name_key(first or last).split()}
+        if whole and not half <= {*name_key(whole).split()}:
             return f"{first or whole} {last or whole}"
         return whole or f"{first} {last}".strip()
 

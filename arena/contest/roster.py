@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from unicodedata import normalize
 
 from arena.contest.names import name_key, squashed_names
 from arena.contest.people import HEADINGS, Person, PersonColumns
@@ -106,4 +107,4 @@ def _team_of(person: Person) -> tuple[str, str]:
 
 
 def _key(name: str) -> str:
-    return "".join(name.casefold().split())
+    return "".join(normalize("NFKC", name).casefold().split())

@@ -18,6 +18,7 @@ MOST_ROWS = 20_000
 MOST_COLUMNS = 2_000
 MOST_TITLE_ROWS = 20
 LONGEST_CELL = 200  # of those that are read: a platform's other columns may hold whole essays
+_MOST_LINES = 50 * MOST_ROWS
 _WORKBOOK_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 _WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".ods", ".numbers")  # Blackboard's .xls is plain text
 _STATED_SEPARATOR = re.compile(r'\A"?sep=(.)"?[,;\t]*$', re.IGNORECASE | re.MULTILINE)
@@ -83,7 +84,8 @@ def read_table(path: Path, known: Collection[str]) -> Table:
     if stated := _STATED_SEPARATOR.match(text):
         separators, text = stated[1], text[stated.end() :]
     separator, header = _find_header(path, text, separators, known)
-    table = Table(path, header, _headings(header), rows := list[Row]())
+    rows: list[Row] = []
+    table = Table(path, header, _headings(header), rows)
     lines = text.split("\n")
     spaced = f"{separator} "
     for row in _rows(path, text, separator):
@@ -124,8 +126,11 @@ def _read(path: Path) -> str:
     text = decode(data).rstrip("\0\x1a").lstrip("\ufeff")
     if "\0" in text or text.startswith("%PDF"):
         raise ArenaError(f"{path} is not text. Save the table as CSV, and give that file.")
-    if text.count("\n") > 50 * MOST_ROWS:  # blank rows cost time too
-        raise ArenaError(f"{path} has more than {MOST_ROWS:,} rows. Keep only this course's.")
+    # Once a whole column has been formatted, Excel may save a million blank rows at the end.
+    if (end := text.find("\n", len(text.rstrip(",;\t \n")))) >= 0:
+        text = text[:end]
+    if text.count("\n") > _MOST_LINES:
+        raise ArenaError(f"{path} has more than {_MOST_LINES:,} lines. Keep only this course's.")
     return text
 
 

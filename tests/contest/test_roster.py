@@ -51,6 +51,15 @@ def test_a_team_has_one_spelling_and_one_alias_and_may_hold_namesakes(tmp_path: 
     ]
 
 
+def test_full_width_letters_name_the_same_team(tmp_path: Path) -> None:
+    people = read(tmp_path, "id,name,Team No.\n1,One,A1\n2,Two,\uff21\uff11")
+    assert [person.team for person in people] == ["A1", "A1"]
+
+
+def test_a_sheet_may_be_padded_to_its_last_row(tmp_path: Path) -> None:
+    assert read(tmp_path, PLAIN + ",,\n" * 2**20) == PEOPLE
+
+
 def test_a_name_column_may_hold_half_of_the_name(tmp_path: Path) -> None:
     content = "id,name,surname\n1,Student,One\n2,Student Two,Two\n"
     assert [person.name for person in read(tmp_path, content)] == ["Student One", "Student Two"]
