@@ -81,7 +81,7 @@ def among(prints: Prints, ordered: Prints) -> NDArray[np.bool_]:
 def _hashes(kinds: list[str], names: list[str], starts: Indices) -> Prints:
     """A name counts as how far back in the run it was last used.
 
-    So `a = max(a, b)` is `x = min(x, y)`, but is not `x = max(y, z)`. If all names were alike,
+    So `a = max(a, b)` is `x = max(x, y)`, but is not `x = max(y, z)`. If all names were alike,
     strangers' code would often match.
     """
     codes = {kind: crc32(kind.encode("utf-8", "replace")) << 8 for kind in set(kinds)}

@@ -10,6 +10,7 @@ from arena.contest.copying.sources import read_entry
 
 SHARE_OF_A_COPY = 0.6  # of the house bot's runs
 RUNS_OF_A_COPY = 120  # or this many, which is the heart of one of the larger bots
+MOST_PARSED = 2**18  # letters; Python's parser can take time that grows with their square
 _TOO_PLAIN = 20  # runs; anyone would write so short a bot in the same way
 
 
@@ -18,15 +19,20 @@ def house_bot_use(path: Path) -> list[str]:
     sources, is_whole = read_entry(path)
     flags: set[str] = set()
     python = [source for source in sources if source.suffix == ".py"]
+    room = MOST_PARSED
     # A notebook's cells share their names.
     for _, cells in groupby(python, lambda source: source.place.rsplit(", cell ", 1)[0]):
-        flags.update(borrowings((cell.text for cell in cells), house_prints()))
+        texts = [cell.text for cell in cells]
+        if any("arena" in text or "house" in text for text in texts):
+            room -= sum(map(len, texts))
+            if room >= 0:
+                flags.update(borrowings(texts, house_prints()))
     code = fingerprint(python)
     prints = distinct([code.prints])
     flags.update(
         f"copies house bot {name}" for name, bot in house_prints().items() if _copies(prints, bot)
     )
-    if not (is_whole and code.is_whole):  # or padding would be a way to pass
+    if room < 0 or not (is_whole and code.is_whole):  # or padding would be a way to pass
         flags.add("too large to check in full")
     return sorted(flags)
 

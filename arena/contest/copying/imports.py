@@ -2,13 +2,19 @@
 
 import ast
 import re
+import textwrap
 import warnings
 from collections.abc import Collection, Iterable, Iterator
 
-from arena.botside import magics
-
-_HOUSE = re.compile(r"(?:arena_house|bots[./]_house)(?:[./](\w+)[\w.]*)?(?::[\w.]+)?")
+_HOUSE = re.compile(r"(?:arena_house|bots[./]_house)(?:[./](\w*)(?:\.[\w.]*)?)?(?::[\w.]+)?")
 _SOLVER = re.compile(r"arena\.(?:games\.solver\.)?solve")
+# Rougher than `botside.magics`, which can be slow on broken text: here no clock would stop it.
+_MAGIC = re.compile(
+    r"^([ \t]*)(?:%time[ \t]+(.*)"
+    r"|(?:[\w.]+[ \t]*=[ \t]*)?(?:%%?[A-Za-z]|!(?!=)|(?:pip3?|conda) install)(?:\\\n|.)*"
+    r"|\?\??[\w.]+|[\w.]+\?\??$)",
+    re.M,
+)
 _IMPORTERS = ("import_module", "__import__")
 _BOTS_GROUP = "arena.bots"
 _LONGEST_NAME = 200  # so that a chain of attributes or of assignments cannot grow without end
@@ -110,9 +116,13 @@ def _literal(node: ast.AST) -> str:
 def _parse(text: str) -> ast.Module:
     """Empty for what Python cannot read, since that cannot play either."""
     with warnings.catch_warnings(action="ignore"):
-        for plain in (str, magics.plain_cell, magics.plain_export):
+        for plain in (str, _without_magics):
             try:
                 return ast.parse(plain(text))
             except (SyntaxError, ValueError, RecursionError, MemoryError):
                 continue
     return ast.Module([], [])
+
+
+def _without_magics(text: str) -> str:
+    return textwrap.dedent(_MAGIC.sub(lambda magic: magic[1] + (magic[2] or "pass"), text))

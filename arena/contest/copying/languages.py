@@ -1,7 +1,8 @@
 """How each language spells its comments, literals and keywords.
 
 No pattern can fail after reading far, since what closes a string or a comment is optional. So any
-text, however broken, is scanned in time that is proportional to its length.
+text, however broken, is scanned in time that is proportional to its length. Pygments is several
+times slower, and would spend most of a minute on the versions of 200 teams.
 """
 
 import keyword
@@ -32,7 +33,7 @@ def _triple(quote: str) -> str:
 
 
 def _with_braces(keywords: str, imports: str, *texts: str) -> Language:
-    skip = rf"//.*|/\*[\s\S]*?(?:\*/|\Z)|(?:{imports})\b.*"
+    skip = rf"//.*|/\*[\s\S]*?(?:\*/|\Z)|(?:{imports})\b[^;\n]*"
     shared = "if else for while break continue return"
     return Language(_scanner(skip, *texts), frozenset(f"{shared} {keywords}".split()))
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from arena.contest.copying.fingerprints import Indices, Prints, among, distinct
 
-LEAST_OWN = 80  # runs, about ten lines; two honest bots with less may well be the same
+LEAST_OWN = 60  # runs, about a dozen lines; two honest bots with less may well be the same
 LEAST_SHARED = 40
 FEW_OWNERS = 8  # this many, or a tenth of the field, may share a run before it counts for less
 _FULL_WEIGHT = 64  # weights are whole numbers, so sums are exact in whatever order they are taken
@@ -35,6 +35,7 @@ def best_overlaps(versions: Sequence[Version], least: float) -> Iterator[Overlap
     index = _Index(versions)
     owners = np.array([version.owner for version in versions])
     earlier = np.array([version.earlier for version in versions])
+    large = np.array([len(version.prints) >= LEAST_OWN for version in versions])
     sizes = np.array([index.weight_of(version.prints) for version in versions])
     ends = [*(np.flatnonzero(np.diff(owners)) + 1).tolist(), len(versions)]
     spans = list(zip([0, *ends], ends, strict=False))
@@ -42,7 +43,7 @@ def best_overlaps(versions: Sequence[Version], least: float) -> Iterator[Overlap
         shared = index.shared([version.prints for version in versions[start:end]])
         # Of the smaller one, so that padding a copy hides nothing.
         smaller = np.minimum.outer(sizes[start:end], sizes)
-        counts = (smaller >= LEAST_OWN) & (shared >= LEAST_SHARED)
+        counts = (shared >= LEAST_SHARED) & large & large[start:end, None]
         counts &= ~np.logical_and.outer(earlier[start:end], earlier)
         similarity = np.where(counts, shared / np.maximum(smaller, 1), -1)
         best = np.maximum.reduceat(similarity.max(axis=0), [0, *ends[:-1]])

@@ -1,12 +1,13 @@
 """Reads the source of an entry, within limits that keep a huge one from being slow."""
 
 import os
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.botside import magics, notebooks
+from arena.botside import notebooks
 from arena.contest.copying.languages import LANGUAGES
 from arena.entries.files import DEEPEST, cause_of, contents
 from arena.errors import ArenaError
@@ -16,6 +17,8 @@ MOST_PATHS = 5000
 MOST_SOURCE_BYTES = 2**20
 MOST_NOTEBOOK_BYTES = 2**26  # of all an entry's notebooks, whose pictures dwarf their code
 MOST_SOURCES = 2000  # files and cells
+# Colab's export comments out a cell that begins with a cell magic, and Arena may still run it.
+_COLAB_CELL = re.compile(r"(?<=Python compatibility\.\n)# %%.*(?:\n#.*)*")
 
 
 class Source(NamedTuple):
@@ -59,9 +62,7 @@ def _read_entry(path: Path) -> Reading:
         if suffix != notebooks.SUFFIX:
             with file.open("rb") as opened:
                 text = decode(opened.read(room))
-            if suffix == ".py":
-                text = magics.restore_colab_cells(text)
-            sources.append(Source(name, suffix, text))
+            sources.append(Source(name, suffix, _COLAB_CELL.sub(_uncommented, text)))
             is_whole &= size <= room
             room = max(0, room - size)
         elif size <= notebook_room:
@@ -82,6 +83,10 @@ def _cells(file: Path) -> list[tuple[int, str]]:
     except notebooks.NotANotebook:  # it cannot play either
         return []
     return [(number, text.replace("\r\n", "\n").replace("\r", "\n")) for number, text in cells]
+
+
+def _uncommented(cell: re.Match[str]) -> str:
+    return re.sub(r"(?m)^# ?", "", cell[0])
 
 
 def _is_source(path: Path) -> bool:
