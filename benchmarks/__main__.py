@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from arena.workers.cores import usable_cores
-from benchmarks import endurance, entries, games, pairings, ratings, reports, scale, speed
+from benchmarks import copying, endurance, entries, games, pairings, ratings, reports, scale, speed
 from benchmarks.bench import Figure
 
 
@@ -24,6 +24,7 @@ def main() -> None:
         "million": scale.million_matches,
         "reports": reports.reports,
         "submitting": entries.submitting,
+        "copying": copying.copying,
         "writer": scale.writer,
         "solver": games.solver,
         "house": games.house_bots,
