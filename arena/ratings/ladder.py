@@ -1,0 +1,58 @@
+"""Elo for a ladder: one Bradley–Terry fit of every version that has played, retired or not."""
+
+from math import log
+
+import numpy as np
+
+from arena.ratings.graph import Floats, Graph, Ints
+
+ELO = 400 / log(10)  # in one unit of log odds
+# Before its first match, a version is taken to be this uncertain about the mean of all versions.
+# Its predecessor has no say, so no version keeps a rating that it did not earn.
+PRIOR_ELO = 800.0
+_RIDGE = (ELO / PRIOR_ELO) ** 2
+_MOST_EXACT = 1000  # retired versions whose own uncertainty is followed; older ones count as known
+
+
+def fit_ladder(
+    pairs: Ints, won: Floats, lost: Floats, guess: Floats, current: Ints
+) -> tuple[Floats, Floats]:
+    """Each version's Elo about a mean of 0, and its standard error beside the `current` ones.
+
+    Versions are numbered from the oldest. `won` and `lost` are each pair's first and second
+    version's points.
+    """
+    graph, matches = Graph(len(guess), pairs), won + lost
+    strengths = (guess - guess.mean())[None] / ELO
+    for _ in range(200):
+        chance = (1 + np.tanh(graph.gaps(strengths) / 2)) / 2
+        surplus, weights = won - matches * chance, matches * chance * (1 - chance)
+        step = graph.solve(weights, _RIDGE, graph.sums(surplus, -surplus) - _RIDGE * strengths)
+        longest = float(np.abs(step).max())
+        strengths += step / max(longest, 1)
+        if longest < 0.02:  # the error after a step is about the step's square
+            break
+    return strengths[0] * ELO, _errors(graph, weights, current) * ELO
+
+
+def _errors(graph: Graph, weights: Floats, current: Ints) -> Floats:
+    information = graph.sums(weights, weights)[0] + _RIDGE
+    variances = 1 / information
+    chosen = np.union1d(current, np.arange(graph.bots)[-_MOST_EXACT:])
+    place = np.full(graph.bots, -1)
+    place[chosen] = np.arange(len(chosen))
+    first, second = place[graph.first], place[graph.second]
+    inside = (first >= 0) & (second >= 0)
+    first, second = first[inside], second[inside]
+    matrix = np.diag(information[chosen])
+    matrix[first, second] = matrix[second, first] = -weights[0, inside]
+    covariance = np.linalg.inv(matrix)
+    # Measured from a mean in which a barely known version has little say, so it blurs no other.
+    field = current if len(current) > 1 else chosen
+    say = np.zeros(len(chosen))
+    say[place[field]] = np.sqrt(information[field])
+    say /= say.sum()
+    shared = covariance @ say
+    variances[chosen] = covariance.diagonal() - 2 * shared + say @ shared
+    errors: Floats = np.sqrt(np.maximum(variances, 0))
+    return errors
