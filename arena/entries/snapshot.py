@@ -48,7 +48,7 @@ def enter(candidates: Sequence[Candidate], root: Path) -> list[Entry]:
         else:
             main = _plain(readable_name(candidate.main.name))
             (folder / candidate.main.name).rename(folder / to_system(main))
-        path, digest = f"{FOLDER}/{slug}/{main}", _digest(folder)
+        path, digest = f"{FOLDER}/{slug}/{main}", digest_of_files(folder)
         entry = Entry(candidate.name, slug, digest, path, candidate.with_siblings)
         entries.append(entry._replace(package=candidate.package))
     if records:  # so that each copy is the same bot when it is given to another run
@@ -89,7 +89,7 @@ def changed_entries(entries: Iterable[Entry], root: Path) -> list[str]:
         try:
             if entry.target:
                 return versions.bot_digest(entry.target)
-            return _digest(entry.home(root))
+            return digest_of_files(entry.home(root))
         except (ArenaError, OSError):
             return ""
 
@@ -103,7 +103,7 @@ def _plain(name: str) -> str:
     return re.sub(r"^\.", "_", "".join(letter if letter.isprintable() else "_" for letter in name))
 
 
-def _digest(folder: Path) -> str:
+def digest_of_files(folder: Path) -> str:
     """A lone file's SHA-256, as `sha256sum` gives it; otherwise one of names and contents."""
     files = entry_files(folder)
     if len(files) == 1:
