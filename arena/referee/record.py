@@ -9,6 +9,7 @@ from arena.sandbox.forfeits import Fault
 # A record's outcome is the winner's seat, 0 or 1, or one of these.
 DRAW = 2
 VOID = 3  # both bots were at fault
+NO_ROUND = 0  # a ladder has no rounds
 GUEST = -1  # the number of a player that is no entry of the run
 
 

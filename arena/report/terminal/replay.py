@@ -8,6 +8,7 @@ from arena.analysis.annotated_moves import AnnotatedMove, annotated_moves, new_s
 from arena.analysis.named_match import NamedMatch
 from arena.games.display import display_of
 from arena.games.registry import load_game
+from arena.referee.record import NO_ROUND
 from arena.report import sentences
 from arena.report.terminal.console import plain_console
 from arena.report.terminal.drawing import as_text, coloured, draw, key_to
@@ -16,9 +17,8 @@ from arena.report.terminal.drawing import as_text, coloured, draw, key_to
 def print_replay(match: NamedMatch) -> None:
     console = plain_console()
     game, names, record = load_game(match.game), match.names, match.record
-    title = (
-        f"Match {record.match}: {names[0]} against {names[1]} ({game.name}, round {record.round})"
-    )
+    round_ = "" if record.round == NO_ROUND else f", round {record.round}"
+    title = f"Match {record.match}: {names[0]} against {names[1]} ({game.name}{round_})"
     console.print(title, style="bold")
     console.print(Text("Deal: ") + coloured(game, record.deal))
     if record.hands:

@@ -154,7 +154,8 @@ class Viewer {
     this.part("caption").replaceChildren(...this.caption(index));
     this.part("caption").scrollTop = 0;
     this.part("scores").replaceChildren(...replay.players.map((_, seat) => this.scoreRow(seat)));
-    this.part("about").textContent = `Hand ${hand}, move ${move} · ${replay.game} · match ${replay.match}, round ${replay.round}`;
+    const round = replay.round ? `, round ${replay.round}` : "";
+    this.part("about").textContent = `Hand ${hand}, move ${move} · ${replay.game} · match ${replay.match}${round}`;
     this.part("slider").value = index;
     this.part("slider").setAttribute("aria-valuetext", `Hand ${hand}, move ${move}`);
     this.part("copy").textContent = "Copy link";
