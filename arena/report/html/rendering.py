@@ -20,9 +20,12 @@ def _asset(name: str) -> Markup:
 
 
 @cache
-def _environment() -> jinja2.Environment:
+def environment_for(*packages: str) -> jinja2.Environment:
+    """It finds the templates of these packages, and then the report's."""
+    loaders = [jinja2.PackageLoader(package) for package in (*packages, "arena.report.html")]
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("arena.report.html"),
+        loader=jinja2.ChoiceLoader(loaders),
+        auto_reload=False,
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -47,4 +50,4 @@ def _environment() -> jinja2.Environment:
 
 
 def render(template: str, **context: Any) -> str:
-    return _environment().get_template(template).render(context)
+    return environment_for().get_template(template).render(context)

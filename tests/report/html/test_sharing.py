@@ -38,7 +38,7 @@ def test_the_pieces_need_no_inline_code_and_no_report(contest, sh, visit):
         replay = replay_of(named(database, database.record(played["match"])))
     names = {entry.name: number for number, entry in enumerate(summary.entries)}
     site = (
-        rendering._environment()
+        rendering.environment_for()
         .from_string(SITE)
         .render(
             table=RankingTable(summary.overall, "Rating", names, drawn=2, most=4),
