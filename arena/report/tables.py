@@ -3,7 +3,7 @@
 import csv
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple, fields
 from typing import Any, TextIO
 
@@ -85,6 +85,11 @@ def write_ranking_csv(summary: Summary, out: TextIO) -> None:
         for row in ranking
     )
     write_csv(columns, rows, out, is_ascii=all(entry.name.isascii() for entry in summary.entries))
+
+
+def write_rows_csv(columns: Sequence[str], rows: Sequence[Mapping[str, Any]], out: TextIO) -> None:
+    cells = [[row[key] for key in columns] for row in rows]
+    write_csv(columns, cells, out, is_ascii=str([columns, cells]).isascii())
 
 
 def write_csv(
