@@ -1,0 +1,125 @@
+"""Keeps the baselines that `arena.toml` lists as teams with versions, like any other."""
+
+import os
+from collections.abc import Callable
+
+from arena.contest.contest import Contest
+from arena.contest.settings import FILE
+from arena.contest.teams import Team, add_team, all_teams, fold
+from arena.contest.versions import (
+    ACCEPTED,
+    Files,
+    Origin,
+    add_version,
+    columns_for,
+    discard_files,
+    last_accepted,
+    store_files,
+    versions_of,
+)
+from arena.entries import packages, snapshot, versions
+from arena.entries.candidate import Candidate
+from arena.entries.discovery import Finder, Named, installed_bots
+from arena.entries.entry import enters
+from arena.errors import ArenaError, suggest
+from arena.games.registry import import_target
+from arena.text import to_system
+
+_LISTED = "baselines"  # the fact: the period, and each one's spelling, team and digest, in order
+
+
+def baseline_teams(contest: Contest) -> list[Team]:
+    """In the order of the settings."""
+    teams, stored = all_teams(contest), contest.database.fact(_LISTED)
+    return [teams[team] for _, team, _ in stored["bots"]] if stored else []
+
+
+def update_baselines(contest: Contest, warn: Callable[[str], None]) -> None:
+    """One whose file has changed gains a version. One whose file is gone plays from its copy."""
+    stored = contest.database.fact(_LISTED) or {"period": None, "bots": []}
+    known = {spelling: (team, digest) for spelling, team, digest in stored["bots"]}
+    with Finder(contest.folder / "bots", warn) as finder:
+        bots: dict[str, Candidate | None] = {}
+        for spelling in contest.settings.baselines:
+            bots[spelling] = _find(contest, finder, spelling)
+            if bots[spelling] is None and spelling not in known:
+                hint = suggest(spelling, [bot.name for bot in installed_bots()])
+                raise ArenaError(
+                    f"In {FILE}, the baseline '{spelling}' is no installed bot and no file."
+                    + (hint or " 'arena bots' lists the bots at hand.")
+                )
+        digests = {
+            spelling: _digest(bot) if bot else known[spelling][1] for spelling, bot in bots.items()
+        }
+        same = [[spelling, digest] for spelling, _, digest in stored["bots"]]
+        if same == list(map(list, digests.items())) and stored["period"] == contest.period:
+            return
+        names = [fold(bot.name) for bot in bots.values() if bot]
+        if len(set(names)) < len(names):
+            raise ArenaError(f"In {FILE}, two baselines have one name. Rename one with NAME=PATH.")
+        _check(contest, [bot for bot in bots.values() if bot], warn)
+        with contest.database.transaction():
+            contest.database.run("UPDATE teams SET listed = 0 WHERE baseline")
+            listed = []
+            for spelling, bot in bots.items():
+                team = _enter(contest, bot) if bot else known[spelling][0]
+                contest.database.update("teams", team, listed=True)
+                listed.append([spelling, team, digests[spelling]])
+            contest.database.set_fact(_LISTED, {"period": contest.period, "bots": listed})
+
+
+def _find(contest: Contest, finder: Finder, spelling: str) -> Candidate | None:
+    """A path starts from the contest's folder, wherever the command was typed."""
+    installed = {fold(bot.name): bot.name for bot in installed_bots()}
+    name, _, rest = spelling.partition("=")
+    for given, bot in ((None, spelling), (name.strip(), rest.strip())):
+        path = contest.folder / os.path.expanduser(to_system(bot))
+        if found := installed.get(fold(bot)) or (bot and path.exists() and str(path)):
+            return finder.one(Named(given, found) if given else found)
+    return None
+
+
+def _digest(bot: Candidate) -> str:
+    if bot.main is None:
+        return versions.bot_digest(bot.target)
+    return snapshot.digest_of_files(bot.home or bot.main)
+
+
+def _check(contest: Contest, bots: list[Candidate], warn: Callable[[str], None]) -> None:
+    """Everyone would beat a broken baseline."""
+    settings, others = contest.settings, []
+    for bot in bots:
+        if not (bot.target and packages.is_house(bot.target)):
+            others.append(bot)
+        elif not enters(getattr(import_target(bot.target), "GAMES", None), settings.game):
+            raise ArenaError(
+                f"The baseline {bot.name} does not play {settings.game}. Take it out of {FILE}."
+            )
+    if others:
+        from arena.authoring.check import check_bots
+
+        workspace, limits = contest.workspace, settings.limits
+        for verdict in check_bots(others, [settings.game], limits, workspace, warn, thorough=False):
+            if verdict.faults:
+                raise ArenaError(
+                    f"The baseline {verdict.bot.name} fails its check. Mend it, or take it out of "
+                    f"{FILE}. The fault was {verdict.first_problem()}"
+                )
+
+
+def _enter(contest: Contest, bot: Candidate) -> int:
+    key, teams = f"baseline {fold(bot.name)}", all_teams(contest).values()
+    if any(fold(each.name) == fold(bot.name) and each.key != key for each in teams):
+        raise ArenaError(
+            f"A team is called {bot.name}, so a baseline cannot be. In {FILE}, give the baseline "
+            f'another name, as in "house {bot.name}={bot.installed_as or "PATH"}".'
+        )
+    team = next((each for each in teams if each.key == key), None)
+    team = team or add_team(contest, key, bot.name, baseline=True)
+    files: Files = store_files(contest, bot)
+    last = last_accepted(versions_of(contest, team.id))
+    if last and versions.is_same(last.digest, files.entry.digest):
+        discard_files(contest, files.entry)
+    else:
+        add_version(contest, team.id, Origin(), status=ACCEPTED, **columns_for(files))
+    return team.id

@@ -1,0 +1,65 @@
+"""A contest's folder, with its settings and its database. One thread uses it at a time."""
+
+import json
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Self
+
+from arena.contest import times
+from arena.contest.database import ContestDatabase
+from arena.contest.settings import ContestSettings
+from arena.entries.versions import game_digests
+from arena.workspace import Workspace
+
+ORGANISER = "organiser"
+Rules = dict[str, Any]  # a rule set, its digest and the limits: all that makes two matches alike
+
+
+class Contest:
+    def __init__(self, folder: Path, settings: ContestSettings) -> None:
+        self.folder, self.settings = folder.absolute(), settings
+        self.database = ContestDatabase(self.folder)
+        self.files_read: object = None  # the state of the organiser's files when last read
+        self._periods: dict[object, int] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.database.close()
+
+    @property
+    def workspace(self) -> Workspace:
+        """No bot can read what a workspace names, so this one names the whole folder."""
+        return Workspace(self.folder, self.folder / "results")
+
+    @property
+    def period(self) -> int:
+        """Under which today's matches are stored. Going back to earlier rules takes up theirs."""
+        game, limits = key = self.settings.game, self.settings.limits
+        if key not in self._periods:
+            rules = {"game": game, "digest": game_digests([game])[game], **asdict(limits)}
+            text = json.dumps(rules | {"sandbox": limits.sandbox != "off"}, sort_keys=True)
+            select = "SELECT id FROM periods WHERE rules = ?"
+            if self.database.value(select, text) is None:
+                self.database.run("INSERT OR IGNORE INTO periods (rules) VALUES (?)", text)
+            self._periods[key] = self.database.value(select, text)
+        return self._periods[key]
+
+    def rules_of_periods(self) -> dict[int, Rules]:
+        rows = self.database.rows("SELECT id, rules FROM periods")
+        return {period: json.loads(rules) for period, rules in rows}
+
+    def record_event(self, what: str, team: int | None = None, who: str = ORGANISER) -> None:
+        """`what` names no person and no team, so that erasing one leaves nothing behind."""
+        self.database.insert("events", at=time.time(), who=who, team=team, what=what)
+
+    def read_time(self, text: str, *, end_of_day: bool = False) -> float:
+        return times.read_time(text, self.settings.timezone, end_of_day=end_of_day)
+
+    def iso(self, when: float) -> str:
+        return times.iso(when, self.settings.timezone)
+
+    def in_words(self, when: float) -> str:
+        return times.in_words(when, self.settings.timezone)

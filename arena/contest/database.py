@@ -1,0 +1,164 @@
+"""Opens `contest.sqlite`. Any number of processes may read it and take turns to write."""
+
+import contextlib
+import json
+import os
+import sqlite3
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from arena.errors import ArenaError
+from arena.store.connection import connect
+from arena.store.network import is_network_folder
+
+FILE = "contest.sqlite"
+FORMAT = 1
+APPLICATION = int.from_bytes(b"ARCO")
+_OUT_OF_REACH = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")
+
+
+class StorageError(ArenaError):
+    """The database cannot be used just now. What it holds is whole."""
+
+
+class ContestDatabase:
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / FILE
+        with self._in_words():
+            if not self.path.exists():
+                self._create()
+            self._connection = connect(self.path, "mode=rw")
+            self._connection.row_factory = sqlite3.Row
+            try:
+                self._check_format()
+                self._connection.execute("PRAGMA synchronous = FULL")
+                self._connection.execute("PRAGMA secure_delete = FAST")
+                self._connection.execute("PRAGMA journal_size_limit = 16000000")
+                if is_network_folder(folder):
+                    self._connection.execute("PRAGMA journal_mode = DELETE")
+                elif self.value("PRAGMA journal_mode") != "wal":
+                    self._connection.execute("PRAGMA journal_mode = WAL")
+            except BaseException:
+                self._connection.close()
+                raise
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
+        with self._in_words():
+            return self._connection.execute(sql, values).fetchall()
+
+    def tuples(self, sql: str, *values: object) -> list[tuple[Any, ...]]:
+        """As `rows`, but quicker where there are very many."""
+        with self._in_words():
+            cursor = self._connection.cursor()
+            cursor.row_factory = None
+            return cursor.execute(sql, values).fetchall()
+
+    def row(self, sql: str, *values: object) -> sqlite3.Row | None:
+        return next(iter(self.rows(sql, *values)), None)
+
+    def value(self, sql: str, *values: object) -> Any:
+        row = self.row(sql, *values)
+        return row[0] if row else None
+
+    def run(self, sql: str, *values: object) -> int:
+        """Returns how many rows it changed."""
+        with self._in_words():
+            return self._connection.execute(sql, values).rowcount
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        with self._in_words():
+            self._connection.executemany(sql, rows)
+
+    def insert(self, table: str, **values: object) -> int:
+        """Returns the new row's id."""
+        marks = ", ".join("?" * len(values))
+        sql = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({marks})"
+        with self._in_words():
+            return self._connection.execute(sql, [*values.values()]).lastrowid or 0
+
+    def update(self, table: str, row: int, **values: object) -> None:
+        columns = ", ".join(f"{name} = ?" for name in values)
+        self.run(f"UPDATE {table} SET {columns} WHERE id = ?", *values.values(), row)
+
+    def fact(self, name: str) -> Any:
+        return json.loads(self.value("SELECT json FROM facts WHERE name = ?", name) or "null")
+
+    def set_fact(self, name: str, value: object) -> None:
+        self.run("REPLACE INTO facts VALUES (?, ?)", name, json.dumps(value))
+
+    def changes_by_others(self) -> int:
+        """A number that differs whenever another connection has written."""
+        return int(self.value("PRAGMA data_version"))
+
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing, with no other writer meanwhile. One within another joins it."""
+        if self._connection.in_transaction:
+            yield
+            return
+        with self._in_words(), self._connection:
+            self._connection.execute("BEGIN IMMEDIATE")
+            yield
+
+    def copy_to(self, path: Path) -> None:
+        """A whole copy, as of one moment, though others are writing."""
+        with self._in_words(), contextlib.closing(connect(path, "mode=rwc")) as copy:
+            self._connection.backup(copy)
+
+    def _create(self) -> None:
+        """Under another name, so that two first commands cannot each build half of it."""
+        schema = files(__package__).joinpath("schema.txt").read_text("utf-8")
+        # Only its owner can read what mkstemp makes, and the database holds the teams' tokens.
+        descriptor, draft = tempfile.mkstemp(prefix=f".{FILE}-", dir=self.path.parent)
+        os.close(descriptor)
+        try:
+            with contextlib.closing(connect(Path(draft), "mode=rw")) as connection:
+                connection.executescript(
+                    f"BEGIN; PRAGMA application_id = {APPLICATION}; "
+                    f"PRAGMA user_version = {FORMAT}; {schema} COMMIT;"
+                )
+                if not is_network_folder(self.path.parent):
+                    connection.execute("PRAGMA journal_mode = WAL")
+            try:
+                os.link(draft, self.path)
+            except OSError:  # another command was first, or this disk has no links
+                if not self.path.exists():
+                    os.rename(draft, self.path)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+
+    def _check_format(self) -> None:
+        if self.value("PRAGMA application_id") != APPLICATION:
+            raise ArenaError(f"{self.path} is not a contest's database. Restore it from a backup.")
+        if (found := self.value("PRAGMA user_version")) > FORMAT:
+            raise ArenaError(
+                f"{self.path} has format {found}, from a newer Arena; this one reads up to "
+                f"format {FORMAT}. Upgrade Arena to open it."
+            )
+
+    @contextlib.contextmanager
+    def _in_words(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            kind = getattr(error, "sqlite_errorname", "")
+            if kind.startswith(("SQLITE_BUSY", "SQLITE_PROTOCOL")):
+                advice = "Close any other program that has it open, and try again."
+            elif kind.startswith(_OUT_OF_REACH):
+                advice = "If the disk is full or read-only, make room or move the folder."
+            elif kind.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+                raise ArenaError(
+                    f"{self.path} is damaged ({error}), and has been left as it is. "
+                    "Restore it from a backup."
+                ) from None
+            else:
+                raise
+            raise StorageError(
+                f"Cannot use {self.path}: {error}. What was stored is whole. {advice}"
+            ) from None

@@ -1,0 +1,108 @@
+"""Brings the database's teams and people into line with the roster."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+
+from arena.contest.aliases import new_alias
+from arena.contest.contest import Contest
+from arena.contest.roster import Person
+from arena.contest.teams import Team, all_teams, fold, members, named_key, names_in_use
+from arena.entries.candidate import tidy_name
+from arena.entries.files import MOST_ENTRIES
+from arena.errors import ArenaError
+from arena.text import listed
+
+
+def enrol(contest: Contest, people: Sequence[Person], warn: Callable[[str], None]) -> None:
+    """Within a transaction. A team that leaves keeps its versions, in case it comes back."""
+    database = contest.database
+    wanted: defaultdict[str, list[Person]] = defaultdict(list)
+    for person in people:
+        wanted[named_key(person.team) if person.team else f"person {person.id}"].append(person)
+    before = all_teams(contest)
+    if len(wanted) + len(contest.settings.baselines) > MOST_ENTRIES:
+        raise ArenaError(f"A contest takes {MOST_ENTRIES:,} teams and baselines. Split the roster.")
+    by_key = {team.key: team for team in before.values()}
+    by_key |= _renamed(contest, wanted, before)
+    names = _public_names(wanted, [team for team in before.values() if team.baseline])
+    taken = names_in_use(contest) | {fold(name) for name in names.values()}
+    chosen = {fold(name) for name in names.values()}
+    database.run("UPDATE teams SET listed = 0 WHERE NOT baseline")
+    database.run("UPDATE people SET place = NULL")
+    places = {person.id: place for place, person in enumerate(people)}
+    for key, group in wanted.items():
+        team = by_key.get(key)
+        keeps_alias = team and (names[key] or team.alias not in chosen)
+        alias = team.alias if team and keeps_alias else new_alias(taken)
+        taken.add(alias)
+        values = {"key": key, "name": names[key] or alias, "alias": alias, "listed": True}
+        if team:
+            database.update("teams", number := team.id, **values)
+        else:
+            number = database.insert("teams", baseline=False, **values)
+        database.run_many(
+            "REPLACE INTO people VALUES (?, ?, ?, ?)",
+            [(each.id, number, places[each.id], json.dumps(asdict(each))) for each in group],
+        )
+    database.run(
+        "DELETE FROM tokens WHERE holder LIKE 'team %' "
+        "OR holder IN (SELECT 'person ' || id FROM people WHERE place IS NULL)"
+    )
+    _see_off(contest, before, warn)
+
+
+def _renamed(
+    contest: Contest, wanted: dict[str, list[Person]], teams: dict[int, Team]
+) -> dict[str, Team]:
+    """A new team is an old one under a new name, if that one alone has moved into it, whole."""
+    keys = {team.key for team in teams.values()}
+    earlier = {person.id: teams[team] for person, team in members(contest)}
+    went_to: defaultdict[Team, set[str]] = defaultdict(set)
+    came_from: defaultdict[str, set[Team]] = defaultdict(set)
+    for key, group in wanted.items():
+        for person in group:
+            if (old := earlier.get(person.id)) and old.key not in wanted:
+                went_to[old].add(key)
+                came_from[key].add(old)
+    return {
+        key: old
+        for key, sources in came_from.items()
+        for old in sources
+        if key not in keys and len(sources) == len(went_to[old]) == 1
+    }
+
+
+def _public_names(wanted: dict[str, list[Person]], baselines: list[Team]) -> dict[str, str]:
+    """Empty for a team that is to have a generated one."""
+    names, holders = {}, {fold(team.name): "a baseline" for team in baselines if team.listed}
+    for key, group in wanted.items():
+        given = next((each.alias for each in group if each.alias), group[0].team)
+        names[key] = name = tidy_name(given) if given else ""
+        if name and fold(name) in holders:
+            raise ArenaError(
+                f"On the roster, the team of {group[0].id} has the public name '{name}', as has "
+                f"{holders[fold(name)]}. Give it another in the alias column."
+            )
+        holders[fold(name)] = f"the team of {group[0].id}"
+    return names
+
+
+def _see_off(contest: Contest, before: dict[int, Team], warn: Callable[[str], None]) -> None:
+    """Tell of those that left with work. Their old matches must not pass for another team's."""
+    after = all_teams(contest)
+    in_use = {fold(team.name) for team in after.values() if team.listed}
+    with_work = {team for (team,) in contest.database.rows("SELECT DISTINCT team FROM versions")}
+    gone = []
+    for team in after.values():
+        if not team.listed and fold(team.name) in in_use:
+            contest.database.update("teams", team.id, name=new_alias(names_in_use(contest)))
+        if not team.listed and team.id in with_work and before[team.id].listed:
+            contest.record_event("left the roster", team.id)
+            gone.append(team.name)
+    if gone:
+        warn(
+            f"No longer on the roster, and so off the ladder: {listed(gone, 'team')}. "
+            "Their versions are kept, and come back if they do."
+        )

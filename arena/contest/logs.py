@@ -1,0 +1,42 @@
+"""What is kept for each version to read: its check, its tracebacks and what it printed."""
+
+from arena.contest.contest import Contest
+from arena.referee.journal import OUTPUT_LIMIT, BotLogs
+from arena.text import printable
+
+CHECK, ERRORS, OUTPUT = "check", "errors", "output"
+_TITLES = {CHECK: "Its check", ERRORS: "Its forfeits on the ladder", OUTPUT: "What it printed"}
+
+
+def keep_check(contest: Contest, version: int, text: str) -> None:
+    text = printable(text[:OUTPUT_LIMIT], keep="\n\t")
+    contest.database.run("REPLACE INTO logs VALUES (?, ?, ?)", version, CHECK, text)
+
+
+def keep_logs(contest: Contest, logs: BotLogs) -> None:
+    """Each kind has its own allowance, so that a flood of output hides no traceback."""
+    texts = [(bot, OUTPUT, data.decode("utf-8", "replace")) for bot, data in logs.output.items()]
+    texts += [(bot, ERRORS, text) for bot, text in logs.tracebacks.items()]
+    contest.database.run_many(
+        "INSERT INTO logs SELECT id, ?2, ?3 FROM versions WHERE id = ?1 AND entry IS NOT NULL "
+        f"ON CONFLICT DO UPDATE SET text = substr(text || ?3, 1, {OUTPUT_LIMIT}) "
+        f"WHERE length(text) < {OUTPUT_LIMIT}",
+        [(bot, kind, printable(text, keep="\n\t")[:OUTPUT_LIMIT]) for bot, kind, text in texts],
+    )
+
+
+def check_of(contest: Contest, version: int) -> str:
+    select = "SELECT text FROM logs WHERE version = ? AND kind = ?"
+    return contest.database.value(select, version, CHECK) or ""
+
+
+def log_of(contest: Contest, version: int) -> str:
+    kept = dict(contest.database.tuples("SELECT kind, text FROM logs WHERE version = ?", version))
+    parts = []
+    for kind, title in _TITLES.items():
+        if text := kept.get(kind):
+            end = f"\n--- no more is kept than {OUTPUT_LIMIT >> 10} KB" * (
+                len(text) >= OUTPUT_LIMIT
+            )
+            parts.append(f"=== {title}\n{text.rstrip()}{end}\n")
+    return "\n".join(parts)
