@@ -1,0 +1,260 @@
+"""Plays the ladder, on the same referees as a run. One process plays it at a time."""
+
+import contextlib
+import heapq
+import secrets
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
+from random import Random
+
+from arena.contest.contest import Contest
+from arena.contest.logs import keep_logs
+from arena.contest.matches import Played, last_match, store_matches
+from arena.contest.opening import change_of_rules, refresh
+from arena.contest.ratings import Ratings, refit
+from arena.contest.teams import Team
+from arena.contest.versions import Version, current_versions
+from arena.entries import snapshot
+from arena.errors import ArenaError
+from arena.games.registry import load_game
+from arena.pairing.ladder import Contender, LadderPairing, Pair
+from arena.players.interface import Bot
+from arena.referee.journal import BotLogs
+from arena.referee.record import NO_ROUND, Fixture, Record
+from arena.sandbox.limits import partial_sandbox
+from arena.store.folder import InUse, locked
+from arena.store.logs import Logs
+from arena.tournament.execution import ExecutionOptions, ProgressListener
+from arena.tournament.pace import Pace
+from arena.workers.choice import open_pool
+from arena.workers.pool import HEARTBEAT, Pool, Reply
+from arena.workers.tasks import PlayMatches
+
+PAUSED = "paused"  # the fact's name
+_STORE_EVERY = 0.25  # seconds
+_FITTING_SHARE = 0.1  # of the time, at most
+_GUESS_ERROR = 300  # Elo, about its predecessor's, when a new version's opponents are chosen
+
+
+class Ladder:
+    """Every deal and every bot's dice are drawn afresh from the system. There is no seed."""
+
+    def __init__(
+        self,
+        contest: Contest,
+        execution: ExecutionOptions,
+        listener: ProgressListener,
+        should_stop: Callable[[], bool] = lambda: False,
+    ) -> None:
+        self._contest, self._execution, self._listener = contest, execution, listener
+        self._should_stop = should_stop
+        self._deadline = execution.max_time and time.monotonic() + execution.max_time
+        self._bots: dict[int, Bot] = {}
+        self._damaged: set[int] = set()
+        self._not_enforced: set[str] = set()
+        self._pairing, self._pace = LadderPairing(Random()), Pace()
+        self._to_store: list[Played] = []
+        self._logs: list[BotLogs] = []
+        self._stored_at = self._fit_due = 0.0
+        self.played = self.referees = 0
+
+    def owed(self) -> int:
+        """The matches that the current versions still lack, added up."""
+        self._read_field()
+        return self._pairing.owed()
+
+    def play(self) -> None:
+        """Until every current version has had its share, or the time is up."""
+        with self._sole_player() as may_play:
+            while may_play and self.owed() and not self._is_over():
+                try:
+                    self._play_under_these_rules()
+                except ArenaError:
+                    if not self._leave_out_damaged():
+                        raise
+
+    @contextlib.contextmanager
+    def _sole_player(self) -> Iterator[bool]:
+        with contextlib.ExitStack() as stack:
+            is_ours = told = False
+            while not is_ours and not self._is_over():
+                try:
+                    stack.enter_context(locked(self._contest.folder))
+                    is_ours = True
+                except InUse:
+                    if not told:
+                        self._listener.tell(
+                            "Another command is playing the ladder. Waiting for it."
+                        )
+                    told = True
+                    time.sleep(HEARTBEAT)
+            yield is_ours
+
+    def _play_under_these_rules(self) -> None:
+        contest, settings = self._contest, self._contest.settings
+        self._period, self._game = contest.period, load_game(settings.game)
+        self._next_number, self._unused_numbers = last_match(contest) + 1, list[int]()
+        self._pairing = LadderPairing(Random())
+        self._read_field()
+        pool = open_pool(
+            contest.folder,
+            [settings.game],
+            settings.limits,
+            [bot.entry for bot in self._bots.values()],
+            private=contest.workspace,
+            workers=self._execution.workers,
+            scheduler=self._execution.scheduler,
+            log=Logs(contest.folder, []).write,
+            warn=self._listener.warn,
+        )
+        try:
+            while contest.period == self._period and not self._should_stop():
+                self.referees = pool.size
+                while pool.outstanding < max(pool.size, 1) and self._send_batch(pool):
+                    pass
+                if not pool.outstanding or (self._is_over() and not pool.size):
+                    break
+                pool.wait(HEARTBEAT)
+                if time.monotonic() > self._stored_at + _STORE_EVERY:
+                    self._store()
+                    self._keep_up()
+        finally:
+            self.referees = 0
+            pool.close()
+            self._store()
+            refit(contest, self._period)
+
+    def _is_over(self) -> bool:
+        return self._should_stop() or bool(self._deadline and time.monotonic() > self._deadline)
+
+    def _send_batch(self, pool: Pool) -> bool:
+        pairs: list[Pair] = []
+        size = 0 if self._is_over() else self._pace.matches_in(pool.batch_seconds)
+        while len(pairs) < size and (pair := self._pairing.next_pair()):
+            pairs.append(pair)
+        if pairs:
+            fixtures = list(map(self._fixture, pairs))
+            task = PlayMatches(fixtures, 2 * pool.batch_seconds, {})
+            pool.submit(task, partial(self._settle, pairs, fixtures))
+        return bool(pairs)
+
+    def _fixture(self, pair: Pair) -> Fixture:
+        if self._unused_numbers:
+            number = heapq.heappop(self._unused_numbers)
+        else:
+            number, self._next_number = self._next_number, self._next_number + 1
+        first, second = pair if secrets.randbits(1) else reversed(pair)
+        deal = self._game.random_deal(Random(secrets.randbits(256)))
+        bots = self._bots[first.version], self._bots[second.version]
+        return Fixture(
+            number, 0, NO_ROUND, deal, bots, (secrets.randbits(64), secrets.randbits(64))
+        )
+
+    def _settle(
+        self, pairs: list[Pair], fixtures: list[Fixture], reply: Reply[list[Record]]
+    ) -> None:
+        records = reply.result
+        self._pace.add(len(records), reply.seconds)
+        self._logs.append(reply.logs)
+        for pair, fixture, record in zip(pairs, fixtures, records, strict=False):
+            half_points = record.half_points(pair[0].version)
+            self._pairing.learn(pair, None if half_points is None else half_points / 2)
+            first, second = pair if record.players[0] == pair[0].version else reversed(pair)
+            self._to_store.append(Played(record, (first.team, second.team), fixture.seeds))
+        # What a slow match left no time for is paired anew, so that it cannot hold up a newcomer.
+        for pair, fixture in list(zip(pairs, fixtures, strict=True))[len(records) :]:
+            self._pairing.cancel(pair)
+            heapq.heappush(self._unused_numbers, fixture.match)
+        if unheard := [each for each in reply.not_enforced if each not in self._not_enforced]:
+            self._not_enforced.update(unheard)
+            self._listener.warn(partial_sandbox(unheard))
+
+    def _store(self) -> None:
+        matches, logs, self._to_store, self._logs = self._to_store, self._logs, [], []
+        if matches:
+            with self._contest.database.transaction():
+                store_matches(self._contest, self._period, matches)
+                for each in logs:
+                    keep_logs(self._contest, each)
+        self.played += len(matches)
+        self._stored_at = time.monotonic()
+
+    def _keep_up(self) -> None:
+        """Take in new ratings, new versions and new settings."""
+        contest, changed = self._contest, False
+        try:
+            changed = refresh(contest, self._listener.warn)
+        except ArenaError as error:
+            self._listener.warn(f"{error} The ladder goes on as it was.")
+        if changed and contest.period != self._period:
+            self._listener.warn(change_of_rules(contest))
+            return
+        if (began := time.monotonic()) > self._fit_due:
+            refit(contest, self._period)
+            self._fit_due = began + max((time.monotonic() - began) / _FITTING_SHARE, 1)
+            changed = True
+        if changed or contest.database.changes_by_others() != self._changes_seen:
+            self._read_field()
+        self._listener.progress(self.played, self.played + (self._pairing.owed() + 1) // 2, "")
+
+    def _read_field(self) -> None:
+        contest = self._contest
+        self._changes_seen = contest.database.changes_by_others()
+        field = [each for each in current_versions(contest) if each[1].id not in self._damaged]
+        ratings, met = Ratings(contest), {version.id: Counter[int]() for _, version in field}
+        for baseline in (version.id for team, version in field if team.baseline):
+            for other, matches in _matches_against(contest, baseline):
+                if other in met:
+                    met[other][baseline] = matches
+        contenders = []
+        for team, version in field:
+            guide = rating = ratings.of(version.id)
+            if not rating.matches:
+                guide = ratings.of(_predecessor(contest, version))._replace(error=_GUESS_ERROR)
+            contenders.append(
+                Contender(
+                    *(version.id, team.id, team.baseline, rating.matches),
+                    *(guide.elo, guide.error, met[version.id]),
+                )
+            )
+        self._pairing.set_field(contenders, contest.settings.matches)
+        self._field = field
+        self._bots = {each.id: self._bots.get(each.id) or _bot(each) for _, each in field}
+
+    def _leave_out_damaged(self) -> bool:
+        """Whether any version's files are not as they were entered. The rest can play on."""
+        field: list[tuple[Team, Version]] = self._field
+        entries = [bot.entry for bot in self._bots.values()]
+        names = snapshot.changed_entries(entries, self._contest.folder)
+        for team, version in field:
+            if self._bots[version.id].entry.name in names:
+                self._damaged.add(version.id)
+                self._listener.warn(
+                    f"Version {version.number} of {team.name} is left out, since its files have "
+                    "been changed or lost. Restore them from a backup, or hand it in again."
+                )
+        return bool(names)
+
+
+def _bot(version: Version) -> Bot:
+    assert version.entry
+    return Bot(
+        version.id, version.entry._replace(name=f"entry {version.id}"), int(version.load_seed)
+    )
+
+
+def _predecessor(contest: Contest, version: Version) -> int:
+    select = (
+        "SELECT max(id) FROM versions JOIN ratings ON version = id AND period = ? WHERE team = ?"
+    )
+    return contest.database.value(select, contest.period, version.team) or version.id
+
+
+def _matches_against(contest: Contest, version: int) -> list[tuple[int, int]]:
+    select = "SELECT {}, wins + draws + losses FROM results WHERE period = ?1 AND {} = ?2"
+    both = (
+        f"{select.format('opponent', 'version')} UNION ALL {select.format('version', 'opponent')}"
+    )
+    return contest.database.tuples(both, contest.period, version)

@@ -1,0 +1,100 @@
+"""Each version's record and rating on the ladder, under today's rules."""
+
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.contest.baselines import baseline_teams
+from arena.contest.contest import Contest
+from arena.contest.versions import current_versions
+from arena.pairing.ladder import PROVISIONAL_MATCHES
+from arena.ratings.ladder import PRIOR_ELO, fit_ladder
+
+_Z = 1.96
+
+
+class Rating(NamedTuple):
+    matches: int = 0
+    wins: int = 0
+    draws: int = 0
+    losses: int = 0
+    forfeits: int = 0
+    seconds: float = 0.0
+    elo: float = 0.0
+    error: float = PRIOR_ELO
+
+    @property
+    def low(self) -> float:
+        return self.elo - _Z * self.error
+
+    @property
+    def high(self) -> float:
+        return self.elo + _Z * self.error
+
+    @property
+    def is_provisional(self) -> bool:
+        return self.matches < PROVISIONAL_MATCHES
+
+
+class Ratings:
+    """As last fitted, on the scale that puts the first baseline at 0."""
+
+    def __init__(self, contest: Contest) -> None:
+        self._rows = {
+            version: row
+            for version, *row in contest.database.tuples(
+                "SELECT version, matches, wins, draws, losses, forfeits, seconds, "
+                "coalesce(elo, 0), coalesce(error, ?) FROM ratings WHERE period = ?",
+                *(PRIOR_ELO, contest.period),
+            )
+        }
+        self.matches: int = sum(row[0] for row in self._rows.values()) // 2
+        anchor, self.scale = min(self._rows, default=0), "The first version to play is fixed at 0."
+        for team in baseline_teams(contest)[:1]:
+            # Its earliest version that has played, so that mending a baseline moves nobody.
+            select = "SELECT id FROM versions WHERE team = ? ORDER BY id"
+            played = [
+                each for (each,) in contest.database.rows(select, team.id) if each in self._rows
+            ]
+            anchor, self.scale = next(iter(played), anchor), f"{team.name} is fixed at 0."
+        self._zero: float = self._rows[anchor][6] if anchor in self._rows else 0
+
+    def of(self, version: int) -> Rating:
+        rating = Rating(*self._rows.get(version, ()))
+        return rating._replace(elo=rating.elo - self._zero)
+
+
+def refit(contest: Contest, period: int | None = None) -> None:
+    """Fit the ratings to all the matches so far, unless they are so already."""
+    database, period = contest.database, period or contest.period
+    matches = database.value("SELECT sum(matches) / 2 FROM ratings WHERE period = ?", period)
+    if not matches or matches == database.value(
+        "SELECT fitted_matches FROM periods WHERE id = ?", period
+    ):
+        return
+    # In this order, so that every version in a result is known though the ladder is playing.
+    rows = database.tuples(
+        "SELECT version, opponent, 2 * wins + draws, 2 * losses + draws FROM results "
+        "WHERE period = ?",
+        period,
+    )
+    known = database.tuples(
+        "SELECT version, coalesce(elo, 0) FROM ratings WHERE period = ? ORDER BY version", period
+    )
+    results = np.fromiter(chain.from_iterable(rows), np.intp, 4 * len(rows)).reshape(-1, 4)
+    versions = np.array([version for version, _ in known])
+    playing = [version.id for _, version in current_versions(contest)]
+    elo, errors = fit_ladder(
+        np.searchsorted(versions, results[:, :2]),
+        results[:, 2] / 2,
+        results[:, 3] / 2,
+        np.array([guess for _, guess in known], float),
+        np.flatnonzero(np.isin(versions, playing)),
+    )
+    with database.transaction():
+        database.run_many(
+            f"UPDATE ratings SET elo = ?, error = ? WHERE period = {period:d} AND version = ?",
+            zip(elo.tolist(), errors.tolist(), versions.tolist(), strict=True),
+        )
+        database.update("periods", period, fitted_matches=matches)
