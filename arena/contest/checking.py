@@ -1,0 +1,114 @@
+"""Checks the versions that are waiting, and stores what comes of it."""
+
+import shutil
+from collections.abc import Sequence
+from functools import partial
+from statistics import fmean
+
+from arena.authoring.check import Verdict, check_bots
+from arena.contest.contest import Contest
+from arena.contest.logs import keep_check
+from arena.contest.matches import seconds_used
+from arena.contest.unpacking import unpacked
+from arena.contest.versions import (
+    ACCEPTED,
+    CHECKING,
+    REFUSED,
+    UPLOADS,
+    Version,
+    as_candidate,
+    columns_for,
+    discard_files,
+    select,
+    store_files,
+    version_with_id,
+)
+from arena.entries import snapshot
+from arena.entries.files import BadEntry
+from arena.sandbox.limits import Limits
+from arena.text import one_line, to_system
+from arena.tournament.execution import ProgressListener
+
+
+def waiting_versions(contest: Contest) -> list[Version]:
+    return select(contest, "WHERE status = ? ORDER BY id", CHECKING)
+
+
+def check_versions(
+    contest: Contest,
+    versions: Sequence[Version],
+    listener: ProgressListener,
+    *,
+    games: Sequence[str] = (),
+    limits: Limits | None = None,
+    force: bool = False,
+) -> None:
+    """By the contest's own rules, unless others are given. With `force`, a fault is let pass."""
+    ready = {str(each.id): each for version in versions if (each := _with_files(contest, version))}
+    if not ready:
+        return
+    verdicts = check_bots(
+        [as_candidate(contest, version, name) for name, version in ready.items()],
+        games or [contest.settings.game],
+        limits or contest.settings.limits,
+        contest.workspace,
+        listener.warn,
+        thorough=False,
+        progress=partial(listener.progress, note=""),
+    )
+    with contest.database.transaction():
+        for verdict in verdicts:
+            _settle(contest, ready[verdict.bot.name], verdict, force)
+
+
+def _settle(contest: Contest, version: Version, verdict: Verdict, force: bool) -> None:
+    """Two commands may check one version. An acceptance stands, since it may have played."""
+    story = list(verdict.lines())
+    detail = verdict.first_problem() or f"It passed: {story[0].split(maxsplit=2)[2]}."
+    if force and verdict.faults:
+        detail = f"It is in, though it fails: {detail}"
+    matches = [match for game in verdict.games for match in game.matches]
+    if contest.database.run(
+        "UPDATE versions SET status = ?, detail = ?, seconds = ? "
+        "WHERE id = ? AND status != ? AND entry IS NOT NULL",
+        REFUSED if verdict.faults and not force else ACCEPTED,
+        one_line(detail, 2000),
+        fmean([sum(seconds_used(match)) for match in matches] or [0]),
+        version.id,
+        ACCEPTED,
+    ):
+        if verdict.output and not verdict.faults:
+            story += ["What it printed:", verdict.output.decode("utf-8", "replace")]
+        keep_check(contest, version.id, "\n".join(story))
+
+
+def _with_files(contest: Contest, version: Version) -> Version | None:
+    """Unpacked, if it was uploaded. None if it has been refused, having nothing to check."""
+    try:
+        if version.upload:
+            version = _unpack(contest, version, version.upload)
+        if version.entry and snapshot.changed_entries([version.entry], contest.folder):
+            raise BadEntry("Its stored files have been changed or lost. Hand it in again.")
+    except BadEntry as error:
+        contest.database.run(
+            "UPDATE versions SET status = ?, detail = ? WHERE id = ? AND upload IS ?",
+            *(REFUSED, one_line(str(error), 2000), version.id, version.upload),
+        )
+        return None
+    return version if version.entry else None
+
+
+def _unpack(contest: Contest, version: Version, name: str) -> Version:
+    upload = contest.folder / UPLOADS / to_system(name)
+    if not upload.is_file():
+        raise BadEntry("Its upload has been lost. Hand it in again.")
+    with unpacked(upload, contest.folder, alone=True) as ([bot], _):
+        files = store_files(contest, bot)
+    with contest.database.transaction():
+        is_first = contest.database.value("SELECT upload FROM versions WHERE id = ?", version.id)
+        if is_first:
+            contest.database.update("versions", version.id, upload=None, **columns_for(files))
+    if not is_first:
+        discard_files(contest, files.entry)
+    shutil.rmtree(upload.parent, ignore_errors=True)
+    return version_with_id(contest, version.id) or version
