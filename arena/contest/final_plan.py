@@ -1,0 +1,153 @@
+"""Before a final: who plays which version, what is still open, and how long it should take."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from math import comb
+from statistics import fmean
+
+from arena.contest.contest import Contest
+from arena.contest.deadlines import LATE, ON_TIME, Deadlines
+from arena.contest.ratings import Ratings
+from arena.contest.teams import Team, entered_teams
+from arena.contest.versions import CHECKING, Version, all_versions, current_versions
+from arena.errors import ArenaError
+from arena.store.settings import KNOCKOUT, ROUND_ROBIN
+from arena.text import count, listed
+from arena.tournament.request import DEFAULT_ROUNDS
+from arena.workers.cores import usable_cores
+
+_FEWEST_DEALS, _MOST_DEALS = 10, 100  # against each baseline, unless the organiser says
+_STARTING_SECONDS = 0.03  # for a bot's fresh process
+_UNKNOWN_SECONDS = 0.3  # a match, for a baseline that has never played
+
+Player = tuple[Team, Version]
+
+
+@dataclass(frozen=True)
+class FinalOptions:
+    rounds: int = DEFAULT_ROUNDS
+    pairing: str = ROUND_ROBIN
+    baseline_deals: int | None = None
+
+    @property
+    def deals(self) -> int:
+        """Against each baseline. Each is played from both seats."""
+        return self.baseline_deals or min(max(self.rounds // 2, _FEWEST_DEALS), _MOST_DEALS)
+
+
+@dataclass
+class Plan:
+    options: FinalOptions
+    teams: list[Player] = field(default_factory=list)  # the ladder's best first
+    baselines: list[Player] = field(default_factory=list)
+    notes: dict[int, str] = field(default_factory=dict)  # by team
+    absent: list[str] = field(default_factory=list)
+    still_open: list[str] = field(default_factory=list)
+    matches: int = 0
+    seconds: float = 0  # on one core
+
+    @property
+    def field(self) -> list[Player]:
+        """Of the main run. A lone team needs someone to play."""
+        return self.teams + self.baselines * (len(self.teams) == 1)
+
+    def check_can_start(self) -> None:
+        if not self.teams or len(self.field) < 2:
+            raise ArenaError(
+                "A final needs two teams with a version that counts, or one and a baseline. "
+                "'arena contest versions' shows why any does not count."
+            )
+
+    def lines(self, workers: int | None) -> Iterator[str]:
+        for team, version in sorted(self.teams, key=lambda player: player[0].name.casefold()):
+            note = self.notes.get(team.id, "")
+            yield f"{team.name} plays version {version.number} ({version.digest[:12]}){note}."
+        yield from self.absent
+        yield from (f"Still open: {each}" for each in self.still_open)
+        if self.teams and self.baselines:
+            names = listed([team.name for team, _ in self.baselines], "baseline")
+            deals = count(self.options.deals, "deal")
+            yield f"Each team also plays {names} on the same {deals}, from both seats."
+        if self.matches:
+            yield self.estimate(workers)
+
+    def estimate(self, workers: int | None) -> str:
+        at_once = workers or usable_cores()
+        most = "up to " * (self.options.pairing == KNOCKOUT)
+        return (
+            f"That is {most}{count(self.matches, 'match')}, which should take about "
+            f"{_roughly(self.seconds / at_once + 3)} with {count(at_once, 'worker')}."
+        )
+
+
+def plan_final(contest: Contest, options: FinalOptions) -> Plan:
+    plan, deadlines, versions = Plan(options), Deadlines(contest), all_versions(contest)
+    ratings, now = Ratings(contest), time.time()
+    plan.baselines = [each for each in current_versions(contest) if each[0].baseline]
+    if deadlines.for_all and deadlines.for_all > now:
+        plan.still_open.append(f"the deadline, until {contest.in_words(deadlines.for_all)}.")
+    for team in entered_teams(contest):
+        own = versions[team.id]
+        counting = None if team.withdrawn else deadlines.counting(team, own)
+        passed_over = [] if team.withdrawn else deadlines.passed_over(team, own)
+        remarks = [deadlines.why_passed_over(team, each) for each in passed_over[-1:]]
+        if counting:
+            plan.teams.append((team, counting))
+            remarks += ["it is late"] * (deadlines.lateness(team, counting) == LATE)
+            plan.notes[team.id] = "".join(f"; {each}" for each in remarks)
+        else:
+            cause = "no version passed its check" if own else "it has handed in nothing"
+            cause = "it is withdrawn" if team.withdrawn else next(iter(remarks), cause)
+            plan.absent.append(f"{team.name} does not play: {cause}.")
+        plan.still_open += [
+            f"whether version {each.number} of {team.name} is late; see: arena contest decide"
+            for each in passed_over
+            if deadlines.lateness(team, each) not in (LATE, ON_TIME)
+        ]
+        plan.still_open += [
+            f"the check of version {each.number} of {team.name}; see: arena contest recheck"
+            for each in own
+            if each.status == CHECKING
+        ]
+        if team.is_active and (until := team.extension or 0) > max(now, deadlines.for_all or now):
+            plan.still_open.append(
+                f"the extension for {team.name}, until {contest.in_words(until)}."
+            )
+    plan.teams.sort(key=lambda player: -ratings.of(player[1].id).elo)
+    if plan.teams:
+        _estimate(plan, ratings)
+    return plan
+
+
+def _estimate(plan: Plan, ratings: Ratings) -> None:
+    """From each version's time on the ladder, or else in its check."""
+
+    def seconds(players: list[Player]) -> float:
+        times = []
+        for team, version in players:
+            rating, unplayed = ratings.of(version.id), _UNKNOWN_SECONDS * team.baseline
+            times.append(
+                rating.seconds / rating.matches if rating.matches else version.seconds or unplayed
+            )
+        return fmean(times or [0]) + _STARTING_SECONDS
+
+    size, options = len(plan.field), plan.options
+    a_round = {ROUND_ROBIN: comb(size, 2), KNOCKOUT: size - 1}.get(options.pairing, size // 2)
+    parts = (
+        (a_round * options.rounds, 2 * seconds(plan.field)),
+        (
+            2 * options.deals * len(plan.teams) * len(plan.baselines),
+            seconds(plan.teams) + seconds(plan.baselines),
+        ),
+        (2 * options.deals * comb(len(plan.baselines), 2), 2 * seconds(plan.baselines)),
+    )
+    plan.matches = sum(matches for matches, _ in parts)
+    plan.seconds = sum(matches * each for matches, each in parts)
+
+
+def _roughly(seconds: float) -> str:
+    for unit, size in (("day", 86_400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 2 * size:
+            return count(round(seconds / size), unit)
+    return count(max(5, round(seconds / 5) * 5), "second")

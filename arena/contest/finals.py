@@ -1,0 +1,81 @@
+"""The record of each final: who played what, under which settings, and how it came out."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from arena.contest.contest import Contest
+from arena.errors import ArenaError, UsageError
+from arena.text import to_system
+
+COUNTS, PUBLISHED = "final that counts", "published final"  # the facts' names
+BASELINES = "baselines"  # the folder, within a final's, of its run against the baselines
+
+
+@dataclass(frozen=True)
+class Final:
+    """`plan` and `results` know a team by its id, so that they follow a change of name."""
+
+    id: int
+    folder: str  # from the contest's own, if it lies inside
+    started_at: float
+    plan: dict[str, Any]
+    results: dict[str, Any] | None  # until it is complete
+
+    def folders(self, contest: Contest) -> tuple[Path, Path]:
+        folder = contest.folder / to_system(self.folder)
+        return folder, folder / BASELINES
+
+    def player(self, team: int) -> dict[str, Any] | None:
+        return next((each for each in self.plan["players"] if each["team"] == team), None)
+
+    def row_of(self, team: int) -> dict[str, Any] | None:
+        rows = self.results["ranking"] if self.results else []
+        return next((row for row in rows if row["team"] == team), None)
+
+
+def all_finals(contest: Contest) -> list[Final]:
+    return _select(contest, "ORDER BY id")
+
+
+def final_with_id(contest: Contest, number: int | None) -> Final | None:
+    return next(iter(_select(contest, "WHERE id = ?", number)), None)
+
+
+def counting_final(contest: Contest) -> Final | None:
+    return final_with_id(contest, contest.database.fact(COUNTS))
+
+
+def published_final(contest: Contest) -> Final | None:
+    return final_with_id(contest, contest.database.fact(PUBLISHED))
+
+
+def choose_final(contest: Contest, number: int) -> str:
+    """0 means none, so that marks come from the ladder."""
+    final = final_with_id(contest, min(number, 2**62))
+    if number and not (final and final.results):
+        raise UsageError(f"There is no complete final {number}. 'arena contest finals' lists them.")
+    with contest.database.transaction():
+        contest.database.set_fact(COUNTS, number or None)
+        contest.record_event(f"made final {number} count" if number else "made no final count")
+    return f"Marks now come from {f'final {number}' if number else 'the ladder'}."
+
+
+def publish(contest: Contest, *, published: bool = True) -> str:
+    final = counting_final(contest)
+    if published and not final:
+        raise ArenaError("There is no final to publish. Play one with: arena contest final")
+    with contest.database.transaction():
+        contest.database.set_fact(PUBLISHED, final.id if final and published else None)
+        contest.record_event("published the final" if published else "hid the final")
+    return f"The public pages {'now' if published else 'no longer'} show the final."
+
+
+def _select(contest: Contest, clauses: str, *values: object) -> list[Final]:
+    return [
+        Final(number, folder, started_at, json.loads(plan), results and json.loads(results))
+        for number, folder, started_at, plan, results in contest.database.rows(
+            f"SELECT * FROM finals {clauses}", *values
+        )
+    ]
