@@ -1,0 +1,233 @@
+"""What each team needs in order to improve, with nothing of another's but the moves it played."""
+
+import contextlib
+import json
+import re
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from arena.analysis.named_match import dice_of, named
+from arena.authoring.naming import storable
+from arena.contest.contest import Contest
+from arena.contest.deadlines import LATE, Deadlines
+from arena.contest.finals import counting_final
+from arena.contest.logs import check_of, log_of
+from arena.contest.matches import LadderMatch, MatchReader
+from arena.contest.ratings import Ratings
+from arena.contest.rivals import Evidence, final_evidence, ladder_evidence, telling_losses
+from arena.contest.standings import standings
+from arena.contest.teams import Team, all_teams, entered_teams, members
+from arena.contest.versions import Version, all_versions, current_versions, last_accepted
+from arena.entries.platforms import MOODLE
+from arena.errors import ArenaError
+from arena.report.html.page import replay_page
+from arena.report.sentences import signed
+from arena.report.tables import exported_for_author
+from arena.store.database import Database
+from arena.store.logs import read_bot_log
+from arena.text import count, printable, to_system
+
+MOST_MATCHES = 5000  # the newest
+_LOSSES = 5
+_OURS = re.compile(r"(feedback|log)\.txt|(final-)?matches\.jsonl|final-log\.txt|loss-\d+\.html")
+
+
+class Feedback:
+    def __init__(self, contest: Contest) -> None:
+        self._contest, self._ratings = contest, Ratings(contest)
+        self._standings, self._versions = standings(contest), all_versions(contest)
+        self._baselines = [each for each in current_versions(contest) if each[0].baseline]
+        self._final, self._deadlines = counting_final(contest), Deadlines(contest)
+        self._final_matches: dict[str, list[str]] | None = None
+        self._final_logs: dict[str, str] = {}
+        self.teams = entered_teams(contest)
+
+    def write_folders(self, out: Path) -> None:
+        """Only files that Arena writes are replaced, so the teacher's own notes stay."""
+        for team, name in self._folder_names().items():
+            (folder := out / to_system(name)).mkdir(parents=True, exist_ok=True)
+            for path in folder.iterdir():
+                if _OURS.fullmatch(path.name):
+                    path.unlink()
+            for file, text in self.files_for(team).items():
+                (folder / file).write_text(text, "utf-8")
+
+    def write_zip(self, file: Path | IO[bytes], *, for_moodle: bool) -> list[Team]:
+        """Returns the teams that are left out, for want of Moodle's number for them."""
+        if for_moodle:
+            folders = _moodle_folders(self._contest)
+        else:
+            folders = {team.id: [name] for team, name in self._folder_names().items()}
+        if for_moodle and not folders:
+            raise ArenaError(
+                "Moodle takes feedback back by its own numbers, and none is known. Submit the "
+                "assignment's download first, or use its grading worksheet as the roster."
+            )
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+            for team in (each for each in self.teams if each.id in folders):
+                for name, text in self.files_for(team).items():
+                    for folder in folders[team.id]:
+                        archive.writestr(f"{folder}/{name}", text)
+        return [team for team in self.teams if team.id not in folders]
+
+    def files_for(self, team: Team) -> dict[str, str]:
+        own = self._versions[team.id]
+        current = last_accepted(own)
+        matches = MatchReader(self._contest, [team.id]).newest(team.id, MOST_MATCHES)
+        losses = telling_losses(matches, current.id, self._ratings, _LOSSES) if current else []
+        shown = {each.id: each for each in (current, *own[-1:]) if each}.values()
+        files = {
+            "feedback.txt": "\n".join(self._lines(team, own, current, losses)) + "\n",
+            "matches.jsonl": "".join(
+                json.dumps(each.exported(team.id)) + "\n" for each in matches[::-1]
+            ),
+            "log.txt": "\n".join(
+                f"Version {each.number}\n\n{log}"
+                for each in shown
+                if (log := log_of(self._contest, each.id))
+            ),
+        }
+        files |= {
+            f"loss-{match.record.match}.html": replay_page(match.named) for match, _ in losses
+        }
+        if self._final and (player := self._final.player(team.id)):
+            files["final-matches.jsonl"] = "".join(self._matches_in_final().get(player["name"], []))
+            files["final-log.txt"] = self._final_logs.get(player["name"], "")
+        return {name: text for name, text in files.items() if text or name == "matches.jsonl"}
+
+    def _folder_names(self) -> dict[Team, str]:
+        """Each team's public name, as far as every system allows it as a folder's."""
+        names, taken = {}, set()
+        for team in self.teams:
+            name = storable(re.sub(r'[\\:*?"<>|]', "-", team.name)).rstrip(". ") or team.slug
+            names[team] = name = f"{name} {team.slug}" if name.casefold() in taken else name
+            taken.add(name.casefold())
+        return names
+
+    def _lines(
+        self,
+        team: Team,
+        own: list[Version],
+        current: Version | None,
+        losses: list[tuple[LadderMatch, str]],
+    ) -> Iterator[str]:
+        contest = self._contest
+        yield from (f"{contest.settings.name}: feedback for {team.name}", "")
+        if team.withdrawn:
+            yield "Your team is withdrawn, so it plays no more matches."
+        if not own:
+            yield "You have no working entry, because nothing has been handed in for your team."
+        elif own[-1] != current:
+            so = f"version {current.number} plays" if current else "you have no working entry"
+            was = "is waiting for its check" if own[-1].status == "checking" else "was refused"
+            yield f"Version {own[-1].number} {was}, so {so}. {printable(own[-1].detail)}".strip()
+        for version in self._deadlines.passed_over(team, own)[-1:]:
+            yield f"For the final, {self._deadlines.why_passed_over(team, version)}."
+        yield from self._in_the_final(team)
+        if current:
+            yield from self._on_the_ladder(team, current)
+        if losses:
+            yield from ("", "Losses to watch. Open each in a browser:")
+            for match, why in losses:
+                rival = match.teams[1 - match.seat_of(team.id)].name
+                yield f"  loss-{match.record.match}.html, against {rival}: {why}"
+            yield from ("", "To put your own file through one of them, on your own machine:")
+            first = losses[0][0].record.match
+            yield f"  arena replay matches.jsonl --match {first} --debug mybot.py"
+        if own and (check := check_of(contest, own[-1].id)):
+            yield from ("", f"The check of version {own[-1].number}:", check.rstrip())
+        if own:
+            yield from ("", "Your versions:")
+        for version in own:
+            late = ", late" * (self._deadlines.lateness(team, version) == LATE)
+            yield f"  {version.number}: {version.status}, {contest.in_words(version.time)}{late}"
+
+    def _on_the_ladder(self, team: Team, version: Version) -> Iterator[str]:
+        row = self._standings.row_of(team)
+        if not (row and row.matches):
+            yield f"Version {version.number} has played no match on the ladder."
+            return
+        teams, low, high = self._standings.teams, signed(row.elo_low), signed(row.elo_high)
+        yield (
+            f"On the ladder, version {row.version} is in place {row.rank} of {teams}, "
+            f"and could be anywhere from {row.best_rank} to {row.worst_rank}."
+            + " That is provisional."
+            * row.provisional
+        )
+        yield (f"Its Elo is {signed(row.elo)}, or from {low} to {high}. " + self._standings.scale)
+        yield (
+            f"In {count(row.matches, 'match')} it won {row.wins}, drew {row.draws} and lost "
+            f"{row.losses}, with {count(row.forfeits, 'forfeit')}."
+        )
+        for baseline, theirs in self._baselines:
+            yield _against(baseline, ladder_evidence(self._contest, version, theirs))
+
+    def _in_the_final(self, team: Team) -> Iterator[str]:
+        final = self._final
+        if not (final and final.results):
+            return
+        if not ((player := final.player(team.id)) and (row := final.row_of(team.id))):
+            yield from ("Your team did not play in the final.", "")
+            return
+        yield (
+            f"In the final, version {player['version']} took place {row['rank']} of "
+            f"{len(final.results['ranking'])}, with {count(row['forfeits'], 'forfeit')}."
+        )
+        teams = all_teams(self._contest)
+        for each in (each for each in final.plan["players"] if each["baseline"]):
+            yield _against(teams[each["team"]], final_evidence(final, team.id, each["team"]))
+        yield ""
+
+    def _matches_in_final(self) -> dict[str, list[str]]:
+        """By each team's name then. There are none if the final's folder has gone."""
+        if self._final_matches is None and self._final:
+            self._final_matches, (folder, _) = {}, self._final.folders(self._contest)
+            with contextlib.suppress(ArenaError, OSError), Database(folder) as run:
+                self._final_logs = {each.name: read_bot_log(folder, each) for each in run.entries}
+                for record in run.records():
+                    match = named(run, record)
+                    for seat, name in enumerate(match.names):
+                        if (
+                            len(lines := self._final_matches.setdefault(name, []))
+                            < MOST_MATCHES // 5
+                        ):
+                            row = exported_for_author(match, dice_of(run, record, seat))
+                            lines.append(json.dumps(row) + "\n")
+        return self._final_matches or {}
+
+
+def _against(baseline: Team, evidence: Evidence) -> str:
+    wins, draws, losses = evidence.results
+    verdict = {"yes": "It is the stronger.", "no": "It is the weaker."}.get(
+        evidence.beats, "That does not show which is the stronger."
+    )
+    return f"  Against {baseline.name}: won {wins}, drew {draws}, lost {losses}. {verdict}"
+
+
+def _moodle_folders(contest: Contest) -> dict[int, list[str]]:
+    """By team. Moodle reads the number between the first two underscores, and ignores the name."""
+    people = members(contest)
+    now_in = {person.id: team for person, team in people}
+    numbers = {
+        (team, person.id): (person.name, person.moodle_id)
+        for person, team in people
+        if person.moodle_id
+    }
+    for number, name, person, team in contest.database.rows(
+        "SELECT id, name, person, team FROM authors WHERE platform = ? AND team IS NOT NULL "
+        "ORDER BY seen_at",
+        MOODLE,
+    ):
+        if number.isdigit() and (person is None or person in now_in):
+            key = person or f"{name} {number if name == 'Participant' else ''}"
+            numbers[now_in[person] if person else team, key] = name, number
+    folders: dict[int, list[str]] = {}
+    for (team, _), (name, number) in numbers.items():
+        plain = re.sub(r'[_/\\:*?"<>|]', " ", printable(name)).strip(". ~")
+        if (folder := f"{plain}_{number}_assignsubmission_file_") not in folders.setdefault(
+            team, []
+        ):
+            folders[team].append(folder)
+    return folders

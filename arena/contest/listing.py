@@ -1,0 +1,64 @@
+"""A contest's versions, finals and events as plain rows, for the organiser."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from arena.contest.contest import Contest
+from arena.contest.deadlines import Deadlines
+from arena.contest.finals import COUNTS, PUBLISHED, all_finals
+from arena.contest.teams import Team, all_teams
+from arena.contest.versions import all_versions
+
+VERSION_COLUMNS = (
+    *("id", "team", "version", "status", "detail", "submitted_at", "first_seen", "late"),
+    *("counts", "sender", "digest", "files"),
+)
+
+
+def version_rows(contest: Contest, teams: Sequence[Team]) -> list[dict[str, Any]]:
+    deadlines, versions, rows = Deadlines(contest), all_versions(contest), []
+    for team in teams:
+        counting = None if team.withdrawn else deadlines.counting(team, versions[team.id])
+        for each in versions[team.id]:
+            values = (
+                *(each.id, team.name, each.number, each.status, each.detail),
+                *(contest.iso(each.time), contest.iso(each.seen_at)),
+                *(deadlines.lateness(team, each), each == counting, each.sender),
+                *((each.digest, each.entry.path) if each.entry else (None, None)),
+            )
+            rows.append(dict(zip(VERSION_COLUMNS, values, strict=True)))
+    return rows
+
+
+def final_rows(contest: Contest) -> list[dict[str, Any]]:
+    teams, fact = all_teams(contest), contest.database.fact
+    return [
+        final.plan
+        | {
+            "final": final.id,
+            "started": contest.iso(final.started_at),
+            "folder": final.folder,
+            "complete": final.results is not None,
+            "counts": final.id == fact(COUNTS),
+            "published": final.id == fact(PUBLISHED),
+            "players": [
+                {"team": teams[each["team"]].name}
+                | {key: each[key] for key in ("baseline", "version", "digest")}
+                for each in final.plan["players"]
+            ],
+        }
+        for final in all_finals(contest)
+    ]
+
+
+def event_rows(contest: Contest, most: int) -> list[dict[str, Any]]:
+    """The newest first."""
+    rows = contest.database.rows(
+        "SELECT at, who, name, what FROM events LEFT JOIN teams ON teams.id = team "
+        "ORDER BY events.id DESC LIMIT ?",
+        most,
+    )
+    return [
+        {"time": contest.iso(at), "at": at, "who": who, "team": team, "what": what}
+        for at, who, team, what in rows
+    ]

@@ -1,0 +1,143 @@
+"""A row of evidence for each person on the roster. The mark itself is the teacher's."""
+
+from typing import Any
+
+from arena.contest.contest import Contest
+from arena.contest.copying.house import house_bot_use
+from arena.contest.deadlines import LATE, Deadlines
+from arena.contest.finals import Final, counting_final
+from arena.contest.matching import BY_NAME
+from arena.contest.ratings import Ratings
+from arena.contest.rivals import Evidence, final_evidence, ladder_evidence
+from arena.contest.roster import Person
+from arena.contest.standings import rank_versions
+from arena.contest.teams import Member, Team, all_teams, entered_teams, members
+from arena.contest.versions import CHECKING, Version, all_versions, current_versions, last_accepted
+from arena.errors import ArenaError
+
+_PLACES = ("rank", "best_rank", "worst_rank", "matches", "forfeits")
+_COLUMNS = ("id", "name", "team", "status", "version", "submitted_at", "late", *_PLACES, "flags")
+
+
+class Marks:
+    """From the final that counts, or else from the ladder."""
+
+    def __init__(self, contest: Contest) -> None:
+        self._contest, self._deadlines = contest, Deadlines(contest)
+        self._versions, self._teams = all_versions(contest), all_teams(contest)
+        self.final: Final | None = counting_final(contest)
+        self.source = f"final {self.final.id}" if self.final else "ladder"
+        self._counting = {
+            team.id: version
+            for team in entered_teams(contest)
+            if (version := self._version_that_counts(team))
+        }
+        if self.final:
+            players = [each for each in self.final.plan["players"] if each["baseline"]]
+            self.baselines = [self._player(each["team"], each["version_id"]) for each in players]
+        else:
+            self.baselines = [each for each in current_versions(contest) if each[0].baseline]
+            playing = [(self._teams[team], each) for team, each in self._counting.items()]
+            ranking = rank_versions(playing + self.baselines, Ratings(contest))
+            self._ladder = {row.team: vars(row) for row in ranking if row.matches}
+
+    @property
+    def columns(self) -> list[str]:
+        pairs = [
+            f"{kind}_{team.name}" for team, _ in self.baselines for kind in ("share_vs", "beats")
+        ]
+        return [*_COLUMNS, *pairs, "source", "time_is", "digest"]
+
+    def rows(self) -> list[dict[str, Any]]:
+        people = members(self._contest)
+        teams = {team.id: self._team_row(team) for team in entered_teams(self._contest)}
+        spoken_for = {each.team for each in people}
+        for team in teams.keys() - spoken_for:
+            people.append(Member(Person(self._teams[team].name, self._teams[team].name), team))
+        by_name = self._contest.database.rows(
+            "SELECT DISTINCT team FROM authors WHERE ground = ?", BY_NAME
+        )
+        for (team,) in by_name:
+            if team in teams and teams[team]["version"] and self._contest.settings.roster:
+                teams[team]["flags"].append("matched by name alone")
+        blank = dict.fromkeys(self.columns)
+        return [
+            blank
+            | teams[team]
+            | {"id": person.id, "name": person.name, "flags": "; ".join(teams[team]["flags"])}
+            for person, team in people
+            if team in teams
+        ]
+
+    def evidence(self, team: Team, version: Version) -> list[tuple[Team, Evidence]]:
+        return [
+            (
+                baseline,
+                final_evidence(self.final, team.id, baseline.id)
+                if self.final
+                else ladder_evidence(self._contest, version, theirs),
+            )
+            for baseline, theirs in self.baselines
+        ]
+
+    def _player(self, team: int, version: int) -> tuple[Team, Version]:
+        return self._teams[team], next(each for each in self._versions[team] if each.id == version)
+
+    def _version_that_counts(self, team: Team) -> Version | None:
+        if self.final:
+            player = self.final.player(team.id)
+            return self._player(team.id, player["version_id"])[1] if player else None
+        return None if team.withdrawn else self._deadlines.counting(team, self._versions[team.id])
+
+    def _team_row(self, team: Team) -> dict[str, Any]:
+        own, deadlines = self._versions[team.id], self._deadlines
+        counting = self._counting.get(team.id)
+        shown = counting or last_accepted(own) or next(reversed(own), None)
+        row: dict[str, Any] = {"team": team.name, "source": self.source, "flags": []}
+        row |= {"status": self._status(team, counting), "version": None}
+        if shown is None:
+            return row
+        row |= {
+            "version": shown.number,
+            "submitted_at": self._contest.iso(shown.time),
+            "time_is": "first seen" if shown.submitted_at is None else "handed in",
+            "late": deadlines.lateness(team, shown),
+            "digest": shown.digest if shown.entry else None,
+            "flags": self._flags(team, shown, counting),
+        }
+        if counting:
+            place = self.final.row_of(team.id) if self.final else self._ladder.get(team.name)
+            row |= {key: place[key] for key in _PLACES} if place else {"matches": 0, "forfeits": 0}
+            for baseline, evidence in self.evidence(team, counting):
+                share = round(evidence.results.share, 4) if evidence.shares else None
+                row |= {
+                    f"share_vs_{baseline.name}": share,
+                    f"beats_{baseline.name}": evidence.beats,
+                }
+        return row
+
+    def _status(self, team: Team, counting: Version | None) -> str:
+        own = self._versions[team.id]
+        if team.withdrawn or counting:
+            return "withdrawn" if team.withdrawn else "entered"
+        if self._deadlines.counting(team, own):
+            return "not in the final"
+        if accepted := last_accepted(own):
+            return "late" if self._deadlines.lateness(team, accepted) == LATE else "undecided"
+        return "no entry" if not own else "checking" if own[-1].status == CHECKING else "refused"
+
+    def _flags(self, team: Team, shown: Version, counting: Version | None) -> list[str]:
+        own, deadlines = self._versions[team.id], self._deadlines
+        try:
+            flags = house_bot_use(shown.entry.home(self._contest.folder)) if shown.entry else []
+        except ArenaError:
+            flags = ["its files are lost"]
+        flags += [
+            deadlines.why_passed_over(team, each) for each in deadlines.passed_over(team, own)[-1:]
+        ]
+        if counting and (now := deadlines.counting(team, own)) != counting:
+            instead = f"version {now.number}" if now else "no version"
+            flags.append(f"{instead} would count now; play the final again")
+        if own[-1].status == "refused" and own[-1] != shown:
+            flags.append(f"version {own[-1].number} was refused")
+        return flags

@@ -1,0 +1,88 @@
+"""Gathers what is to be compared for copying: every version, earlier years, and the handouts."""
+
+import re
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from arena.contest.contest import Contest
+from arena.contest.copying.pairs import Pair, Work, similar_pairs
+from arena.contest.teams import all_teams
+from arena.contest.versions import all_versions
+from arena.entries.candidate import Candidate, distinct_names
+from arena.entries.discovery import Finder
+from arena.entries.files import contents
+from arena.errors import ArenaError
+from arena.text import to_system
+
+_YEAR = re.compile(r"(19|20)\d\d(?!\d)")
+CAUTION = (
+    "A likeness is a reason to look, not proof. Two teams may have followed one textbook, "
+    "and a rewritten copy is not found."
+)
+
+
+def find_similar(
+    contest: Contest,
+    warn: Callable[[str], None],
+    *,
+    earlier: list[Path],
+    handouts: list[Path],
+    least: float = 0.3,
+) -> list[Pair]:
+    """`earlier` and `handouts` come on top of those in the settings."""
+    settings, teams, works = contest.settings, all_teams(contest), []
+    earlier = earlier + [contest.folder / to_system(each) for each in [settings.earlier] if each]
+    handouts = handouts + [contest.folder / to_system(each) for each in settings.handouts]
+    for path in (*earlier, *handouts):
+        if not path.exists():
+            raise ArenaError(f"There is no {path}. Put it back, or take it out of arena.toml.")
+    for team, versions in all_versions(contest).items():
+        for version in {each.digest: each for each in reversed(versions)}.values():
+            if version.entry and version.entry.path:
+                home = version.entry.home(contest.folder)
+                if home.exists():
+                    works.append(
+                        Work(
+                            teams[team].name,
+                            f"version {version.number}",
+                            home,
+                            teams[team].baseline,
+                        )
+                    )
+    with Finder(contest.folder / "bots", warn) as finder:
+        for place in earlier:
+            works += [
+                Work(f"{place.name}/{bot.name}", "earlier", _path_of(bot), earlier=True)
+                for bot in distinct_names(_entries_in(finder, place))
+            ]
+        given = [
+            path
+            for each in handouts
+            for path in (map(_path_of, finder.many([each])) if each.suffix == ".zip" else [each])
+        ]
+        return similar_pairs(works, given, least=least)
+
+
+def as_json(pair: Pair) -> dict[str, Any]:
+    return {
+        "teams": list(pair.teams),
+        "versions": list(pair.labels),
+        "similarity": round(pair.similarity, 3),
+        "passages": [list(map(asdict, passage)) for passage in pair.passages],
+        "note": CAUTION,
+    }
+
+
+def _entries_in(finder: Finder, place: Path) -> list[Candidate]:
+    """A folder of entries, a download, or a folder with one of those for each year."""
+    inside = contents(place) if place.is_dir() else []
+    by_year = inside and all(_YEAR.match(each.name) and each.suffix != ".py" for each in inside)
+    return finder.many(inside if by_year else [place])
+
+
+def _path_of(bot: Candidate) -> Path:
+    path = bot.home or bot.main
+    assert path, "a path is never an installed bot"
+    return path
