@@ -1,0 +1,155 @@
+"""What the organiser can do to a contest. Each is logged, and returns what happened, in words."""
+
+import time
+from collections.abc import Sequence
+
+from arena.contest.checking import check_versions
+from arena.contest.contest import Contest
+from arena.contest.deadlines import EXTENSION_FOR_ALL, UNKNOWN, Deadlines
+from arena.contest.ladder import PAUSED
+from arena.contest.matching import ASSIGNED, Owner, remember
+from arena.contest.standings import FROZEN, snapshot_to_freeze
+from arena.contest.teams import Team, find, fold
+from arena.contest.versions import (
+    ACCEPTED,
+    CHECKING,
+    Origin,
+    Version,
+    add_version,
+    all_versions,
+    version_with_id,
+    versions_of,
+)
+from arena.entries.candidate import Author
+from arena.errors import ArenaError, UsageError
+from arena.text import listed
+from arena.tournament.execution import ProgressListener
+
+
+def withdraw(contest: Contest, team: Team, *, withdrawn: bool = True) -> str:
+    with contest.database.transaction():
+        contest.database.update("teams", team.id, withdrawn=withdrawn)
+        contest.record_event("withdrew the team" if withdrawn else "reinstated the team", team.id)
+    if withdrawn:
+        return f"{team.name} is withdrawn from the ladder and from any final. Its work is kept."
+    return f"{team.name} is back in the contest."
+
+
+def extend(contest: Contest, team: Team | None, until: float | None) -> str:
+    """For one team, or for all. With no time, the extension is taken back."""
+    deadlines, whose = Deadlines(contest), team.name if team else "everyone"
+    usual = deadlines.for_all if team else contest.settings.deadline
+    if usual is None:
+        raise ArenaError("This contest has no deadline to extend. Set one in arena.toml.")
+    if until is not None and until <= usual:
+        raise UsageError(f"An extension must end after the deadline, {contest.in_words(usual)}.")
+    with contest.database.transaction():
+        if team:
+            contest.database.update("teams", team.id, extension=until)
+        else:
+            contest.database.set_fact(EXTENSION_FOR_ALL, until)
+        what = f"extended the deadline to {contest.iso(until)}" if until else "ended the extension"
+        contest.record_event(what + " for everyone" * (not team), team.id if team else None)
+    return f"The deadline for {whose} is now {contest.in_words(until or usual)}."
+
+
+def restore(
+    contest: Contest, team: Team, version: Version, origin: Origin | None = None
+) -> Version:
+    """As a new version, handed in now unless `origin` says otherwise. It waits for its check."""
+    if not version.entry:
+        raise ArenaError(f"Version {version.number} has no files to go back to. Choose another.")
+    origin = origin or Origin(submitted_at=time.time())
+    with contest.database.transaction():
+        files = {"entry": version.stored_entry, "digest": version.digest}
+        new = add_version(contest, team.id, origin, **files, status=CHECKING)
+        last = versions_of(contest, team.id)[-1].position
+        contest.database.update("versions", new.id, position=last + 1)
+        what = f"went back to version {version.number}, as version {new.number}"
+        contest.record_event(what, team.id, origin.person or origin.sender)
+    return new
+
+
+def recheck(contest: Contest, teams: Sequence[Team], listener: ProgressListener) -> list[str]:
+    """Refused versions that are newer than the one that counts. They keep their times."""
+    wanted, versions, deadlines = [], all_versions(contest), Deadlines(contest)
+    for team in teams:
+        counting = deadlines.counting(team, versions[team.id])
+        wanted += [
+            (team, each)
+            for each in versions[team.id]
+            if each.status != ACCEPTED and (each.entry or each.upload)
+            if not counting or each.position > counting.position
+        ]
+    check_versions(contest, [version for _, version in wanted], listener)
+    lines = []
+    for team, version in wanted:
+        now = version_with_id(contest, version.id) or version
+        if now.status == ACCEPTED:
+            contest.record_event(f"accepted version {now.number} on checking it again", team.id)
+        verdict = "is accepted" if now.status == ACCEPTED else f"is still refused: {now.detail}"
+        lines.append(f"Version {now.number} of {team.name} {verdict.rstrip('.')}.")
+    return lines or ["No refused version is waiting for another check."]
+
+
+def undecided(contest: Contest, teams: Sequence[Team]) -> list[tuple[Team, Version]]:
+    deadlines, versions = Deadlines(contest), all_versions(contest)
+    return [
+        (team, version)
+        for team in teams
+        for version in versions[team.id]
+        if deadlines.lateness(team, version) == UNKNOWN
+    ]
+
+
+def decide(
+    contest: Contest, chosen: Sequence[tuple[Team, Version]], *, late: bool | None, at: float | None
+) -> str:
+    """Either whether these versions are late, or when they were handed in."""
+    verdict = f"dated {contest.iso(at)}" if at else "late" if late else "on time"
+    with contest.database.transaction():
+        for team, version in chosen:
+            submitted_at = version.submitted_at if at is None else at
+            contest.database.update(
+                "versions", version.id, decided_late=late, submitted_at=submitted_at
+            )
+            contest.record_event(f"decided that version {version.number} is {verdict}", team.id)
+    if not chosen:
+        return "No version's lateness is unknown. To change a known one, add --version N."
+    names = [f"version {version.number} of {team.name}" for team, version in chosen]
+    return f"Now {verdict}: {listed(names, 'version')}."
+
+
+def assign(contest: Contest, number: str, who: str) -> str:
+    """An author of a download that has been submitted, by the number or login that it showed."""
+    rows = contest.database.rows("SELECT platform, id, name FROM authors ORDER BY seen_at DESC")
+    found = [Author(*row) for row in rows if fold(row["id"]) == fold(number)]
+    if not found:
+        raise UsageError(
+            f"No download so far had an author with the number or login '{number}'. "
+            "Submit the download, and take it from the row that says how to assign."
+        )
+    team, person = find(contest, who)
+    with contest.database.transaction():
+        remember(contest, found[0], Owner(team, ASSIGNED, person))
+        contest.record_event("assigned an author to the team", team.id)
+    return f"Work from {found[0].name} ({number}) goes to {team.name}. Submit the download again."
+
+
+def pause(contest: Contest, *, paused: bool) -> str:
+    with contest.database.transaction():
+        contest.database.set_fact(PAUSED, paused)
+        contest.record_event("paused the ladder" if paused else "resumed the ladder")
+    return "The server's ladder is paused." if paused else "The server's ladder plays again."
+
+
+def freeze(contest: Contest, *, frozen: bool) -> str:
+    with contest.database.transaction():
+        if not (frozen and contest.database.fact(FROZEN)):
+            contest.database.set_fact(FROZEN, snapshot_to_freeze(contest) if frozen else None)
+        contest.record_event("froze the standings" if frozen else "unfroze the standings")
+    if frozen:
+        return (
+            "The public standings are frozen. The ladder plays on, and teams see their own matches."
+        )
+    return "The public standings are live again."
