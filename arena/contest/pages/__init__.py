@@ -1,0 +1,1 @@
+"""The public pages, which the static site and the server share."""

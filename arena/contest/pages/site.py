@@ -1,0 +1,117 @@
+"""Writes `site/`: the public pages as files, which work from any web host or a shared folder."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from arena.analysis.annotated_moves import new_solver
+from arena.contest.contest import Contest
+from arena.contest.final_results import kept_match
+from arena.contest.finals import published_final
+from arena.contest.matches import LAST, LadderMatch, MatchReader
+from arena.contest.pages import views
+from arena.contest.pages.rendering import assets, render_page
+from arena.contest.ratings import Ratings
+from arena.contest.rivals import telling_losses
+from arena.contest.standings import Standings, public_standings
+from arena.contest.teams import Team, all_teams
+from arena.contest.versions import current_versions
+from arena.store.folder import locked
+
+FOLDER = "site"
+_ASSETS = ("theme.css", "tables.css", "site.css", "viewer.css", "board.css", "icon.svg")
+_SCRIPTS = ("dom.js", "site.js", "board.js", "viewer.js", "replay.js")
+_MOST_REPLAYS, _REPLAYS_A_TEAM, _LOOKED_THROUGH = 600, 6, 100
+_OURS = re.compile(r"(team-.+|(final-)?match-\d+|final)\.html")
+
+
+class _Files:
+    def __init__(self) -> None:
+        self.matches: dict[int, LadderMatch] = {}
+
+    def page(self, name: str) -> str:
+        return f"{name or 'index'}.html"
+
+    def team(self, team: Team) -> str:
+        return f"team-{team.slug}.html"
+
+    def match(self, number: int) -> str | None:
+        return f"match-{number}.html" if number in self.matches else None
+
+    def final_match(self, number: int) -> str:
+        return f"final-match-{number}.html"
+
+    def asset(self, name: str) -> str:
+        return name
+
+
+def write_site(contest: Contest) -> Path:
+    """A file at a time, so that the folder may be a web root or a repository of the organiser's."""
+    (folder := contest.folder / FOLDER).mkdir(exist_ok=True)
+    with locked(folder, wait=True):
+        written = set()
+        for name, data in _files(contest):
+            (draft := folder / ".draft").write_bytes(
+                data.encode() if isinstance(data, str) else data
+            )
+            os.replace(draft, folder / name)
+            written.add(name)
+        for path in folder.iterdir():
+            if _OURS.fullmatch(path.name) and path.name not in written:
+                path.unlink()
+    return folder / "index.html"
+
+
+def update_site(contest: Contest) -> None:
+    """After a change to what may be shown, if there is a site."""
+    if (contest.folder / FOLDER / "index.html").exists():
+        write_site(contest)
+
+
+def _files(contest: Contest) -> Iterator[tuple[str, str | bytes]]:
+    """Each comes before whatever links to it."""
+    url, standings, solver = _Files(), public_standings(contest), new_solver()
+    yield from ((name, assets()[name]) for name in (*_ASSETS, *_SCRIPTS))
+    chosen = _replays(contest, standings)
+    url.matches = {
+        line.match.record.match: line.match for lines in chosen.values() for line in lines
+    }
+    for number, match in url.matches.items():
+        view = views.match_view(match.named, solver if match.period == contest.period else None)
+        yield f"match-{number}.html", render_page(contest, url, "match.html", match=match, **view)
+    for team in (each for each in all_teams(contest).values() if each.is_active):
+        view = views.team_view(contest, team, standings)
+        lines = chosen.get(team.id, [])
+        yield (
+            url.team(team),
+            render_page(contest, url, "team.html", lines=lines, older=None, **view),
+        )
+    if final := published_final(contest):
+        view = views.final_view(contest, final)
+        for number in map(int, (final.results or {})["replays"]):
+            if kept := kept_match(final, number, view["teams"]):
+                page = render_page(contest, url, "match.html", match=None, **views.match_view(kept))
+                yield url.final_match(number), page
+        yield "final.html", render_page(contest, url, "final.html", **view)
+    yield "rules.html", render_page(contest, url, "rules.html", **views.rules_view(contest))
+    yield "enter.html", render_page(contest, url, "enter.html")
+    view = views.standings_view(contest, standings)
+    yield "index.html", render_page(contest, url, "standings.html", **view)
+
+
+def _replays(contest: Contest, standings: Standings) -> dict[int, list[views.Line]]:
+    """For each team, its most telling losses and its latest matches."""
+    reader, ratings, current = MatchReader(contest), Ratings(contest), current_versions(contest)
+    most = max(1, min(_REPLAYS_A_TEAM, _MOST_REPLAYS // max(len(current), 1)))
+    before = LAST if standings.last_match is None else standings.last_match + 1
+    chosen = {}
+    for team, version in current:
+        recent = reader.newest(team.id, _LOOKED_THROUGH, before)
+        losses = telling_losses(recent, version.id, ratings, most // 2 * (not team.baseline))
+        lines = {match.record.match: views.line_of(match, team, why) for match, why in losses}
+        for match in recent:
+            if len(lines) < most:
+                lines.setdefault(match.record.match, views.line_of(match, team))
+        chosen[team.id] = [lines[number] for number in sorted(lines, reverse=True)]
+    return chosen

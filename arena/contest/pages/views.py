@@ -1,0 +1,124 @@
+"""What each public page shows. Nothing here reads a name, a log, an error's text or a seed."""
+
+import time
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from arena.analysis.named_match import NamedMatch
+from arena.analysis.pairs import Results
+from arena.contest.contest import Contest
+from arena.contest.finals import Final
+from arena.contest.matches import LadderMatch
+from arena.contest.pages.chart import rating_chart
+from arena.contest.ratings import Ratings
+from arena.contest.rivals import records_against_teams
+from arena.contest.standings import Standings
+from arena.contest.teams import Team, all_teams, fold
+from arena.contest.versions import ACCEPTED, versions_of
+from arena.games.solver import Solver
+from arena.referee.record import DRAW, VOID
+from arena.report.html.charts import Scale
+from arena.report.html.frames import key_of, replay_of
+
+View = dict[str, Any]
+
+
+class Line(NamedTuple):
+    """A match in a list, from one team's side."""
+
+    match: LadderMatch
+    version: int
+    rival: Team
+    rival_version: int
+    outcome: str
+    score: str
+    forfeit: str  # the team's own, as far as the reader may see it
+    why: str = ""  # it is in the list
+
+
+def standings_view(contest: Contest, standings: Standings) -> View:
+    teams = {team.name: team for team in all_teams(contest).values() if team.is_active}
+    rows = [(row, teams[row.team]) for row in standings.ranking if row.team in teams]
+    # A version that has barely played would squeeze everyone else together.
+    known = [row for row, _ in rows if not row.provisional] or standings.ranking
+    ends = [end for row in known for end in (row.elo_low, row.elo_high)] + [
+        row.elo for row, _ in rows
+    ]
+    return {"standings": standings, "rows": rows, "scale": _scale(ends)}
+
+
+def team_view(contest: Contest, team: Team, standings: Standings) -> View:
+    """While the standings are frozen, it has nothing but the team's place in them."""
+    view = {"team": team, "standings": standings, "row": standings.row_of(team)}
+    if standings.frozen_at:
+        return view | {"versions": [], "chart": None, "rivals": []}
+    ratings = Ratings(contest)
+    accepted = [each for each in versions_of(contest, team.id) if each.status == ACCEPTED]
+    versions = [(each, ratings.of(each.id)) for each in accepted]
+    baselines = [(row.team, row.elo) for row in standings.ranking if row.baseline and row.matches]
+    return view | {
+        "versions": versions[::-1],
+        "chart": rating_chart(versions, [] if team.baseline else baselines, time.time()),
+        "rivals": rivals_of(contest, [each.id for each in accepted], standings),
+    }
+
+
+def rivals_of(
+    contest: Contest, versions: Sequence[int], standings: Standings
+) -> list[tuple[Team, Results, Results]]:
+    """Each rival, with the last version's record and all the versions'. Baselines come first."""
+    teams, places = all_teams(contest), {row.team: at for at, row in enumerate(standings.ranking)}
+    latest, ever = (records_against_teams(contest, each) for each in (versions[-1:], versions))
+    return sorted(
+        ((teams[rival], latest.get(rival, Results()), record) for rival, record in ever.items()),
+        key=lambda row: (
+            not row[0].baseline,
+            places.get(row[0].name, len(places)),
+            fold(row[0].name),
+        ),
+    )
+
+
+def line_of(match: LadderMatch, team: Team, why: str = "") -> Line:
+    seat, record = match.seat_of(team.id), match.record
+    outcome = {DRAW: "Drew", VOID: "Void", seat: "Won"}.get(record.outcome, "Lost")
+    totals, fault = record.totals(), record.faults.get(seat)
+    return Line(
+        match,
+        match.numbers[seat],
+        match.teams[1 - seat],
+        match.numbers[1 - seat],
+        outcome,
+        "by forfeit" if record.faults else f"{totals[seat]:g}–{totals[1 - seat]:g}",
+        ": ".join(filter(None, fault[:2])) if fault else "",
+        why,
+    )
+
+
+def match_view(match: NamedMatch, solver: Solver | None = None) -> View:
+    return {
+        "names": match.names,
+        "data": {"replay": replay_of(match, solver), "key": key_of(match.game)},
+    }
+
+
+def rules_view(contest: Contest) -> View:
+    return {"key": key_of(contest.settings.game)}
+
+
+def final_view(contest: Contest, final: Final) -> View:
+    assert final.results
+    ranking = final.results["ranking"]
+    return {
+        "final": final,
+        "teams": all_teams(contest),
+        "ranking": ranking,
+        "bracket": final.results["bracket"],
+        "scale": _scale([row[end] for row in ranking for end in ("elo_low", "elo_high")]),
+    }
+
+
+def _scale(values: list[float]) -> Scale:
+    low, high = min(values, default=0), max(values, default=0)
+    margin = max((high - low) * 0.03, 10)
+    return Scale(low - margin, high + margin)
