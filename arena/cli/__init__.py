@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import arena
-from arena.cli import authors, games, results, runs, streams
+from arena.cli import authors, contest, games, results, runs, streams
 from arena.errors import ArenaError, UsageError
 from arena.text import printable
 
@@ -25,6 +25,7 @@ for command in (
     *(games.play, games.solve, games.study, authors.bots, games.games),
 ):
     app.command()(command)
+app.add_typer(contest.app, name="contest")
 
 
 def _show_version(asked: bool) -> None:

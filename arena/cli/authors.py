@@ -3,7 +3,6 @@
 import json
 import shlex
 from collections import Counter
-from enum import StrEnum
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -12,20 +11,16 @@ import typer
 from typer import Argument, Option
 
 from arena.cli import options, streams
+from arena.cli.options import RowFormat
 from arena.cli.progress import Progress, say
-from arena.errors import ArenaError
+from arena.cli.rules import SETTINGS, rules_here
+from arena.errors import ArenaError, UsageError
 from arena.sandbox.limits import Limits
 from arena.text import count, printable
 from arena.workspace import WORKING_FOLDER
 
 if TYPE_CHECKING:
     from arena.authoring.submit import Row
-
-
-class RowFormat(StrEnum):
-    TABLE = "table"
-    JSON = "json"
-    CSV = "csv"
 
 
 def new(
@@ -43,6 +38,7 @@ def new(
 
 
 def check(
+    context: typer.Context,
     bot: options.OneBot,
     game: options.GamesToCheck = None,
     move_time: options.MoveTime = Limits.move_time,
@@ -61,7 +57,7 @@ def check(
     from arena.games.registry import select_games
 
     limits = Limits(move_time, load_time, memory, sandbox.value, fresh)
-    games = select_games(game) if game else []
+    games, limits = rules_here(context, select_games(game) if game else [], limits)
     with Finder(WORKING_FOLDER.bots, say) as finder:
         if not (bots := distinct_names(finder.many([bot]))):
             raise ArenaError(f"{bot} holds no bot that can be checked.")
@@ -76,6 +72,7 @@ def check(
 
 
 def submit(
+    context: typer.Context,
     bots: Annotated[
         list[str],
         Argument(
@@ -93,7 +90,16 @@ def submit(
         list[str] | None,
         Option(metavar="FILE", help="Take this as an entry's main file; repeatable."),
     ] = None,
-    output: Annotated[RowFormat, Option("--format", help="How to print it.")] = RowFormat.TABLE,
+    team: Annotated[
+        str | None, Option(metavar="NAME", help="In a contest: the team, or a member, whose it is.")
+    ] = None,
+    at: Annotated[
+        str | None, Option(metavar="TIME", help="In a contest: when it was handed in.")
+    ] = None,
+    times: Annotated[
+        Path | None, Option(metavar="FILE", help="In a contest: a CSV of when each was handed in.")
+    ] = None,
+    output: options.Rows = RowFormat.TABLE,
     game: options.GamesToCheck = None,
     move_time: options.MoveTime = Limits.move_time,
     load_time: options.LoadTime = Limits.load_time,
@@ -101,7 +107,7 @@ def submit(
     sandbox: options.Sandbox = options.SandboxMode.AUTO,
     fresh: options.Fresh = False,
 ) -> None:
-    """Check bots, and copy those that pass into ./bots.
+    """Check bots, and enter those that pass, in ./bots or in a contest.
 
     Example: arena submit entries.zip --game combination
     """
@@ -112,7 +118,21 @@ def submit(
     from arena.games.registry import select_games
 
     limits = Limits(move_time, load_time, memory, sandbox.value, fresh)
-    games = select_games(game) if game else []
+    games, limits = rules_here(context, select_games(game) if game else [], limits)
+    if SETTINGS.is_file():
+        from arena.cli.contest.submitting import ContestFlags, submit_to_contest
+
+        flags = ContestFlags(team, at, times)
+        raise typer.Exit(
+            submit_to_contest(
+                bots, flags, games, limits, mains=main or [], force=force, output=output
+            )
+        )
+    if team or at or times:
+        raise UsageError(
+            "--team, --at and --times are for a contest, and this folder has no arena.toml. "
+            "Go to the contest's folder, or start one with: arena contest init"
+        )
     submission = Submission(WORKING_FOLDER.bots, replace=replace, force=force)
     skipped: list[Skipped] = []
     with (

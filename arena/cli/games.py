@@ -4,11 +4,12 @@ import json
 from dataclasses import fields
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from arena.cli import options
 from arena.cli.options import SandboxMode, TableOrJson
 from arena.cli.progress import say
+from arena.cli.rules import rules_here
 from arena.errors import ArenaError
 from arena.sandbox.limits import Limits
 from arena.workspace import WORKING_FOLDER
@@ -26,6 +27,7 @@ Intervals are 95%."""
 
 
 def play(
+    context: Context,
     bot: options.OneBot,
     game: options.OneGame = options.DEFAULT_GAME,
     deal: Annotated[
@@ -45,9 +47,10 @@ def play(
     from arena.practice.match import play_against
     from arena.tournament.deals import tidy_deal
 
+    limits = Limits(move_time, sandbox=sandbox.value)
+    [game], limits = rules_here(context, [options.one_game(game).name], limits)
     rules, rng = options.one_game(game), Random(seed)
     text = rules.random_deal(rng) if deal is None else tidy_deal(rules, deal)
-    limits = Limits(move_time, sandbox=sandbox.value)
     play_against(bot, rules, text, int(second), rng, limits, WORKING_FOLDER, say)
 
 

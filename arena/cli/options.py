@@ -26,6 +26,12 @@ class TableOrJson(StrEnum):
     JSON = "json"
 
 
+class RowFormat(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+
+
 BOT_HELP = (
     "An installed name, a .py file, a notebook, a folder or an archive. NAME=PATH renames one."
 )
@@ -65,6 +71,7 @@ Out = Annotated[
     Path | None, Option(metavar="FOLDER", help="Where the run goes. Default: new, under ./results.")
 ]
 Format = Annotated[TableOrJson, Option("--format", help="How to print the result.")]
+Rows = Annotated[RowFormat, Option("--format", help="How to print it.")]
 
 
 def one_game(name: str) -> "Game":

@@ -1,8 +1,6 @@
 """The commands that play matches: run, resume and duel."""
 
 import json
-import signal
-import sys
 from collections.abc import Callable
 from dataclasses import asdict
 from enum import StrEnum
@@ -12,9 +10,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from arena.cli import options, streams
+from arena.cli import options
+from arena.cli.interrupts import INTERRUPTED, interrupt_once, outlast_the_terminal
 from arena.cli.options import TableOrJson
 from arena.cli.progress import Progress, say
+from arena.cli.rules import rules_here
 from arena.ratings.sequential import NOT_STRONGER, STRONGER, UNDECIDED, Hypotheses
 from arena.sandbox.limits import Limits
 from arena.workspace import WORKING_FOLDER
@@ -22,7 +22,6 @@ from arena.workspace import WORKING_FOLDER
 if TYPE_CHECKING:
     from arena.analysis.summary import Summary
 
-INTERRUPTED = 130
 _DUEL_STATUS = {STRONGER: 0, NOT_STRONGER: 3, UNDECIDED: 4}
 
 
@@ -39,6 +38,7 @@ class Rating(StrEnum):
 
 
 def run(
+    context: typer.Context,
     bots: Annotated[
         list[str] | None,
         Argument(
@@ -100,13 +100,14 @@ def run(
     from arena.tournament.request import Request
 
     execution = options.execution(workers, max_time, scheduler)
-    games = select_games(game or [options.DEFAULT_GAME])
+    limits = Limits(move_time, load_time, memory, sandbox.value, fresh)
+    games, limits = rules_here(context, select_games(game or [options.DEFAULT_GAME]), limits)
     request = Request(
         bots=bots or None,
         games=games,
         rounds=rounds,
         seed=seed,
-        limits=Limits(move_time, load_time, memory, sandbox.value, fresh),
+        limits=limits,
         gauntlets=gauntlet or [],
         deals=deals,
         pairing=pairing.value,
@@ -143,6 +144,7 @@ def resume(
 
 
 def duel(
+    context: typer.Context,
     new: Annotated[str, Argument(metavar="A", help=f"The bot on test. {options.BOT_HELP}")],
     old: Annotated[str, Argument(metavar="B", help="The bot to beat.")],
     game: options.OneGame = options.DEFAULT_GAME,
@@ -182,12 +184,14 @@ def duel(
     from arena.tournament.request import Request
 
     execution = options.execution(workers, max_time, scheduler)
+    limits = Limits(move_time, load_time, memory, sandbox.value, fresh)
+    games, limits = rules_here(context, [options.one_game(game).name], limits)
     request = Request(
         bots=[new, old],
-        games=[options.one_game(game)],
+        games=games,
         rounds=max_matches,
         seed=seed,
-        limits=Limits(move_time, load_time, memory, sandbox.value, fresh),
+        limits=limits,
         duel=Hypotheses(elo0, elo1, alpha, beta),
         out=out,
     )
@@ -203,10 +207,7 @@ def _play(play: Callable[[Progress], Path], show: Callable[["Summary", Path], No
     """Play until done or interrupted, then show the ranking as far as it got."""
     from arena.tournament.session import Interrupted
 
-    # A terminal that closes, or a connection that drops, must not cost the night's matches.
-    signal.signal(signal.SIGHUP, signal.SIG_IGN)
-    sys.stdout = streams.forgiving(sys.stdout)
-    _interrupt_once()
+    outlast_the_terminal()
     interrupted = False
     try:
         with Progress() as progress:
@@ -214,7 +215,7 @@ def _play(play: Callable[[Progress], Path], show: Callable[["Summary", Path], No
     except Interrupted as stop:
         folder, interrupted = stop.folder, True
         say("Interrupted.")
-        _interrupt_once()
+        interrupt_once()
 
     from arena.report.finish import finish
 
@@ -223,18 +224,6 @@ def _play(play: Callable[[Progress], Path], show: Callable[["Summary", Path], No
     if interrupted:
         raise typer.Exit(INTERRUPTED)
     return summary
-
-
-def _interrupt_once() -> None:
-    """SIGTERM is Ctrl-C. A second of either must not cut short the clearing up after the first."""
-
-    def interrupt(number: int, frame: object) -> None:
-        for ignored in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(ignored, lambda number, frame: None)
-        raise KeyboardInterrupt
-
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, interrupt)
 
 
 def _print_ranking(summary: "Summary", folder: Path) -> None:

@@ -1,0 +1,91 @@
+"""What the contest's commands share: opening it, and printing rows."""
+
+import json
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument
+
+from arena.cli import streams
+from arena.cli.progress import say
+from arena.text import printable
+
+if TYPE_CHECKING:
+    from arena.contest.contest import Contest
+    from arena.contest.standings import Standings
+
+WHO_HELP = "A team's name, or a member's id, email or name."
+Who = Annotated[str, Argument(metavar="WHO", help=WHO_HELP)]
+
+
+class CsvOrJson(StrEnum):
+    CSV = "csv"
+    JSON = "json"
+
+
+def contest_here() -> "Contest":
+    from arena.contest.opening import open_contest
+
+    return open_contest(Path(), say)
+
+
+def tell(message: str) -> None:
+    print(printable(message))
+
+
+def print_rows(columns: Sequence[str], rows: Sequence[Mapping[str, Any]], output: str) -> None:
+    """As "json", "csv" or a "table"."""
+    from arena.report.tables import write_rows_csv
+    from arena.report.terminal.console import plain_console, plain_table
+
+    if output == "json":
+        print(json.dumps([{key: row[key] for key in columns} for row in rows], indent=2))
+    elif output == "csv":
+        write_rows_csv(columns, rows, streams.file_output())
+    else:
+        table = plain_table(
+            *(key.replace("_", " ").capitalize() for key in columns), left=range(len(columns))
+        )
+        for row in rows:
+            table.add_row(
+                *("" if row[key] is None else printable(str(row[key])) for key in columns)
+            )
+        plain_console().print(table)
+
+
+def print_standings(standings: "Standings") -> None:
+    from arena.pairing.ladder import PROVISIONAL_MATCHES
+    from arena.report.sentences import signed
+    from arena.report.terminal.console import plain_console, plain_table
+    from arena.text import count
+
+    console = plain_console()
+    title = f"{standings.name}: {standings.game}, {count(standings.matches, 'match')}"
+    console.print(printable(title), style="bold")
+    table = plain_table(
+        "#", "Team", "Ver.", "Elo", "±95%", "Could be", "Matches", "Forf.", left=[1]
+    )
+    for row in standings.ranking:
+        table.add_row(
+            str(row.rank or ""),
+            row.team + " *" * row.baseline,
+            str(row.version),
+            signed(row.elo) + ("?" if row.provisional else " "),
+            f"±{row.elo_high - row.elo:.0f}",
+            ""
+            if row.baseline
+            else "-".join(map(str, dict.fromkeys((row.best_rank, row.worst_rank)))),
+            f"{row.matches:,}",
+            str(row.forfeits),
+            style="dim" if row.baseline else None,
+        )
+    console.print(table)
+    notes = [standings.scale]
+    notes += ["* is a baseline."] * any(row.baseline for row in standings.ranking)
+    if any(row.provisional for row in standings.ranking):
+        notes.append(f"? is provisional, with under {PROVISIONAL_MATCHES} matches.")
+    if not standings.teams:
+        notes.append("No team has an accepted version yet. Add some with: arena submit FILE")
+    console.print(" ".join(notes), style="dim")

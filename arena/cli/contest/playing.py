@@ -1,0 +1,160 @@
+"""The commands that start a contest and play its matches: init, play and final."""
+
+import contextlib
+import os
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from arena.cli import options
+from arena.cli.contest.common import contest_here, print_standings, tell
+from arena.cli.interrupts import INTERRUPTED, outlast_the_terminal
+from arena.cli.progress import Progress, say
+from arena.cli.runs import Pairing
+from arena.sandbox.limits import Limits
+from arena.text import count
+
+
+def init(
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="Default: this one.")] = Path(),
+    name: Annotated[str | None, Option(metavar="TEXT", help="Default: the folder's.")] = None,
+    game: options.OneGame = options.DEFAULT_GAME,
+    baseline: Annotated[
+        list[str] | None,
+        Option(
+            metavar="BOT",
+            help="A house bot, or your own; repeatable. Default: random, greedy and minimax.",
+        ),
+    ] = None,
+    roster: Annotated[
+        Path | None, Option(metavar="FILE", help="A CSV of id and name, or a platform's export.")
+    ] = None,
+    deadline: Annotated[
+        str | None, Option(metavar="TIME", help='As in "2027-03-01 23:59".')
+    ] = None,
+    move_time: options.MoveTime = Limits.move_time,
+    load_time: options.LoadTime = Limits.load_time,
+    memory: options.Memory = Limits.memory,
+    sandbox: options.Sandbox = options.SandboxMode.AUTO,
+    fresh: options.Fresh = False,
+) -> None:
+    """Make a folder a contest, with a commented arena.toml.
+
+    Example: arena contest init spring --game combination --roster class.csv
+    """
+    from arena.contest.new import start_contest
+
+    start_contest(
+        folder,
+        name=name,
+        game=options.one_game(game).name,
+        limits=Limits(move_time, load_time, memory, sandbox.value, fresh),
+        baselines=baseline or [],
+        roster=roster,
+        deadline=deadline,
+        tell=say,
+    )
+    enter = "" if folder == Path() else f"cd {shlex.quote(str(folder))}, then "
+    tell(f"Wrote {folder / 'arena.toml'}. Next: {enter}arena submit ENTRIES, or arena serve")
+
+
+def play(
+    workers: options.Workers = None,
+    max_time: Annotated[
+        str | None, Option(metavar="DURATION", help="45s (or 45), 90m, 8h. Stop then.")
+    ] = None,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Play the ladder until each version has its share, and write site/.
+
+    Example: arena contest play --max-time 8h
+    """
+    from arena.contest.checking import check_versions, waiting_versions
+    from arena.contest.ladder import Ladder
+    from arena.contest.pages.site import write_site
+    from arena.contest.ratings import refit
+    from arena.contest.standings import standings
+
+    execution, interrupted = options.execution(workers, max_time, scheduler), False
+    with contest_here() as contest:
+        outlast_the_terminal()
+        with Progress() as progress:
+            ladder = Ladder(contest, execution, progress)
+            try:
+                with Progress("bots") as checking:
+                    check_versions(contest, waiting_versions(contest), checking)
+                ladder.play()
+            except KeyboardInterrupt:
+                interrupted = True
+        refit(contest)
+        state = (
+            "Some versions have yet to get their share"
+            if ladder.owed()
+            else "Every version has had its share"
+        )
+        say(f"Played {count(ladder.played, 'match')}. {state}.")
+        print_standings(standings(contest))
+        tell(f"Site: {os.path.relpath(write_site(contest))}")
+    raise typer.Exit(INTERRUPTED * interrupted)
+
+
+def final(
+    rounds: Annotated[
+        int, Option(metavar="N", help="Deals to play; in a knockout, the most matches in a tie.")
+    ] = 100,
+    pairing: Annotated[Pairing, Option(help="Who meets whom.")] = Pairing.ROUND_ROBIN,
+    baseline_deals: Annotated[
+        int | None,
+        Option(
+            metavar="N",
+            min=1,
+            max=10_000,
+            help="Deals against each baseline. Default: half of --rounds, from 10 to 100.",
+        ),
+    ] = None,
+    out: options.Out = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="List who would play, and stop.")] = False,
+    resume: Annotated[bool, Option("--resume", help="Finish a final that was cut short.")] = False,
+    workers: options.Workers = None,
+    max_time: options.MaxTime = None,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Play the final, among the versions that count.
+
+    Example: arena contest final --rounds 200
+    """
+    from arena.contest.final import play_final, record_final, unfinished_final
+    from arena.contest.final_plan import FinalOptions, plan_final
+    from arena.report.finish import finish
+    from arena.report.terminal.ranking import print_report
+    from arena.tournament.session import Interrupted
+
+    execution, status = options.execution(workers, max_time, scheduler), 0
+    with contest_here() as contest:
+        if not resume:
+            plan = plan_final(contest, FinalOptions(rounds, pairing.value, baseline_deals))
+            for line in plan.lines(workers):
+                tell(line) if dry_run else say(line)
+            if dry_run:
+                return plan.check_can_start()
+        chosen = unfinished_final(contest) if resume else record_final(contest, plan, out)
+        outlast_the_terminal()
+        try:
+            with Progress() as progress:
+                chosen = play_final(contest, chosen, execution, progress)
+        except Interrupted:
+            status = INTERRUPTED
+        if not chosen.results:
+            say("A final counts only when complete. To go on: arena contest final --resume")
+            raise typer.Exit(status)
+        folder = chosen.folders(contest)[0]
+        with contextlib.suppress(ValueError):
+            folder = folder.relative_to(contest.folder)
+        print_report(finish(folder), folder)
+        tell(
+            f"Final {chosen.id} now counts for marks. To show it on the site: arena contest publish"
+        )
+        return None

@@ -1,0 +1,243 @@
+"""The commands that read a contest: its standings, feedback, marks and the rest."""
+
+import json
+import textwrap
+from dataclasses import fields
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from arena.cli import options
+from arena.cli.contest.common import (
+    WHO_HELP,
+    CsvOrJson,
+    contest_here,
+    print_rows,
+    print_standings,
+    tell,
+)
+from arena.cli.options import RowFormat, TableOrJson
+from arena.cli.progress import say
+from arena.errors import UsageError
+from arena.text import count, listed, printable
+
+CsvFormat = Annotated[CsvOrJson, Option("--format", help="How to print it.")]
+_PAIRS_SHOWN, _PASSAGES_SHOWN, _LINES_SHOWN = 10, 2, 12
+
+
+def standings(output: options.Rows = RowFormat.TABLE) -> None:
+    """Print the ladder's ranking.
+
+    Example: arena contest standings --format csv
+    """
+    from arena.contest.ratings import refit
+    from arena.contest.standings import Standing, standings
+
+    with contest_here() as contest:
+        refit(contest)
+        found = standings(contest)
+    if output is RowFormat.TABLE:
+        print_standings(found)
+    elif output is RowFormat.JSON:
+        print(json.dumps(found.to_json(), indent=2))
+    else:
+        print_rows([each.name for each in fields(Standing)], found.to_json()["ranking"], output)
+
+
+def versions(
+    who: Annotated[str | None, Argument(metavar="WHO", help=f"{WHO_HELP} Default: all.")] = None,
+    output: options.Rows = RowFormat.TABLE,
+) -> None:
+    """List the versions, with their times, senders and checks.
+
+    Example: arena contest versions owls
+    """
+    from arena.contest.listing import VERSION_COLUMNS, version_rows
+    from arena.contest.teams import entered_teams, find
+
+    with contest_here() as contest:
+        rows = version_rows(contest, [find(contest, who)[0]] if who else entered_teams(contest))
+    brief = ("team", "version", "status", "submitted_at", "late", "counts", "sender")
+    print_rows(brief if output is RowFormat.TABLE else VERSION_COLUMNS, rows, output)
+    for row in rows if who and output is RowFormat.TABLE else ():
+        tell(f"Version {row['version']}: {row['detail']} Files: {row['files'] or 'none'}")
+
+
+def feedback(
+    out: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="Where each team's folder goes. Default: feedback."),
+    ] = None,
+    moodle: Annotated[
+        Path | None, Option(metavar="ZIP", help="Write a zip of feedback files for Moodle.")
+    ] = None,
+) -> None:
+    """Write what each team needs in order to improve.
+
+    Example: arena contest feedback --out feedback
+    """
+    from arena.contest.feedback import Feedback
+    from arena.contest.pages.site import FOLDER
+    from arena.contest.ratings import refit
+
+    with contest_here() as contest:
+        for path in filter(None, (out, moodle)):
+            if path.resolve().is_relative_to((contest.folder / FOLDER).resolve()):
+                raise UsageError(f"Feedback is private, and {FOLDER}/ is public. Put it elsewhere.")
+        if out and out.resolve() == contest.folder.resolve():
+            raise UsageError("Give --out a folder of its own, as in: --out feedback")
+        refit(contest)
+        written = Feedback(contest)
+        if moodle:
+            missing = written.write_zip(moodle, for_moodle=True)
+            if missing:
+                names = listed([team.name for team in missing], "team")
+                say(f"Left out, since no download gave Moodle's number: {names}.")
+            tell(f"Wrote {moodle}. In Moodle, choose 'Upload multiple feedback files in a zip'.")
+        if out or not moodle:
+            written.write_folders(out := out or Path("feedback"))
+            tell(f"Wrote feedback for {count(len(written.teams), 'team')} in {out}.")
+
+
+def grades(output: CsvFormat = CsvOrJson.CSV) -> None:
+    """Print a row of evidence for each person, to give marks by.
+
+    Example: arena contest grades > marks.csv
+    """
+    from arena.contest.marks import Marks
+    from arena.contest.ratings import refit
+
+    with contest_here() as contest:
+        refit(contest)
+        marks = Marks(contest)
+        print_rows(marks.columns, marks.rows(), output)
+    say(
+        f"These rows are from {marks.source}."
+        if marks.final
+        else "These rows are from the ladder, since no final counts yet."
+    )
+
+
+def similar(
+    earlier: Annotated[
+        list[Path] | None, Option(metavar="FOLDER", help="Earlier years' entries; repeatable.")
+    ] = None,
+    handout: Annotated[
+        list[Path] | None, Option(metavar="PATH", help="Code that you handed out; repeatable.")
+    ] = None,
+    least: Annotated[
+        float, Option(metavar="SHARE", min=0.05, max=1, help="List pairs at least this alike.")
+    ] = 0.3,
+    output: options.Format = TableOrJson.TABLE,
+) -> None:
+    """List the teams whose source is alike, with the passages.
+
+    Example: arena contest similar --earlier last-year
+    """
+    from arena.contest.similar import CAUTION, as_json, find_similar
+
+    with contest_here() as contest:
+        pairs = find_similar(
+            contest, say, earlier=earlier or [], handouts=handout or [], least=least
+        )
+    if output is TableOrJson.JSON:
+        print(json.dumps(list(map(as_json, pairs)), indent=2))
+        return
+    for number, pair in enumerate(pairs):
+        sides = [f"{team} ({label})" for team, label in zip(pair.teams, pair.labels, strict=True)]
+        tell(f"{pair.similarity:4.0%}  {' and '.join(sides)}")
+        for passage in pair.passages[:_PASSAGES_SHOWN] if number < _PAIRS_SHOWN else ():
+            for team, excerpt in zip(pair.teams, passage, strict=True):
+                tell(
+                    f"      {team}, {excerpt.file}, lines {excerpt.first_line}-{excerpt.last_line}:"
+                )
+                text = "\n".join(excerpt.text.split("\n")[:_LINES_SHOWN])
+                print(textwrap.indent(printable(text, keep="\n\t"), "      | ", lambda _: True))
+            print()
+    tell(
+        f"{CAUTION} --format json has every passage."
+        if pairs
+        else f"No two teams are {least:.0%} alike. That is not proof that none copied."
+    )
+
+
+def finals(
+    use: Annotated[
+        int | None, Option(metavar="N", min=0, help="Make this final count; 0 for none.")
+    ] = None,
+    output: options.Format = TableOrJson.TABLE,
+) -> None:
+    """List the finals, with all that an appeal may ask for.
+
+    Example: arena contest finals --format json
+    """
+    from arena.contest.finals import choose_final
+    from arena.contest.listing import final_rows
+
+    with contest_here() as contest:
+        if use is not None:
+            say(choose_final(contest, use))
+        rows = final_rows(contest)
+    if output is TableOrJson.JSON:
+        print(json.dumps(rows, indent=2))
+    else:
+        print_rows(
+            ("final", "started", "pairing", "complete", "counts", "published", "folder"),
+            rows,
+            output,
+        )
+
+
+def links(
+    renew: Annotated[
+        str | None,
+        Option(metavar="WHO", help="First revoke a person's link, a team's, or the organiser's."),
+    ] = None,
+    url: Annotated[
+        str | None, Option(metavar="ADDRESS", help="The server's public address.")
+    ] = None,
+    output: CsvFormat = CsvOrJson.CSV,
+) -> None:
+    """Print each person's own link to the server, for a mail merge.
+
+    Example: arena contest links > links.csv
+    """
+    from arena.contest import links
+    from arena.contest.settings import public_address
+
+    address = url and public_address(url)
+    with contest_here() as contest:
+        if renew:
+            links.renew(contest, holders := links.holders_called(contest, renew))
+            say(f"Renewed {count(len(holders), 'link')}. The old ones no longer work.")
+            if holders == [links.Holder()]:
+                say(f"The organiser's link: {links.links_for(contest, holders, address)[0].link}")
+        rows = [row._asdict() for row in links.all_links(contest, address)]
+    print_rows(links.Link._fields, rows, output)
+
+
+def log(
+    most: Annotated[int, Option(metavar="N", min=1, max=10**7, help="The newest so many.")] = 100,
+    output: options.Rows = RowFormat.TABLE,
+) -> None:
+    """List what has been done that can change a result.
+
+    Example: arena contest log
+    """
+    from arena.contest.listing import event_rows
+
+    with contest_here() as contest:
+        print_rows(("time", "who", "team", "what"), event_rows(contest, most)[::-1], output)
+
+
+def backup(file: Annotated[Path, Argument(metavar="ZIP", help="The file to write.")]) -> None:
+    """Zip the whole folder, even while the contest is running.
+
+    Example: arena contest backup ../spring-week3.zip
+    """
+    from arena.contest.backup import write_backup
+
+    with contest_here() as contest:
+        write_backup(contest, file)
+    tell(f"Wrote {file}. It holds everyone's source and links, so keep it private.")

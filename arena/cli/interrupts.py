@@ -1,0 +1,27 @@
+"""How a command that plays matches takes Ctrl-C, SIGTERM and the loss of its terminal."""
+
+import signal
+import sys
+
+from arena.cli import streams
+
+INTERRUPTED = 130
+
+
+def outlast_the_terminal() -> None:
+    """A terminal that closes, or a connection that drops, must not cost the night's matches."""
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    sys.stdout = streams.forgiving(sys.stdout)
+    interrupt_once()
+
+
+def interrupt_once() -> None:
+    """SIGTERM is Ctrl-C. A second of either must not cut short the clearing up after the first."""
+
+    def interrupt(number: int, frame: object) -> None:
+        for ignored in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(ignored, lambda number, frame: None)
+        raise KeyboardInterrupt
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, interrupt)
