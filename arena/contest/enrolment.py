@@ -46,10 +46,7 @@ def enrol(contest: Contest, people: Sequence[Person], warn: Callable[[str], None
             "REPLACE INTO people VALUES (?, ?, ?, ?)",
             [(each.id, number, places[each.id], json.dumps(asdict(each))) for each in group],
         )
-    database.run(
-        "DELETE FROM tokens WHERE holder LIKE 'team %' "
-        "OR holder IN (SELECT 'person ' || id FROM people WHERE place IS NULL)"
-    )
+    database.run("DELETE FROM tokens WHERE holder LIKE 'team %'")  # now each person has their own
     _see_off(contest, before, warn)
 
 

@@ -17,6 +17,7 @@ from arena.contest.contest import Contest
 from arena.contest.roster import Person, name_key
 from arena.entries.candidate import LONGEST_NAME, tidy_name
 from arena.entries.files import MOST_ENTRIES
+from arena.entries.platforms import ANONYMOUS
 from arena.errors import ArenaError, UsageError, suggest
 from arena.text import listed, readable_name
 
@@ -111,7 +112,11 @@ def members(contest: Contest, *, with_leavers: bool = False) -> list[Member]:
             "SELECT id, name, team, max(seen_at) FROM authors "
             "WHERE team IS NOT NULL AND person IS NULL GROUP BY team, name ORDER BY name"
         )
-        found += [Member(Person(id_, name), team) for id_, name, team, _ in authors]
+        # A group's own name, or Moodle's word for anyone, serves only for want of a person's.
+        real = [row for row in authors if row[1] != ANONYMOUS and not row[0].startswith("group ")]
+        named = {row[2] for row in real}
+        real += [row for row in authors if row[2] not in named]
+        found += [Member(Person(id_, name), team) for id_, name, team, _ in real]
     return found
 
 

@@ -1,6 +1,7 @@
 """What the contest's commands share: opening it, and printing rows."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from pathlib import Path
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from arena.contest.contest import Contest
     from arena.contest.standings import Standings
 
+_ISO_TIME = re.compile(r"^(\d{4}-\d\d-\d\d)T(\d\d:\d\d):\S+$")
 WHO_HELP = "A team's name, or a member's id, email or name."
 Who = Annotated[str, Argument(metavar="WHO", help=WHO_HELP)]
 
@@ -49,10 +51,14 @@ def print_rows(columns: Sequence[str], rows: Sequence[Mapping[str, Any]], output
             *(key.replace("_", " ").capitalize() for key in columns), left=range(len(columns))
         )
         for row in rows:
-            table.add_row(
-                *("" if row[key] is None else printable(str(row[key])) for key in columns)
-            )
+            table.add_row(*(_cell(row[key]) for key in columns))
         plain_console().print(table)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "" if value is None else _ISO_TIME.sub(r"\1 \2", printable(str(value)))
 
 
 def print_standings(standings: "Standings") -> None:
