@@ -21,6 +21,11 @@ def replay_of(match: NamedMatch, solver: Solver | None = None) -> dict[str, Any]
     return _replay(match, solver or new_solver(), {})
 
 
+def plain_replay_of(match: NamedMatch) -> dict[str, Any]:
+    """With no mistake marked. The match need not be over."""
+    return _replay(match, None, {})
+
+
 def quick_replay_of(match: NamedMatch, known: Sequence[Blunder]) -> dict[str, Any]:
     """With no solving: only the mistakes that are already known are marked."""
     mistakes = {
@@ -50,8 +55,8 @@ def _replay(
         if mistake := step.mistake or known.get((state.hand_number, len(state.history))):
             frame["mistake"] = mistake.words
         frames.append(frame)
-    # A forfeit on a hand's first move still has a position to show.
-    if state is None or (record.faults and carry_on(state) is not state):
+    # A match that stops before a hand's first move still has that position to show.
+    if state is None or carry_on(state) is not state:
         frames.append(_opening(carry_on(state or game.start(record.deal)), names))
     return {
         "match": record.match,
