@@ -15,12 +15,7 @@ def write_starter(name: str, game: str) -> Path:
     path = Path(name if name.lower().endswith(".py") else f"{name}.py")
     if not (name.isprintable() and path.name[:-3].strip(". ")):
         raise UsageError("Give the bot a name, as in: arena new mybot")
-    games = select_games([game])
-    rules = load_game(games[0]) if len(games) == 1 else None
-    kind = display_of(rules).starter if rules else Display.starter
-    template = Template(files(__package__).joinpath("starters", f"{kind}.txt").read_text("utf-8"))
-    file = shlex.quote(path.name).replace("\\", "\\\\").replace('"', '\\"')
-    source = template.substitute(file=file, game=json.dumps(rules.name if rules else "*"))
+    source = starter_source(path.name, game)
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with path.open("x", encoding="utf-8") as starter:
@@ -28,3 +23,12 @@ def write_starter(name: str, game: str) -> Path:
     except FileExistsError:
         raise ArenaError(f"{path} already exists. Choose another name.") from None
     return path
+
+
+def starter_source(file_name: str, game: str) -> str:
+    games = select_games([game])
+    rules = load_game(games[0]) if len(games) == 1 else None
+    kind = display_of(rules).starter if rules else Display.starter
+    template = Template(files(__package__).joinpath("starters", f"{kind}.txt").read_text("utf-8"))
+    file = shlex.quote(file_name).replace("\\", "\\\\").replace('"', '\\"')
+    return template.substitute(file=file, game=json.dumps(rules.name if rules else "*"))
