@@ -13,12 +13,16 @@ from arena.entries.versions import game_digests
 from arena.workspace import Workspace
 
 ORGANISER = "organiser"
+SERVER_FOLDER = ".server"  # what a server keeps for the organiser's jobs
 Rules = dict[str, Any]  # a rule set, its digest and the limits: all that makes two matches alike
 
 
 class Contest:
-    def __init__(self, folder: Path, settings: ContestSettings) -> None:
+    def __init__(
+        self, folder: Path, settings: ContestSettings, *, requires_sandbox: bool = False
+    ) -> None:
         self.folder, self.settings = folder.absolute(), settings
+        self.requires_sandbox = requires_sandbox  # whatever the settings come to say
         self.database = ContestDatabase(self.folder)
         self.files_read: object = None  # the state of the organiser's files when last read
         self._periods: dict[object, int] = {}

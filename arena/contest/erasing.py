@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.contest.aliases import new_alias
-from arena.contest.contest import Contest
+from arena.contest.contest import SERVER_FOLDER, Contest
 from arena.contest.finals import all_finals
 from arena.contest.roster import Person
 from arena.contest.teams import Member, look_up, members, names_in_use, people_called
@@ -47,6 +47,8 @@ def erase(contest: Contest, subject: Subject) -> str:
             upload = contest.folder / UPLOADS / to_system(version.upload)
             shutil.rmtree(upload.parent, ignore_errors=True)
     (contest.folder / RUN_LOG).unlink(missing_ok=True)
+    for written in (contest.folder / SERVER_FOLDER).glob("*.zip"):
+        written.unlink(missing_ok=True)
     _erase_from_finals(contest, alone)
     database.run("VACUUM")  # so that no free page holds a name
     database.rows("PRAGMA wal_checkpoint(TRUNCATE)")

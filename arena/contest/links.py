@@ -83,7 +83,7 @@ def token_of(contest: Contest, holder: Holder) -> str:
 
 
 def holder_of(contest: Contest, token: str) -> Holder | None:
-    """A person's token follows them from team to team, and is void while they are off the roster."""
+    """A person's token follows them to another team, and is void while they are off the roster."""
     row = contest.database.row("SELECT holder, token FROM tokens WHERE hash = ?", _hash(token))
     if not (row and hmac.compare_digest(row["token"].encode(), token.encode())):
         return None

@@ -3,10 +3,12 @@
 import hashlib
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from arena.contest.baselines import update_baselines
 from arena.contest.contest import Contest, Rules
+from arena.contest.database import StorageError
 from arena.contest.enrolment import enrol
 from arena.contest.roster import read_roster
 from arena.contest.settings import FILE, LIMITS, read_settings
@@ -17,14 +19,14 @@ from arena.text import count, to_system
 Warn = Callable[[str], None]
 
 
-def open_contest(folder: Path, warn: Warn) -> Contest:
+def open_contest(folder: Path, warn: Warn, *, requires_sandbox: bool = False) -> Contest:
     if not (folder / FILE).is_file():
         above = [each for each in folder.resolve().parents if (each / FILE).is_file()]
         here = "This folder" if folder == Path() else str(folder)
         init = "arena contest init" if folder == Path() else f"arena contest init {folder}"
         way_out = f"Go to {above[0]}, which is one." if above else f"To start one, type: {init}"
         raise ArenaError(f"{here} is not a contest, since it has no {FILE}. {way_out}")
-    contest = Contest(folder, read_settings(folder))
+    contest = Contest(folder, read_settings(folder), requires_sandbox=requires_sandbox)
     try:
         refresh(contest, warn)
         remove_leftovers(contest)
@@ -42,11 +44,15 @@ def refresh(contest: Contest, warn: Warn) -> bool:
         return False
     contest.files_read, before = state, contest.settings
     try:
-        contest.settings = read_settings(contest.folder)
+        contest.settings = settings = read_settings(contest.folder)
+        if contest.requires_sandbox:
+            contest.settings = replace(settings, limits=replace(settings.limits, sandbox="require"))
         update_baselines(contest, warn)
         _update_people(contest, warn)
-    except BaseException:
+    except BaseException as error:
         contest.settings = before
+        if isinstance(error, StorageError | OSError):  # which may pass with no change to a file
+            contest.files_read = None
         raise
     if contest.settings != before:  # which may name other files
         contest.files_read = _state_of_files(contest)

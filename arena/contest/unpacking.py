@@ -11,7 +11,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from arena.botside.confine import confine, limit_memory
+from arena.botside.confine import confine, die_with_parent, limit_memory
 from arena.botside.orders import Confinement, Layout, Policy
 from arena.entries.candidate import Author, Candidate, Skipped, Stamp
 from arena.entries.discovery import Finder
@@ -78,8 +78,9 @@ def _serve() -> None:
     os.chdir(upload.parent)
     tempfile.tempdir = scratch
     finder = Finder(
-        Path(scratch, "bots"), lambda _: None, sorting_out=None if alone else skipped.append
+        Path(scratch, ".bots"), lambda _: None, sorting_out=None if alone else skipped.append
     )
+    die_with_parent()
     limit_memory(_MEGABYTES)
     confine(Policy(*policy), Confinement(scratch, Layout(str(upload.parent)), _MEGABYTES))
     answer: dict[str, object]

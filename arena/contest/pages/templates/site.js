@@ -1,9 +1,9 @@
 "use strict";
 // Shows each time in the reader's own zone. Needs dom.js.
 
-const OWN_TIME = new Intl.DateTimeFormat(undefined, {
-  day: "numeric", month: "short", year: "numeric", hour: "numeric", minute: "2-digit", timeZoneName: "short",
-});
+const PARTS = { day: "numeric", month: "short", year: "numeric", hour: "numeric", minute: "2-digit", timeZoneName: "short" };
+const OWN_TIME = new Intl.DateTimeFormat(undefined, PARTS);
+const TO_THE_SECOND = new Intl.DateTimeFormat(undefined, { ...PARTS, second: "2-digit" });
 
 function timeLeft(milliseconds) {
   if (milliseconds <= 0) return "passed";
@@ -16,7 +16,7 @@ function timeLeft(milliseconds) {
 function showOwnTimes(root = document, selector = "time[datetime]") {
   for (const time of root.querySelectorAll(selector)) {
     const when = new Date(time.dateTime);
-    time.textContent = OWN_TIME.format(when);
+    time.textContent = ("seconds" in time.dataset ? TO_THE_SECOND : OWN_TIME).format(when);
     if ("countdown" in time.dataset) time.append(" ", element("span", "left", timeLeft(when - Date.now())));
   }
 }
