@@ -1,0 +1,1 @@
+"""`arena serve`: a contest's own site. It needs the extra `[server]`."""

@@ -1,0 +1,79 @@
+"""Puts the routes together, and turns each kind of failure into a clear answer."""
+
+import errno
+from collections.abc import Collection
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse, JSONResponse, Response
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp
+
+import arena
+from arena.contest.database import StorageError
+from arena.errors import ArenaError
+from arena.report.html.rendering import environment_for
+from arena.server import limits
+from arena.server.addresses import PACKAGE, ServerAddresses
+from arena.server.guards import Guards
+from arena.server.limits import Refusal
+from arena.server.routes import api, organiser, organiser_jobs, practice, public, team
+from arena.server.site import Site
+from arena.server.visit import API
+from arena.text import one_line
+
+ROUTERS = (
+    *(api.router, public.router, practice.router, team.router),
+    *(organiser.router, organiser_jobs.router),
+)
+
+
+def create_app(site: Site, names: Collection[str]) -> ASGIApp:
+    app = FastAPI(
+        title="Arena",
+        version=arena.__version__,
+        servers=[{"url": site.prefix or "/"}],
+        openapi_url=None,  # it is a route of ours, so that a private contest keeps it
+        redirect_slashes=False,
+    )
+    app.state.site = site
+    for router in ROUTERS:
+        app.include_router(router)
+    for kind in (ArenaError, OSError, HTTPException, RequestValidationError, ClientDisconnect):
+        app.add_exception_handler(kind, _explain)
+    return Guards(app, site.url, names)
+
+
+async def _explain(request: Request, error: Exception) -> Response:
+    """The page names nothing of the contest, which may be private, and needs no database."""
+    status, message = _status_and_message(error)
+    headers = dict(error.headers or {}) if isinstance(error, HTTPException) else {}
+    headers |= {401: {"WWW-Authenticate": "Bearer"}}.get(status, {})
+    headers |= {"Retry-After": "10"} if status in (429, 503) else {}
+    wants_json = request.headers.get("accept") == "application/json"
+    if wants_json or request.scope["path"].startswith(f"{API}/"):
+        return JSONResponse({"detail": message}, status, headers)
+    url = ServerAddresses(request.app.state.site.prefix)
+    page = environment_for(PACKAGE).get_template("refusal.html")
+    return HTMLResponse(page.render(url=url, status=status, message=message), status, headers)
+
+
+def _status_and_message(error: Exception) -> tuple[int, str]:
+    match error:
+        case Refusal():
+            return error.status, str(error)
+        case OSError(errno=errno.ENOSPC | errno.EDQUOT):
+            return 507, limits.FULL_DISK
+        case StorageError() if "is full" in str(error.__context__):
+            return 507, limits.FULL_DISK
+        case StorageError() | OSError():  # whose own words hold the server's paths
+            return 503, "The server cannot use its disk just now, so nothing was stored. Try again."
+        case HTTPException():
+            return error.status_code, limits.NOT_FOUND if error.status_code == 404 else error.detail
+        case RequestValidationError():
+            place, fault = error.errors()[0]["loc"], error.errors()[0]["msg"]
+            return (
+                (404, limits.NOT_FOUND) if place[0] == "path" else (422, f"{place[-1]}: {fault}.")
+            )
+    return 400, one_line(str(error), 1000) or "The request was cut short."

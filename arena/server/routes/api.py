@@ -1,0 +1,169 @@
+"""The HTTP API, under /api/v1."""
+
+from typing import Annotated, Any, Literal
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, Depends, Query
+from fastapi.responses import JSONResponse, PlainTextResponse, Response, StreamingResponse
+from fastapi.security import HTTPBearer
+from pydantic import BaseModel
+from starlette.concurrency import run_in_threadpool
+
+from arena.contest.deadlines import Deadlines
+from arena.contest.logs import check_of, log_of
+from arena.contest.matches import LAST
+from arena.contest.teams import Team, all_teams, entered_teams, fold, team_with_id
+from arena.contest.versions import Version, all_versions, versions_of
+from arena.server import limits, sources
+from arena.server.limits import Refusal
+from arena.server.uploads import receive_upload
+from arena.server.visit import API, SignedIn, Viewer, Visit
+
+
+class Problem(BaseModel):
+    detail: str
+
+
+class VersionRow(BaseModel):
+    id: int
+    team: str
+    version: int
+    status: Literal["checking", "accepted", "refused"]
+    detail: str
+    digest: str
+    entry_digest: str | None
+    submitted_at: str
+    late: Literal["no", "yes", "unknown"]
+    counts: bool
+    sender: str
+
+
+class CheckedVersion(VersionRow):
+    check: str
+
+
+router = APIRouter(
+    prefix=API,
+    dependencies=[Depends(HTTPBearer(auto_error=False))],  # for the document; `Visit` reads it
+    responses={"4XX": {"model": Problem}, 422: {"model": Problem}},
+)
+_FILE_FORM = {
+    "type": "object",
+    "required": ["file"],
+    "properties": {"file": {"type": "string", "format": "binary"}},
+}
+_UPLOAD = {
+    "requestBody": {"required": True, "content": {"multipart/form-data": {"schema": _FILE_FORM}}}
+}
+_ZIP: dict[int | str, dict[str, Any]] = {200: {"content": {"application/zip": {}}}}
+
+
+@router.get("/standings")
+def standings(visit: Viewer) -> JSONResponse:
+    """The ladder's ranking. It needs no token, unless the contest is private."""
+    return JSONResponse(visit.standings().to_json())
+
+
+@router.post("/versions", status_code=202, openapi_extra=_UPLOAD)
+async def upload(visit: SignedIn) -> CheckedVersion:
+    """Hand in a file or an archive. It is stored when this answers, and checked soon after."""
+    return await run_in_threadpool(_described, visit, await receive_upload(visit))
+
+
+@router.get("/versions")
+def versions(visit: SignedIn) -> list[VersionRow]:
+    """The team's own, the oldest first. The organiser gets every team's."""
+    if visit.team:
+        return _rows(visit, visit.team, versions_of(visit.contest, visit.team.id))
+    every = all_versions(visit.contest)
+    return [
+        row for team in entered_teams(visit.contest) for row in _rows(visit, team, every[team.id])
+    ]
+
+
+@router.get("/versions/{id}")
+def version(visit: SignedIn, id: int) -> CheckedVersion:
+    """One version, with the whole text of its check."""
+    return _described(visit, visit.version(id))
+
+
+@router.get("/versions/{id}/source", response_class=PlainTextResponse)
+def source(visit: SignedIn, id: int) -> Response:
+    """Its source as text. Several files follow one another, each under its name."""
+    with visit.site.heavy_work():
+        return PlainTextResponse(
+            sources.as_text(sources.files_of(visit.contest, visit.version(id)))
+        )
+
+
+@router.get("/versions/{id}/archive", response_class=Response, responses=_ZIP)
+def archive(visit: SignedIn, id: int) -> Response:
+    """All its files, as a zip."""
+    found = visit.version(id)
+    with visit.site.heavy_work():
+        packed = sources.as_zip(sources.files_of(visit.contest, found))
+    name = {"Content-Disposition": f'attachment; filename="version-{found.number}.zip"'}
+    return StreamingResponse(sources.chunks(packed), headers=name, media_type="application/zip")
+
+
+@router.get("/versions/{id}/log", response_class=PlainTextResponse)
+def log(visit: SignedIn, id: int) -> Response:
+    """Its check, its tracebacks and what it printed."""
+    found = visit.version(id)
+    return PlainTextResponse(log_of(visit.contest, found.id) or found.detail)
+
+
+@router.get("/matches")
+def matches(
+    visit: SignedIn,
+    team: str = "",
+    before: Annotated[int, Query(ge=1, description="Only matches with a lower number.")] = LAST,
+    limit: Annotated[int, Query(ge=1, le=limits.MOST_ROWS)] = 100,
+) -> JSONResponse:
+    """Export rows, the newest first. The `Link` header leads to the next page."""
+    named = [each for each in all_teams(visit.contest).values() if fold(each.name) == fold(team)]
+    if team and not named:
+        raise Refusal(404, "No team has that public name.")
+    found = visit.matches(named[0] if team else None, limit + 1, before)
+    headers = {}
+    if len(found) > limit:
+        query = urlencode({"team": team, "before": found[limit - 1].record.match, "limit": limit})
+        headers["Link"] = f'<{visit.site.prefix}{API}/matches?{query}>; rel="next"'
+    own = visit.team.id if visit.team else None
+    return JSONResponse([each.exported(own) for each in found[:limit]], headers=headers)
+
+
+@router.get("/matches/{id}")
+def match(visit: SignedIn, id: int) -> JSONResponse:
+    """One export row. A fault's detail is empty, except for its own team and the organiser."""
+    return JSONResponse(visit.match(id).exported(visit.team.id if visit.team else None))
+
+
+def _rows(visit: Visit, team: Team, own: list[Version]) -> list[VersionRow]:
+    deadlines = Deadlines(visit.contest)
+    counting = None if team.withdrawn else deadlines.counting(team, own)
+    return [
+        VersionRow.model_validate(
+            {
+                "id": each.id,
+                "team": team.name,
+                "version": each.number,
+                "status": each.status,
+                "detail": each.detail,
+                "digest": each.receipt or each.digest,
+                "entry_digest": each.digest if each.entry else None,
+                "submitted_at": visit.contest.iso(each.time),
+                "late": deadlines.lateness(team, each),
+                "counts": each == counting,
+                "sender": each.sender,
+            }
+        )
+        for each in own
+    ]
+
+
+def _described(visit: Visit, version: Version) -> CheckedVersion:
+    team = team_with_id(visit.contest, version.team)
+    rows = _rows(visit, team, versions_of(visit.contest, team.id))
+    [row] = [each for each in rows if each.id == version.id]
+    return CheckedVersion(**row.model_dump(), check=check_of(visit.contest, version.id))

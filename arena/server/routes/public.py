@@ -1,0 +1,141 @@
+"""The pages that a visitor sees, and signing in and out."""
+
+import mimetypes
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
+from fastapi.responses import JSONResponse, Response
+from markupsafe import Markup
+
+from arena.authoring.starter import starter_source
+from arena.contest.final_results import kept_match
+from arena.contest.finals import Final, counting_final, published_final
+from arena.contest.links import holder_of
+from arena.contest.matches import LAST
+from arena.contest.pages import views
+from arena.contest.pages.rendering import assets, render_page
+from arena.contest.standings import Standings
+from arena.contest.teams import all_teams
+from arena.server.addresses import PACKAGE
+from arena.server.finale import finale_view
+from arena.server.limits import NOT_FOUND, Refusal
+from arena.server.visit import API, Anyone, Form, SignedIn, Viewer, Visit
+
+router = APIRouter(include_in_schema=False)
+_MATCHES_SHOWN = 15
+
+
+@router.get("/")
+def standings(visit: Viewer) -> Response:
+    return visit.page("live_standings.html", table=_table(visit, visit.standings()))
+
+
+@router.get("/teams/{slug}")
+def team(visit: Viewer, slug: str, before: Annotated[int, Query(ge=1)] = LAST) -> Response:
+    found = visit.team_at(slug)
+    matches = visit.matches(found, _MATCHES_SHOWN + 1, before)
+    lines = [views.line_of(match, found) for match in matches[:_MATCHES_SHOWN]]
+    has_more = len(matches) > _MATCHES_SHOWN
+    older = f"{visit.url.team(found)}?before={lines[-1].match.record.match}" if has_more else None
+    view = views.team_view(visit.contest, found, visit.standings())
+    return visit.page("team.html", lines=lines, older=older, **view)
+
+
+@router.get("/matches/{number}")
+def match(visit: Viewer, number: int) -> Response:
+    found = visit.match(number)
+    return visit.page("match.html", match=found, **views.match_view(found.named))
+
+
+@router.get("/rules")
+def rules(visit: Viewer) -> Response:
+    return visit.page("server_rules.html", **views.rules_view(visit.contest))
+
+
+@router.get("/enter")
+def enter(visit: Viewer) -> Response:
+    return visit.page("server_enter.html")
+
+
+@router.get("/starter.py")
+def starter(visit: Viewer) -> Response:
+    source = starter_source("mybot.py", visit.contest.settings.game)
+    name = {"Content-Disposition": 'attachment; filename="mybot.py"'}
+    return Response(source, headers=name, media_type="text/plain")
+
+
+@router.get("/final")
+def final(visit: Viewer) -> Response:
+    return visit.page("final.html", **views.final_view(visit.contest, _final_for(visit)))
+
+
+@router.get("/final/matches/{number}")
+def final_match(visit: Viewer, number: int) -> Response:
+    if not (kept := kept_match(_final_for(visit), number, all_teams(visit.contest))):
+        raise Refusal(404, NOT_FOUND)
+    return visit.page("match.html", match=None, **views.match_view(kept))
+
+
+@router.get("/finale")
+def finale(visit: Viewer) -> Response:
+    return visit.page("finale.html", **finale_view(visit.contest, _final_for(visit)))
+
+
+@router.get("/join/{token}")
+def join(visit: Anyone, token: str) -> Response:
+    """It sends the browser on at once, so that the token stays in no address bar or referrer."""
+    if not (holder := holder_of(visit.contest, token)):
+        raise Refusal(
+            401, "This link does not work, or no longer does. Ask the organiser for yours."
+        )
+    # Else another site could sign someone in as its own team, and be sent their next upload.
+    if (
+        visit.holder not in (None, holder)
+        and visit.request.headers.get("sec-fetch-site") == "cross-site"
+    ):
+        notice = "That link is someone else's. To use it, sign out first, at the foot of the page."
+        return visit.go_to(visit.url.page(""), notice)
+    response = visit.go_to(visit.url.page("me" if holder.team else "organiser"))
+    visit.set_cookie(response, visit.site.cookie, token)
+    return response
+
+
+@router.post("/sign-out")
+def sign_out(visit: SignedIn, form: Form) -> Response:
+    response = visit.go_to(visit.url.page(""), "You are signed out. Your link signs you in again.")
+    visit.set_cookie(response, visit.site.cookie, "", 0)
+    return response
+
+
+@router.get("/assets/{name}")
+async def asset(name: str) -> Response:
+    if name not in assets(PACKAGE):
+        raise Refusal(404, NOT_FOUND)
+    kind = "text/javascript" if name.endswith(".js") else mimetypes.guess_type(name)[0]
+    return Response(
+        assets(PACKAGE)[name], headers={"Cache-Control": "max-age=86400"}, media_type=kind
+    )
+
+
+@router.get("/openapi.json")
+@router.get(f"{API}/openapi.json")
+def openapi(visit: Viewer, request: Request) -> Response:
+    return JSONResponse(request.app.openapi())
+
+
+def _final_for(visit: Visit) -> Final:
+    """The organiser sees the one that counts, and everyone else only what is published."""
+    found = (visit.is_organiser and counting_final(visit.contest)) or published_final(visit.contest)
+    if not found:
+        raise Refusal(404, "There is no final to show yet.")
+    return found
+
+
+def _table(visit: Visit, standings: Standings) -> Markup:
+    """Drawn once for all who are watching, until the standings change."""
+    known, table = visit.site.tables.get(visit.is_organiser, (None, Markup()))
+    if known is not standings:
+        view = views.standings_view(visit.contest, standings)
+        table = Markup(render_page(visit.contest, visit.url, "ladder.html", PACKAGE, **view))
+        visit.site.tables[visit.is_organiser] = standings, table
+    return table

@@ -1,0 +1,196 @@
+"""One request: who is asking, what they may see, and how they are answered."""
+
+import hashlib
+import hmac
+import time
+from collections.abc import Container, Iterator
+from typing import Annotated, Any
+from urllib.parse import quote, unquote
+
+from fastapi import Depends, Request
+from fastapi.responses import HTMLResponse, RedirectResponse, Response
+from starlette.datastructures import FormData
+
+from arena.contest.contest import ORGANISER, Contest
+from arena.contest.links import Holder, holder_of
+from arena.contest.matches import LAST, LadderMatch, MatchReader
+from arena.contest.pages.rendering import render_page
+from arena.contest.standings import Standings
+from arena.contest.teams import Team, all_teams
+from arena.contest.versions import Origin, Version, version_with_id
+from arena.server.addresses import PACKAGE, ServerAddresses
+from arena.server.limits import NOT_FOUND, Refusal
+from arena.server.site import Site
+
+API = "/api/v1"
+_A_YEAR = 365 * 86_400
+_NEEDS_LINK = "This needs your own link. Follow the one that the organiser sent you."
+_NEEDS_TOKEN = "The token is missing or wrong. It is the last part of your link."
+
+
+class Visit:
+    def __init__(self, request: Request, site: Site, contest: Contest) -> None:
+        self.request, self.site, self.contest = request, site, contest
+        self.url = ServerAddresses(site.prefix)
+        self.is_api = request.scope["path"].startswith(f"{API}/")
+        scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
+        # A proxy in front may have a password of its own, under another scheme.
+        self.by_bearer = scheme.lower() == "bearer"
+        # The API changes nothing for a cookie alone, so it needs no guard against other sites.
+        cookie = (
+            "" if self.is_api and request.method != "GET" else request.cookies.get(site.cookie, "")
+        )
+        self._token = bearer.strip() if self.by_bearer else cookie
+        self.holder: Holder | None = holder_of(contest, self._token) if self._token else None
+        self.team: Team | None = self.holder.team if self.holder else None
+        self.is_organiser = self.holder == Holder()
+
+    @property
+    def csrf(self) -> str:
+        """Only a page of this site, for this holder, can know it."""
+        return hmac.new(self._token.encode(), b"form", "sha256").hexdigest() if self.holder else ""
+
+    @property
+    def who(self) -> str:
+        """For the log of events."""
+        person = self.holder.person if self.holder else None
+        return person.id if person else ORGANISER if self.is_organiser else "the team"
+
+    def origin(self, when: float) -> Origin:
+        person = self.holder.person if self.holder else None
+        return Origin(person.name, person.id, when) if person else Origin(self.who, None, when)
+
+    def require_link(self) -> None:
+        if not self.holder:
+            raise Refusal(401, _NEEDS_TOKEN if self.is_api else _NEEDS_LINK)
+
+    def own_team(self) -> Team:
+        self.require_link()
+        if not self.team:
+            raise Refusal(403, "This is for a team, and the organiser's link belongs to none.")
+        return self.team
+
+    def check_form(self, given: object) -> None:
+        if not (
+            self.by_bearer
+            or hmac.compare_digest(str(given).encode("utf-8", "replace"), self.csrf.encode())
+        ):
+            raise Refusal(403, "This form is out of date. Go back, reload the page and try again.")
+
+    def standings(self) -> Standings:
+        return self.site.standings(live=self.is_organiser)
+
+    def team_at(self, slug: str) -> Team:
+        for team in all_teams(self.contest).values():
+            if (team.listed if self.is_organiser else team.is_active) and team.slug == slug:
+                return team
+        raise Refusal(404, NOT_FOUND)
+
+    def version(self, number: int) -> Version:
+        """Another team's is no different from one that does not exist."""
+        self.require_link()
+        version = version_with_id(self.contest, number) if 0 < number < LAST else None
+        if not (version and version.team in self._trusted()):
+            raise Refusal(404, NOT_FOUND)
+        return version
+
+    def match(self, number: int) -> LadderMatch:
+        match = MatchReader(self.contest, self._trusted()).match(number)
+        if not match or all(number >= self._first_hidden(team) for team in match.teams):
+            raise Refusal(404, NOT_FOUND)
+        return match
+
+    def matches(self, team: Team | None, most: int, before: int = LAST) -> list[LadderMatch]:
+        reader = MatchReader(self.contest, self._trusted())
+        return reader.newest(team.id if team else None, most, min(before, self._first_hidden(team)))
+
+    def page(self, template: str, status: int = 200, **context: Any) -> Response:
+        """A page that asks again with its ETag is told if nothing has changed."""
+        own = [("organiser", "Organiser")] if self.is_organiser else [("me", "My team")]
+        shared = {
+            "frame": "server_frame.html",
+            "frame_styles": ["server.css"],
+            "frame_scripts": ["live.js"],
+            "more_pages": [("play", "Play"), *own * bool(self.holder)],
+            "visit": self,
+            "now": time.time(),
+            "notice": unquote(self.request.cookies.get(self._notice_cookie, "")),
+        }
+        html = render_page(self.contest, self.url, template, PACKAGE, **shared | context).encode(
+            "utf-8", "replace"
+        )
+        tag = {"ETag": f'"{hashlib.sha256(html).hexdigest()[:20]}"'}
+        if status == 200 and self.request.headers.get("if-none-match", "").endswith(tag["ETag"]):
+            return Response(status_code=304, headers=tag)
+        response = HTMLResponse(html, status, tag)
+        if shared["notice"]:
+            self.set_cookie(response, self._notice_cookie, "", 0)
+        return response
+
+    def go_to(self, address: str, notice: str = "") -> Response:
+        """The next page shows the notice, once."""
+        response = RedirectResponse(address, 303)
+        if notice:
+            self.set_cookie(response, self._notice_cookie, quote(notice[:300], safe=""), 60)
+        return response
+
+    def set_cookie(self, response: Response, name: str, value: str, seconds: int = _A_YEAR) -> None:
+        is_secure = self.site.url.startswith("https:") or self.request.scope["scheme"] == "https"
+        path = self.site.prefix or "/"
+        response.set_cookie(
+            name, value, seconds, path=path, secure=is_secure, httponly=True, samesite="lax"
+        )
+
+    @property
+    def _notice_cookie(self) -> str:
+        return f"{self.site.cookie}-notice"
+
+    def _trusted(self) -> Container[int]:
+        """The teams whose private things this visitor may see."""
+        return range(LAST) if self.is_organiser else [self.team.id] if self.team else []
+
+    def _first_hidden(self, team: Team | None) -> int:
+        """While the standings are frozen, newer matches are for their own teams alone."""
+        last = None if team and team.id in self._trusted() else self.standings().last_match
+        return LAST if last is None else last + 1
+
+
+def _visit(request: Request) -> Iterator[Visit]:
+    site: Site = request.app.state.site
+    with site.contest() as contest:
+        yield Visit(request, site, contest)
+
+
+Anyone = Annotated[Visit, Depends(_visit)]
+
+
+async def _viewer(visit: Anyone) -> Visit:
+    if visit.contest.settings.private or visit.by_bearer:
+        visit.require_link()
+    return visit
+
+
+async def _signed_in(visit: Anyone) -> Visit:
+    visit.require_link()
+    return visit
+
+
+async def _organiser(visit: Anyone) -> Visit:
+    visit.require_link()
+    if not visit.is_organiser:
+        raise Refusal(403, "This is for the organiser.")
+    return visit
+
+
+async def _form(visit: Anyone) -> dict[str, str]:
+    """A small form's fields, once it is known to come from one of our pages."""
+    visit.require_link()
+    form: FormData = await visit.request.form(max_files=0)
+    visit.check_form(form.get("csrf"))
+    return {name: str(value).strip() for name, value in form.items()}
+
+
+Viewer = Annotated[Visit, Depends(_viewer)]  # anyone, unless the contest is private
+SignedIn = Annotated[Visit, Depends(_signed_in)]
+Organiser = Annotated[Visit, Depends(_organiser)]
+Form = Annotated[dict[str, str], Depends(_form)]
