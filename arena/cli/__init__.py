@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import arena
-from arena.cli import authors, contest, games, results, runs, streams
+from arena.cli import authors, contest, games, results, runs, serving, streams
 from arena.errors import ArenaError, UsageError
 from arena.text import printable
 
@@ -22,7 +22,7 @@ app = typer.Typer(
 for command in (
     *(runs.run, runs.resume, results.report, results.export, results.replay),
     *(authors.new, authors.check, authors.submit, runs.duel),
-    *(games.play, games.solve, games.study, authors.bots, games.games),
+    *(games.play, games.solve, games.study, authors.bots, games.games, serving.serve),
 ):
     app.command()(command)
 app.add_typer(contest.app, name="contest")

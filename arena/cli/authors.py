@@ -14,6 +14,7 @@ from arena.cli import options, streams
 from arena.cli.options import RowFormat
 from arena.cli.progress import Progress, say
 from arena.cli.rules import SETTINGS, rules_here
+from arena.cli.serving import submit_to_server
 from arena.errors import ArenaError, UsageError
 from arena.sandbox.limits import Limits
 from arena.text import count, printable
@@ -99,6 +100,9 @@ def submit(
     times: Annotated[
         Path | None, Option(metavar="FILE", help="In a contest: a CSV of when each was handed in.")
     ] = None,
+    to: Annotated[
+        str | None, Option(metavar="URL", help="Upload to a contest's server: give your link.")
+    ] = None,
     output: options.Rows = RowFormat.TABLE,
     game: options.GamesToCheck = None,
     move_time: options.MoveTime = Limits.move_time,
@@ -111,6 +115,13 @@ def submit(
 
     Example: arena submit entries.zip --game combination
     """
+    if to is not None:
+        if team or at or times or force or main:
+            raise UsageError(
+                "With --to, your link says whose it is and the server checks it. Give just the bot."
+            )
+        raise typer.Exit(submit_to_server(bots, to, output))
+
     from arena.authoring.check import check_bots
     from arena.authoring.submit import ENTERED, REPLACED, UNCHANGED, Submission
     from arena.entries.candidate import Skipped

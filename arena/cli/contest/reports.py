@@ -197,6 +197,9 @@ def links(
     url: Annotated[
         str | None, Option(metavar="ADDRESS", help="The server's public address.")
     ] = None,
+    organiser: Annotated[
+        bool, Option("--organiser", help="Give the organiser's link instead.")
+    ] = False,
     output: CsvFormat = CsvOrJson.CSV,
 ) -> None:
     """Print each person's own link to the server, for a mail merge.
@@ -211,10 +214,13 @@ def links(
         if renew:
             links.renew(contest, holders := links.holders_called(contest, renew))
             say(f"Renewed {count(len(holders), 'link')}. The old ones no longer work.")
-            if holders == [links.Holder()]:
-                say(f"The organiser's link: {links.links_for(contest, holders, address)[0].link}")
-        rows = [row._asdict() for row in links.all_links(contest, address)]
-    print_rows(links.Link._fields, rows, output)
+            organiser |= holders == [links.Holder()]
+        found = (
+            links.links_for(contest, [links.Holder()], address)
+            if organiser
+            else links.all_links(contest, address)
+        )
+    print_rows(links.Link._fields, [row._asdict() for row in found], output)
 
 
 def log(
