@@ -68,4 +68,4 @@ def rating_chart(
         has_room = height(elo) - last >= _LABEL_GAP
         lines.append((name * has_room, height(elo)))
         last = height(elo) if has_room else last
-    return Chart(steps, [(tick, height(tick)) for tick in scale.ticks()], lines, starts[0])
+    return Chart(steps, [(tick, height(tick)) for tick in scale.ticks(7)], lines, starts[0])

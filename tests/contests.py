@@ -1,0 +1,134 @@
+"""Sets up contests and servers, as an organiser would. Every person here is a placeholder."""
+
+import csv
+import io
+import json
+import re
+
+import pytest
+from support import FIRST, wait_for
+
+ROSTER = """\
+id,name,team,alias,email
+s901,Student One,Owls,,one@example.org
+s902,Student Two,Owls,,two@example.org
+s903,Student Three,Foxes,,three@example.org
+s904,Student Four,,,four@example.org
+"""
+BROKEN = "def play(state):\n    raise ValueError('private words')\n"
+# It passes its check, whose few deals are fixed, and then fails in a process's tenth match.
+FLAKY = """\
+hands = 0
+
+def play(state):
+    global hands
+    hands += len(state.history) < 2
+    print("private output")
+    if hands > 20:
+        hands = 0
+        raise ValueError("private words")
+    return state.legal_moves[0]
+"""
+STRONG = "from arena_house.perfect import play\n"
+
+
+def marked(mark, source=FIRST):
+    """The same bot, as another version."""
+    return f"{source}# {mark}\n"
+
+
+def start_contest(sh, roster=ROSTER, **settings):
+    values = {"name": "Trial cup", "game": "playoff", "baselines": ["random"], "matches": 8}
+    if roster:
+        sh.write("roster.csv", roster)
+        values["roster"] = "roster.csv"
+    lines = [f"{key} = {json.dumps(value)}\n" for key, value in (values | settings).items()]
+    sh.write("arena.toml", "".join(lines))
+
+
+def hand_in(sh, team, source, *flags, status=0):
+    [row] = sh.submit(sh.write("inbox/bot.py", source), "--team", team, *flags, status=status)
+    return row
+
+
+def as_json(sh, command, *arguments):
+    return json.loads(sh(f"contest {command} --format json", *arguments).stdout)
+
+
+def standings(sh):
+    return {row["team"]: row for row in as_json(sh, "standings")["ranking"]}
+
+
+def grades(sh):
+    text = sh("contest grades").stdout.removeprefix("\ufeff")
+    return {row["id"]: row for row in csv.DictReader(io.StringIO(text))}
+
+
+def text_under(folder):
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    return "\n".join(f"{path.name}\n{path.read_text('utf-8', 'replace')}" for path in files)
+
+
+class Server:
+    """A real `arena serve`, on a free port of the loopback address."""
+
+    def __init__(self, sh, *flags):
+        self._httpx = pytest.importorskip("httpx")
+        pytest.importorskip("fastapi")
+        self.sh, self.log = sh, sh.folder.parent / f"{sh.folder.name}-server.log"
+        with self.log.open("a") as log:
+            self.process = sh.start("serve --port 0 --workers 1", *flags, stderr=log)
+        banner = self.process.stdout.readline() + self.process.stdout.readline()
+        assert "/join/" in banner, self.log.read_text()
+        self.url = re.search(r"http://127.0.0.1:\d+", banner)[0]
+        self.organiser_token = banner.rpartition("/")[2].strip()
+        self.read_links()
+
+    def read_links(self):
+        rows = as_json(self.sh, "links")
+        self.tokens = {row["id"]: row["token"] for row in rows}
+        self.tokens["organiser"] = self.organiser_token
+
+    def link(self, who):
+        return f"{self.url}/join/{self.tokens[who]}"
+
+    def client(self, who=None):
+        """With that person's bearer token, or as a visitor."""
+        headers = {"Authorization": f"Bearer {self.tokens[who]}"} if who else {}
+        return self._httpx.Client(base_url=self.url, headers=headers, timeout=60, trust_env=False)
+
+    def signed_in(self, who):
+        """With a cookie, as a browser would be, and the value that its forms carry."""
+        client = self.client()
+        page = client.get(self.link(who), follow_redirects=True).text
+        return client, re.search(r'name="csrf" value="(\w+)"', page)[1]
+
+    def send(self, who, source, name="bot.py"):
+        with self.client(who) as client:
+            return client.post("/api/v1/versions", files={"file": (name, source)})
+
+    def upload(self, who, source, name="bot.py"):
+        """The version, once it has been checked."""
+        receipt = self.send(who, source, name)
+        assert receipt.status_code == 202, receipt.text
+        return self.checked(who, receipt.json()["id"])
+
+    def checked(self, who, number):
+        with self.client(who) as client:
+
+            def settled():
+                version = client.get(f"/api/v1/versions/{number}").json()
+                return version["status"] != "checking" and version
+
+            return wait_for(settled)
+
+    def ranking(self, who=None):
+        with self.client(who) as client:
+            return {row["team"]: row for row in client.get("/api/v1/standings").json()["ranking"]}
+
+    def wait_for_matches(self, team, matches=8, version=1, who="organiser"):
+        def has_played():
+            row = self.ranking(who).get(team)
+            return row and row["version"] == version and row["matches"] >= matches
+
+        wait_for(has_played)
