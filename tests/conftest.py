@@ -1,7 +1,11 @@
+import os
 import shutil
 
 import pytest
 from support import PLUGIN, Shell, install_plugin
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+BROWSER = os.environ.get("ARENA_BROWSER") or next(filter(None, map(shutil.which, BROWSERS)), None)
 
 
 @pytest.fixture
@@ -25,3 +29,12 @@ def plugin(sh, plugin_site, tmp_path_factory):
     site = shutil.copytree(plugin_site, tmp_path_factory.mktemp("copy") / "site")
     sh.env["PYTHONPATH"] = str(site)
     return site
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not BROWSER:
+        pytest.skip("no Chromium found: install it, or set ARENA_BROWSER")
+    playwright = pytest.importorskip("playwright.sync_api")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=BROWSER)
