@@ -81,13 +81,13 @@ class Server:
         banner = self.process.stdout.readline() + self.process.stdout.readline()
         assert "/join/" in banner, self.log.read_text()
         self.url = re.search(r"http://127.0.0.1:\d+", banner)[0]
-        self.organiser_token = banner.rpartition("/")[2].strip()
-        self.read_links()
+        self.tokens = {row["id"]: row["token"] for row in as_json(sh, "links")}
+        self.tokens["organiser"] = banner.rpartition("/")[2].strip()
 
-    def read_links(self):
-        rows = as_json(self.sh, "links")
-        self.tokens = {row["id"]: row["token"] for row in rows}
-        self.tokens["organiser"] = self.organiser_token
+    def check_log(self):
+        log = self.log.read_text()
+        assert "Traceback" not in log, log
+        assert [token for token in self.tokens.values() if token in log] == []
 
     def link(self, who):
         return f"{self.url}/join/{self.tokens[who]}"

@@ -1,7 +1,7 @@
 """Brings the database's teams and people into line with the roster."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 
@@ -24,13 +24,16 @@ def enrol(contest: Contest, people: Sequence[Person], warn: Callable[[str], None
     before = all_teams(contest)
     if len(wanted) + len(contest.settings.baselines) > MOST_ENTRIES:
         raise ArenaError(f"A contest takes {MOST_ENTRIES:,} teams and baselines. Split the roster.")
-    by_key = {team.key: team for team in before.values()}
-    by_key |= _renamed(contest, wanted, before)
+    earlier = {person.id: team for person, team in members(contest)}
+    by_key = _continuations(contest, wanted, before, earlier)
     names = _public_names(wanted, [team for team in before.values() if team.baseline])
     taken = names_in_use(contest) | {fold(name) for name in names.values()}
     chosen = {fold(name) for name in names.values()}
     database.run("UPDATE teams SET listed = 0 WHERE NOT baseline")
     database.run("UPDATE people SET place = NULL")
+    for old in before.values():  # its key may be another team's from now on
+        if old.key in wanted and by_key.get(old.key) != old:
+            database.update("teams", old.id, key=f"left {old.id}")
     places = {person.id: place for place, person in enumerate(people)}
     for key, group in wanted.items():
         team = by_key.get(key)
@@ -40,6 +43,14 @@ def enrol(contest: Contest, people: Sequence[Person], warn: Callable[[str], None
         values = {"key": key, "name": names[key] or alias, "alias": alias, "listed": True}
         if team:
             database.update("teams", number := team.id, **values)
+            had = {person for person, was_in in earlier.items() if was_in == team.id}
+            for what, happened in (
+                ("came back to the roster", not team.listed),
+                ("was renamed on the roster", team.name != values["name"]),
+                ("changed its members", team.listed and had != {each.id for each in group}),
+            ):
+                if happened:
+                    contest.record_event(what, team.id, "the team")
         else:
             number = database.insert("teams", baseline=False, **values)
         database.run_many(
@@ -50,25 +61,47 @@ def enrol(contest: Contest, people: Sequence[Person], warn: Callable[[str], None
     _see_off(contest, before, warn)
 
 
-def _renamed(
-    contest: Contest, wanted: dict[str, list[Person]], teams: dict[int, Team]
+def _continuations(
+    contest: Contest,
+    wanted: dict[str, list[Person]],
+    teams: dict[int, Team],
+    earlier: dict[str, int],
 ) -> dict[str, Team]:
-    """A new team is an old one under a new name, if that one alone has moved into it, whole."""
-    keys = {team.key for team in teams.values()}
-    earlier = {person.id: teams[team] for person, team in members(contest)}
-    went_to: defaultdict[Team, set[str]] = defaultdict(set)
-    came_from: defaultdict[str, set[Team]] = defaultdict(set)
-    for key, group in wanted.items():
-        for person in group:
-            if (old := earlier.get(person.id)) and old.key not in wanted:
-                went_to[old].add(key)
-                came_from[key].add(old)
-    return {
-        key: old
-        for key, sources in came_from.items()
-        for old in sources
-        if key not in keys and len(sources) == len(went_to[old]) == 1
+    """Which earlier team each of the roster's is. Work follows its people before its name."""
+    named = {team.key: team for team in teams.values()}
+    came_from = {
+        key: {earlier[each.id] for each in group if each.id in earlier}
+        for key, group in wanted.items()
     }
+    went_to = Counter(team for sources in came_from.values() for team in sources)
+    # For each of the roster's teams whose earlier members were all in one team, that team.
+    sole = {key: teams[min(sources)] for key, sources in came_from.items() if len(sources) == 1}
+    senders: defaultdict[int, set[str]] = defaultdict(set)
+    for team, person in contest.database.rows("SELECT DISTINCT team, person FROM versions"):
+        senders[team].add(person)
+
+    def goes_home(key: str) -> bool:
+        """From a team that never handed anything in, to one for which they did."""
+        own = key in named and any(
+            each.id in senders.get(named[key].id, ()) for each in wanted[key]
+        )
+        return own and sole[key].id not in senders
+
+    whole = [(key, team) for key, team in sole.items() if went_to[team.id] == 1]
+    in_part = [(key, team) for key, team in sole.items() if wanted[key][0].team]
+    heirs = Counter(team for _, team in in_part)
+    found: dict[str, Team] = {}
+    taken = set()
+    for key, team in (
+        *((key, team) for key, team in whole if not goes_home(key)),
+        *((key, named[key]) for key in wanted if key in named),
+        *whole,
+        *((key, team) for key, team in in_part if heirs[team] == 1),
+    ):
+        if key not in found and team not in taken:
+            found[key] = team
+            taken.add(team)
+    return found
 
 
 def _public_names(wanted: dict[str, list[Person]], baselines: list[Team]) -> dict[str, str]:
@@ -96,10 +129,11 @@ def _see_off(contest: Contest, before: dict[int, Team], warn: Callable[[str], No
         if not team.listed and fold(team.name) in in_use:
             contest.database.update("teams", team.id, name=new_alias(names_in_use(contest)))
         if not team.listed and team.id in with_work and before[team.id].listed:
-            contest.record_event("left the roster", team.id)
+            contest.record_event("left the roster", team.id, "the team")
             gone.append(team.name)
     if gone:
         warn(
             f"No longer on the roster, and so off the ladder: {listed(gone, 'team')}. "
-            "Their versions are kept, and come back if they do."
+            "Their versions are kept, and come back if they do. For a new team to go on with one, "
+            "submit it again with --team."
         )
