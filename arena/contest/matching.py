@@ -229,7 +229,8 @@ class _Roster:
                 in_that_group = [
                     each
                     for each in people
-                    if _squashed(author.name) == _squashed(each.person.team + name)
+                    if each.person.team
+                    and _squashed(author.name) == _squashed(each.person.team + name)
                 ]
                 return in_that_group or people
         return []
