@@ -10,9 +10,11 @@ from arena.contest import times
 from arena.contest.database import ContestDatabase
 from arena.contest.settings import ContestSettings
 from arena.entries.versions import game_digests
+from arena.errors import UsageError
 from arena.workspace import Workspace
 
 ORGANISER = "organiser"
+SITE_FOLDER = "site"
 SERVER_FOLDER = ".server"  # what a server keeps for the organiser's jobs
 Rules = dict[str, Any]  # a rule set, its digest and the limits: all that makes two matches alike
 
@@ -61,6 +63,19 @@ class Contest:
 
     def read_time(self, text: str, *, end_of_day: bool = False) -> float:
         return times.read_time(text, self.settings.timezone, end_of_day=end_of_day)
+
+    def read_past_time(self, text: str) -> float:
+        if (when := self.read_time(text)) > time.time() + 60:
+            raise UsageError(
+                f"{self.in_words(when)} is still to come. Check the date and the zone."
+            )
+        return when
+
+    def check_is_private(self, path: Path) -> None:
+        if path.resolve().is_relative_to((self.folder / SITE_FOLDER).resolve()):
+            raise UsageError(
+                f"{path} would hold private things, and {SITE_FOLDER}/ is public. Put it elsewhere."
+            )
 
     def iso(self, when: float) -> str:
         return times.iso(when, self.settings.timezone)

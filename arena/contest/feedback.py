@@ -27,7 +27,7 @@ from arena.report.sentences import signed
 from arena.report.tables import exported_for_author
 from arena.store.database import Database
 from arena.store.logs import read_bot_log
-from arena.text import count, printable, to_system
+from arena.text import count, from_system, printable, to_system
 
 MOST_MATCHES = 5000  # the newest
 _LOSSES = 5
@@ -44,15 +44,18 @@ class Feedback:
         self._final_logs: dict[str, str] = {}
         self.teams = entered_teams(contest)
 
-    def write_folders(self, out: Path) -> None:
-        """Only files that Arena writes are replaced, so the teacher's own notes stay."""
-        for team, name in self._folder_names().items():
+    def write_folders(self, out: Path) -> list[str]:
+        """The teacher's own files there stay. Returns the folders left from teams that are gone."""
+        names = self._folder_names()
+        for team, name in names.items():
             (folder := out / to_system(name)).mkdir(parents=True, exist_ok=True)
             for path in folder.iterdir():
                 if _OURS.fullmatch(path.name):
                     path.unlink()
             for file, text in self.files_for(team).items():
                 (folder / file).write_text(text, "utf-8")
+        found = {from_system(file.parent.name) for file in out.glob("*/feedback.txt")}
+        return sorted(found - {*names.values()})
 
     def write_zip(self, file: Path | IO[bytes], *, for_moodle: bool) -> list[Team]:
         """Returns the teams that are left out, for want of Moodle's number for them."""
@@ -215,6 +218,7 @@ def _moodle_folders(contest: Contest) -> dict[int, list[str]]:
         for person, team in people
         if person.moodle_id
     }
+    newest: dict[str, str] = {}  # a number that has been given again is its latest holder's
     for number, name, person, team in contest.database.rows(
         "SELECT id, name, person, team FROM authors WHERE platform = ? AND team IS NOT NULL "
         "ORDER BY seen_at",
@@ -223,8 +227,11 @@ def _moodle_folders(contest: Contest) -> dict[int, list[str]]:
         if number.isdigit() and (person is None or person in now_in):
             key = person or f"{name} {number if name == 'Participant' else ''}"
             numbers[now_in[person] if person else team, key] = name, number
+        newest[number] = name
     folders: dict[int, list[str]] = {}
     for (team, _), (name, number) in numbers.items():
+        if newest.get(number, name) != name:
+            continue
         plain = re.sub(r'[_/\\:*?"<>|]', " ", printable(name)).strip(". ~")
         if (folder := f"{plain}_{number}_assignsubmission_file_") not in folders.setdefault(
             team, []

@@ -19,13 +19,17 @@ from arena.text import count, to_system
 Warn = Callable[[str], None]
 
 
-def open_contest(folder: Path, warn: Warn, *, requires_sandbox: bool = False) -> Contest:
+def check_is_contest(folder: Path) -> None:
     if not (folder / FILE).is_file():
         above = [each for each in folder.resolve().parents if (each / FILE).is_file()]
         here = "This folder" if folder == Path() else str(folder)
         init = "arena contest init" if folder == Path() else f"arena contest init {folder}"
         way_out = f"Go to {above[0]}, which is one." if above else f"To start one, type: {init}"
         raise ArenaError(f"{here} is not a contest, since it has no {FILE}. {way_out}")
+
+
+def open_contest(folder: Path, warn: Warn, *, requires_sandbox: bool = False) -> Contest:
+    check_is_contest(folder)
     contest = Contest(folder, read_settings(folder), requires_sandbox=requires_sandbox)
     try:
         refresh(contest, warn)

@@ -78,13 +78,11 @@ def feedback(
     Example: arena contest feedback --out feedback
     """
     from arena.contest.feedback import Feedback
-    from arena.contest.pages.site import FOLDER
     from arena.contest.ratings import refit
 
     with contest_here() as contest:
         for path in filter(None, (out, moodle)):
-            if path.resolve().is_relative_to((contest.folder / FOLDER).resolve()):
-                raise UsageError(f"Feedback is private, and {FOLDER}/ is public. Put it elsewhere.")
+            contest.check_is_private(path)
         if out and out.resolve() == contest.folder.resolve():
             raise UsageError("Give --out a folder of its own, as in: --out feedback")
         refit(contest)
@@ -96,7 +94,8 @@ def feedback(
                 say(f"Left out, since no download gave Moodle's number: {names}.")
             tell(f"Wrote {moodle}. In Moodle, choose 'Upload multiple feedback files in a zip'.")
         if out or not moodle:
-            written.write_folders(out := out or Path("feedback"))
+            if stale := written.write_folders(out := out or Path("feedback")):
+                say(f"Send these to nobody, since their teams are gone: {', '.join(stale)}.")
             tell(f"Wrote feedback for {count(len(written.teams), 'team')} in {out}.")
 
 
@@ -243,7 +242,12 @@ def backup(file: Annotated[Path, Argument(metavar="ZIP", help="The file to write
     Example: arena contest backup ../spring-week3.zip
     """
     from arena.contest.backup import write_backup
+    from arena.contest.contest import Contest
+    from arena.contest.opening import check_is_contest
+    from arena.contest.settings import ContestSettings
 
-    with contest_here() as contest:
+    # With no look at the settings, since a mistake in them is no reason to go without a backup.
+    check_is_contest(Path())
+    with Contest(Path(), ContestSettings()) as contest:
         write_backup(contest, file)
     tell(f"Wrote {file}. It holds everyone's source and links, so keep it private.")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from arena.analysis.annotated_moves import new_solver
-from arena.contest.contest import Contest
+from arena.contest.contest import SITE_FOLDER, Contest
 from arena.contest.final_results import kept_match
 from arena.contest.finals import published_final
 from arena.contest.matches import LAST, LadderMatch, MatchReader
@@ -19,7 +19,6 @@ from arena.contest.teams import Team, all_teams
 from arena.contest.versions import current_versions
 from arena.store.folder import locked
 
-FOLDER = "site"
 _ASSETS = ("theme.css", "tables.css", "site.css", "viewer.css", "board.css", "icon.svg")
 _SCRIPTS = ("dom.js", "site.js", "board.js", "viewer.js", "replay.js")
 _MOST_REPLAYS, _REPLAYS_A_TEAM, _LOOKED_THROUGH = 600, 6, 100
@@ -48,7 +47,7 @@ class _Files:
 
 def write_site(contest: Contest) -> Path:
     """A file at a time, so that the folder may be a web root or a repository of the organiser's."""
-    (folder := contest.folder / FOLDER).mkdir(exist_ok=True)
+    (folder := contest.folder / SITE_FOLDER).mkdir(exist_ok=True)
     with locked(folder, wait=True):
         written = set()
         for name, data in _files(contest):
@@ -65,7 +64,7 @@ def write_site(contest: Contest) -> Path:
 
 def update_site(contest: Contest) -> None:
     """After a change to what may be shown, if there is a site."""
-    if (contest.folder / FOLDER / "index.html").exists():
+    if (contest.folder / SITE_FOLDER / "index.html").exists():
         write_site(contest)
 
 
