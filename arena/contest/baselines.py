@@ -57,7 +57,11 @@ def update_baselines(contest: Contest, warn: Callable[[str], None]) -> None:
         names = [fold(bot.name) for bot in bots.values() if bot]
         if len(set(names)) < len(names):
             raise ArenaError(f"In {FILE}, two baselines have one name. Rename one with NAME=PATH.")
-        _check(contest, [bot for bot in bots.values() if bot], warn)
+        for spelling, fault in _faults(contest, bots, warn).items():
+            if spelling not in known or known[spelling][1] == digests[spelling]:
+                raise ArenaError(f"{fault} Mend it, or take it out of {FILE}.")
+            warn(f"{fault} Its last good version plays on.")
+            bots[spelling], digests[spelling] = None, known[spelling][1]
         with contest.database.transaction():
             contest.database.run("UPDATE teams SET listed = 0 WHERE baseline")
             listed = []
@@ -85,26 +89,27 @@ def _digest(bot: Candidate) -> str:
     return snapshot.digest_of_files(bot.home or bot.main)
 
 
-def _check(contest: Contest, bots: list[Candidate], warn: Callable[[str], None]) -> None:
-    """Everyone would beat a broken baseline."""
-    settings, others = contest.settings, []
-    for bot in bots:
-        if not (bot.target and packages.is_house(bot.target)):
-            others.append(bot)
-        elif not enters(getattr(import_target(bot.target), "GAMES", None), settings.game):
-            raise ArenaError(
-                f"The baseline {bot.name} does not play {settings.game}. Take it out of {FILE}."
-            )
+def _faults(
+    contest: Contest, bots: dict[str, Candidate | None], warn: Callable[[str], None]
+) -> dict[str, str]:
+    """By spelling. Everyone would beat a broken baseline."""
+    settings, faults, others = contest.settings, {}, {}
+    for spelling, bot in bots.items():
+        if bot and not (bot.target and packages.is_house(bot.target)):
+            others[bot] = spelling
+        elif bot and not enters(getattr(import_target(bot.target), "GAMES", None), settings.game):
+            faults[spelling] = f"The baseline {bot.name} does not play {settings.game}."
     if others:
         from arena.authoring.check import check_bots
 
-        workspace, limits = contest.workspace, settings.limits
-        for verdict in check_bots(others, [settings.game], limits, workspace, warn, thorough=False):
+        games, limits = [settings.game], settings.limits
+        for verdict in check_bots(
+            [*others], games, limits, contest.workspace, warn, thorough=False
+        ):
             if verdict.faults:
-                raise ArenaError(
-                    f"The baseline {verdict.bot.name} fails its check. Mend it, or take it out of "
-                    f"{FILE}. The fault was {verdict.first_problem()}"
-                )
+                name, problem = verdict.bot.name, verdict.first_problem()
+                faults[others[verdict.bot]] = f"The baseline {name} fails its check with {problem}"
+    return faults
 
 
 def _enter(contest: Contest, bot: Candidate) -> int:
