@@ -17,6 +17,7 @@ from arena.contest.versions import (
     Version,
     add_version,
     all_versions,
+    set_time,
     version_with_id,
     versions_of,
 )
@@ -31,7 +32,7 @@ def withdraw(contest: Contest, team: Team, *, withdrawn: bool = True) -> str:
         contest.database.update("teams", team.id, withdrawn=withdrawn)
         contest.record_event("withdrew the team" if withdrawn else "reinstated the team", team.id)
     if withdrawn:
-        return f"{team.name} is withdrawn from the ladder and from any final. Its work is kept."
+        return f"{team.name} is withdrawn from the ladder and from later finals. Its work is kept."
     return f"{team.name} is back in the contest."
 
 
@@ -109,10 +110,9 @@ def decide(
     verdict = f"dated {contest.iso(at)}" if at else "late" if late else "on time"
     with contest.database.transaction():
         for team, version in chosen:
-            submitted_at = version.submitted_at if at is None else at
-            contest.database.update(
-                "versions", version.id, decided_late=late, submitted_at=submitted_at
-            )
+            contest.database.update("versions", version.id, decided_late=late)
+            if at is not None:
+                set_time(contest, version, at)
             contest.record_event(f"decided that version {version.number} is {verdict}", team.id)
     if not chosen:
         return "No version's lateness is unknown. To change a known one, add --version N."

@@ -55,6 +55,7 @@ class _Item:
     owner: Owner = Owner(None, "")  # noqa: RUF009 (a tuple)
     version: Version | None = None
     is_new: bool = False
+    is_old: bool = False  # its author handed it in for another team
 
 
 def take_in(
@@ -154,12 +155,22 @@ def _add(contest: Contest, item: _Item, team: Team, instructions: Instructions) 
         item.version = same[-1]
         # Work that was here before the stated time was not handed in at that time.
         if stated is not None and stated < same[-1].time:
-            contest.database.update("versions", same[-1].id, submitted_at=stated)
+            versions.set_time(contest, same[-1], stated)
             contest.record_event(f"dated version {same[-1].number}", team.id)
             item.notes.append(f"Its time is now {contest.in_words(stated)}.")
         return
+    may_be_old = earlier and not (same or deliberate or instructions.team)
+    if may_be_old and person and _left_behind(contest, item, person.id):
+        return
     item.version, item.is_new = versions.add_version(contest, team.id, origin, **columns), True
     contest.record_event(f"submitted version {item.version.number}", team.id)
+
+
+def _left_behind(contest: Contest, item: _Item, person: str) -> bool:
+    """Whether it is what its author handed in for a former team, and so is nothing new."""
+    digest = item.files.entry.digest if item.files else None
+    item.is_old = bool(versions.select(contest, "WHERE person = ? AND digest = ?", person, digest))
+    return item.is_old
 
 
 def _is_newest(origin: Origin, earlier: list[Version]) -> bool:
@@ -189,7 +200,7 @@ def _note_rivalries(items: list[_Item]) -> None:
     for item in (item for group in undated.values() if len(group) > 1 for item in group):
         item.notes.append(
             "Its team handed in different entries here, and nothing says which is the later. "
-            "To choose, use: arena contest restore"
+            "To choose one, type 'arena contest restore TEAM VERSION --at TIME'."
         )
 
 
@@ -198,6 +209,9 @@ def _rows(contest: Contest, item: _Item, before: dict[int, Version]) -> list[Row
     if team and item.version:
         outcome, detail = _outcome(contest, item, team, before.get(team.id))
         number = item.version.number
+    elif item.is_old:
+        outcome = UNCHANGED
+        detail = "Its author handed it in for a former team. To enter it for this one, add --team."
     elif item.cause:
         outcome = SKIPPED if item.is_skipped else REFUSED
         detail = f"{item.cause} {item.owner.ground * bool(item.author)}"
@@ -225,13 +239,14 @@ def _outcome(contest: Contest, item: _Item, team: Team, before: Version | None) 
     if not is_news:
         return UNCHANGED, f"It is the same as version {version.number}.{stays}"
     notes = [version.detail] * (not version.detail.startswith("It passed"))
-    notes += [f"It is older work.{stays}"] * bool(stays)
+    is_older = version.serial or version.submitted_at
+    notes += [f"{'It is older work.' if is_older else ''}{stays}".strip()] * bool(stays)
     notes += ["The team is withdrawn, so it does not play."] * team.withdrawn
     lateness = Deadlines(contest).lateness(team, version)
     if lateness == LATE:
         notes.append("It is late.")
     elif lateness == UNKNOWN:
-        notes.append("Whether it is late is unknown; see: arena contest decide")
+        notes.append("Whether it is late is unknown until you use 'arena contest decide'.")
     elif version.late_mark:
         notes.append("The platform marks it late, but it came before this contest's deadline.")
     return REPLACED if before and not stays else ENTERED, " ".join(notes)

@@ -20,6 +20,7 @@ from arena.contest.teams import Team, all_teams
 from arena.entries import snapshot
 from arena.entries.candidate import Candidate, Stamp
 from arena.entries.entry import Entry
+from arena.entries.platforms import read_name
 from arena.errors import UsageError
 
 CHECKING, ACCEPTED, REFUSED = "checking", "accepted", "refused"
@@ -156,6 +157,14 @@ def add_version(contest: Contest, team: int, origin: Origin, **columns: object) 
     return version
 
 
+def set_time(contest: Contest, version: Version, when: float) -> None:
+    """Within a transaction. Its team's dated versions then take their places by their times."""
+    contest.database.update("versions", version.id, submitted_at=when)
+    dated = [each for each in versions_of(contest, version.team) if each.submitted_at is not None]
+    for place, each in zip(dated, sorted(dated, key=lambda each: each.time), strict=True):
+        contest.database.update("versions", each.id, position=place.position)
+
+
 def columns_for(files: Files) -> dict[str, object]:
     entry = json.dumps(files.entry._asdict())
     return {"entry": entry, "digest": files.entry.digest, "size": files.size}
@@ -163,8 +172,10 @@ def columns_for(files: Files) -> dict[str, object]:
 
 def store_files(contest: Contest, bot: Candidate) -> Files:
     """Copy a bot into `entries/`, under a name that says nothing, and see it onto the disk."""
-    if bot.author and bot.package == bot.author.name:
-        bot = replace(bot, package="entry")  # a final's folder must hold no person's name
+    if bot.author and (
+        bot.package == bot.author.name or read_name(bot.package) or not bot.package.isidentifier()
+    ):
+        bot = replace(bot, package="entry")  # it is the platform's name for a person, not the bot's
     with scratch_folder(contest) as scratch:
         [entry] = snapshot.enter([replace(bot, name=secrets.token_hex(8))], scratch)
         if not entry.path:

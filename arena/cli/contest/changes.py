@@ -54,7 +54,11 @@ def decide(
             if version is None
             else [(teams[0], numbered(contest, teams[0], version))]
         )
-        tell(actions.decide(contest, chosen, late=late, at=contest.read_time(at) if at else None))
+        tell(
+            actions.decide(
+                contest, chosen, late=late, at=contest.read_past_time(at) if at else None
+            )
+        )
 
 
 def extend(
@@ -117,7 +121,7 @@ def restore(
 
     with contest_here() as contest, Progress("bots") as progress:
         team, _ = find(contest, who)
-        origin = Origin(submitted_at=contest.read_time(at)) if at else None
+        origin = Origin(submitted_at=contest.read_past_time(at)) if at else None
         new = actions.restore(contest, team, numbered(contest, team, version), origin)
         check_versions(contest, [new], progress)
         [row] = [row for row in version_rows(contest, [team]) if row["version"] == new.number]

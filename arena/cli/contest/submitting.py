@@ -77,7 +77,7 @@ def _stated_times(contest: Contest, flags: ContestFlags) -> Callable[[Owner], fl
         raise UsageError("--at gives one time for all, and --times one for each. Leave one out.")
     if flags.times:
         return times_from(contest, flags.times)
-    when = contest.read_time(flags.at) if flags.at else None
+    when = contest.read_past_time(flags.at) if flags.at else None
     return lambda owner: when
 
 
