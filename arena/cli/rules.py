@@ -19,11 +19,8 @@ def rules_here(
         return games, limits
     from arena.contest.settings import LIMITS, read_settings
 
-    def is_flag(name: str) -> bool:
-        source = context.get_parameter_source(name)
-        return source is not None and source.name == "COMMANDLINE"
-
-    settings, flags = read_settings(Path()), list(filter(is_flag, ("game", *LIMITS)))
+    settings = read_settings(Path())
+    flags = [name for name in ("game", *LIMITS) if is_given(context, name)]
     games = games if "game" in flags else [settings.game]
     limits = replace(
         settings.limits, **{name: getattr(limits, name) for name in LIMITS if name in flags}
@@ -39,3 +36,8 @@ def rules_here(
     spelled = " and ".join(f"--{name.replace('_', '-')}" for name in flags)
     say(f"From {SETTINGS}{f', but for {spelled}' if flags else ''}: {', '.join(parts)}.")
     return games, limits
+
+
+def is_given(context: typer.Context, option: str) -> bool:
+    source = context.get_parameter_source(option)
+    return source is not None and source.name == "COMMANDLINE"

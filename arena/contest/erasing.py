@@ -49,7 +49,7 @@ def erase(contest: Contest, subject: Subject) -> str:
     (contest.folder / RUN_LOG).unlink(missing_ok=True)
     for written in (contest.folder / SERVER_FOLDER).glob("*.zip"):
         written.unlink(missing_ok=True)
-    _erase_from_finals(contest, alone)
+    _erase_from_finals(contest, person, alone)
     database.run("VACUUM")  # so that no free page holds a name
     database.rows("PRAGMA wal_checkpoint(TRUNCATE)")
     kept = " The work of their team stays, since it is the other members' too." * bool(
@@ -57,7 +57,7 @@ def erase(contest: Contest, subject: Subject) -> str:
     )
     return (
         f"Erased.{kept} Downloads, feedback, marks and backups that you have saved are yours to "
-        "delete, and so are the reports of finals, which show the team's public name."
+        "delete. So are the folders of finals, which keep the team's public name and its faults."
     )
 
 
@@ -118,7 +118,7 @@ def _empty(contest: Contest, team: int) -> None:
     )
 
 
-def _erase_from_finals(contest: Contest, teams: set[int]) -> None:
+def _erase_from_finals(contest: Contest, person: Person | None, teams: set[int]) -> None:
     """Their source and logs. The runs still open, but can no longer be resumed or repeated."""
     for final in all_finals(contest):
         names = {each["name"] for each in final.plan["players"] if each["team"] in teams}
@@ -126,6 +126,7 @@ def _erase_from_finals(contest: Contest, teams: set[int]) -> None:
             _erase_from_run(folder, names)
         for player in final.plan["players"]:
             player["name"] = ERASED if player["team"] in teams else player["name"]
+        final.plan["people"].pop(person.id if person else None, None)
         contest.database.update("finals", final.id, plan=json.dumps(final.plan))
 
 
@@ -134,3 +135,4 @@ def _erase_from_run(folder: Path, names: set[str]) -> None:
         for entry in (each for each in run.entries if each.name in names):
             shutil.rmtree(entry.home(folder), ignore_errors=True)
             bot_log(folder, entry).unlink(missing_ok=True)
+            (folder / RUN_LOG).unlink(missing_ok=True)

@@ -16,6 +16,7 @@ from arena.contest.final_plan import Plan
 from arena.contest.final_results import results_of
 from arena.contest.finals import COUNTS, Final, all_finals, final_with_id
 from arena.contest.ratings import Ratings
+from arena.contest.teams import members
 from arena.contest.versions import as_candidate, scratch_folder, version_with_id
 from arena.entries.candidate import Candidate
 from arena.errors import ArenaError, UsageError
@@ -38,6 +39,8 @@ def record_final(contest: Contest, plan: Plan, out: Path | None) -> Final:
     Settings([settings.game], options.rounds, 0, pairing=options.pairing)  # which checks them
     if options.pairing == KNOCKOUT and options.rounds == 1:
         raise UsageError("A knockout's tie plays a deal from both seats. Use --rounds 2 or more.")
+    if out:
+        contest.check_is_private(out)
     if out and out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise ArenaError(f"{out} is not an empty folder. Choose another --out.")
     ratings = Ratings(contest)
@@ -62,6 +65,7 @@ def record_final(contest: Contest, plan: Plan, out: Path | None) -> Final:
             }
             for team, version in plan.teams + plan.baselines
         ],
+        "people": {person.id: team for person, team in members(contest) if settings.roster},
         "arena": arena.__version__,
         "python": platform.python_version(),
         "packages": dict(

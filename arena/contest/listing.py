@@ -41,6 +41,7 @@ def final_rows(contest: Contest) -> list[dict[str, Any]]:
             "complete": final.results is not None,
             "counts": final.id == fact(COUNTS),
             "published": final.id == fact(PUBLISHED),
+            "people": {person: teams[team].name for person, team in final.plan["people"].items()},
             "players": [
                 {"team": teams[each["team"]].name}
                 | {key: each[key] for key in ("baseline", "version", "digest")}

@@ -12,7 +12,14 @@ from arena.contest.rivals import Evidence, final_evidence, ladder_evidence
 from arena.contest.roster import Person
 from arena.contest.standings import rank_versions
 from arena.contest.teams import Member, Team, all_teams, entered_teams, members
-from arena.contest.versions import CHECKING, Version, all_versions, current_versions, last_accepted
+from arena.contest.versions import (
+    ACCEPTED,
+    CHECKING,
+    Version,
+    all_versions,
+    current_versions,
+    last_accepted,
+)
 from arena.errors import ArenaError
 
 _PLACES = ("rank", "best_rank", "worst_rank", "matches", "forfeits")
@@ -64,10 +71,18 @@ class Marks:
         return [
             blank
             | teams[team]
-            | {"id": person.id, "name": person.name, "flags": "; ".join(teams[team]["flags"])}
+            | {"id": person.id, "name": person.name}
+            | {"flags": "; ".join(teams[team]["flags"] + self._has_moved(person, team))}
             for person, team in people
             if team in teams
         ]
+
+    def _has_moved(self, person: Person, team: int) -> list[str]:
+        then = self.final.plan["people"] if self.final else {}
+        if not then or then.get(person.id) == team:
+            return []
+        where = f"in {self._teams[then[person.id]].name}" if person.id in then else "not enrolled"
+        return [f"was {where} at the final"]
 
     def evidence(self, team: Team, version: Version) -> list[tuple[Team, Evidence]]:
         return [
@@ -138,6 +153,15 @@ class Marks:
         if counting and (now := deadlines.counting(team, own)) != counting:
             instead = f"version {now.number}" if now else "no version"
             flags.append(f"{instead} would count now; play the final again")
+        if any(_is_rival(shown, each) for each in own):
+            flags.append("members handed in different entries")
         if own[-1].status == "refused" and own[-1] != shown:
             flags.append(f"version {own[-1].number} was refused")
         return flags
+
+
+def _is_rival(version: Version, other: Version) -> bool:
+    """Whether two members' entries came in one download, with nothing to say which is later."""
+    undated = not any(each.serial or each.submitted_at for each in (version, other))
+    together = abs(version.seen_at - other.seen_at) < 1 and version.sender != other.sender
+    return undated and together and other.status == ACCEPTED

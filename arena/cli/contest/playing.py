@@ -13,7 +13,9 @@ from arena.cli import options
 from arena.cli.contest.common import contest_here, print_standings, tell
 from arena.cli.interrupts import INTERRUPTED, outlast_the_terminal
 from arena.cli.progress import Progress, say
+from arena.cli.rules import is_given
 from arena.cli.runs import Pairing
+from arena.errors import UsageError
 from arena.sandbox.limits import Limits
 from arena.text import count
 
@@ -102,6 +104,7 @@ def play(
 
 
 def final(
+    context: typer.Context,
     rounds: Annotated[
         int, Option(metavar="N", help="Deals to play; in a knockout, the most matches in a tie.")
     ] = 100,
@@ -132,6 +135,11 @@ def final(
     from arena.report.terminal.ranking import print_report
     from arena.tournament.session import Interrupted
 
+    planning = ("rounds", "pairing", "baseline_deals", "out", "dry_run")
+    if resume and any(is_given(context, name) for name in planning):
+        raise UsageError(
+            "--resume finishes the final as it was planned. Leave out its other options."
+        )
     execution, status = options.execution(workers, max_time, scheduler), 0
     with contest_here() as contest:
         if not resume:
@@ -141,6 +149,8 @@ def final(
             if dry_run:
                 return plan.check_can_start()
         chosen = unfinished_final(contest) if resume else record_final(contest, plan, out)
+        if resume:
+            say(f"Finishing final {chosen.id}, with the versions and rules that it began with.")
         outlast_the_terminal()
         try:
             with Progress() as progress:
