@@ -1,5 +1,6 @@
 """Checks the versions that are waiting, and stores what comes of it."""
 
+import errno
 import shutil
 from collections.abc import Sequence
 from functools import partial
@@ -24,10 +25,12 @@ from arena.contest.versions import (
     version_with_id,
 )
 from arena.entries import snapshot
-from arena.entries.files import BadEntry
+from arena.entries.files import BadEntry, entry_files
 from arena.sandbox.limits import Limits
 from arena.text import one_line, to_system
 from arena.tournament.execution import ProgressListener
+
+SPARE_DISK = 64 * 2**20  # is left free, so that the database can go on
 
 
 def waiting_versions(contest: Contest) -> list[Version]:
@@ -103,6 +106,9 @@ def _unpack(contest: Contest, version: Version, name: str) -> Version:
     if not upload.is_file():
         raise BadEntry("Its upload has been lost. Hand it in again.")
     with unpacked(upload, contest.folder, alone=True) as ([bot], _):
+        _check_room(
+            contest, version, sum(path.stat().st_size for path in entry_files(bot.home or upload))
+        )
         files = store_files(contest, bot)
     with contest.database.transaction():
         is_first = contest.database.value("SELECT upload FROM versions WHERE id = ?", version.id)
@@ -112,3 +118,19 @@ def _unpack(contest: Contest, version: Version, name: str) -> Version:
         discard_files(contest, files.entry)
     shutil.rmtree(upload.parent, ignore_errors=True)
     return version_with_id(contest, version.id) or version
+
+
+def _check_room(contest: Contest, version: Version, size: int) -> None:
+    """A small archive may unpack to a great deal."""
+    select = "SELECT total(size) FROM versions WHERE team = ? AND id != ?"
+    stored, most = (
+        contest.database.value(select, version.team, version.id),
+        contest.settings.storage,
+    )
+    if stored + size > most * 2**20:
+        raise BadEntry(
+            f"Unpacked, it would take your team past its {most} MB. "
+            "Send something smaller, or ask the organiser for more storage."
+        )
+    if shutil.disk_usage(contest.folder).free < size + SPARE_DISK // 2:
+        raise OSError(errno.ENOSPC, "The disk is too full to unpack an upload.")

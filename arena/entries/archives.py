@@ -132,6 +132,8 @@ class Unpacker:
         except OSError as error:
             if error.errno in _OUR_TROUBLE:
                 raise
+            if error.errno == errno.EFBIG:  # as where an upload is unpacked in the sandbox
+                ONE_ENTRY.check(member.size, 1)
             raise BadEntry(
                 f"{str(member.path)[:200]} cannot be unpacked ({error.strerror}); rename it"
             ) from None
