@@ -83,9 +83,10 @@ class Server:
             raise failure(f"The server turned it away. {one_line(str(detail), 400)}") from None
         except (OSError, ValueError, http.client.HTTPException) as error:
             cause = one_line(str(getattr(error, "reason", error)))
-            raise _Unreachable(
-                f"Cannot reach {self._base} ({cause}). Check the address, and your connection."
-            ) from None
+            advice = "Check the address, and your connection."
+            if "CERTIFICATE_VERIFY_FAILED" in cause:
+                advice = "If the organiser made its certificate, name that file in SSL_CERT_FILE."
+            raise _Unreachable(f"Cannot reach {self._base} ({cause}). {advice}") from None
         if (
             not {"id", "version", "status", "team", "detail", "digest", "submitted_at"}
             <= answer.keys()

@@ -17,7 +17,7 @@ from arena.contest.teams import (
 )
 
 DEFAULT_URL = "http://127.0.0.1:8000"
-SERVED_AT = "served at"  # the fact: a server's address, as of its last start
+SERVED_AT = "served at"  # the fact: a server's address, and the setting, at its last start
 
 
 class Link(NamedTuple):
@@ -68,8 +68,13 @@ def all_links(contest: Contest, url: str | None = None) -> list[Link]:
 
 
 def link_with(contest: Contest, token: str, url: str | None = None) -> str:
-    address = url or contest.settings.url or contest.database.fact(SERVED_AT) or DEFAULT_URL
-    return f"{address}/join/{token}"
+    return f"{url or address_of_server(contest)}/join/{token}"
+
+
+def address_of_server(contest: Contest) -> str:
+    """As it was last started, unless `url` has been edited since."""
+    served, setting = contest.database.fact(SERVED_AT), contest.settings.url
+    return str(served["url"]) if served and served["setting"] == setting else setting or DEFAULT_URL
 
 
 def token_of(contest: Contest, holder: Holder) -> str:

@@ -124,7 +124,8 @@ def _deadline(value: date | str, zone: tzinfo | None) -> dict[str, Any]:
 def _of_kind(kinds: tuple[type, ...], wanted: str) -> Callable[[Any], Any]:
     def read(value: Any) -> Any:
         if type(value) not in kinds:
-            raise ArenaError(f"It must be {wanted}, not {one_line(repr(value), 40)}.")
+            given = repr(value) if isinstance(value, str) else str(value)
+            raise ArenaError(f"It must be {wanted}, not {one_line(given, 40)}.")
         return value
 
     return read
@@ -172,7 +173,9 @@ def _game(value: object) -> str:
 def _zone(value: object) -> tzinfo:
     known = {name.lower(): name for name in available_timezones()}
     if (name := _text(value).lower().replace(" ", "_")) not in known:
-        raise ArenaError(f"Name a zone such as Europe/Berlin.{suggest(name, known)}")
+        near = [each for key, each in sorted(known.items()) if f"'{key}'" in suggest(name, known)]
+        hint = "".join(f" Did you mean '{each}'?" for each in near)
+        raise ArenaError(f"Name a zone such as Europe/Berlin.{hint}")
     return ZoneInfo(known[name])
 
 

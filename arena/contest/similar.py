@@ -37,7 +37,7 @@ def find_similar(
     handouts = handouts + [contest.folder / to_system(each) for each in settings.handouts]
     for path in (*earlier, *handouts):
         if not path.exists():
-            raise ArenaError(f"There is no {path}. Put it back, or take it out of arena.toml.")
+            raise ArenaError(f"There is no {path}. Check the path, in the command or arena.toml.")
     for team, versions in all_versions(contest).items():
         for version in {each.digest: each for each in reversed(versions)}.values():
             if version.entry and version.entry.path:

@@ -38,7 +38,7 @@ class Body:
         self.limit = limits.LARGEST_FORM
         # Time in which the server had yet to ask for the body does not count against its sender.
         self.arrived_at = time.time()
-        self._receive, self._size, self._is_whole = receive, 0, False
+        self._receive, self._size, self._waited, self._is_whole = receive, 0, 0.0, False
 
     async def receive(self) -> Message:
         if self._is_whole:  # whoever asks now is listening for a disconnection
@@ -51,6 +51,9 @@ class Body:
             raise Refusal(408, "The request stopped before its end. Send it again.") from None
         self.arrived_at += time.monotonic() - began
         self._size += len(message.get("body", b""))
+        self._waited += time.monotonic() - began
+        if self._waited > 60 + self._size / limits.SLOWEST_BODY:
+            raise Refusal(408, "The request came too slowly. Try a better connection.")
         self._is_whole = not message.get("more_body")
         self.check(self._size)
         return message

@@ -3,6 +3,7 @@
 import json
 import shutil
 import time
+import traceback
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -107,7 +108,9 @@ def carry_out(
         contest.database.run(settle, DONE, "", json.dumps(result), job.id, STOPPED)
     except KeyboardInterrupt:
         pass
-    except (ArenaError, OSError) as error:
+    except Exception as error:  # of any kind, or it would be tried for ever and hold up the rest
+        if not isinstance(error, ArenaError | OSError):
+            traceback.print_exc()
         contest.database.run(settle, FAILED, str(error), None, job.id, STOPPED)
     if job.kind == IMPORT:
         shutil.rmtree((contest.folder / to_system(job.request["file"])).parent, ignore_errors=True)

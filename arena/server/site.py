@@ -30,7 +30,7 @@ class Site:
         # Browsers share a host's cookies among its ports, and each contest needs its own.
         self.cookie = f"arena-{hashlib.sha256(url.encode()).hexdigest()[:8]}"
         self.problem = ""  # with the organiser's files, while the last good settings stand
-        self.arriving: Counter[int] = Counter()  # uploads, by team
+        self.arriving: Counter[str] = Counter()  # uploads, by the link that they come through
         self.tables: dict[bool, tuple[Standings, Markup]] = {}  # the latest drawn, live or not
         self._own, self._lock = contest, threading.Lock()
         self._idle: list[Contest] = []

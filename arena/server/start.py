@@ -1,27 +1,24 @@
 """`arena serve`: checks the sandbox, takes the port, starts the worker and answers requests."""
 
-import asyncio
 import contextlib
 import fcntl
-import resource
 import socket
 import struct
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import uvicorn
-from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from arena.contest.contest import SERVER_FOLDER, Contest
-from arena.contest.links import SERVED_AT, Holder, link_with, token_of
+from arena.contest.links import SERVED_AT, Holder, address_of_server, link_with, token_of
 from arena.contest.opening import open_contest, refresh
 from arena.errors import ArenaError
 from arena.referee.config import referee_config
 from arena.referee.referee import Referee
 from arena.server import limits
 from arena.server.app import create_app
+from arena.server.connections import Connection, most_connections
 from arena.server.site import Site
 from arena.server.supervisor import Supervisor
 from arena.store.folder import InUse, locked
@@ -50,24 +47,24 @@ def serve(
         try:
             stack.enter_context(locked(contest.folder / SERVER_FOLDER))
         except InUse:
-            address = contest.database.fact(SERVED_AT)
+            address = address_of_server(contest)
             raise ArenaError(f"This contest is already being served, at {address}.") from None
         listener = stack.enter_context(_listen(options.host, options.port))
         local = _address_of(options.host, listener.getsockname()[1])
         url = options.url or contest.settings.url or local
-        contest.database.set_fact(SERVED_AT, url)
+        contest.database.set_fact(SERVED_AT, {"url": url, "setting": contest.settings.url})
         supervisor = Supervisor(contest, options.execution)
         site = stack.enter_context(contextlib.closing(Site(contest, url, supervisor.health)))
         server = uvicorn.Server(
             uvicorn.Config(
                 create_app(site, [options.host]),
-                http=_Connection,
+                http=Connection,
                 ws="none",
                 lifespan="off",
                 access_log=False,  # since a link's address holds its token
                 log_level="error",
                 server_header=False,
-                limit_concurrency=_most_connections(),
+                limit_concurrency=most_connections(),
                 backlog=limits.MOST_CONNECTIONS,
                 timeout_graceful_shutdown=5,
             )
@@ -133,41 +130,3 @@ def _own_numbers() -> list[str]:
                 )
                 numbers.append(socket.inet_ntoa(answer[20:24]))
     return [number for number in numbers if not number.startswith("127.")]
-
-
-def _most_connections() -> int:
-    """Each may need a file for its upload and three for the database, beside its socket."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = 5 * limits.MOST_CONNECTIONS
-    with contextlib.suppress(ValueError, OSError):
-        allowed = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, allowed), hard))
-    return min(limits.MOST_CONNECTIONS, resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 2)
-
-
-class _Connection(H11Protocol):
-    """Closed if no request's head arrives in time. Uvicorn's own would wait for ever."""
-
-    _timer: asyncio.TimerHandle | None = None
-
-    def connection_made(self, transport: Any) -> None:
-        super().connection_made(transport)
-        self._expect_request()
-
-    def on_response_complete(self) -> None:
-        self._expect_request()
-        super().on_response_complete()
-
-    def connection_lost(self, exc: Exception | None) -> None:
-        if self._timer:
-            self._timer.cancel()
-        super().connection_lost(exc)
-
-    def _expect_request(self) -> None:
-        def close_unless_one_came(last: object = self.cycle) -> None:
-            if self.cycle is last:
-                self.transport.close()
-
-        if self._timer:
-            self._timer.cancel()
-        self._timer = self.loop.call_later(limits.SILENCE_SECONDS, close_unless_one_came)

@@ -42,7 +42,7 @@ class Supervisor:
         self._thread.join(5)
 
     def health(self) -> dict[str, Any]:
-        idle = {"checking": 0, "referees": 0, "ladder": False, "final": False, "warning": None}
+        idle = dict.fromkeys(("checking", "referees", "ladder", "final", "stalled", "warning"), 0)
         is_alive = time.monotonic() < self._heard_at + _SILENCE
         return (
             idle

@@ -12,7 +12,9 @@ from pathlib import Path
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
+from starlette.exceptions import HTTPException
 
+from arena.contest.checking import SPARE_DISK
 from arena.contest.contest import Contest
 from arena.contest.database import StorageError
 from arena.contest.teams import Team
@@ -40,10 +42,10 @@ async def receive_upload(visit: Visit) -> Version:
     body: Body = request.scope["body"]
     body.limit = limits.LARGEST_UPLOAD
     declared = int(request.headers.get("content-length") or 0)
-    arriving[team.id] += 1
+    arriving[visit.csrf] += 1
     try:
-        if arriving[team.id] > limits.UPLOADS_AT_ONCE:
-            raise Refusal(429, "Your team is sending other uploads. Wait for them to finish.")
+        if arriving[visit.csrf] > limits.UPLOADS_AT_ONCE:
+            raise Refusal(429, "You are sending other uploads. Wait for them to finish.")
         body.check(declared)
         await run_in_threadpool(check_room, visit.contest, team, declared)
         async with request.form(max_files=limits.MOST_FILES, max_fields=10) as form:
@@ -57,12 +59,15 @@ async def receive_upload(visit: Visit) -> Version:
             if not files:
                 raise Refusal(422, "No file came. Choose one, or send it in the field 'file'.")
             return await run_in_threadpool(_store, visit, team, files, body.arrived_at)
+    except HTTPException as error:  # the form's own parser, as at too many files
+        await run_in_threadpool(_log_refusal, visit, team, Refusal(400, error.detail))
+        raise
     except Refusal as refusal:
-        if refusal.status in (413, 429, 503, 507):
+        if refusal.status in (408, 413, 429, 503, 507):
             await run_in_threadpool(_log_refusal, visit, team, refusal)
         raise
     finally:
-        arriving[team.id] -= 1
+        arriving[visit.csrf] -= 1
 
 
 def check_room(contest: Contest, team: Team, size: int) -> None:
@@ -83,7 +88,7 @@ def check_room(contest: Contest, team: Team, size: int) -> None:
             429,
             f"A team may upload {limits.MOST_UPLOADS} times in {minutes} minutes. Wait a little.",
         )
-    if stored + size > contest.settings.storage * MEGABYTE:
+    if size and stored + size > contest.settings.storage * MEGABYTE:
         raise Refusal(
             413,
             f"Your team's uploads would pass its {contest.settings.storage} MB. "
@@ -96,7 +101,7 @@ def check_room(contest: Contest, team: Team, size: int) -> None:
 
 
 def check_disk(contest: Contest, size: int) -> None:
-    if shutil.disk_usage(contest.folder).free < size + limits.SPARE_DISK:
+    if shutil.disk_usage(contest.folder).free < size + SPARE_DISK:
         raise Refusal(507, limits.FULL_DISK)
 
 
@@ -127,7 +132,13 @@ def _store(visit: Visit, team: Team, files: Sequence[UploadFile], when: float) -
             receipt, size = hashlib.file_digest(file, "sha256").hexdigest(), path.stat().st_size
         with contest.database.transaction():
             last = next(reversed(versions_of(contest, team.id)), None)
-            if last and last.receipt == receipt and last.status != REFUSED:
+            visit.check_link_still_holds()
+            is_same = last and last.receipt == receipt and last.status != REFUSED
+            if (
+                last
+                and is_same
+                and (not last.upload or Path(last.upload).name == from_system(path.name))
+            ):
                 shutil.rmtree(path.parent)
                 return last  # sent twice, as after a dropped connection
             check_room(contest, team, size)

@@ -64,6 +64,12 @@ class Visit:
         if not self.holder:
             raise Refusal(401, _NEEDS_TOKEN if self.is_api else _NEEDS_LINK)
 
+    def check_link_still_holds(self) -> None:
+        """After a long upload, during which it may have been renewed."""
+        now = holder_of(self.contest, self._token)
+        if not (now and now.team and self.team and now.team.id == self.team.id):
+            raise Refusal(401, _NEEDS_TOKEN if self.is_api else _NEEDS_LINK)
+
     def own_team(self) -> Team:
         self.require_link()
         if not self.team:

@@ -14,6 +14,7 @@ import traceback
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
+from math import inf
 from pathlib import Path
 
 from arena.contest.checking import check_versions, waiting_versions
@@ -45,7 +46,8 @@ class Worker:
         self._failures: Counter[int] = Counter()
         self._last_checked: dict[int, float] = {}
         self._ladder: Ladder | None = None
-        self._hold_ladder = False
+        self._hold_ladder = self._has_final = False
+        self._ladder_failed = -inf
         self._warning: tuple[float, str] | None = None
 
     def warn(self, message: str) -> None:
@@ -89,7 +91,8 @@ class Worker:
             "checking": sum(isinstance(key, int) for key in self._threads),
             "referees": self._ladder.referees if self._ladder else 0,
             "ladder": _LADDER in self._threads,
-            "final": _FINAL in self._threads,
+            "final": self._has_final,
+            "stalled": time.monotonic() < self._ladder_failed + 3 * _RETRY_AFTER,
             "warning": self._warning,
         }
 
@@ -103,10 +106,12 @@ class Worker:
             has_room = sum(isinstance(key, int) for key in self._threads) <= usable_cores()
             if has_room and self._start(version.team, partial(self._check, version)):
                 self._last_checked[version.team] = time.monotonic()
-        for job in reversed([job for job in jobs.all_jobs(contest) if job.is_open]):
+        open_jobs = [job for job in jobs.all_jobs(contest) if job.is_open]
+        for job in reversed(open_jobs):
             work = partial(jobs.carry_out, job=job, execution=self._execution, warn=self.warn)
             self._start(_FINAL if job.kind == jobs.FINAL else _JOB, work)
-        self._hold_ladder = _FINAL in self._threads or bool(contest.database.fact(PAUSED))
+        self._has_final = any(job.kind == jobs.FINAL for job in open_jobs)
+        self._hold_ladder = self._has_final or bool(contest.database.fact(PAUSED))
         if _LADDER not in self._threads:
             refit(contest)  # which is owed only after a kill
             if not self._hold_ladder and Ladder(contest, self._execution, self).owed():
@@ -123,6 +128,8 @@ class Worker:
                     work(contest)
             except Exception as error:
                 self._not_before[key] = time.monotonic() + _RETRY_AFTER
+                if key == _LADDER:
+                    self._ladder_failed = time.monotonic()
                 self.warn(f"{error} The server will try again.")
                 if not isinstance(error, ArenaError | OSError):
                     traceback.print_exc()

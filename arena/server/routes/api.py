@@ -42,10 +42,14 @@ class CheckedVersion(VersionRow):
     check: str
 
 
+_REFUSAL = {
+    "description": "A refusal, which says why.",
+    "content": {"application/json": {"schema": Problem.model_json_schema()}},
+}
 router = APIRouter(
     prefix=API,
     dependencies=[Depends(HTTPBearer(auto_error=False))],  # for the document; `Visit` reads it
-    responses={"4XX": {"model": Problem}, 422: {"model": Problem}},
+    responses={"4XX": _REFUSAL, 422: _REFUSAL},
 )
 _FILE_FORM = {
     "type": "object",

@@ -33,6 +33,9 @@ def overview(visit: Organiser) -> Response:
     teams, versions, deadlines = entered_teams(contest), all_versions(contest), Deadlines(contest)
     active = [team for team in teams if not team.withdrawn]
     latest = [(team, versions[team.id][-1]) for team in active if versions[team.id]]
+    restart = "The url has changed. Restart the server to use it." * (
+        links.address_of_server(contest) != visit.site.url
+    )
     return visit.page(
         "organiser.html",
         teams=teams,
@@ -51,7 +54,7 @@ def overview(visit: Organiser) -> Response:
             if any(deadlines.lateness(team, each) == "unknown" for each in versions[team.id])
         ],
         health=visit.site.health(),
-        problems=list(filter(None, [visit.site.problem, change_of_rules(contest)])),
+        problems=list(filter(None, [visit.site.problem, change_of_rules(contest), restart])),
         paused=contest.database.fact(PAUSED),
         frozen=bool(contest.database.fact(FROZEN)),
         jobs=jobs.all_jobs(contest)[:5],

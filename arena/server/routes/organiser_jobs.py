@@ -139,7 +139,7 @@ def _job(visit: Visit, number: int) -> jobs.Job:
 
 def _ask_for_import(visit: Visit, file: UploadFile, team: str, at: str) -> Response:
     contest = visit.contest
-    when = contest.read_time(at) if at else None
+    when = contest.read_past_time(at) if at else None
     with saved([file], contest.folder / SERVER_FOLDER) as path:
         place = from_system(path.relative_to(contest.folder))
         number = jobs.ask_for(contest, jobs.IMPORT, file=place, team=team or None, at=when)
