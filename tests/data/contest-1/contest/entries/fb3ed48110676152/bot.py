@@ -1,0 +1,4 @@
+import random
+
+def play(state):
+    return random.choice(state.legal_moves)

@@ -1,0 +1,114 @@
+"""The ladder's pairing and its fit, on simulated results."""
+
+from collections import Counter, defaultdict
+from random import Random
+
+import numpy as np
+import pytest
+
+from arena.pairing.ladder import Contender, LadderPairing
+from arena.ratings.ladder import fit_ladder
+
+
+class Simulation:
+    def __init__(self, seed, strengths, baselines=0, share=100):
+        self.rng, self.pairing, self.share = Random(seed), LadderPairing(Random(seed + 1)), share
+        self.strengths, self.points = list(strengths), defaultdict(lambda: [0, 0])
+        self.field = [Contender(n, n, n < baselines, 0, 0, 300) for n in range(len(strengths))]
+        self.pairing.set_field(self.field, share)
+
+    def upload(self, team, strength):
+        self.field[team] = Contender(len(self.strengths), team, False, 0, self.field[team].elo, 300)
+        self.strengths.append(strength)
+        self.pairing.set_field(self.field, self.share)
+        return self.field[team]
+
+    def play_one(self):
+        if pair := self.pairing.next_pair():
+            first, second = (each.version for each in pair)
+            chance = 1 / (1 + 10 ** ((self.strengths[second] - self.strengths[first]) / 400))
+            won = self.rng.random() < chance
+            self.pairing.learn(pair, float(won))
+            self.points[min(first, second), max(first, second)][won != (first < second)] += 1
+        return pair
+
+    def play_all(self):
+        while self.play_one():
+            pass
+
+    def fit(self):
+        won, lost = np.array([*self.points.values()], float).T
+        current = np.array(sorted(each.version for each in self.field))
+        pairs, guess = np.array([*self.points]), np.zeros(len(self.strengths))
+        elo, errors = fit_ladder(pairs, won, lost, guess, current)
+        for each in self.field:
+            each.elo, each.error = elo[each.version], errors[each.version]
+        return elo, errors
+
+
+def test_a_new_version_is_within_three_places_after_sixty_matches_nine_times_in_ten():
+    misses = []
+    for seed in range(3):
+        rng = Random(seed)
+        ladder = Simulation(seed, [rng.gauss(0, 600) for _ in range(40)], baselines=2)
+        ladder.play_all()
+        for _ in range(30):
+            ladder.fit()
+            new = ladder.upload(rng.randrange(2, 40), rng.gauss(0, 600))
+            while new.matches < 60:
+                ladder.play_one()
+            ladder.fit()
+            truth = ladder.strengths
+            rank = sum(each.elo > new.elo for each in ladder.field)
+            misses.append(
+                rank - sum(truth[each.version] > truth[new.version] for each in ladder.field)
+            )
+            ladder.play_all()
+    assert np.mean(np.abs(misses) <= 3) >= 0.9
+
+
+def test_a_version_keeps_nothing_of_its_predecessors_rating():
+    ladder = Simulation(1, [0, 0, 0, 900])
+    ladder.play_all()
+    ladder.fit()
+    worse = ladder.upload(3, -300)
+    ladder.play_all()
+    elo, errors = ladder.fit()
+    assert elo[worse.version] - elo[:3].mean() == pytest.approx(-300, abs=3 * errors[worse.version])
+    assert elo[3] - elo[:3].mean() > 500  # and the retired one keeps its own
+
+
+def test_everyone_gets_their_share_and_meets_each_baseline():
+    ladder = Simulation(2, range(0, 2400, 200), baselines=2)
+    ladder.play_all()
+    assert ladder.pairing.owed() == 0
+    assert min(each.matches for each in ladder.field) >= 100
+    assert min(each.baselines_met[n] for each in ladder.field[2:] for n in (0, 1)) >= 10
+
+
+def test_a_team_that_uploads_after_every_match_cannot_starve_the_rest():
+    ladder, turns = Simulation(3, [0] * 10), Counter()
+    for _ in range(300):
+        ladder.upload(0, 0)
+        turns[ladder.play_one()[0].team] += 1
+    assert turns[0] <= 45 and min(turns[team] for team in range(1, 10)) >= 25
+
+
+def test_a_new_version_plays_next_though_others_are_waiting():
+    ladder = Simulation(4, [0] * 30, share=1000)
+    for _ in range(2000):
+        ladder.play_one()
+    new = ladder.upload(7, 0)
+    assert sum(new is ladder.play_one()[0] for _ in range(66)) >= 4
+
+
+def test_a_lone_version_has_nobody_to_play():
+    ladder = Simulation(5, [0])
+    assert (ladder.play_one(), ladder.pairing.owed()) == (None, 0)
+
+
+def test_three_points_in_four_are_a_lead_of_191_elo():
+    pair, both = np.array([[0, 1]]), np.array([0, 1])
+    elo, errors = fit_ladder(pair, np.array([3000.0]), np.array([1000.0]), np.zeros(2), both)
+    assert elo == pytest.approx([95.4, -95.4], abs=0.1)
+    assert errors == pytest.approx([3.17, 3.17], abs=0.02)  # half of 173.7 / sqrt(750)
