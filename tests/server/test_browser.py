@@ -1,0 +1,179 @@
+"""A visitor, a team and the organiser each do their jobs, in a real browser."""
+
+import zipfile
+
+import pytest
+from contests import BROKEN, FLAKY, as_json, marked
+from support import FIRST, RANDOM, zipped
+
+playwright = pytest.importorskip("playwright.sync_api")
+expect = playwright.expect
+expect.set_options(timeout=60_000)
+DROP = """(text) => {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([text], "dropped.py"));
+  document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+}"""
+
+
+@pytest.fixture
+def open_page(browser):
+    """Afterwards it checks that no page made an error, broke its policy or asked another host."""
+    complaints, contexts = [], []
+
+    def open_at(address, **options):
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.on("console", lambda message: complaints.append(message.text))
+        page.on("pageerror", lambda error: complaints.append(error.message))
+        page.on("request", lambda sent: "//127.0.0.1:" in sent.url or complaints.append(sent.url))
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.goto(address)
+        return page
+
+    yield open_at
+    for context in contexts:
+        context.close()
+    assert complaints == []
+
+
+def press(page, name):
+    page.wait_for_load_state()
+    page.get_by_role("button", name=name, exact=True).or_(
+        page.get_by_role("link", name=name, exact=True)
+    ).first.click()
+
+
+def download(page, name):
+    with page.expect_download() as saving:
+        press(page, name)
+    return saving.value.path()
+
+
+def test_a_visitor_watches_learns_and_takes_a_starter(serve, open_page):
+    server = serve(deadline="2099-03-01T23:30:00Z")
+    phone = {"viewport": {"width": 360, "height": 700}, "color_scheme": "dark"}
+    page = open_page(
+        server.url, timezone_id="Asia/Tokyo", locale="en-GB", reduced_motion="reduce", **phone
+    )
+    expect(page.locator(".deadline")).to_contain_text("8:30 GMT+9")
+    expect(page.get_by_text("No team has entered yet.")).to_be_visible()
+    server.upload("s901", FIRST)
+    server.wait_for_matches("Owls")
+    press(page, "Owls")  # which appears with no reload
+    page.get_by_role("region", name="Matches").get_by_role("link").first.click()
+    expect(page.locator(".viewer-head")).to_contain_text("Hand 1, move 0")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".viewer-head")).to_contain_text("Hand 1, move 1")
+    press(page, "Enter")
+    assert (
+        server.upload("s903", download(page, "Download a starter").read_text())["status"]
+        == "accepted"
+    )
+    press(page, "Play")
+    moves, result = page.locator("#choices button"), page.locator("#choices p")
+    moves.first.focus()
+    expect(page.locator("#board .cause").first).to_be_visible()
+    while not result.count():
+        page.keyboard.press("Enter")  # the focus comes back to the first legal move
+        expect(moves.first.or_(result)).to_be_visible()
+    expect(page.locator("#score")).to_contain_text("Hand 2 of 2")
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+@pytest.mark.slow
+def test_a_team_uploads_mends_and_goes_back(serve, open_page, tmp_path_factory):
+    server = serve(matches=30, deadline="2099-01-01")
+    page = open_page(server.link("s901"))
+    assert page.url == f"{server.url}/me"
+    page.evaluate(DROP, BROKEN + "# <img src=x>")
+    expect(page.locator(".receipt")).to_contain_text("raise ValueError('private words')")
+    folder = tmp_path_factory.mktemp("mine")
+    (folder / "bot.py").write_text("from helper import play\n")
+    (folder / "helper.py").write_text(FLAKY)
+    page.get_by_label("Choose a folder").set_input_files(folder)
+    expect(page.locator(".receipt h2")).to_have_text("Version 2 is accepted")
+    expect(page.get_by_role("heading", name="Why version 2 forfeited")).to_be_visible()
+    expect(page.get_by_role("region", name="Head to head")).to_contain_text("random")
+    assert '"dice"' in download(page, "Download your matches").read_text()
+    assert zipfile.ZipFile(download(page, "Download")).namelist() == ["bot.py", "helper.py"]
+    file = {"name": "bot.py", "mimeType": "text/plain", "buffer": FIRST.encode()}
+    page.get_by_label("Choose a file").set_input_files(file)
+    expect(page.locator(".receipt h2")).to_have_text("Version 3 is accepted")
+    press(page, "Go back to this")
+    expect(page.locator(".receipt h2")).to_have_text("Version 4 is accepted")
+    versions = as_json(server.sh, "versions")
+    assert versions[3]["digest"] == versions[1]["digest"]
+    server.sh("contest decide Owls --version 4 --late")
+    expect(page.locator("#latest")).to_contain_text("Version 3 counts so far. Version 4 is late")
+    press(page, "Sign out")
+    expect(page.get_by_role("link", name="My team")).to_have_count(0)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("pairing", ["round-robin", "knockout"])
+def test_the_organiser_runs_it_from_the_import_to_the_finale(serve, open_page, pairing):
+    server = serve(deadline="2099-01-01")
+    server.upload("s904", BROKEN)
+    page, visitor = open_page(server.link("organiser")), server.client()
+    expect(page.get_by_label("Not entered")).to_contain_text("Student Three")
+    expect(page.get_by_label("Failing")).to_contain_text("private words")
+    expect(page.locator(".figures")).to_contain_text("Healthy")
+    for action in ("Pause the ladder", "Freeze the standings", "Unfreeze the standings"):
+        press(page, action)
+    names = ("Student One_1", "Student Three_3", "Student Four_4", "Student Nobody_5")
+    work = {f"{name}_assignsubmission_file/bot.py": marked(name, RANDOM) for name in names}
+    page.get_by_label("The download").set_input_files(zipped(server.sh.folder / "week.zip", work))
+    press(page, "Import")
+    expect(page.locator("#job")).to_contain_text("Nobody on the roster matches Student Nobody")
+    assert server.ranking()["Owls"]["matches"] == 0
+    press(page, "Organiser")
+    press(page, "Resume the ladder")
+    server.wait_for_matches("Owls")
+
+    press(page, "Foxes")
+    page.get_by_label("New deadline").fill("2099-02-01T12:00")
+    press(page, "Extend")
+    expect(page.locator("#latest")).to_contain_text("with this team’s extension")
+    page.get_by_text("Student Three").first.click()
+    press(page, "Renew")
+    expect(page.locator(".notice")).to_contain_text("The old link no longer works")
+    assert server.send("s903", FIRST).status_code == 401
+    press(page, "Withdraw the team")
+    expect(page.locator(".notice")).to_contain_text("Foxes is withdrawn")
+    assert "Foxes" not in server.ranking()
+    press(page, "Bring the team back")
+
+    page.goto(f"{server.url}/organiser/final")
+    page.get_by_label("Pairing").select_option(pairing)
+    page.get_by_label("Rounds").fill("2")
+    for action in ("Update the estimate", "Start the final"):
+        press(page, action)
+    expect(page.locator("#finals")).to_contain_text("Final 1 counts for marks")
+    press(page, "Show the finale")
+    winner, kinds = page.locator(".winner-slide h1"), set()
+    page.wait_for_load_state()
+    while not winner.is_visible():
+        kinds.add(page.locator(".slide:visible").get_attribute("class"))
+        page.keyboard.press("Space")
+    middle = "stage" if pairing == "knockout" else "places"
+    assert kinds == {f"slide {kind}-slide" for kind in ("title", "match", middle)}
+    first = server.sh.report("results/final-1")["games"][0]["ranking"][0]["bot"]
+    assert winner.inner_text() == first and visitor.get("/finale").status_code == 404
+    page.go_back()
+    press(page, "Publish")
+    expect(page.locator("#finals")).to_contain_text("It is public.")
+    assert first in visitor.get("/final").text
+    visitor.close()
+
+    press(page, "Organiser")
+    assert download(page, "Download marks").read_text().count("final 1") == 4
+    press(page, "Make feedback for Moodle")
+    assert (
+        "Student One_1_assignsubmission_file_/feedback.txt"
+        in zipfile.ZipFile(download(page, "Download the feedback")).namelist()
+    )
+    press(page, "Organiser")
+    expect(page.get_by_label("Log")).to_contain_text("Foxes: organiser withdrew the team")
+    press(page, "Find similar pairs")
+    expect(page.locator("#job")).to_contain_text("No two teams’ source is much alike.")
