@@ -6,7 +6,19 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from arena.workers.cores import usable_cores
-from benchmarks import copying, endurance, entries, games, pairings, ratings, reports, scale, speed
+from benchmarks import (
+    contest,
+    copying,
+    endurance,
+    entries,
+    games,
+    pairings,
+    ratings,
+    reports,
+    scale,
+    server,
+    speed,
+)
 from benchmarks.bench import Figure
 
 
@@ -25,6 +37,9 @@ def main() -> None:
         "reports": reports.reports,
         "submitting": entries.submitting,
         "copying": copying.copying,
+        "ladder": contest.ladder,
+        "serving": server.load,
+        "server-faults": server.faults,
         "writer": scale.writer,
         "solver": games.solver,
         "house": games.house_bots,

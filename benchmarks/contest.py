@@ -1,0 +1,153 @@
+"""A contest's ladder: how soon a new version finds its place, and how a large one reads."""
+
+import contextlib
+import json
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from arena.contest.matches import Played, store_matches
+from arena.contest.opening import open_contest
+from arena.contest.ratings import refit
+from arena.contest.teams import entered_teams
+from arena.contest.versions import ACCEPTED, Origin, add_version, columns_for, store_files
+from arena.entries.candidate import Candidate
+from arena.games.registry import load_game
+from arena.pairing.ladder import PROVISIONAL_MATCHES, Contender, LadderPairing
+from arena.ratings.ladder import fit_ladder
+from arena.referee.match import Match
+from arena.referee.record import DRAW, NO_ROUND, Record
+from benchmarks.bench import ARENA, Figure, at_least, at_most, cost_of, write_bot
+
+TEAMS, VERSIONS, MATCHES = 200, 10, 1_000_000
+_FIELD, _SPREAD, _DRAWS = 40, 600, 0.1
+
+
+def ladder() -> Iterator[Figure]:
+    trials = np.array([each for seed in range(20) for each in _new_versions(Random(seed), 50)])
+    misses, inside = trials.T
+    title = f"new versions within 3 places after 60 matches, of {len(trials):,}"
+    yield at_least(title, float(np.mean(misses <= 3)), 0.9, "{:.1%}")
+    yield Figure("their 95% intervals that hold the truth", f"{inside.mean():.1%}")
+    fill_contest(Path("large"))
+    with contextlib.chdir("large"):
+        command = ARENA, "contest", "standings", "--format", "json"
+        title = f"standings, with {MATCHES:,} matches and {TEAMS * VERSIONS:,} versions"
+        yield at_most(title, min(cost_of(*command).seconds for _ in range(3)), 2, "{:.2f} s")
+        with open_contest(Path(), print) as contest:
+            contest.database.run("UPDATE periods SET fitted_matches = 0")
+        yield at_most(
+            "the same, with a fit owed, as after a kill", cost_of(*command).seconds, 2, "{:.2f} s"
+        )
+        yield Figure(
+            "writing site/", f"{cost_of(ARENA, 'contest', 'publish', '--undo').seconds:.1f} s"
+        )
+        yield Figure(
+            "feedback for every team", f"{cost_of(ARENA, 'contest', 'feedback').seconds:.0f} s"
+        )
+        yield Figure("the database", f"{Path('contest.sqlite').stat().st_size / 2**20:.0f} MB")
+
+
+def start_contest(folder: Path, teams: int, **settings: object) -> None:
+    folder.mkdir()
+    rows = [f"s{number},Student {number}\n" for number in range(teams)]
+    (folder / "roster.csv").write_text("id,name\n" + "".join(rows))
+    write_settings(folder, **settings)
+
+
+def write_settings(folder: Path, **settings: object) -> None:
+    usual = {"game": "combination", "baselines": ["random", "greedy"], "roster": "roster.csv"}
+    lines = [f"{key} = {json.dumps(value)}\n" for key, value in (usual | settings).items()]
+    (folder / "arena.toml").write_text("".join(lines))
+
+
+def fill_contest(folder: Path) -> None:
+    """Real matches, reused, under results that are drawn from made-up strengths."""
+    rng, bot = Random(1), write_bot("quick").absolute()
+    start_contest(folder, TEAMS)
+    samples = _sample_matches(rng)
+    with open_contest(folder, print) as contest:
+        teams, number = entered_teams(contest), 0
+        baselines = [
+            (row[0], row[1], 0.0) for row in contest.database.rows("SELECT id, team FROM versions")
+        ]
+        for week in range(VERSIONS):
+            with contest.database.transaction():
+                field = list(baselines)
+                for team in teams:
+                    files = columns_for(store_files(contest, Candidate("quick", "", bot)))
+                    handed_in = Origin(submitted_at=time.time() - (VERSIONS - week) * 7 * 86_400)
+                    version = add_version(contest, team.id, handed_in, status=ACCEPTED, **files)
+                    field.append((version.id, team.id, rng.gauss(50 * week, 300)))
+                played = []
+                for _ in range(MATCHES // VERSIONS):
+                    (first, team0, elo0), (second, team1, elo1) = rng.sample(field, 2)
+                    number, outcome = number + 1, _outcome(rng, elo0 - elo1)
+                    record = rng.choice(samples[outcome])._replace(
+                        match=number, players=(first, second)
+                    )
+                    played.append(Played(record, (team0, team1), (0, 0)))
+                store_matches(contest, contest.period, played)
+        refit(contest)
+
+
+def _sample_matches(rng: Random) -> dict[int, list[Record]]:
+    game, samples = load_game("combination"), defaultdict(list)
+    for _ in range(500):
+        match = Match(game, deal := game.random_deal(rng))
+        while not match.is_over:
+            match.play(str(rng.choice(match.state.legal_moves)))
+        record = Record(0, 0, NO_ROUND, deal, (0, 1), match.hands, {})
+        samples[record.outcome].append(record)
+    return samples
+
+
+def _outcome(rng: Random, lead: float) -> int:
+    """Draws are likeliest between equals, and leave the expected share as Elo gives it."""
+    share, luck = 1 / (1 + 10 ** (-lead / 400)), rng.random()
+    draws = 4 * _DRAWS * share * (1 - share)
+    return DRAW if luck < draws else 0 if luck < share + draws / 2 else 1
+
+
+def _new_versions(rng: Random, uploads: int) -> Iterator[tuple[int, bool]]:
+    """For each: by how many places it was out, and whether its interval held its strength.
+
+    A new version's strength has nothing to do with its predecessor's, which is the hardest case.
+    """
+    truth = [rng.gauss(0, _SPREAD) for _ in range(_FIELD)]
+    field = [Contender(n, n, n < 3, 0, 0, 300) for n in range(_FIELD)]
+    pairing, points = LadderPairing(rng), defaultdict[tuple[int, int], list[float]](lambda: [0, 0])
+
+    def play(watched: Contender | None) -> None:
+        pairing.set_field(field, 100)
+        while not (watched and watched.matches == PROVISIONAL_MATCHES) and (
+            pair := pairing.next_pair()
+        ):
+            first, second = pair[0].version, pair[1].version
+            pairing.learn(pair, won := (1, 0, 0.5)[_outcome(rng, truth[first] - truth[second])])
+            record = points[min(first, second), max(first, second)]
+            record[first > second] += won
+            record[first < second] += 1 - won
+        gained, given = np.array([*points.values()]).T
+        current = np.array(sorted(each.version for each in field))
+        elo, errors = fit_ladder(np.array([*points]), gained, given, np.zeros(len(truth)), current)
+        for each in field:
+            each.elo, each.error = elo[each.version], errors[each.version]
+
+    for _ in range(uploads):
+        play(None)
+        team = rng.randrange(3, _FIELD)
+        new = field[team] = Contender(len(truth), team, False, 0, field[team].elo, 300)
+        truth.append(rng.gauss(0, _SPREAD))
+        play(new)
+        rank = sum(each.elo > new.elo for each in field)
+        true_rank = sum(truth[each.version] > truth[-1] for each in field)
+        shift = np.average(
+            [each.elo - truth[each.version] for each in field],
+            weights=[each.matches**0.5 for each in field],
+        )
+        yield abs(rank - true_rank), abs(new.elo - shift - truth[-1]) < 1.96 * new.error
