@@ -69,6 +69,7 @@ def store_matches(contest: Contest, period: int, matches: Sequence[Played]) -> N
     """Within a transaction, so that the sums always agree with the matches."""
     database, now, rows, faults = contest.database, time.time(), [], []
     results: defaultdict[tuple[int, int], list[int]] = defaultdict(lambda: [0] * 3)
+    by_team: defaultdict[tuple[int, int], list[int]] = defaultdict(lambda: [0] * 3)
     totals: defaultdict[int, list[float]] = defaultdict(lambda: [0] * 6)
     for record, teams, seeds in matches:
         reasons = {seat: Fault(fault.reason, "") for seat, fault in record.faults.items()}
@@ -87,15 +88,17 @@ def store_matches(contest: Contest, period: int, matches: Sequence[Played]) -> N
             if outcome != VOID:
                 column = 1 if outcome == DRAW else 0 if outcome == seat else 2
                 total[1 + column] += 1
+                by_team[teams[seat], teams[1 - seat]][column] += 1
                 if version < opponent:
                     results[version, opponent][column] += 1
     database.run_many("INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
     database.run_many("INSERT INTO faults VALUES (?, ?, ?, ?, ?)", faults)
-    database.run_many(
-        "INSERT INTO results VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
-        "wins = wins + ?4, draws = draws + ?5, losses = losses + ?6",
-        [(period, *pair, *record) for pair, record in results.items()],
-    )
+    for table, sums in (("results", results), ("team_results", by_team)):
+        database.run_many(
+            f"INSERT INTO {table} VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
+            "wins = wins + ?4, draws = draws + ?5, losses = losses + ?6",
+            [(period, *pair, *record) for pair, record in sums.items()],
+        )
     database.run_many(
         "INSERT INTO ratings VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL) ON CONFLICT DO UPDATE SET "
         "matches = matches + ?3, wins = wins + ?4, draws = draws + ?5, losses = losses + ?6, "

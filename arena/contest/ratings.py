@@ -40,12 +40,20 @@ class Rating(NamedTuple):
 class Ratings:
     """As last fitted, on the scale that puts the first baseline at 0."""
 
-    def __init__(self, contest: Contest) -> None:
+    def __init__(self, contest: Contest, only_team: int | None = None) -> None:
+        """With `only_team`, which is far quicker, it knows no other team's versions."""
+        # Those that may fix the scale come too.
+        only = (
+            "AND version IN (SELECT min(version) FROM ratings WHERE period = ?2 UNION ALL "
+            "SELECT id FROM versions WHERE team IN "
+            f"(SELECT id FROM teams WHERE baseline OR id = {only_team or 0:d}))"
+        )
         self._rows = {
             version: row
             for version, *row in contest.database.tuples(
                 "SELECT version, matches, wins, draws, losses, forfeits, seconds, "
-                "coalesce(elo, 0), coalesce(error, ?) FROM ratings WHERE period = ?",
+                "coalesce(elo, 0), coalesce(error, ?1) FROM ratings WHERE period = ?2 "
+                + (only if only_team else ""),
                 *(PRIOR_ELO, contest.period),
             )
         }

@@ -1,7 +1,5 @@
 """How a version has done against each rival and each baseline, and which losses tell most."""
 
-import json
-from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean, variance
 from typing import NamedTuple
@@ -35,20 +33,27 @@ class Evidence(NamedTuple):
         return "yes" if low > 0.5 else "no" if high < 0.5 else "unclear"
 
 
-def records_against_teams(contest: Contest, versions: Sequence[int]) -> dict[int, Results]:
-    """Of these versions together, by each rival team's id."""
+def records_of_version(contest: Contest, version: int) -> dict[int, Results]:
+    """By each rival team's id."""
     select = (
-        "SELECT team, sum({}), sum(draws), sum({}) FROM results JOIN versions ON id = {} "
-        "WHERE period = ?1 AND {} IN (SELECT value FROM json_each(?2)) GROUP BY team"
+        "SELECT team, {} AS won, draws, {} AS lost FROM results JOIN versions ON id = {} "
+        "WHERE period = ?1 AND {} = ?2"
     )
     as_lower = select.format("wins", "losses", "opponent", "version")
     as_higher = select.format("losses", "wins", "version", "opponent")
-    records: defaultdict[int, Results] = defaultdict(Results)
-    for team, *results in contest.database.tuples(
-        f"{as_lower} UNION ALL {as_higher}", contest.period, json.dumps(versions)
-    ):
-        records[team] = records[team].plus(Results(*results))
-    return dict(records)
+    rows = contest.database.tuples(
+        f"SELECT team, sum(won), sum(draws), sum(lost) FROM ({as_lower} UNION ALL {as_higher}) "
+        "GROUP BY team",
+        *(contest.period, version),
+    )
+    return {team: Results(*results) for team, *results in rows}
+
+
+def records_of_team(contest: Contest, team: int) -> dict[int, Results]:
+    """Of all its versions together, by each rival team's id."""
+    select = "SELECT rival, wins, draws, losses FROM team_results WHERE period = ? AND team = ?"
+    rows = contest.database.tuples(select, contest.period, team)
+    return {rival: Results(*results) for rival, *results in rows}
 
 
 def ladder_evidence(contest: Contest, version: Version, baseline: Version) -> Evidence:

@@ -7,7 +7,7 @@ from arena.contest.logs import check_of
 from arena.contest.pages.views import line_of, rivals_of
 from arena.contest.ratings import Ratings
 from arena.contest.teams import Team, members_by_team
-from arena.contest.versions import ACCEPTED, last_accepted, versions_of
+from arena.contest.versions import last_accepted, versions_of
 from arena.server.visit import Visit
 
 _MATCHES_SHOWN = 12
@@ -18,7 +18,7 @@ def dashboard_view(visit: Visit, team: Team) -> dict[str, Any]:
     versions, deadlines, ratings = (
         versions_of(contest, team.id),
         Deadlines(contest),
-        Ratings(contest),
+        Ratings(contest, team.id),
     )
     latest, current = next(reversed(versions), None), last_accepted(versions)
     forfeits = contest.database.rows(
@@ -26,7 +26,6 @@ def dashboard_view(visit: Visit, team: Team) -> dict[str, Any]:
         "WHERE version = ? GROUP BY reason ORDER BY times DESC",
         current.id if current else 0,
     )
-    accepted = [each.id for each in versions if each.status == ACCEPTED]
     return {
         "team": team,
         "people": members_by_team(contest)[team.id],
@@ -47,5 +46,5 @@ def dashboard_view(visit: Visit, team: Team) -> dict[str, Any]:
         ],
         "lines": [line_of(match, team) for match in visit.matches(team, _MATCHES_SHOWN)],
         "forfeits": forfeits,
-        "rivals": rivals_of(contest, accepted, standings),
+        "rivals": rivals_of(contest, current, standings),
     }

@@ -33,6 +33,9 @@ class Site:
         self.arriving: Counter[str] = Counter()  # uploads, by the link that they come through
         self.tables: dict[bool, tuple[Standings, Markup]] = {}  # the latest drawn, live or not
         self._own, self._lock = contest, threading.Lock()
+        # For the larger pages. Threads that read many rows at once fight for Python's lock at each
+        # one, and all finish far later than they would in turn.
+        self.in_turn = threading.Lock()
         self._idle: list[Contest] = []
         self._ranked: dict[bool, tuple[object, float, Standings]] = {}
         self._heavy, self._queue = (

@@ -4,6 +4,7 @@ import contextlib
 import fcntl
 import socket
 import struct
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -24,6 +25,7 @@ from arena.server.supervisor import Supervisor
 from arena.store.folder import InUse, locked
 from arena.tournament.execution import ExecutionOptions
 
+_SWITCH_SECONDS = 0.0005  # a thread waits this long for Python's lock, after each row that it reads
 _EVERY_ADDRESS = ("0.0.0.0", "::", "")
 _GET_INTERFACE_ADDRESS = 0x8915  # Linux's SIOCGIFADDR
 
@@ -75,6 +77,7 @@ def serve(
         link = link_with(contest, token_of(contest, Holder()), url)
         tell(f"The organiser's link, to keep to yourself: {link}")
         warn("'arena contest links' gives the entrants' links. Ctrl-C stops the server.")
+        sys.setswitchinterval(_SWITCH_SECONDS)
         server.run([listener])
 
 

@@ -1,7 +1,6 @@
 """What each public page shows. Nothing here reads a name, a log, an error's text or a seed."""
 
 import time
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from arena.analysis.named_match import NamedMatch
@@ -11,10 +10,10 @@ from arena.contest.finals import Final
 from arena.contest.matches import LadderMatch
 from arena.contest.pages.chart import rating_chart
 from arena.contest.ratings import Ratings
-from arena.contest.rivals import records_against_teams
+from arena.contest.rivals import records_of_team, records_of_version
 from arena.contest.standings import Standings
 from arena.contest.teams import Team, all_teams, fold
-from arena.contest.versions import ACCEPTED, versions_of
+from arena.contest.versions import ACCEPTED, Version, last_accepted, versions_of
 from arena.games.solver import Solver
 from arena.referee.record import DRAW, VOID
 from arena.report.html.charts import Scale
@@ -52,23 +51,25 @@ def team_view(contest: Contest, team: Team, standings: Standings) -> View:
     view = {"team": team, "standings": standings, "row": standings.row_of(team)}
     if standings.frozen_at:
         return view | {"versions": [], "chart": None, "rivals": []}
-    ratings = Ratings(contest)
+    ratings = Ratings(contest, team.id)
     accepted = [each for each in versions_of(contest, team.id) if each.status == ACCEPTED]
     versions = [(each, ratings.of(each.id)) for each in accepted]
     baselines = [(row.team, row.elo) for row in standings.ranking if row.baseline and row.matches]
     return view | {
         "versions": versions[::-1],
         "chart": rating_chart(versions, [] if team.baseline else baselines, time.time()),
-        "rivals": rivals_of(contest, [each.id for each in accepted], standings),
+        "rivals": rivals_of(contest, last_accepted(accepted), standings),
     }
 
 
 def rivals_of(
-    contest: Contest, versions: Sequence[int], standings: Standings
+    contest: Contest, current: Version | None, standings: Standings
 ) -> list[tuple[Team, Results, Results]]:
-    """Each rival, with the last version's record and all the versions'. Baselines come first."""
+    """Each rival, with this version's record and its whole team's. Baselines come first."""
+    if current is None:
+        return []
     teams, places = all_teams(contest), {row.team: at for at, row in enumerate(standings.ranking)}
-    latest, ever = (records_against_teams(contest, each) for each in (versions[-1:], versions))
+    latest, ever = records_of_version(contest, current.id), records_of_team(contest, current.team)
     return sorted(
         ((teams[rival], latest.get(rival, Results()), record) for rival, record in ever.items()),
         key=lambda row: (

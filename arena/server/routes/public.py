@@ -32,19 +32,23 @@ def standings(visit: Viewer) -> Response:
 
 @router.get("/teams/{slug}")
 def team(visit: Viewer, slug: str, before: Annotated[int, Query(ge=1)] = LAST) -> Response:
-    found = visit.team_at(slug)
-    matches = visit.matches(found, _MATCHES_SHOWN + 1, before)
-    lines = [views.line_of(match, found) for match in matches[:_MATCHES_SHOWN]]
-    has_more = len(matches) > _MATCHES_SHOWN
-    older = f"{visit.url.team(found)}?before={lines[-1].match.record.match}" if has_more else None
-    view = views.team_view(visit.contest, found, visit.standings())
-    return visit.page("team.html", lines=lines, older=older, **view)
+    with visit.site.in_turn:
+        found = visit.team_at(slug)
+        matches = visit.matches(found, _MATCHES_SHOWN + 1, before)
+        lines = [views.line_of(match, found) for match in matches[:_MATCHES_SHOWN]]
+        has_more = len(matches) > _MATCHES_SHOWN
+        older = (
+            f"{visit.url.team(found)}?before={lines[-1].match.record.match}" if has_more else None
+        )
+        view = views.team_view(visit.contest, found, visit.standings())
+        return visit.page("team.html", lines=lines, older=older, **view)
 
 
 @router.get("/matches/{number}")
 def match(visit: Viewer, number: int) -> Response:
-    found = visit.match(number)
-    return visit.page("match.html", match=found, **views.match_view(found.named))
+    with visit.site.in_turn:
+        found = visit.match(number)
+        return visit.page("match.html", match=found, **views.match_view(found.named))
 
 
 @router.get("/rules")

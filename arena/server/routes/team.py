@@ -20,7 +20,10 @@ router = APIRouter(prefix="/me", include_in_schema=False)
 def own_page(visit: SignedIn) -> Response:
     if visit.is_organiser:
         return visit.go_to(visit.url.page("organiser"))
-    return visit.page("me.html", largest=LARGEST_UPLOAD, **dashboard_view(visit, visit.own_team()))
+    with visit.site.in_turn:
+        return visit.page(
+            "me.html", largest=LARGEST_UPLOAD, **dashboard_view(visit, visit.own_team())
+        )
 
 
 @router.post("/upload")
