@@ -66,6 +66,10 @@ def _remove(folder: str, depth: int) -> None:
 def _prepare(setup: orders.ServerSetup) -> None:
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
     os.environ.pop("LD_LIBRARY_PATH", None)
+    if (niceness := os.nice(0)) > 0:
+        # Linux may share the cores out by session, and then ours must be made as nice as we are.
+        with contextlib.suppress(OSError), open("/proc/self/autogroup", "w") as group:
+            group.write(str(niceness))
     for folder in setup.site_folders:
         if folder not in sys.path:
             site.addsitedir(folder)
