@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     import httpx
 
 _VIEWERS, _VIEWING_SECONDS, _SECONDS_A_PAGE = 50, 60, 2
-_KILLS, _LONG_LADDER_SECONDS = 50, 300
+_KILLS, _LONG_LADDER_SECONDS = 50, 180
 _ENDLESS = 10**7  # as a share of matches, so that the ladder never rests
 
 

@@ -18,7 +18,8 @@ from arena.errors import ArenaError
 from arena.server.limits import Refusal
 
 _IDLE_CONNECTIONS = 8
-_RANKING_SHARE = 0.1  # of the time, at most
+_RANKING_SHARE = 0.01  # of the time, at most
+_TOO_QUICK_TO_MIND = 0.005  # seconds, so that a small contest's standings are never behind
 _HEAVY_AT_ONCE, _HEAVY_WAITING = 2, 16
 
 
@@ -63,18 +64,22 @@ class Site:
             else:
                 contest.database.close()
 
-    def standings(self, *, live: bool) -> Standings:
+    def standings(self, contest: Contest, *, live: bool) -> Standings:
         """`live` ones are never frozen. Each is the same object until it changes."""
         with self._lock:
             state = self._own.database.changes_by_others(), self._own.files_read
             before, due, found = self._ranked.get(live, (None, 0, None))
-            if found is None or (state != before and time.monotonic() > due):
-                began = time.thread_time()
-                fresh = (standings if live else public_standings)(self._own)
-                found = found if found and found == fresh else fresh
-                due = time.monotonic() + (time.thread_time() - began) / _RANKING_SHARE
-                self._ranked[live] = state, due, found
-            return found
+            if found and (state == before or time.monotonic() < due):
+                return found
+            if found:  # others make do with the old meanwhile
+                self._ranked[live] = before, time.monotonic() + 1, found
+        began = time.thread_time()
+        fresh = (standings if live else public_standings)(contest)
+        fresh = found if found and found == fresh else fresh
+        spent = time.thread_time() - began
+        due = time.monotonic() + min(spent / _RANKING_SHARE, 2) * (spent > _TOO_QUICK_TO_MIND)
+        self._ranked[live] = state, due, fresh
+        return fresh
 
     def forget_standings(self) -> None:
         """So that whoever has just acted sees the result."""

@@ -56,12 +56,12 @@ class Supervisor:
             with self._lock:
                 if self._stopping.is_set():
                     return
-                # In a session of its own, since Ctrl-C is for the server to act on.
+                # In a group of its own, since Ctrl-C is for the server to act on.
                 self._process = process = subprocess.Popen(
                     [*command, *filter(None, sys.path)],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
-                    start_new_session=True,
+                    process_group=0,
                 )
             with contextlib.suppress(BrokenPipeError), process:
                 assert process.stdin and process.stdout

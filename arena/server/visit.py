@@ -84,7 +84,7 @@ class Visit:
             raise Refusal(403, "This form is out of date. Go back, reload the page and try again.")
 
     def standings(self) -> Standings:
-        return self.site.standings(live=self.is_organiser)
+        return self.site.standings(self.contest, live=self.is_organiser)
 
     def team_at(self, slug: str) -> Team:
         for team in all_teams(self.contest).values():

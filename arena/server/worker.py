@@ -32,7 +32,7 @@ from arena.workers.cores import usable_cores
 
 _LOOK_EVERY, _REPORT_EVERY, _RETRY_AFTER = 0.2, 1.0, 5.0  # seconds
 _ATTEMPTS = 3  # at a check that fails through no fault that can be named
-_LADDER_NICENESS = 5  # so that pages and checks come first
+_LADDER_NICENESS = 10  # so that pages and checks come first
 _LADDER, _FINAL, _JOB = "ladder", "final", "job"
 
 

@@ -27,7 +27,8 @@ _MATCHES_SHOWN = 15
 
 @router.get("/")
 def standings(visit: Viewer) -> Response:
-    return visit.page("live_standings.html", table=_table(visit, visit.standings()))
+    with visit.site.in_turn:
+        return visit.page("live_standings.html", table=_table(visit, visit.standings()))
 
 
 @router.get("/teams/{slug}")
