@@ -14,6 +14,7 @@ from arena.authoring.naming import Names, Naming
 from arena.entries import submitted
 from arena.entries.candidate import Candidate, Skipped, distinct_names, name_of
 from arena.entries.files import SOURCES, BadEntry, cause_of, entry_files, is_litter
+from arena.entries.languages import SUFFIXES
 from arena.entries.members import is_archive
 from arena.entries.recognition import MAIN
 from arena.entries.snapshot import copy_files
@@ -57,7 +58,11 @@ class Submission:
         self._records = submitted.read(folder)
         self._present: defaultdict[str, list[Path]] = defaultdict(list)
         for path in sorted(folder.iterdir()) if folder.is_dir() else ():
-            is_a_form = path.is_dir() or is_archive(path.name) or path.suffix.lower() in SOURCES
+            is_a_form = (
+                path.is_dir()
+                or is_archive(path.name)
+                or path.suffix.lower() in (*SOURCES, *SUFFIXES)
+            )
             if is_a_form and not is_litter(path.name):
                 self._present[name_of(path).casefold()].append(path)
 

@@ -22,6 +22,7 @@ from arena.entries.files import (
     BadEntry,
     is_litter,
 )
+from arena.entries.languages import SUFFIXES
 from arena.entries.members import UNREADABLE, Member, is_archive, members_of
 from arena.text import to_system
 
@@ -196,7 +197,7 @@ def _check_count(members: list[Member]) -> None:
     for top, *rest in paths:
         if sent := platforms.read_name(top):
             entries.add(f"{sent.author}")
-        elif rest or is_archive(top) or top.lower().endswith(SOURCES):
+        elif rest or is_archive(top) or top.lower().endswith((*SOURCES, *SUFFIXES)):
             entries.add(top)
     if len(entries) > MOST_ENTRIES:
         raise _TooMuch(

@@ -10,7 +10,8 @@ from typing import Self
 from arena.entries import platforms
 from arena.entries.archives import Unpacker
 from arena.entries.candidate import Candidate, Skipped, tidy_name
-from arena.entries.files import BadEntry, cause_of
+from arena.entries.files import SOURCES, BadEntry, cause_of
+from arena.entries.languages import SUFFIXES
 from arena.entries.layouts import Layouts
 from arena.errors import ArenaError, UsageError, suggest
 from arena.games.registry import game_names
@@ -131,7 +132,7 @@ class Finder:
         local = self._local_by_name
         if tidy_name(argument) in local:
             return [local[tidy_name(argument)]]
-        for suffix in (".py", ".ipynb"):
+        for suffix in (*SOURCES, *SUFFIXES):
             if os.path.isfile(f"{path}{suffix}"):
                 return self._find(argument + suffix, alone)
         beside = os.listdir(path.parent) if os.path.isdir(path.parent) else []

@@ -8,7 +8,8 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from arena.entries import platforms, recognition, submitted
+from arena.botside import notebooks
+from arena.entries import languages, platforms, recognition, submitted
 from arena.entries.archives import MOST_WITHIN, Unpacker
 from arena.entries.candidate import Author, Candidate, Skipped, name_of, tidy_name
 from arena.entries.files import (
@@ -120,7 +121,7 @@ class Layouts:
             if len(files) > 1:
                 raise BadEntry("its author is in the download twice; keep the later one")
             return folders[0], ""
-        sources = [path for path in files if has_suffix(path, *SOURCES)]
+        sources = [path for path in files if has_suffix(path, *SOURCES, *languages.SUFFIXES)]
         named = platforms.own_names(files, "".join(map(recognition.code_of, sources)))
         folder = self._unpacker.new_folder()
         for name, path in named.items():
@@ -135,7 +136,11 @@ class Layouts:
         if _downloaded(folder, name):
             return False
         if (main := recognition.bot_py_in(folder)) is None:
-            return recognition.is_one_program(folder) or _is_just_a_broken_bot(folder)
+            return (
+                recognition.is_one_program(folder)
+                or recognition.is_one_other_program(folder)
+                or _is_just_a_broken_bot(folder)
+            )
         is_repository = (folder / ".git").exists()
         if not (alone or is_repository) and len(others := recognition.strangers_beside(main)) > 1:
             doubt = (
@@ -156,12 +161,15 @@ class Layouts:
             return self._folder_bot(
                 _unwrap(self._unpacker.unpack(path, ONE_ENTRY)), name, origin, 1
             )
-        if not has_suffix(path, *SOURCES):
+        if path.name.lower() == languages.RECIPE:
+            raise BadEntry("it describes a folder; name the folder instead")
+        if not has_suffix(path, *SOURCES, *languages.SUFFIXES):
             raise BadEntry(
-                "a bot is a .py file, a notebook, or a folder, .zip or .tar.gz; save it as one"
+                "a bot is a .py file, a notebook, a .c, .cpp, .rs, .go, .java or .js file, "
+                "or a folder, .zip or .tar.gz; save it as one"
             )
         entry_files(path)
-        if not has_suffix(path, ".py"):
+        if has_suffix(path, notebooks.SUFFIX):
             recognition.read_notebook(path)
         return Candidate(tidy_name(name), origin, path.absolute())
 
@@ -176,7 +184,9 @@ class Layouts:
         self._unpacker.check(folder)
         files = entry_files(folder, MANY_ENTRIES)
         archives = [file for file in files if is_archive(file.name)]
-        if archives and not any(has_suffix(file, *SOURCES) for file in files):
+        if archives and not any(
+            has_suffix(file, *SOURCES) or languages.is_program(file) for file in files
+        ):
             if len(archives) > 1:
                 raise BadEntry(
                     f"both {archives[0].name} and {archives[1].name} could be the bot; keep one"
@@ -189,8 +199,10 @@ class Layouts:
         main = folder / to_system(record.main) if record else None
         if main not in files or main is None:
             main = recognition.main_file(folder, files, self._mains)
-        if not has_suffix(main, ".py"):
+        if has_suffix(main, notebooks.SUFFIX):
             recognition.read_notebook(main)
+        elif main.name.lower() == languages.RECIPE:
+            languages.read_recipe(main)
         home = Path(os.path.abspath(folder))
         package = record.package if record else "" if self._unpacker.made(home) else home.name
         bot = Candidate(tidy_name(name), origin, home / main.relative_to(folder), home)

@@ -17,6 +17,7 @@ from unicodedata import normalize
 
 from arena.entries.candidate import Author, Stamp
 from arena.entries.files import SOURCES
+from arena.entries.languages import SUFFIXES
 from arena.text import readable_name
 
 CANVAS, MOODLE, CLASSROOM = "canvas", "moodle", "github-classroom"
@@ -104,7 +105,9 @@ def own_names(files: Mapping[Path, Sent], mentions: str) -> dict[str, Path]:
     named = {}
     for name, path in latest.items():
         is_theirs = name in mentions
-        if not name.lower().endswith(SOURCES):  # data may be numbered, as in f"book-{n}.txt"
+        if not name.lower().endswith(
+            (*SOURCES, *SUFFIXES)
+        ):  # data may be numbered, as in f"book-{n}.txt"
             stem = name[: name.rfind("-") + 1]
             is_theirs |= stem in mentions and plain[name] not in mentions
             is_theirs |= [*plain.values()].count(plain[name]) > 1

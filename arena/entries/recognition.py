@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from arena.botside import notebooks
+from arena.entries import languages
 from arena.entries.files import SOURCES, BadEntry, contents, start_of
 from arena.entries.members import is_archive
 
@@ -18,7 +19,7 @@ _PLAY_AT_THE_TOP = re.compile(
 )
 _PLAY_ANYWHERE = re.compile(r"\bdef\s+play\s*\(", re.IGNORECASE)
 # Beside entries in a plain folder, such a file is most likely somebody's work.
-_OTHER_WORK = (".c", ".cpp", ".cs", ".java", ".js", ".doc", ".docx", ".odt", ".pdf", ".html")
+_OTHER_WORK = (*languages.SUFFIXES, ".cs", ".doc", ".docx", ".odt", ".pdf", ".html")
 _LOOKED_INTO = 4  # levels of folders
 _CODE_FOLDERS = ("src", "source", "code")
 _PROJECT_FILES = ("pyproject.toml", "requirements.txt", "setup.py", "environment.yml")
@@ -66,6 +67,8 @@ def main_file(folder: Path, files: Sequence[Path], preferred: Sequence[str]) -> 
         return chosen[0]
     if top := bot_py_in(folder):
         return top
+    if not any(map(defines_play, sources)) and (main := _program_main(folder, files, preferred)):
+        return main
     sources = [file for file in sources if not _is_a_test(file.relative_to(folder))] or sources
     named = [file for file in sources if file.name.lower() == MAIN]
     with_play = [file for file in sources if _PLAY_AT_THE_TOP.search(code_of(file))]
@@ -96,6 +99,51 @@ def main_file(folder: Path, files: Sequence[Path], preferred: Sequence[str]) -> 
             )
     held = f"it holds {files[0].name}, and no .py file" if files else "it is empty"
     raise BadEntry(f"{held}; save the bot as one")
+
+
+def _program_main(folder: Path, files: Sequence[Path], preferred: Sequence[str]) -> Path | None:
+    """Of an entry that holds no Python bot."""
+    chosen = [
+        f for f in files if languages.is_program(f) and _is_among(f.relative_to(folder), preferred)
+    ]
+    mains = chosen or languages.program_mains(folder, files)
+    if len(mains) > 1:
+        first, second = (file.relative_to(folder) for file in mains[:2])
+        raise BadEntry(
+            f"both {first} and {second} could be the bot; call the main file bot{first.suffix}, "
+            "or choose one with: arena submit --main FILE"
+        )
+    source = next(filter(languages.language_of, files), None)
+    if source and not mains and not any(has_suffix(file, *SOURCES) for file in files):
+        raise BadEntry(f"it holds {source.name}, but no file with a main function; add that file")
+    return mains[0] if mains else None
+
+
+def is_one_other_program(folder: Path) -> bool:
+    """Whether a folder is one bot in another language, and not a collection of entries."""
+    items = contents(folder)
+    if any(path.name.lower() == languages.RECIPE for path in items):
+        return True
+    if any(map(_could_be_an_entry, items)):
+        return False
+    mains = [
+        path
+        for path in items
+        if _holds_a_program(path) and not languages.is_a_test(Path(path.name))
+    ]
+    if len(mains) != 1:
+        return False
+    is_usual = mains[0].stem.lower() in ("bot", "main", "index", *_CODE_FOLDERS)
+    has_helpers = any(
+        has_suffix(p, *languages.SUFFIXES, ".h", ".hpp", ".mod") for p in items if p != mains[0]
+    )
+    return is_usual or (has_helpers and mains[0].is_file()) or (folder / ".git").exists()
+
+
+def _holds_a_program(path: Path, depth: int = 0) -> bool:
+    if path.is_dir():
+        return any(_holds_a_program(item, depth + 1) for item in _inside(path, depth))
+    return path.name.lower() == languages.RECIPE or languages.begins_a_program(path)
 
 
 def export_of(notebook: Path) -> Path | None:
@@ -133,6 +181,7 @@ def looks_like_a_bot(path: Path, depth: int = 0) -> bool:
         return any(looks_like_a_bot(item, depth + 1) for item in _inside(path, depth))
     if (
         has_suffix(path, *SOURCES, *_ATTEMPTS)
+        or _holds_a_program(path)
         or is_archive(path.name)
         or ".py." in path.name.lower()
     ):

@@ -1,0 +1,109 @@
+"""Bots in other languages than Python, which Arena calls programs: how each is known."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.botside.wire import is_games
+from arena.entries.files import BadEntry, start_of
+from arena.errors import suggest
+from arena.text import one_line
+
+RECIPE = "bot.toml"
+_MOST_WORDS, _LONGEST_WORD = 100, 1000
+_C_MAIN = r"\b(?:int|void|auto|signed|int32_t)\s+main\s*\("
+
+
+class Language(NamedTuple):
+    name: str
+    title: str
+    suffixes: tuple[str, ...]  # the first is a starter's
+    main: str  # a pattern that the file where a program begins holds
+
+
+LANGUAGES = {
+    language.name: language
+    for language in (
+        Language("c", "C", (".c",), _C_MAIN),
+        Language("cpp", "C++", (".cpp", ".cc", ".cxx"), _C_MAIN),
+        Language("rust", "Rust", (".rs",), r"\bfn\s+main\s*\("),
+        Language("go", "Go", (".go",), r"\bfunc\s+main\s*\("),
+        Language("java", "Java", (".java",), r"\bvoid\s+main\s*\("),
+        Language(
+            "javascript", "JavaScript", (".js", ".mjs", ".cjs"), r"stdin|read(?:File)?Sync\(\s*0"
+        ),
+    )
+}
+_BY_SUFFIX = {suffix: each for each in LANGUAGES.values() for suffix in each.suffixes}
+SUFFIXES = tuple(_BY_SUFFIX)
+
+
+class Recipe(NamedTuple):
+    """What a `bot.toml` says."""
+
+    run: list[str]
+    build: list[str]
+    games: list[str] | None
+
+
+def language_of(path: Path) -> Language | None:
+    return _BY_SUFFIX.get(path.suffix.lower())
+
+
+def is_program(main: Path) -> bool:
+    """Whether an entry with this main file speaks the line protocol."""
+    return main.name.lower() == RECIPE or language_of(main) is not None
+
+
+def begins_a_program(path: Path) -> bool:
+    language = language_of(path)
+    return bool(language and path.is_file() and re.search(language.main, start_of(path)))
+
+
+def program_mains(folder: Path, files: Sequence[Path]) -> list[Path]:
+    """The files that could be a folder's main one. With one, there is no doubt."""
+    if recipes := [file for file in files if file.name.lower() == RECIPE]:
+        depth = min(len(file.parts) for file in recipes)
+        return [file for file in recipes if len(file.parts) == depth]
+    sources = [file for file in files if language_of(file)]
+    sources = [file for file in sources if not is_a_test(file.relative_to(folder))] or sources
+    mains = list(filter(begins_a_program, sources)) or sources * (len(sources) == 1)
+    for stems in (("bot",), ("main", "index")):
+        if named := [file for file in mains if file.stem.lower() in stems]:
+            return named
+    return mains
+
+
+def is_a_test(path: Path) -> bool:
+    pattern = r"tests?|test_.*|.*(?:[_.]test|[a-z]Test)\.\w+"
+    return any(re.fullmatch(pattern, part) for part in path.parts)
+
+
+def read_recipe(path: Path) -> Recipe:
+    example = 'run = ["perl", "bot.pl"]'
+    try:
+        table = {key.lower(): value for key, value in tomllib.loads(start_of(path)).items()}
+    except (ValueError, RecursionError) as error:
+        cause = one_line(str(error), 80)
+        raise BadEntry(f"its {RECIPE} cannot be read ({cause}); write as in {example}") from None
+    for key, words in table.items():
+        if key not in Recipe._fields:
+            hint = suggest(key, Recipe._fields).rstrip("?").replace(" Did", "did")
+            way_out = hint or "it takes run, build and games"
+            raise BadEntry(f"its {RECIPE} has no setting called '{one_line(key, 40)}'; {way_out}")
+        if not (is_games(words) if key == "games" else _is_command(words)):
+            raise BadEntry(f"in its {RECIPE}, {key} must be a short list of words, as in {example}")
+    if not table.get("run"):
+        raise BadEntry(f"its {RECIPE} does not say how to run it; add a line such as {example}")
+    return Recipe(table["run"], table.get("build", []), table.get("games"))
+
+
+def _is_command(words: object) -> bool:
+    return (
+        isinstance(words, list)
+        and len(words) <= _MOST_WORDS
+        and all(isinstance(w, str) and len(w) <= _LONGEST_WORD and "\0" not in w for w in words)
+        and all(words[:1])
+    )
