@@ -15,7 +15,7 @@ from arena.botside.orders import Confinement, Policy
 FILES, CALLS, MEMORY = "file access", "sockets, processes and signals", "memory"
 THREADS = "a bot's share of scarce threads"
 SCRATCH_LIMIT = 64 * 2**20
-OPEN_FILES = 64
+OPEN_FILES, _OPEN_IN_A_BUILD = 64, 1024
 OWN_PID = 0x7FF0_A4E7  # stands for the bot's id in the compiled seccomp program
 
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
@@ -25,7 +25,9 @@ _CAPABILITY_VERSION_3 = 0x20080522
 # Landlock's calls have the same numbers on every architecture that Python runs on.
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _GET_VERSION = _PATH_BENEATH = 1
-_WRITE_FILE, _READ_FILE, _READ_DIR, _REMOVE_DIR, _REMOVE_FILE = (1 << bit for bit in range(1, 6))
+_EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR, _REMOVE_DIR, _REMOVE_FILE = (
+    1 << bit for bit in range(6)
+)
 _MAKE_DIR, _MAKE_FILE, _REFER, _TRUNCATE = 1 << 7, 1 << 8, 1 << 13, 1 << 14
 _RIGHTS_IN_VERSION = {1: 13, 2: 14, 3: 15, 4: 15, 5: 16}
 _FILE_RIGHTS = _WRITE_FILE | _READ_FILE | _TRUNCATE
@@ -41,20 +43,26 @@ def die_with_parent() -> None:
 
 
 def limit_memory(megabytes: int) -> list[str]:
-    """Applies even with the sandbox off. Returns what this system could not enforce."""
+    """Applies even with the sandbox off. Returns what this system could not enforce.
+
+    Linux counts what a process can write to, and not its libraries or what it has only reserved.
+    The watchdog sees to whatever it comes to hold in other ways.
+    """
     _lower(resource.RLIMIT_CORE, 0)
-    return _attempt(MEMORY, lambda: _lower(resource.RLIMIT_AS, megabytes * 2**20))
+    kind = resource.RLIMIT_DATA if sys.platform == "linux" else resource.RLIMIT_AS
+    return _attempt(MEMORY, lambda: _lower(kind, megabytes * 2**20))
 
 
 def confine(policy: Policy, place: Confinement) -> list[str]:
     """Returns what this system could not enforce."""
     _lower(resource.RLIMIT_FSIZE, SCRATCH_LIMIT)
-    _lower(resource.RLIMIT_NOFILE, OPEN_FILES)
+    _lower(resource.RLIMIT_NOFILE, _OPEN_IN_A_BUILD if policy.is_build else OPEN_FILES)
     if sys.platform != "linux":
         return [FILES, CALLS]
-    grants = [(path, _READ) for path in (*policy.readable, place.entry.home) if path]
+    execute = _EXECUTE * policy.may_execute
+    grants = [(path, _READ | execute) for path in (*policy.readable, place.entry.home) if path]
     grants += [(path, _READ_DIR) for path in policy.listable]
-    grants += [(place.scratch, _OWN), (os.devnull, _FILE_RIGHTS)]
+    grants += [(place.scratch, _OWN | _EXECUTE * policy.is_build), (os.devnull, _FILE_RIGHTS)]
     not_enforced = _attempt(FILES, lambda: _restrict_files(grants))
     return not_enforced + _attempt(CALLS, lambda: _restrict_calls(bytes.fromhex(policy.seccomp)))
 
@@ -103,7 +111,7 @@ def _restrict_files(grants: list[tuple[str, int]]) -> None:
     ruleset = _call("syscall", _CREATE_RULESET, struct.pack("Q", handled), 8, 0)
     try:
         for path, rights in grants:
-            rights &= handled if os.path.isdir(path) else handled & _FILE_RIGHTS
+            rights &= handled if os.path.isdir(path) else handled & (_FILE_RIGHTS | _EXECUTE)
             try:
                 target = os.open(path, os.O_PATH)
             except OSError:

@@ -115,27 +115,43 @@ def _become_bot(referee: socket.socket, pipes: list[int], policy: orders.Policy 
         os.close(output)
         os.set_inheritable(questions, False)
         os.set_inheritable(answers, False)
-        copy = _move_in(questions, answers, gate, policy)
+        with open(questions, "rb", closefd=False) as lines:
+            place = orders.read_confinement(lines.readline())
+        copy = _move_in(place, answers, gate, policy)
+        if place.program:
+            _become_program(place.program, questions, answers)
         Host(questions, answers, copy).live()
     finally:
         os._exit(wire.CONNECTION_LOST)
 
 
 def _move_in(
-    questions: int, answers: int, gate: list[int], policy: orders.Policy | None
+    place: orders.Confinement, answers: int, gate: list[int], policy: orders.Policy | None
 ) -> orders.Layout:
     """Take up a scratch folder, be confined for good, and say what could not be enforced."""
-    with open(questions, "rb", closefd=False) as lines:
-        place = orders.read_confinement(lines.readline())
+    program = place.program
     copy = private_copy.move_in(place.entry, place.scratch)
-    not_enforced = confine.limit_memory(place.memory)
+    not_enforced = confine.limit_memory(place.memory + (program.spare_memory if program else 0))
     if policy and gate:
         not_enforced += confine.gate_threads(policy, *gate)
     if policy:
-        not_enforced += confine.confine(policy, place)
+        not_enforced += confine.confine((program and program.policy) or policy, place)
         stand_ins.install(place.scratch)
     os.write(answers, orders.as_line(not_enforced))
     return copy
+
+
+def _become_program(program: orders.Program, questions: int, answers: int) -> NoReturn:
+    os.read(questions, 1)  # until the referee is watching, and has read all that we said
+    os.dup2(questions, 0)
+    os.dup2(answers, 1)
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and that would be inherited
+    try:
+        os.execve(program.command[0], program.command, os.environ | program.environment)
+    except OSError as error:
+        name = os.path.basename(program.command[0])
+        os.write(2, f"{name} cannot be started: {error.strerror}\n".encode("utf-8", "replace"))
+    os._exit(127)
 
 
 def _reap(pid: int) -> int:

@@ -20,6 +20,8 @@ class Policy(NamedTuple):
     seccomp: str
     thread_gate: str  # makes it ask before each thread; empty where threads are plentiful
     seccomp_call: int  # the number of the system call, which libc does not wrap
+    may_execute: bool = False  # whatever it can read; its filter says whether in a new process
+    is_build: bool = False
 
 
 class ServerSetup(NamedTuple):
@@ -45,12 +47,22 @@ class Layout(NamedTuple):
         return os.path.join(self.home, self.main)
 
 
+class Program(NamedTuple):
+    """What a process is to become, if its bot is not in Python."""
+
+    command: list[str]
+    environment: dict[str, str]
+    policy: Policy | None
+    spare_memory: int  # megabytes that it may map beyond those that it may hold
+
+
 class Confinement(NamedTuple):
     """One process's own places and memory."""
 
     scratch: str
     entry: Layout
     memory: int
+    program: Program | None = None
 
 
 class LoadOrder(NamedTuple):
@@ -66,8 +78,11 @@ def as_line(order: object) -> bytes:
 
 
 def read_confinement(line: bytes) -> Confinement:
-    scratch, entry, memory = json.loads(line)
-    return Confinement(scratch, Layout(*entry), memory)
+    scratch, entry, memory, program = json.loads(line)
+    if program:
+        program = Program(*program)
+        program = program._replace(policy=program.policy and Policy(*program.policy))
+    return Confinement(scratch, Layout(*entry), memory, program)
 
 
 def read_setup(line: bytes) -> ServerSetup:

@@ -22,7 +22,7 @@ class Child(NamedTuple):
 
 
 class Usage(NamedTuple):
-    address_space: int
+    writable: int  # bytes that it has mapped to write to, whether or not it has yet
     resident: int
     threads: int
 
@@ -57,6 +57,9 @@ class Backend(Protocol):
         """Reads the nanoseconds that all its threads have run."""
 
     def usage(self, pid: int) -> Usage: ...
+
+    def own_memory(self, pid: int) -> int:
+        """Its resident bytes, less those of files, such as its libraries."""
 
     def is_awake(self, pid: int) -> bool:
         """Whether any of its threads is running, or waiting for a core."""

@@ -21,9 +21,15 @@ class Clock:
         self.move_began = read()
         self.begin(seconds)
 
-    def begin(self, seconds: float) -> None:
-        """Start a match, or loading, with this long for each move."""
-        self.allowed = int(seconds * 1e9)
+    def begin(self, seconds: float, grace: float = 0) -> None:
+        """Start a match, or loading, with this long for each move.
+
+        With a `grace`, its moves may run over by that much in all, and what its runtime has done
+        since its last match is not counted.
+        """
+        if grace:
+            self.move_began = self.read()
+        self.allowed, self.grace = int(seconds * 1e9), int(grace * 1e9)
         self._began, self._moves, self._slowest = self.move_began, 0, 0
 
     def end_move(self) -> bool:
@@ -33,7 +39,11 @@ class Clock:
         self._moves += 1
         if spent > self._slowest:
             self._slowest = spent
-        return spent <= self.allowed
+        if spent <= self.allowed:
+            return True
+        left = self.grace - (spent - self.allowed)
+        self.grace = max(left, 0)
+        return left >= 0
 
     def timing(self) -> Timing | None:
         """Since `begin`; None before the first move."""

@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 SHORT_OF_THREADS = "needed more threads than this system's limit on processes leaves a bot"
+TOOLCHAIN = "toolchain"  # a check's reason when the machine lacks one, which is never a forfeit
 KILLED = "its process was killed, or closed its descriptors"
 
 

@@ -13,7 +13,7 @@ class Limits:
 
     move_time: float = 1.0  # CPU seconds
     load_time: float = 10.0
-    memory: int = 1024  # megabytes of address space
+    memory: int = 1024  # megabytes
     sandbox: str = "auto"
     fresh: bool = False
 

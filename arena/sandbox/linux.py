@@ -35,7 +35,14 @@ class LinuxBackend(PosixBackend):
 
     def usage(self, pid: int) -> Usage:
         fields = _stat(str(pid))
-        return Usage(int(fields[20]), int(fields[21]) * _PAGE, int(fields[17]))
+        with open(f"/proc/{pid}/statm", "rb", buffering=0) as file:
+            writable = int(file.read(256).split()[5])
+        return Usage(writable * _PAGE, int(fields[21]) * _PAGE, int(fields[17]))
+
+    def own_memory(self, pid: int) -> int:
+        with open(f"/proc/{pid}/status", "rb") as status:
+            own = [line for line in status if line.startswith((b"RssAnon:", b"RssShmem:"))]
+        return 1024 * sum(int(line.split()[1]) for line in own)
 
     def is_awake(self, pid: int) -> bool:
         threads = os.listdir(f"/proc/{pid}/task")

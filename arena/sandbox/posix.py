@@ -74,6 +74,9 @@ class PosixBackend:
         resident = _read(pid, "memory_info").rss
         return Usage(resident, resident, _read(pid, "num_threads"))
 
+    def own_memory(self, pid: int) -> int:
+        return self.usage(pid).resident
+
     def is_awake(self, pid: int) -> bool:
         # macOS calls every live process running, so watch its clock instead.
         before = _read(pid, "cpu_times")

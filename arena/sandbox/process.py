@@ -27,6 +27,7 @@ class ConfinedProcess:
         self.waiting = False  # the referee is blocked until it answers
         self.playing = True  # or loading
         self.matches = 0
+        self.spare_memory = 0  # bytes that its runtime may map beyond those that it may hold
         self.spoiled = False  # it must not play another match
         self.was_refused_a_thread = False
         self.verdict: Forfeit | None = None  # why the watchdog stopped it
@@ -38,10 +39,10 @@ class ConfinedProcess:
             self.playing = True
             return not self.spoiled
 
-    def begin_match(self, move_time: float) -> None:
+    def begin_match(self, move_time: float, grace: float = 0) -> None:
         with self.lock:
             self.matches += 1
-            self.clock.begin(move_time)
+            self.clock.begin(move_time, grace)
 
     def end_match(self) -> None:
         with self.lock:
@@ -58,6 +59,14 @@ class ConfinedProcess:
             if question:
                 write(self._child.questions, question)
             return read(self._child.answers, most)
+        finally:
+            self.waiting = False
+
+    def tell(self, news: bytes) -> None:
+        """With no answer. It may not be reading, so the watchdog times this too."""
+        self.waiting = True
+        try:
+            write(self._child.questions, news)
         finally:
             self.waiting = False
 

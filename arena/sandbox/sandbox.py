@@ -7,7 +7,7 @@ from functools import partial
 from typing import Self
 
 from arena.botside.confine import FILES
-from arena.botside.orders import Confinement, Layout, ServerSetup
+from arena.botside.orders import Confinement, Layout, Program, ServerSetup
 from arena.errors import ArenaError
 from arena.sandbox.backend import Backend, SandboxLost, Usage
 from arena.sandbox.disturbances import Disturbances
@@ -53,9 +53,11 @@ class Sandbox:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def start(self, entry: Layout, on_output: Callable[[bytes], None]) -> ConfinedProcess:
+    def start(
+        self, entry: Layout, on_output: Callable[[bytes], None], program: Program | None = None
+    ) -> ConfinedProcess:
         """A process with its own copy of the entry, and its clock running for loading."""
-        process, not_enforced = self._start(entry)
+        process, not_enforced = self._start(entry, program)
         if not_enforced != self.not_enforced:
             raise SandboxLost("a bot's process could not be confined like the others")
         watch = self._watches[process] = Watch(
@@ -106,8 +108,13 @@ class Sandbox:
             process.close_pipes()
         self._watches.clear()
 
-    def _start(self, entry: Layout) -> tuple[ConfinedProcess, list[str]]:
+    def _start(
+        self, entry: Layout, program: Program | None = None
+    ) -> tuple[ConfinedProcess, list[str]]:
         scratch = tempfile.mkdtemp(dir=self._backend.scratch)
-        child = self._backend.start(Confinement(from_system(scratch), entry, self.limits.memory))
+        child = self._backend.start(
+            Confinement(from_system(scratch), entry, self.limits.memory, program)
+        )
         process = ConfinedProcess(self._backend, child, scratch, self.limits.load_time)
+        process.spare_memory = program.spare_memory * 2**20 if program else 0
         return process, child.not_enforced

@@ -25,6 +25,18 @@ class ScratchMeter:
         size += hidden_bytes - self._given_size
         return max(size / SCRATCH_LIMIT, (files - self._given_files) / MOST_SCRATCH_FILES)
 
+    def is_past(self, shares: int) -> bool:
+        """Whether it holds more than so many times what a bot's may."""
+        most = (
+            shares * SCRATCH_LIMIT + self._given_size,
+            shares * MOST_SCRATCH_FILES + self._given_files,
+        )
+        try:
+            size, files = _measure(self._folder, *most)
+        except OSError:
+            return True
+        return size > most[0] or files > most[1]
+
 
 def _measure(folder: str, most_size: float, most_files: float) -> tuple[int, int]:
     """Its bytes and its files, counted only until either is too many."""

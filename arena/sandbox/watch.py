@@ -34,7 +34,7 @@ class Watch:
         """Later growth is measured from its size now."""
         with self._process.lock, contextlib.suppress(OSError):
             self.usage = self._backend.usage(self._process.pid)
-            self._loaded_size = self.usage.address_space
+            self._loaded_size = self.usage.writable
 
     def may_start_thread(self, starting: int) -> bool:
         process = self._process
@@ -66,9 +66,9 @@ class Watch:
             now, began = clock.read(), clock.move_began
             spent = now - began
             if not process.playing:
-                if spent > _RESTLESS:
+                if spent > _RESTLESS + clock.grace:
                     process.stop(None)
-            elif spent > clock.allowed:
+            elif spent > clock.allowed + clock.grace:
                 process.stop(clock.out_of_time())
             elif process.waiting and self._sleep and self._move == began:
                 slept = self._sleep.tick(now, elapsed)
@@ -96,10 +96,14 @@ class Watch:
         process = self._process
         held = self.usage = self._backend.usage(process.pid)
         filled = self._scratch_used() if self._limits.sandbox != "off" else 0
-        spare = self._limits.memory * 2**20 - self._loaded_size
-        grown = held.address_space - self._loaded_size if self._loaded_size else 0
+        most = self._limits.memory * 2**20
+        spare = most + process.spare_memory - self._loaded_size
+        grown = held.writable - self._loaded_size if self._loaded_size else 0
         if held.threads > MOST_THREADS:
             process.stop(_too_many_threads())
+        elif held.resident > most and self._backend.own_memory(process.pid) > most:
+            detail = f"needed more than {self._limits.memory} MB of memory"
+            process.stop(Forfeit(FaultReason.MEMORY, detail))
         elif filled > 1:
             limit = f"{SCRATCH_LIMIT >> 20} MB or {scratch.MOST_SCRATCH_FILES} files"
             process.stop(Forfeit(FaultReason.MEMORY, f"filled its scratch folder past {limit}"))

@@ -93,7 +93,7 @@ def attempts(sh, bystander):
 def test_a_confined_bot_reaches_nothing(sh, attempts, bystander):
     attempts["variable"] = "os.environ['ORGANISERS_TOKEN']"
     attempts["trace"] = f"assert ctypes.CDLL(None).ptrace(0x4206, {bystander}, 0, 0) == 0"
-    attempts["more memory"] = "resource.setrlimit(resource.RLIMIT_AS, (-1, -1))"
+    attempts["more memory"] = "resource.setrlimit(resource.RLIMIT_DATA, (-1, -1))"
     sh.write("probe.py", prober(attempts))
     sh("run probe.py rival.py --rounds 1 --sandbox require --out run")
     assert what_worked(sh) == set()
