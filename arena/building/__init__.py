@@ -1,0 +1,1 @@
+"""Builds a bot in another language, confined, and says how to run it."""

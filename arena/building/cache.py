@@ -1,0 +1,55 @@
+"""Keeps each finished build, so that it is made once. No build can write here, or read here."""
+
+import contextlib
+import fcntl
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from arena.botside.fork_server import remove_folder
+from arena.errors import ArenaError
+
+VARIABLE = "ARENA_CACHE"
+_KEPT_SECONDS = 30 * 86_400  # since its last use
+
+
+def cache_folder() -> Path:
+    usual = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "arena")
+    return Path(os.environ.get(VARIABLE) or usual, "builds").resolve()
+
+
+def built(key: str, build: Callable[[Path], Path]) -> Path:
+    """The folder for this key. `build` works in an empty folder, and names the part to keep."""
+    place = cache_folder() / key
+    with contextlib.suppress(OSError):
+        os.utime(place)
+        return place
+    try:
+        place.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        lock = place.with_suffix(".lock").open("w")
+    except OSError as error:
+        raise ArenaError(
+            f"Cannot keep builds in {place.parent}: {error.strerror}. "
+            f"Set {VARIABLE} to a folder that you can write to."
+        ) from None
+    with lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # another referee may be making it
+        if not place.exists():
+            _remove_old(place.parent)
+            work = tempfile.mkdtemp(prefix="building-", dir=place.parent)
+            try:
+                build(Path(work)).rename(place)
+                os.utime(place)
+            finally:
+                remove_folder(work)
+    return place
+
+
+def _remove_old(folder: Path) -> None:
+    for path in folder.iterdir():
+        with contextlib.suppress(OSError):
+            if path.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
