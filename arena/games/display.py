@@ -1,10 +1,10 @@
 """How a rule set looks to people, as plain text and data for a terminal or a page to draw."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from arena.games.abilities import Reason, reason_for
-from arena.games.interface import Game, State
+from arena.games.interface import Game, State, match_totals
 from arena.text import printable
 
 StateT = TypeVar("StateT", bound=State)
@@ -19,6 +19,10 @@ class Span(NamedTuple):
 
 Line = list[Span]
 Key = dict[str, str]  # each term, and what it means
+
+
+def protocol_line(keyword: str, fields: Iterable[object]) -> str:
+    return "\t".join([keyword, *map(str, fields)]) + "\n"
 
 
 class Display(Generic[StateT]):
@@ -73,6 +77,11 @@ class Display(Generic[StateT]):
     def draw_in_one_line(self, state: StateT) -> Line | None:
         """The table alone, if it is that small."""
         return None
+
+    def position_lines(self, state: StateT) -> str:
+        """For a bot that speaks the line protocol, from the side of the player to move."""
+        totals, own = match_totals(state), state.player
+        return f"hand\t{state.hand_number}\nscores\t{totals[own]}\t{totals[1 - own]}\n"
 
     def frame(self, state: StateT) -> dict[str, Any]:
         """The table, for the page's viewer."""

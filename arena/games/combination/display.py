@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from arena.errors import UsageError
 from arena.games.abilities import Reason
 from arena.games.base import rank
-from arena.games.combination.cards import CARD_NAMED, PASS, POSITION_NAMES, POSITIONS, Move
+from arena.games.combination.cards import CARD_NAMED, CARDS, PASS, POSITION_NAMES, POSITIONS, Move
 from arena.games.combination.layout import flanking_pairs
-from arena.games.display import Display, Key, Line, Span
+from arena.games.display import Display, Key, Line, Span, protocol_line
 from arena.text import count, one_line
 
 if TYPE_CHECKING:
@@ -136,6 +137,16 @@ class CombinationDisplay(Display["CombinationState"]):
             lines.append([heading, *self.styled(" ".join(map(str, hand)) or "no cards")])
         return lines
 
+    def position_lines(self, state: "CombinationState") -> str:
+        tops, piles = zip(*map(_pile_fields, state._piles), strict=True)
+        down = [POSITION_NAMES[at] for at in sorted(state.face_down)] if state._face_down else ()
+        return (
+            f"{super().position_lines(state)}colour\t{state.colours[state.player]}\n"
+            f"layout{''.join(tops)}\npiles{''.join(piles)}\n"
+            f"{protocol_line('down', down)}mine{_hand_fields(state._mine)}\n"
+            f"theirs{_hand_fields(state._theirs)}\n"
+        )
+
     def frame(self, state: "CombinationState") -> dict[str, Any]:
         frame: dict[str, Any] = {
             "piles": "/".join([" ".join(map(str, pile)) for pile in state.piles]),
@@ -176,3 +187,14 @@ def _held(state: "CombinationState", seat: int) -> str:
 
 def _listed(values: Iterable[int], last_joint: str) -> str:
     return f" {last_joint} ".join(", ".join(map(str, sorted(values))).rsplit(", ", 1))
+
+
+@lru_cache(maxsize=8192)
+def _pile_fields(codes: bytes) -> tuple[str, str]:
+    """Its top card, and all its cards, each as a field with its tab."""
+    return f"\t{CARDS[codes[-1]]}", "\t" + ",".join([str(CARDS[code]) for code in codes])
+
+
+@lru_cache(maxsize=64)
+def _hand_fields(codes: bytes) -> str:
+    return "".join([f"\t{CARDS[code]}" for code in codes])

@@ -1,10 +1,11 @@
 """How PLAY-OFF looks to people."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from arena.games.abilities import Reason
-from arena.games.display import Display, Key, Line, Span
+from arena.games.display import Display, Key, Line, Span, protocol_line
 from arena.text import count
 
 if TYPE_CHECKING:
@@ -94,6 +95,14 @@ class PlayoffDisplay(Display["PlayoffState"]):
         earlier = "".join(f"{card} " for card in state.row[:-3])
         return [Span(earlier, "dim"), Span("[{} {} {}]".format(*state.row[-3:]), "bold cyan")]
 
+    def position_lines(self, state: "PlayoffState") -> str:
+        row = "\t".join([*state.deal.split(), *map(str, state.history)]).replace("\tstop", "")
+        mine, theirs = state._mine, state._theirs
+        return (
+            f"{super().position_lines(state)}row\t{row}\n{_held(mine)[0]}{_held(theirs)[1]}"
+            f"privileges\t{mine & 1}\t{theirs & 1}\n"
+        )
+
     def frame(self, state: "PlayoffState") -> dict[str, Any]:
         frame: dict[str, Any] = {"row": state.row, "hands": state.hands}
         if state.history and state.history[-1] != "stop":
@@ -101,6 +110,13 @@ class PlayoffDisplay(Display["PlayoffState"]):
         if state.game.has_privilege:
             frame["privileges"] = state.privileges
         return frame
+
+
+@cache
+def _held(mask: int) -> tuple[str, str]:
+    """A hand's line as the mover's, and as the other's."""
+    cards = [card for card in range(1, 11) if mask >> card & 1]
+    return protocol_line("mine", cards), protocol_line("theirs", cards)
 
 
 def _why_stuck(state: "PlayoffState", seat: int) -> str:
