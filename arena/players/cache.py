@@ -1,13 +1,16 @@
 """One referee's live bots: started on demand, kept while useful, and bounded in number."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
 from arena.botside.orders import Layout
+from arena.building.builder import Builder, Runnable
 from arena.entries.entry import Entry
+from arena.entries.languages import is_program
 from arena.entries.snapshot import CopyGuard
 from arena.players.interface import Bot, LoadedBot
+from arena.players.program import ProgramPlayer
 from arena.players.python import PythonPlayer
 from arena.sandbox.forfeits import Fault, FaultReason, Forfeit
 from arena.sandbox.process import ConfinedProcess
@@ -15,13 +18,20 @@ from arena.sandbox.sandbox import Sandbox
 from arena.text import from_system
 
 MOST_LIVE = 24
+_LAST_WORDS = 2**16  # bytes; a runtime may follow its error with a long dump
 
 
 class ProcessCache:
     def __init__(
-        self, sandbox: Sandbox, root: Path, on_output: Callable[[Bot, bytes], None]
+        self,
+        sandbox: Sandbox,
+        root: Path,
+        private: Sequence[Path],
+        on_output: Callable[[Bot, bytes], None],
     ) -> None:
         self._sandbox, self._root, self._on_output = sandbox, root, on_output
+        self._builder = Builder(root, private, sandbox.limits)
+        self._runnables: dict[Entry, Runnable] = {}
         self._guard = CopyGuard(root, bots_can_write=not sandbox.guards_files)
         self._live: dict[Bot, LoadedBot] = {}  # the least recently used first
         self._last_held: dict[Bot, int] = {}  # bytes, by the bots that have been ended
@@ -89,9 +99,37 @@ class ProcessCache:
     def _start(self, bot: Bot) -> LoadedBot:
         self.check_code(bot)
         layout = self._layout(bot.entry)
+        if is_program(Path(layout.main)):
+            return self._start_program(bot, layout)
         process = self._sandbox.start(layout, partial(self._on_output, bot))
+        return self._loaded(
+            bot, process, lambda: PythonPlayer(process, bot, layout, self._sandbox.limits)
+        )
+
+    def _start_program(self, bot: Bot, layout: Layout) -> LoadedBot:
+        if bot.entry not in self._runnables:
+            self._runnables[bot.entry] = self._builder.runnable(bot.entry, layout)
+        runnable, printed = self._runnables[bot.entry], bytearray()
+
+        def on_output(data: bytes) -> None:
+            printed[:] = (printed + data)[-_LAST_WORDS:]
+            self._on_output(bot, data)
+
+        def last_words() -> bytes:
+            self._sandbox.collect_output()
+            return bytes(printed)
+
+        process = self._sandbox.start(runnable.layout, on_output, runnable.program)
+        limits = self._sandbox.limits
+        return self._loaded(
+            bot, process, lambda: ProgramPlayer(process, runnable, limits, last_words)
+        )
+
+    def _loaded(
+        self, bot: Bot, process: ConfinedProcess, load: Callable[[], LoadedBot]
+    ) -> LoadedBot:
         try:
-            player = PythonPlayer(process, bot, layout, self._sandbox.limits)
+            player = load()
         except Forfeit:
             self._end(bot, process)
             raise

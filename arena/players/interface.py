@@ -28,6 +28,10 @@ class Player(Protocol):
     def choose(self, state: State, moves: Sequence[str]) -> str:
         """The text of its move, given the match's moves so far. Raises Forfeit at a fault."""
 
+    def finish(self, totals: tuple[int, int]) -> None:
+        """The match is over."""
+        return
+
     def scrub(self, text: str) -> str:
         """Text of its own, without whatever is private or differs from run to run."""
         return text

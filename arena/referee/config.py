@@ -18,6 +18,7 @@ class RefereeConfig(NamedTuple):
     limits: Limits
     setup: ServerSetup
     share: Share
+    private: list[Path]
 
 
 def referee_config(
@@ -35,4 +36,4 @@ def referee_config(
         packages={name: from_system(home) for name, home in packages.outside_packages().items()},
         policy=policy,
     )
-    return RefereeConfig(root.resolve(), limits, setup, share)
+    return RefereeConfig(root.resolve(), limits, setup, share, [each.resolve() for each in private])

@@ -5,7 +5,7 @@ from itertools import count
 from typing import Self
 
 from arena.errors import ArenaError
-from arena.games.interface import State
+from arena.games.interface import State, match_totals
 from arena.games.registry import load_game
 from arena.players.cache import ProcessCache
 from arena.players.interface import Bot, DiedWhileIdle, Player
@@ -25,7 +25,9 @@ class Referee:
         self.games = [load_game(name) for name in config.setup.games]
         self.sandbox = Sandbox(config.setup, config.limits, config.share)
         self._journal = Journal()
-        self._bots = ProcessCache(self.sandbox, config.root, self._journal.add_output)
+        self._bots = ProcessCache(
+            self.sandbox, config.root, config.private, self._journal.add_output
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -102,6 +104,9 @@ class Referee:
                         raise _illegal_move(state, players[seat].scrub(text))
                 except Forfeit as forfeit:
                     match.forfeit(forfeit.fault)
+            totals = match_totals(match.state)
+            players[0].finish(totals)
+            players[1].finish(totals)
         finally:
             for bot in bots:
                 self._bots.release(bot)

@@ -7,7 +7,7 @@ from arena.entries.entry import enters
 from arena.errors import ArenaError, UsageError
 from arena.games.registry import game_names
 from arena.players.interface import Bot
-from arena.sandbox.forfeits import Fault
+from arena.sandbox.forfeits import TOOLCHAIN, Fault
 from arena.store.settings import Lineup, Settings
 from arena.workers.pool import Reply, Submit
 from arena.workers.tasks import ATTEMPTS, Inspect, Trial
@@ -45,7 +45,11 @@ class Trials:
     def _loaded(self, bot: int, reply: Reply[list[str] | Fault | None]) -> None:
         name, result = self._names[bot], reply.result
         self._declared[bot] = None if isinstance(result, Fault) else result
-        if isinstance(result, Fault):
+        if isinstance(result, Fault) and result.reason == TOOLCHAIN:
+            self._end_a_duel(f"{name} cannot play here", result)
+            self._declared[bot] = []
+            self._warn(f"{name} sits out. {result.detail}")
+        elif isinstance(result, Fault):
             self._end_a_duel(f"{name} does not load", result)
             self._failed |= {(game, bot): result for game in range(len(self._games))}
             self._warn(f"{name} does not load, and forfeits every match: {result.detail}")

@@ -8,11 +8,12 @@ from math import inf
 from random import Random
 from typing import Protocol, TypeVar
 
+from arena.building.toolchains import MissingToolchain
 from arena.players.interface import Bot
 from arena.players.sparring import SparringPartner
 from arena.referee.record import Fixture, Record, unplayed
 from arena.referee.referee import Referee
-from arena.sandbox.forfeits import Fault
+from arena.sandbox.forfeits import TOOLCHAIN, Fault
 
 ATTEMPTS = 3
 ResultT_co = TypeVar("ResultT_co", covariant=True)
@@ -83,7 +84,10 @@ class Inspect(_OneBot):
     def run(self, referee: Referee) -> list[str] | Fault | None:
         faults = []
         for _ in range(self.attempts):
-            result = referee.load(self.bot)
+            try:
+                result = referee.load(self.bot)
+            except MissingToolchain as error:
+                return Fault(TOOLCHAIN, str(error))
             referee.retire(self.bot)
             if not isinstance(result, Fault):
                 return result

@@ -1,0 +1,137 @@
+"""A bot in another language, which speaks the public line protocol. Nothing it says is trusted."""
+
+import contextlib
+import re
+import signal
+from collections.abc import Callable, Sequence
+
+from arena.building.builder import Runnable
+from arena.errors import IllegalMove
+from arena.games.display import display_of
+from arena.games.interface import State, find_move
+from arena.players.interface import DiedWhileIdle, LoadedBot
+from arena.sandbox.clock import Timing
+from arena.sandbox.forfeits import KILLED, SHORT_OF_THREADS, FaultReason, Forfeit
+from arena.sandbox.limits import Limits
+from arena.sandbox.process import ConfinedProcess
+from arena.text import one_line
+
+LONGEST_LINE = 4096
+_START = b"\n"  # read by the fork server's child, which then becomes the program
+_GREETING = b"arena\t1\n"
+_SEED_BITS = 53
+# How each runtime's last words begin. They choose between forfeits, so a lie gains nothing.
+_OUT_OF_MEMORY = re.compile(rb"OutOfMemoryError|bad_alloc|memory allocation of|out of memory")
+_UNCAUGHT = re.compile(rb"Exception in thread|panicked at|panic: |terminate called|\nNode\.js v")
+
+
+class ProgramPlayer(LoadedBot):
+    def __init__(
+        self,
+        process: ConfinedProcess,
+        runnable: Runnable,
+        limits: Limits,
+        last_words: Callable[[], bytes],
+    ) -> None:
+        """Starts the program, and waits until it is ready. Raises Forfeit if it never is."""
+        self.process, self._clock, self._limits = process, process.clock, limits
+        self.declared_games, self._grace, self._last_words = (
+            runnable.games,
+            runnable.grace,
+            last_words,
+        )
+        self._unread = b""
+        self._match: tuple[str, str, int] | None = None  # until the bot has heard of it
+        self._moves_heard = 0
+        try:
+            self._load()
+        except Forfeit as forfeit:
+            raise Forfeit(FaultReason.LOAD, forfeit.fault.detail) from None
+
+    def begin(self, game: str, deal: str, seed: int) -> None:
+        """The bot hears of the match with its first question."""
+        self._match, self._moves_heard = (game, deal, seed >> 64 - _SEED_BITS), 0
+        self.process.begin_match(self._limits.move_time, self._grace)
+
+    def choose(self, state: State, moves: Sequence[str]) -> str:
+        heading, clock, legal = "", self._clock, list(map(str, state.legal_moves))
+        if self._match:
+            game, deal, seed = self._match
+            heading = f"match\t{game}\t{state.player}\t{seed}\ndeal\t{' '.join(deal.split())}\n"
+            self._position = display_of(state.game).position_lines
+        news, choices = "\t".join(["moves", *moves[self._moves_heard :]]), "\t".join(legal)
+        left = max(clock.allowed - clock.read() + clock.move_began, 0) // 1_000_000
+        question = f"{heading}{news}\n{self._position(state)}legal\t{choices}\ngo\t{left}\n"
+        try:
+            answer = self._ask(question.encode())
+        except BrokenPipeError:
+            if heading and self.process.matches > 1:
+                self.process.spoil()
+                raise DiedWhileIdle from None
+            raise self._death() from None
+        self._match, self._moves_heard = None, len(moves)
+        if not clock.end_move():
+            self.process.spoil()
+            raise self.process.verdict or clock.out_of_time()
+        if answer not in legal:
+            try:
+                find_move(state.legal_moves, answer)
+            except IllegalMove:
+                self.process.spoil()  # its real answer may be the next line
+        return answer
+
+    def finish(self, totals: tuple[int, int]) -> None:
+        if self._unread:
+            self.process.spoil()
+        if not (self._match or self.process.spoiled):
+            with contextlib.suppress(BrokenPipeError):
+                self.process.tell(f"end\t{totals[0]}\t{totals[1]}\n".encode())
+
+    def timing(self) -> Timing | None:
+        return self._clock.timing()
+
+    def _load(self) -> None:
+        try:
+            answer = self._ask(_START + _GREETING)
+        except BrokenPipeError:
+            raise self._death() from None
+        if not self._clock.end_move():
+            raise self.process.verdict or self._clock.out_of_time()
+        if answer.lower() != "ready":
+            said = one_line(answer, 60) or "an empty line"
+            raise Forfeit(FaultReason.PROTOCOL, f"printed {said}, where it should say ready")
+
+    def _ask(self, question: bytes) -> str:
+        """Its next line. One too many is its next answer, however the pipe has cut its output."""
+        if self._unread:
+            self.process.tell(question)
+            data = self._unread
+        elif not (data := self.process.ask(question, LONGEST_LINE)):
+            raise self._death()
+        while b"\n" not in data and len(data) < LONGEST_LINE:
+            if not (more := self.process.ask(b"", LONGEST_LINE - len(data))):
+                raise self._death()
+            data += more
+        line, newline, self._unread = data.partition(b"\n")
+        if not newline:
+            self.process.spoil()
+            raise Forfeit(FaultReason.PROTOCOL, f"printed a line of over {LONGEST_LINE} bytes")
+        return line.decode("utf-8", "replace").strip()
+
+    def _death(self) -> Forfeit:
+        status, said = self.process.end(), self._last_words()
+        if self.process.verdict:
+            return self.process.verdict
+        if self.process.was_refused_a_thread:
+            return Forfeit(FaultReason.MEMORY, SHORT_OF_THREADS)
+        if status == -signal.SIGKILL:
+            return Forfeit(FaultReason.CRASH, KILLED)
+        if _OUT_OF_MEMORY.search(said):
+            return Forfeit(
+                FaultReason.MEMORY, f"needed more than {self._limits.memory} MB of memory"
+            )
+        if status and _UNCAUGHT.search(said):
+            return Forfeit(FaultReason.EXCEPTION, "ended with an error that it did not catch")
+        if status < 0:
+            return Forfeit(FaultReason.CRASH, f"its process died: {signal.strsignal(-status)}")
+        return Forfeit(FaultReason.CRASH, f"its process exited with status {status}")
