@@ -4,7 +4,9 @@ import re
 
 from arena.authoring import missing_hints
 from arena.authoring.belongings import Belongings
+from arena.authoring.program_hints import fix_for_program
 from arena.entries.candidate import Candidate
+from arena.entries.languages import is_program
 from arena.sandbox.forfeits import Fault, FaultReason
 from arena.text import printable
 
@@ -89,6 +91,8 @@ def fix_for(fault: Fault, bot: Candidate | None = None, printed: bytes = b"") ->
 
     The bot's files, and what it printed as it failed, tell apart faults that read alike.
     """
+    if bot and bot.main and is_program(bot.main):
+        return fix_for_program(fault, bot.main)
     own = Belongings(bot)
     for hint in (missing_hints.for_module, missing_hints.for_hidden_name, missing_hints.for_file):
         if fix := hint(fault.detail, own):

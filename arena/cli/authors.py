@@ -3,6 +3,7 @@
 import json
 import shlex
 from collections import Counter
+from enum import StrEnum
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -24,9 +25,22 @@ if TYPE_CHECKING:
     from arena.authoring.submit import Row
 
 
+class Language(StrEnum):
+    PYTHON = "python"
+    C = "c"
+    CPP = "cpp"
+    RUST = "rust"
+    GO = "go"
+    JAVA = "java"
+    JAVASCRIPT = "javascript"
+
+
 def new(
     name: Annotated[str, Argument(metavar="NAME", help="The bot's name, which is its file's.")],
     game: options.OneGame = options.DEFAULT_GAME,
+    language: Annotated[
+        Language | None, Option(case_sensitive=False, help="Default: python.")
+    ] = None,
 ) -> None:
     """Write a bot that already works, to start from.
 
@@ -34,7 +48,7 @@ def new(
     """
     from arena.authoring.starter import write_starter
 
-    path = write_starter(name, game)
+    path = write_starter(name, game, language and language.value)
     print(f"Wrote {path}. Try it with: arena check {shlex.quote(str(path))}")
 
 

@@ -12,7 +12,8 @@ from arena.authoring.debug import Subject, find_subject, questions, scratch_fold
 from arena.botside.loader import NotABot
 from arena.cli.progress import say
 from arena.entries.discovery import Finder
-from arena.errors import ArenaError
+from arena.entries.languages import is_program
+from arena.errors import ArenaError, UsageError
 from arena.report.terminal.console import plain_console
 from arena.report.terminal.drawing import draw
 from arena.sandbox.limits import Limits
@@ -35,6 +36,11 @@ def debug_match(
         )
     with Finder(WORKING_FOLDER.bots, say) as finder:
         seat, bot = find_subject(argument, match, run, finder, own_dice.seat if own_dice else None)
+        if bot.main and is_program(bot.main):
+            raise UsageError(
+                f"--debug runs a Python bot in this process, and {bot.name} is not one. "
+                "Leave it out to see the match, and read the bot's log for what it printed."
+            )
         say(f"{bot.name} runs unconfined here, in this process, with all your rights.")
         dice = dice_of(run, record, seat) if run else own_dice
         if dice is None or dice.seat != seat:

@@ -8,6 +8,8 @@ from fastapi.responses import JSONResponse, Response
 from markupsafe import Markup
 
 from arena.authoring.starter import starter_source
+from arena.building.commands import TOOLCHAINS
+from arena.building.toolchains import is_installed
 from arena.contest.final_results import kept_match
 from arena.contest.finals import Final, counting_final, published_final
 from arena.contest.links import holder_of
@@ -16,6 +18,7 @@ from arena.contest.pages import views
 from arena.contest.pages.rendering import assets, render_page
 from arena.contest.standings import Standings
 from arena.contest.teams import all_teams
+from arena.entries.languages import LANGUAGES, SUFFIXES
 from arena.server.addresses import PACKAGE
 from arena.server.finale import finale_view
 from arena.server.limits import NOT_FOUND, Refusal
@@ -59,13 +62,20 @@ def rules(visit: Viewer) -> Response:
 
 @router.get("/enter")
 def enter(visit: Viewer) -> Response:
-    return visit.page("server_enter.html")
+    others = [
+        each
+        for each in LANGUAGES.values()
+        if all(map(is_installed, TOOLCHAINS[each.name].compilers))
+    ]
+    return visit.page("server_enter.html", languages=others)
 
 
-@router.get("/starter.py")
-def starter(visit: Viewer) -> Response:
-    source = starter_source("mybot.py", visit.contest.settings.game)
-    name = {"Content-Disposition": 'attachment; filename="mybot.py"'}
+@router.get("/starter.{suffix}")
+def starter(visit: Viewer, suffix: str) -> Response:
+    if f".{suffix}" not in (".py", *SUFFIXES):
+        raise Refusal(404, NOT_FOUND)
+    source = starter_source(f"mybot.{suffix}", visit.contest.settings.game)
+    name = {"Content-Disposition": f'attachment; filename="mybot.{suffix}"'}
     return Response(source, headers=name, media_type="text/plain")
 
 

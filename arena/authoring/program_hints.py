@@ -1,0 +1,47 @@
+"""The usual slips of a bot that speaks the line protocol, and the fix for each."""
+
+import re
+from pathlib import Path
+
+from arena.entries.languages import language_of
+from arena.sandbox.forfeits import Fault
+
+# How each language flushes its answer, and how it writes to its log.
+_WAYS = {
+    "c": ("fflush(stdout)", "fprintf(stderr, ...)"),
+    "cpp": ("std::endl", "std::cerr"),
+    "rust": ("stdout().flush()", "eprintln!"),
+    "go": ("your writer's Flush()", "fmt.Fprintln(os.Stderr, ...)"),
+    "java": ("System.out.flush()", "System.err"),
+    "javascript": ("console.log", "console.error"),
+}
+_DEBUGGING = "Standard output is for answers alone, so print anything else with {log}."
+_FIXES = {
+    r"slept or blocked": (
+        "Its answer never came. End each answer with a newline, and flush it with {flush}. "
+        "Answer 'arena' with 'ready', and each 'go' with a move, and do not sleep."
+    ),
+    r"where it should say ready": f"Its first line must be 'ready'. {_DEBUGGING}",
+    r"printed a line of over": f"End each answer with a newline. {_DEBUGGING}",
+    r"^illegal-move": f"Answer each 'go' with just one of the moves after 'legal'. {_DEBUGGING}",
+    r"^load: used more": "Do less before answering 'ready', or ask for a longer --load-time.",
+    r"^timeout: used": "Search less deeply, or stop before the milliseconds after 'go' are up.",
+    r"exited with status 0": "It must not end by itself. Keep reading lines until there are none.",
+    r"Segmentation fault": (
+        "Look for an index out of range, a null pointer or endless recursion. "
+        "Past --memory, malloc gives a null pointer."
+    ),
+    r"^memory": "Keep less: bound any table, and free what you no longer need.",
+}
+
+
+def fix_for_program(fault: Fault, main: Path) -> str:
+    language = language_of(main)
+    flush, log = _WAYS[language.name] if language else ("your language's flush", "standard error")
+    for pattern, fix in _FIXES.items():
+        if (
+            re.search(pattern, f"{fault.reason}: {fault.detail}")
+            and "not build" not in fault.detail
+        ):
+            return fix.format(flush=flush, log=log)
+    return ""
