@@ -28,6 +28,7 @@ def main() -> None:
     parser.add_argument("--release", type=Path, metavar="PATH", help="another Arena's command")
     sections: dict[str, Callable[[], Iterable[Figure]]] = {
         "moves": lambda: speed.moves(arguments.fastchess, arguments.release),
+        "programs": speed.programs,
         "playouts": speed.playouts,
         "starting": speed.starting,
         "workers": scale.workers,

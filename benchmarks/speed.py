@@ -82,6 +82,27 @@ def moves(fastchess: Path | None, release: Path | None) -> Iterator[Figure]:
             yield at_least(f"Arena against {name}", rates[_OURS] / rates[peer], target)
 
 
+def programs() -> Iterator[Figure]:
+    """Two starters in C, which answer at once, beside two Python bots that do."""
+    for name in "ab":
+        write_bot(name)
+        cost_of(ARENA, "new", f"{name}.c")
+
+    def rate(suffix: str, game: str, rounds: int) -> float:
+        command, folder = run_command(
+            f"a.{suffix}", f"b.{suffix}", "--game", game, "--rounds", rounds
+        )
+        seconds = cost_of(*command).seconds
+        return moves_in(folder) / seconds
+
+    for game, rounds in (("playoff", 10_000), ("combination", 3000)):
+        rates = _medians({each: partial(rate, each, game, rounds) for each in ("c", "py")}, 3)
+        yield Figure(
+            f"{game}: C, and Python", f"{rates['c']:,.0f}, {rates['py']:,.0f} moves a second"
+        )
+        yield at_least(f"{game}: C against Python", rates["c"] / rates["py"], 1)
+
+
 def _playout_rate(name: str) -> float:
     game, rng = arena.load_game(name), random.Random(1)
     starts = [game.start(game.random_deal(rng)) for _ in range(100)]

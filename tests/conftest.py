@@ -8,6 +8,12 @@ BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 BROWSER = os.environ.get("ARENA_BROWSER") or next(filter(None, map(shutil.which, BROWSERS)), None)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_builds(tmp_path_factory):
+    """So that no test finds a build from an earlier day, or leaves one."""
+    os.environ["ARENA_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture
 def sh(tmp_path):
     shell = Shell(tmp_path)

@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -13,6 +14,7 @@ import zipfile
 from pathlib import Path
 
 import psutil
+import pytest
 
 import arena
 
@@ -193,3 +195,9 @@ def install_plugin(source, target):
     command = [sys.executable, "-m", "pip", "install", "--quiet", "--no-index", "--no-deps"]
     command += ["--no-build-isolation", "--target", target, source]
     subprocess.run(command, check=True, capture_output=True)
+
+
+def needs(*programs):
+    """A mark that skips a test where a toolchain is not installed."""
+    missing = [name for name in programs if not shutil.which(name)]
+    return pytest.mark.skipif(bool(missing), reason=f"{', '.join(missing)} is not installed")
