@@ -1,5 +1,6 @@
 """Decides which entry in ./bots each submitted bot is: an earlier one of its author's, or new."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from arena.entries.candidate import LONGEST_NAME, Author
 from arena.entries.platforms import ANONYMOUS, MOODLE
 from arena.entries.submitted import Submitted
+from arena.system import without_reserved_name
 
 
 class Naming(NamedTuple):
@@ -123,4 +125,6 @@ class Names:
 def storable(name: str) -> str:
     """Fit to be a file's name. A leading "." or "_" would keep it out of every run."""
     name = re.sub(r"/|\.(?=(?:py|ipynb|zip|tar|tgz|gz)$)", "-", name).lstrip("._").strip()
+    if os.name == "nt":
+        name = without_reserved_name(re.sub(r'[\\:*?"<>|]', "-", name).rstrip(". "))
     return name.encode()[:200].decode("utf-8", "ignore") or "bot"

@@ -25,7 +25,7 @@ def write_starter(name: str, game: str, language: str | None = None) -> Path:
     source = starter_source(path.name, game)
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with path.open("x", encoding="utf-8") as starter:
+        with path.open("x", encoding="utf-8", newline="\n") as starter:
             starter.write(source)
     except FileExistsError:
         raise ArenaError(f"{path} already exists. Choose another name.") from None

@@ -2,7 +2,6 @@
 
 import ctypes
 import os
-import resource
 import signal
 import socket
 import struct
@@ -10,6 +9,9 @@ import sys
 from collections.abc import Callable
 
 from arena.botside.orders import Confinement, Policy
+
+if sys.platform != "win32":
+    import resource
 
 # What goes unenforced when each mechanism is missing, as a report words it.
 FILES, CALLS, MEMORY = "file access", "sockets, processes and signals", "memory"
@@ -34,7 +36,8 @@ _FILE_RIGHTS = _WRITE_FILE | _READ_FILE | _TRUNCATE
 _READ = _READ_FILE | _READ_DIR
 _OWN = _READ | _FILE_RIGHTS | _REMOVE_DIR | _REMOVE_FILE | _MAKE_DIR | _MAKE_FILE | _REFER
 
-_libc = ctypes.CDLL(None, use_errno=True)
+if sys.platform == "linux":
+    _libc = ctypes.CDLL(None, use_errno=True)
 
 
 def die_with_parent() -> None:
@@ -57,7 +60,7 @@ def confine(policy: Policy, place: Confinement) -> list[str]:
     """Returns what this system could not enforce."""
     _lower(resource.RLIMIT_FSIZE, SCRATCH_LIMIT)
     _lower(resource.RLIMIT_NOFILE, _OPEN_IN_A_BUILD if policy.is_build else OPEN_FILES)
-    if sys.platform != "linux":
+    if policy.is_portable:
         return [FILES, CALLS]
     execute = _EXECUTE * policy.may_execute
     grants = [(path, _READ | execute) for path in (*policy.readable, place.entry.home) if path]

@@ -31,7 +31,8 @@ def main(scratch: str) -> NoReturn:
             with referee.makefile("rb") as lines:
                 line = lines.readline()
             if line.endswith(b"\n"):  # the referee may have gone already
-                _prepare(setup := orders.read_setup(line))
+                _settle_in()
+                prepare(setup := orders.read_setup(line))
                 _serve(referee, setup.policy, children)
     finally:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
@@ -46,8 +47,12 @@ def remove_folder(path: str) -> None:
     try:
         _remove(path, _DEEPEST)
     except OSError:
+        import shutil
         import subprocess
 
+        if sys.platform == "win32":  # where a file that is still open cannot be removed
+            shutil.rmtree(path, ignore_errors=True)
+            return
         for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
             subprocess.run([*command, path], stderr=subprocess.DEVNULL, check=False)
 
@@ -63,13 +68,17 @@ def _remove(folder: str, depth: int) -> None:
     os.rmdir(folder)
 
 
-def _prepare(setup: orders.ServerSetup) -> None:
+def _settle_in() -> None:
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
     os.environ.pop("LD_LIBRARY_PATH", None)
     if (niceness := os.nice(0)) > 0:
         # Linux may share the cores out by session, and then ours must be made as nice as we are.
         with contextlib.suppress(OSError), open("/proc/self/autogroup", "w") as group:
             group.write(str(niceness))
+
+
+def prepare(setup: orders.ServerSetup) -> None:
+    """All that every bot's process needs, before it is told which bot it is."""
     for folder in setup.site_folders:
         if folder not in sys.path:
             site.addsitedir(folder)

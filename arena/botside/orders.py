@@ -22,6 +22,7 @@ class Policy(NamedTuple):
     seccomp_call: int  # the number of the system call, which libc does not wrap
     may_execute: bool = False  # whatever it can read; its filter says whether in a new process
     is_build: bool = False
+    is_portable: bool = False  # then none of it is enforced
 
 
 class ServerSetup(NamedTuple):

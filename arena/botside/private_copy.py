@@ -12,6 +12,7 @@ from typing import Any
 from arena.botside.orders import Layout
 
 COPIED_AT_ONCE = 4 * 2**20  # bytes in all
+_OWN_FOLDERS = ("USERPROFILE", "TEMP", "TMP") if os.name == "nt" else ("HOME", "TMPDIR")
 _WAL_MODE = b"\2\2"  # in an SQLite database's header
 
 
@@ -30,7 +31,7 @@ def move_in(original: Layout, scratch: str) -> Layout:
         sys.addaudithook(_CopyOnWrite(realpath(original.home), scratch).notice)
         _resolve_within(realpath(original.home), copy.home)
     settle(copy)
-    os.environ.update(HOME=os.getcwd(), TMPDIR=os.getcwd())
+    os.environ.update(dict.fromkeys(_OWN_FOLDERS, os.getcwd()))
     return copy
 
 
@@ -50,7 +51,7 @@ def _link_missing(source: str, target: str, *, with_modules: bool) -> None:
         theirs, ours = os.path.join(source, name), os.path.join(target, name)
         if not os.path.lexists(ours):
             if with_modules or not name.endswith(".py"):
-                os.symlink(theirs, ours)
+                _link(theirs, ours)
         elif os.path.isdir(theirs) and os.path.isdir(ours) and not theirs.startswith(ours + os.sep):
             _link_missing(theirs, ours, with_modules=False)
 
@@ -73,7 +74,7 @@ def _lay_out(original: Layout, home: str) -> bool:
             _copy(file, os.path.join(home, name))
         else:
             linked = True
-            os.symlink(file, os.path.join(home, name))
+            _link(file, os.path.join(home, name))
     return linked
 
 
@@ -87,6 +88,15 @@ def _resolve_within(original: str, copy: str) -> None:
         return found
 
     os.path.realpath = resolve  # type: ignore[assignment]
+
+
+def _link(source: str, target: str) -> None:
+    if sys.platform == "win32":  # where making a link takes a privilege
+        import shutil
+
+        (shutil.copytree if os.path.isdir(source) else shutil.copyfile)(source, target)
+    else:
+        os.symlink(source, target)
 
 
 def _copy(source: str, target: str) -> None:

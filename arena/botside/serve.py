@@ -63,12 +63,17 @@ class Host:
     def _set_up(self, order: LoadOrder) -> None:
         sys.argv = [order.target or self._entry.main_file]
         sys.stdout = sys.stderr = io.TextIOWrapper(
-            _CappedOutput(1, "w", closefd=False), "utf-8", "backslashreplace", line_buffering=True
+            _CappedOutput(1, "w", closefd=False),
+            "utf-8",
+            "backslashreplace",
+            "\n",
+            line_buffering=True,
         )
         # A crash, or the referee's warning before it ends a slow bot, leaves the line in the log.
         faulthandler.enable(2)
-        faulthandler.register(signal.SIGTERM, 2, chain=True)
-        os.register_at_fork(after_in_child=self._disconnect)
+        if sys.platform != "win32":
+            faulthandler.register(signal.SIGTERM, 2, chain=True)
+            os.register_at_fork(after_in_child=self._disconnect)
 
     def _disconnect(self) -> None:
         """An unconfined bot's child must not keep the referee waiting for a dead bot's answer."""

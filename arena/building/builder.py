@@ -5,14 +5,13 @@ import json
 import os
 import re
 import shutil
-import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import arena
-from arena.botside.orders import Layout, Program, as_line
+from arena.botside.orders import Layout, Program
 from arena.building import cache, commands
 from arena.building.commands import TOOLCHAINS, Running
 from arena.building.supervisor import Order
@@ -20,15 +19,16 @@ from arena.building.toolchains import KNOWN, Tool, find_tool, is_installed
 from arena.entries.entry import Entry
 from arena.entries.files import DEEPEST, TOO_DEEP, BadEntry, entry_paths
 from arena.entries.languages import language_of, read_recipe
-from arena.sandbox.backend import SandboxLost
 from arena.sandbox.forfeits import Fault, FaultReason, Forfeit
 from arena.sandbox.limits import Limits
 from arena.sandbox.policy import program_policy
 from arena.text import decode, from_system, one_line, printable
 
-_SUPERVISOR = (
-    "import sys; sys.path[:] = sys.argv[1:]; from arena.building.supervisor import main; main()"
-)
+if sys.platform == "win32":
+    from arena.building.windows import supervise
+else:
+    from arena.building.supervisor import supervise
+
 _SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 _FOR_A_BUILD = {
     "LANG": "C.UTF-8",
@@ -71,7 +71,7 @@ class Builder:
 
         out = self._built(entry, entry.home(self._root), tools, command, keep="out")
         own_main = os.path.join(os.curdir if layout.with_siblings else os.pardir, layout.main)
-        words = [runtime[0].path if runtime else str(out / "bot")]
+        words = [runtime[0].path if runtime else str(out / commands.PROGRAM)]
         words += chain.run(Running(out, main, own_main, memory))
         return Runnable(
             layout, self._program(words, runtime, out, chain.spare_memory), None, chain.grace
@@ -148,20 +148,7 @@ class Builder:
         )
         environment = _FOR_A_BUILD | own | {"PATH": _path_of(tools), "OPENSSL_CONF": os.devnull}
         order = Order(list(map(from_system, words)), environment, from_system(work), policy)
-        # Its standard input closes when we go, however we go, and it then ends the build.
-        with subprocess.Popen(
-            [sys.executable, "-P", "-X", "utf8", "-c", _SUPERVISOR, *filter(None, sys.path)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            start_new_session=True,
-        ) as supervisor:
-            assert supervisor.stdin and supervisor.stdout
-            supervisor.stdin.write(as_line(order))
-            supervisor.stdin.flush()
-            answer = supervisor.stdout.read()
-        if not answer:
-            raise SandboxLost("a build's supervisor died")
-        status, problem, printed = json.loads(answer)
+        status, problem, printed = supervise(order)
         if status or problem:
             text = printed.replace(f"{work / 'src'}{os.sep}", "").replace(str(work), "...")
             cause = problem or _first_error(text) or f"it ended with status {status}"

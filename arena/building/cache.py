@@ -1,7 +1,6 @@
 """Keeps each finished build, so that it is made once. No build can write here, or read here."""
 
 import contextlib
-import fcntl
 import os
 import shutil
 import tempfile
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from arena.botside.fork_server import remove_folder
 from arena.errors import ArenaError
+from arena.system import locked
 
 VARIABLE = "ARENA_CACHE"
 _KEPT_SECONDS = 30 * 86_400  # since its last use
@@ -29,14 +29,13 @@ def built(key: str, build: Callable[[Path], Path]) -> Path:
         return place
     try:
         place.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        lock = place.with_suffix(".lock").open("w")
+        (lock := place.with_suffix(".lock")).touch()
     except OSError as error:
         raise ArenaError(
             f"Cannot keep builds in {place.parent}: {error.strerror}. "
             f"Set {VARIABLE} to a folder that you can write to."
         ) from None
-    with lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)  # another referee may be making it
+    with locked(lock, wait=True):  # another referee may be making it
         if not place.exists():
             _remove_old(place.parent)
             work = tempfile.mkdtemp(prefix="building-", dir=place.parent)

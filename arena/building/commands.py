@@ -10,6 +10,7 @@ from arena.entries.files import entry_files, start_of
 from arena.entries.languages import LANGUAGES, begins_a_program, is_a_test, language_of
 
 OUT = "../out"  # from the folder that is built in
+PROGRAM = "bot.exe" if os.name == "nt" else "bot"
 _JAVA_TYPE = r"^(?:\w+[ \t]+)*(?:class|interface|enum|record)\s+([\w$]+)"
 _JAVA_PUBLIC_TYPE = r"^public[ \t]+" + _JAVA_TYPE[1:]
 # One core, no files of its own, and no reading of the machine's control groups.
@@ -86,7 +87,7 @@ def _c_files(folder: Path, main: Path, *languages: str) -> list[str]:
         "-I.",
         "-Iinclude",
         "-o",
-        f"{OUT}/bot",
+        f"{OUT}/{PROGRAM}",
         *_named(folder, files),
         "-lm",
     ]
@@ -102,11 +103,11 @@ def _cpp(folder: Path, main: Path) -> list[str]:
 
 def _rust(folder: Path, main: Path) -> list[str]:
     options = ["-O", "--edition=2021", "--crate-name=bot", "-Cstrip=debuginfo", "-Clinker=gcc"]
-    return [*options, "-o", f"{OUT}/bot", *_named(folder, [main])]
+    return [*options, "-o", f"{OUT}/{PROGRAM}", *_named(folder, [main])]
 
 
 def _go(folder: Path, main: Path) -> list[str]:
-    build = ["build", "-o", f"{OUT}/bot"]
+    build = ["build", "-o", f"{OUT}/{PROGRAM}"]
     if (folder / "go.mod").exists():
         return [*build, f"./{main.parent.relative_to(folder)}"]
     beside = [file for file in _helpers(folder, main, "go") if file.parent == main.parent]

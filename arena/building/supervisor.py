@@ -8,14 +8,20 @@ import json
 import os
 import select
 import signal
+import subprocess
 import sys
 import time
 from typing import NamedTuple, NoReturn
 
 from arena.botside import confine
-from arena.botside.orders import Confinement, Layout, Policy
+from arena.botside.orders import Confinement, Layout, Policy, as_line
+from arena.sandbox.backend import SandboxLost
+from arena.sandbox.readings import reading
 from arena.sandbox.scratch import ScratchMeter
 
+_PROGRAM = (
+    "import sys; sys.path[:] = sys.argv[1:]; from arena.building.supervisor import main; main()"
+)
 CPU_SECONDS, WALL_SECONDS = 120, 600
 MEGABYTES, MOST_TASKS, MOST_PRINTED = 2048, 200, 2**16
 _DISK_SHARES = 6  # times a bot's scratch space; Go compiles its library there
@@ -27,6 +33,25 @@ class Order(NamedTuple):
     environment: dict[str, str]
     folder: str  # all that it may write to; it works in `src`, within that
     policy: Policy | None
+
+
+def supervise(order: Order) -> tuple[int, str, str]:
+    """The build's exit status, any limit that it broke, and what it printed."""
+    # Its standard input closes when we go, however we go, and it then ends the build.
+    with subprocess.Popen(
+        [sys.executable, "-P", "-X", "utf8", "-c", _PROGRAM, *filter(None, sys.path)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        start_new_session=True,
+    ) as supervisor:
+        assert supervisor.stdin and supervisor.stdout
+        supervisor.stdin.write(as_line(order))
+        supervisor.stdin.flush()
+        answer = supervisor.stdout.read()
+    if not answer:
+        raise SandboxLost("a build's supervisor died")
+    status, problem, printed = json.loads(answer)
+    return status, problem, printed
 
 
 def main() -> None:
@@ -69,7 +94,7 @@ def _watch(leader: int, output: int, meter: ScratchMeter) -> tuple[bytes, str]:
     """Until the build ends. Gives what it printed, and any limit that it broke."""
     printed, began, looked, sources = b"", time.monotonic(), 0.0, [0, output]
     while True:
-        has_ended = os.waitid(os.P_PID, leader, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+        has_ended = _has_ended(leader)
         ready = select.select(sources, [], [], 0 if has_ended else _LOOK_EVERY / 4)[0]
         if 0 in ready:
             sys.exit()
@@ -85,6 +110,13 @@ def _watch(leader: int, output: int, meter: ScratchMeter) -> tuple[bytes, str]:
             if problem:
                 return printed[:MOST_PRINTED], problem
             looked = time.monotonic()
+
+
+def _has_ended(pid: int) -> bool:
+    """Without reaping it, which would free its group's id for another's use."""
+    if sys.platform == "linux":
+        return bool(os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT))
+    return bool(reading(pid, "status") == "zombie")
 
 
 def _past_the_disk(meter: ScratchMeter) -> str:

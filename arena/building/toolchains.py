@@ -4,12 +4,12 @@ import glob
 import os
 import shutil
 import subprocess
-import sys
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import ArenaError
+from arena.system import is_portable, own_python
 from arena.text import one_line
 
 # Debian's name for each program's package, and then conda-forge's.
@@ -42,7 +42,7 @@ class Tool(NamedTuple):
 
 def find_tool(name: str) -> Tool:
     if name in ("python", "python3"):  # what is on the path may be a script that starts another
-        return _tool_at(name, os.path.realpath(sys.executable))
+        return _tool_at(name, os.path.realpath(own_python()[0]))
     # Never a relative folder on the path, where an entry might lie.
     folders = filter(os.path.isabs, os.environ.get("PATH", os.defpath).split(os.pathsep))
     if not (found := shutil.which(name, path=os.pathsep.join(folders))):
@@ -63,7 +63,7 @@ def _tool_at(name: str, found: str) -> Tool:
     # A compiler's driver goes by the name that it was called by.
     path, home = found if name in ("gcc", "g++") else str(real), real.parent.parent
     if question := _ASK_FOR_HOME.get(name):
-        answer = subprocess.run([found, *question], cwd="/", capture_output=True, check=False)
+        answer = subprocess.run([found, *question], cwd=os.sep, capture_output=True, check=False)
         home = Path(os.fsdecode(answer.stdout.strip()))
         if answer.returncode or not home.is_absolute():
             raise _missing(name)
@@ -74,7 +74,11 @@ def _tool_at(name: str, found: str) -> Tool:
         folders += glob.glob("/etc/java*")  # where Debian keeps the runtime's own settings
     # Among someone's own scripts, its neighbours are none of its business, and no bot may name one.
     is_personal = home in (Path.home().resolve(), Path.home().resolve() / ".local")
-    if name not in _ASK_FOR_HOME and (is_personal or real.parent.name != "bin"):
+    if (
+        not is_portable()
+        and name not in _ASK_FOR_HOME
+        and (is_personal or real.parent.name != "bin")
+    ):
         if name not in KNOWN and not real.is_relative_to("/usr") and not name.startswith("python"):
             raise _missing(name)
         folders = []

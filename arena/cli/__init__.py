@@ -3,7 +3,7 @@
 import io
 import os
 import sys
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -47,15 +47,24 @@ def _root(
     """
 
 
+def _start_again(environment: dict[str, str]) -> NoReturn:
+    if sys.platform == "win32":  # which cannot replace a process
+        import signal
+        import subprocess
+
+        signal.signal(signal.SIGINT, lambda number, frame: None)  # Ctrl-C is the child's to handle
+        command = [sys.executable, "-P", "-m", "arena", *sys.argv[1:]]
+        sys.exit(subprocess.call(command, env=environment))
+    os.execve(sys.executable, sys.orig_argv, environment)
+
+
 def main() -> None:
-    if os.name != "posix":
-        sys.exit("Error: Arena needs Linux or macOS. On Windows, install it inside WSL 2.")
     if (
         any(word.partition("=")[0] == "--debug" for word in sys.argv)
         and "PYTHONHASHSEED" not in os.environ
     ):
         # Sets must iterate as they did in the match, and only a new interpreter can be told so.
-        os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONHASHSEED": "0"})
+        _start_again(os.environ | {"PYTHONHASHSEED": "0"})
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are too small to share out
     streams.open_missing()
     sys.stderr = streams.forgiving(sys.stderr)

@@ -10,7 +10,8 @@ INTERRUPTED = 130
 
 def outlast_the_terminal() -> None:
     """A terminal that closes, or a connection that drops, must not cost the night's matches."""
-    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    if sys.platform != "win32":
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
     sys.stdout = streams.forgiving(sys.stdout)
     interrupt_once()
 

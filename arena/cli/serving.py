@@ -43,6 +43,8 @@ def serve(
     """
     from arena.contest.settings import public_address
 
+    if sys.platform == "win32":
+        raise ArenaError("A server runs strangers' code, so it needs Linux. Use WSL 2.")
     if not all(map(find_spec, ("fastapi", "uvicorn", "python_multipart"))):
         raise ArenaError("The server is an extra. In Arena's folder, type: pip install '.[server]'")
     from arena.server.start import ServerOptions, serve

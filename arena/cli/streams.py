@@ -6,7 +6,7 @@ import os
 import sys
 from typing import Any, TextIO
 
-_READER_GONE = (errno.EPIPE, errno.EIO, errno.EBADF)
+_READER_GONE = (errno.EPIPE, errno.EIO, errno.EBADF, errno.EINVAL)  # the last is Windows's word
 
 
 class _Forgiving(io.FileIO):
@@ -34,13 +34,15 @@ def open_missing() -> None:
 def forgiving(stream: TextIO) -> TextIO:
     if stream not in (sys.__stdout__, sys.__stderr__):
         return stream  # somebody's own, such as a test's
+    if sys.platform == "win32" and stream.isatty():
+        return stream  # only Python's own writes any character to a console
     stream.flush()
     raw = io.BufferedWriter(_Forgiving(stream.fileno(), "w", closefd=False))
     return io.TextIOWrapper(raw, stream.encoding, stream.errors, line_buffering=True)
 
 
 def file_output() -> TextIO:
-    """A file's format is UTF-8, whatever the terminal's is."""
+    """A file's format is UTF-8 with plain newlines, whatever the terminal's is."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     return sys.stdout

@@ -1,7 +1,6 @@
 """A zip of a contest's whole folder, which is sound though the contest is running."""
 
 import contextlib
-import os
 import zipfile
 from pathlib import Path
 
@@ -20,10 +19,10 @@ def write_backup(contest: Contest, target: Path) -> None:
     with scratch_folder(contest) as scratch:
         contest.database.copy_to(scratch / FILE)
         (scratch / FILE).chmod(0o600)
-        descriptor = os.open(target, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+        target.touch(0o600, exist_ok=False)
         try:
             with (
-                open(descriptor, "wb") as file,
+                target.open("wb") as file,
                 zipfile.ZipFile(
                     file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False
                 ) as archive,

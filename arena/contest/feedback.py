@@ -27,6 +27,7 @@ from arena.report.sentences import signed
 from arena.report.tables import exported_for_author
 from arena.store.database import Database
 from arena.store.logs import read_bot_log
+from arena.system import without_reserved_name
 from arena.text import count, from_system, printable, to_system
 
 MOST_MATCHES = 5000  # the newest
@@ -105,6 +106,7 @@ class Feedback:
         names, taken = {}, set()
         for team in self.teams:
             name = storable(re.sub(r'[\\:*?"<>|]', "-", team.name)).rstrip(". ") or team.slug
+            name = without_reserved_name(name)
             names[team] = name = f"{name} {team.slug}" if name.casefold() in taken else name
             taken.add(name.casefold())
         return names

@@ -79,9 +79,9 @@ def record_final(contest: Contest, plan: Plan, out: Path | None) -> Final:
         folder = out.resolve() if out else _free_folder(contest, number)
         home = contest.folder.resolve()
         place = folder.relative_to(home) if folder.is_relative_to(home) else folder
-        contest.database.update("finals", number, folder=from_system(place))
+        contest.database.update("finals", number, folder=from_system(place.as_posix()))
         contest.record_event(f"started final {number}")
-    return Final(number, from_system(place), time.time(), described, None)
+    return Final(number, from_system(place.as_posix()), time.time(), described, None)
 
 
 def unfinished_final(contest: Contest) -> Final:

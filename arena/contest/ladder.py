@@ -24,8 +24,8 @@ from arena.players.interface import Bot
 from arena.referee.journal import BotLogs
 from arena.referee.record import NO_ROUND, Fixture, Record
 from arena.sandbox.limits import partial_sandbox
-from arena.store.folder import InUse, locked
 from arena.store.logs import Logs
+from arena.system import InUse, locked
 from arena.tournament.execution import ExecutionOptions, ProgressListener
 from arena.tournament.pace import Pace
 from arena.workers.choice import open_pool

@@ -50,7 +50,11 @@ def start_contest(
     lines = {key: f"{key} = {_toml(value)}" for key, value in values.items()}
     inside = roster and roster.resolve().is_relative_to(folder.resolve())
     own_roster = roster and (roster.resolve() if inside else folder.resolve() / roster.name)
-    place = from_system(own_roster.relative_to(folder.resolve())) if own_roster else "roster.csv"
+    place = (
+        from_system(own_roster.relative_to(folder.resolve()).as_posix())
+        if own_roster
+        else "roster.csv"
+    )
     lines["roster"] = "# " * (not roster) + f"roster = {_toml(place)}"
     lines["deadline"] = "# " * (not deadline) + f"deadline = {_deadline(deadline or '2027-03-01')}"
     text = Template(files(__package__).joinpath("arena.toml.txt").read_text("utf-8")).substitute(

@@ -217,7 +217,9 @@ def scratch_folder(contest: Contest) -> Iterator[Path]:
 
 def flush(*paths: Path) -> None:
     for path in paths:
-        descriptor = os.open(path, os.O_RDONLY)
+        if os.name == "nt" and path.is_dir():
+            continue  # which cannot be opened there
+        descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
         try:
             os.fsync(descriptor)
         except OSError:

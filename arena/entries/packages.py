@@ -52,7 +52,7 @@ def digest_of(files: Iterable[Path], root: Path) -> str:
     for file in sorted(files, key=lambda file: list(map(from_system, file.parts))):
         with file.open("rb") as data:
             contents = hashlib.file_digest(data, "sha256").digest()
-        digest.update(os.fsencode(file.relative_to(root)) + b"\0" + contents)
+        digest.update(os.fsencode(file.relative_to(root).as_posix()) + b"\0" + contents)
     return digest.hexdigest()
 
 

@@ -13,6 +13,7 @@ from arena.entries.entry import Entry
 from arena.entries.files import entry_files, entry_paths
 from arena.entries.recognition import MAIN
 from arena.errors import ArenaError
+from arena.system import without_reserved_name
 from arena.text import readable_name, to_system
 
 FOLDER = "entries"
@@ -24,6 +25,7 @@ def enter(candidates: Sequence[Candidate], root: Path) -> list[Entry]:
     slugs, records = set(), {}
     for candidate in sorted(candidates, key=lambda candidate: candidate.name):
         slug = re.sub(r"[^\w-]+", "_", candidate.name)[:40].strip("_-") or "bot"
+        slug = without_reserved_name(slug)
         while slug.casefold() in slugs:
             slug += f"-{len(entries)}"
         slugs.add(slug.casefold())

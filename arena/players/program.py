@@ -11,7 +11,7 @@ from arena.games.display import display_of
 from arena.games.interface import State, find_move
 from arena.players.interface import DiedWhileIdle, LoadedBot
 from arena.sandbox.clock import Timing
-from arena.sandbox.forfeits import KILLED, SHORT_OF_THREADS, FaultReason, Forfeit
+from arena.sandbox.forfeits import KILLED, KILLED_BY_SIGNAL, SHORT_OF_THREADS, FaultReason, Forfeit
 from arena.sandbox.limits import Limits
 from arena.sandbox.process import ConfinedProcess
 from arena.text import one_line
@@ -124,7 +124,7 @@ class ProgramPlayer(LoadedBot):
             return self.process.verdict
         if self.process.was_refused_a_thread:
             return Forfeit(FaultReason.MEMORY, SHORT_OF_THREADS)
-        if status == -signal.SIGKILL:
+        if status == KILLED_BY_SIGNAL:
             return Forfeit(FaultReason.CRASH, KILLED)
         if _OUT_OF_MEMORY.search(said):
             return Forfeit(

@@ -13,7 +13,7 @@ from arena.botside.wire import STAMP_SIZE, TAB
 from arena.games.interface import State
 from arena.players.interface import Bot, DiedWhileIdle, LoadedBot
 from arena.sandbox.clock import Timing
-from arena.sandbox.forfeits import KILLED, SHORT_OF_THREADS, FaultReason, Forfeit
+from arena.sandbox.forfeits import KILLED, KILLED_BY_SIGNAL, SHORT_OF_THREADS, FaultReason, Forfeit
 from arena.sandbox.limits import Limits
 from arena.sandbox.process import ConfinedProcess
 from arena.text import from_system, one_line, printable
@@ -78,7 +78,9 @@ class PythonPlayer(LoadedBot):
     def _relative(self, text: str) -> str:
         for folder in self._folders:
             text = re.sub(
-                re.escape(folder) + r"(/|(?![\w.-]))", lambda end: "" if end[1] else ".", text
+                re.escape(folder) + rf"({re.escape(os.sep)}|(?![\w.-]))",
+                lambda end: "" if end[1] else ".",
+                text,
             )
         return text
 
@@ -141,7 +143,7 @@ class PythonPlayer(LoadedBot):
         status = self.process.end()
         if self.process.verdict:
             return self.process.verdict
-        if status in (wire.CONNECTION_LOST, -signal.SIGKILL):
+        if status in (wire.CONNECTION_LOST, KILLED_BY_SIGNAL):
             return Forfeit(FaultReason.CRASH, KILLED)
         if status == wire.STRAY_EXCEPTION:
             detail = "raised an exception between moves; cancel any alarm"

@@ -1,6 +1,7 @@
 """What the sandbox needs of an operating system. A new system is one module that offers this."""
 
 from collections.abc import Callable
+from selectors import SelectorKey
 from typing import NamedTuple, Protocol
 
 from arena.botside.orders import Confinement
@@ -34,13 +35,32 @@ class ThreadTimes(NamedTuple):
     queued: float  # for a core
 
 
+class Selector(Protocol):
+    """As much as is needed of `selectors.BaseSelector`."""
+
+    def register(self, fileobj: int, events: int, data: object = None) -> SelectorKey: ...
+
+    def unregister(self, fileobj: int) -> SelectorKey: ...
+
+    def select(self, timeout: float | None = None) -> list[tuple[SelectorKey, int]]: ...
+
+    def close(self) -> None: ...
+
+
 class Backend(Protocol):
     """A reading of a process that has just ended raises OSError."""
 
     scratch: str  # a folder for the processes' own, removed however Arena ends
+    clock_step: int  # nanoseconds by which a reading of CPU time may be too high
     helpers: list[int]  # the ids of the back end's own processes
 
     def start(self, confinement: Confinement) -> Child: ...
+
+    def read_output(self, pipe: int) -> bytes:
+        """What is waiting there, or nothing at its end. Raises BlockingIOError rather than wait."""
+
+    def selector(self) -> Selector:
+        """For waiting on the processes' output."""
 
     def interrupt(self, pid: int) -> None:
         """Have it log where it is, and die. It may refuse."""

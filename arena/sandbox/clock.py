@@ -16,8 +16,9 @@ class Timing(NamedTuple):
 class Clock:
     """A move's time is all that the process has used since its last answer, in nanoseconds."""
 
-    def __init__(self, read: Callable[[], int], seconds: float) -> None:
-        self.read = read
+    def __init__(self, read: Callable[[], int], seconds: float, step: int = 0) -> None:
+        """A reading may be too high by `step`, so a move may seem to run over by that much."""
+        self.read, self.step = read, step
         self.move_began = read()
         self.begin(seconds)
 
@@ -41,7 +42,7 @@ class Clock:
             self._slowest = spent
         if spent <= self.allowed:
             return True
-        left = self.grace - (spent - self.allowed)
+        left = self.grace - max(spent - self.allowed - self.step, 0)
         self.grace = max(left, 0)
         return left >= 0
 

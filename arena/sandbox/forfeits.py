@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 SHORT_OF_THREADS = "needed more threads than this system's limit on processes leaves a bot"
 TOOLCHAIN = "toolchain"  # a check's reason when the machine lacks one, which is never a forfeit
+KILLED_BY_SIGNAL = -9  # as an exit status; Windows's signal module has no SIGKILL
 KILLED = "its process was killed, or closed its descriptors"
 
 

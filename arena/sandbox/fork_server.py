@@ -3,7 +3,6 @@
 import os
 import socket
 import subprocess
-import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,11 +11,12 @@ import arena
 from arena.botside import orders
 from arena.botside.fork_server import remove_folder
 from arena.sandbox.backend import SandboxLost
+from arena.system import own_python
 
 # Arena's own folder is on the path only while the package is found: it may hold a `random.py`.
 _PROGRAM = (
     "import sys; sys.path.insert(0, sys.argv.pop()); import arena; del sys.path[0]; "
-    "from arena.botside.fork_server import main; main(sys.argv.pop())"
+    "from {} import main; main(sys.argv.pop())"
 )
 _AROUND_ARENA = str(Path(arena.__file__).parent.parent)
 _ENVIRONMENT = {
@@ -31,18 +31,30 @@ _ENVIRONMENT = {
 }
 
 
+# What Python itself needs of our environment, in order to start.
+_NEEDED = ("SYSTEMROOT", "PATH") if os.name == "nt" else ("LD_LIBRARY_PATH",)
+
+
+def clean_python(module: str, scratch: str) -> tuple[list[str], dict[str, str]]:
+    """The command that runs this module's `main`, and an environment with nothing of the user's."""
+    python, for_it = own_python()
+    needed = {name: os.environ[name] for name in _NEEDED if name in os.environ}
+    command = [python, "-P", "-c", _PROGRAM.format(module), scratch, _AROUND_ARENA]
+    return command, _ENVIRONMENT | needed | for_it
+
+
 class ForkServer:
     def __init__(self, setup: orders.ServerSetup) -> None:
         self.scratch = os.path.realpath(tempfile.mkdtemp(prefix="arena-scratch-"))
         self._socket, far_end = socket.socketpair()
-        needed = {name: os.environ[name] for name in ["LD_LIBRARY_PATH"] if name in os.environ}
+        command, environment = clean_python("arena.botside.fork_server", self.scratch)
         with far_end:
             self._server = subprocess.Popen(
-                [sys.executable, "-P", "-c", _PROGRAM, self.scratch, _AROUND_ARENA],
+                command,
                 stdin=far_end.fileno(),
                 stdout=subprocess.DEVNULL,
                 cwd=self.scratch,
-                env=_ENVIRONMENT | needed,
+                env=environment,
                 start_new_session=True,
             )
         self.pid = self._server.pid

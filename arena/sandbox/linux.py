@@ -16,6 +16,8 @@ _PAGE = os.sysconf("SC_PAGE_SIZE")
 
 
 class LinuxBackend(PosixBackend):
+    clock_step = 0
+
     def __init__(self, setup: ServerSetup) -> None:
         super().__init__(setup)
         self._gates_threads = bool(setup.policy and setup.policy.thread_gate)

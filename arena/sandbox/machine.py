@@ -2,10 +2,13 @@
 
 import contextlib
 import os
-import resource
+import sys
 from collections.abc import Iterator
 from math import inf
 from pathlib import Path
+
+if sys.platform != "win32":
+    import resource
 
 _ROOT = Path("/")
 
@@ -35,6 +38,10 @@ def group_limits(
 
 def usable_memory(root: Path = _ROOT) -> int:
     """In bytes."""
+    if sys.platform == "win32":
+        import psutil
+
+        return int(psutil.virtual_memory().total)
     limits = group_limits("memory", ("memory.limit_in_bytes", "memory.max"), root)
     installed = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     return min([installed, *(limit for [limit] in limits)])
@@ -42,6 +49,8 @@ def usable_memory(root: Path = _ROOT) -> int:
 
 def spare_threads(root: Path = _ROOT) -> float:
     """How many more processes and threads we may start. Linux counts the two together."""
+    if sys.platform == "win32":
+        return inf
     groups = group_limits("pids", ("pids.max pids.current",) * 2, root)
     spare = [float(most - now) for most, now in groups]
     most = resource.getrlimit(resource.RLIMIT_NPROC)[0]
@@ -52,6 +61,8 @@ def spare_threads(root: Path = _ROOT) -> float:
 
 def cpu_limit() -> float:
     """The CPU seconds after which the system kills any one process, as with `ulimit -t`."""
+    if sys.platform == "win32":
+        return inf
     seconds = resource.getrlimit(resource.RLIMIT_CPU)[0]
     return inf if seconds == resource.RLIM_INFINITY else seconds
 

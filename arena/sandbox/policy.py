@@ -10,6 +10,7 @@ from pathlib import Path
 from arena.botside.orders import Policy
 from arena.entries import packages
 from arena.sandbox.calls import call_filter, thread_gate
+from arena.system import is_portable
 from arena.text import from_system
 
 _SYSTEM = """
@@ -19,10 +20,13 @@ _SYSTEM = """
 """
 _FOR_A_PROGRAM = "/bin /usr/bin /usr/libexec /usr/local/bin /usr/share"
 _FOR_A_BUILD = "/usr/include /usr/local/include /etc/ld.so.conf /etc/ld.so.conf.d"
+_PORTABLE = Policy([], [], "", "", 0, is_portable=True)
 
 
 def sandbox_policy(private: Sequence[Path], *, gate_threads: bool) -> Policy:
     """The policy for `arena.botside.confine`. No grant reaches into a `private` folder."""
+    if is_portable():
+        return _PORTABLE
     program = call_filter("python")
     gate, call = thread_gate() if program and gate_threads else (b"", 0)
     return Policy(*_grants(_for_python(), private), program.hex(), gate.hex(), call)
@@ -30,6 +34,8 @@ def sandbox_policy(private: Sequence[Path], *, gate_threads: bool) -> Policy:
 
 def program_policy(toolchain: Sequence[str], private: Sequence[Path], *, builds: bool) -> Policy:
     """For a bot in another language, or for its build. Either may be a Python script."""
+    if is_portable():
+        return _PORTABLE._replace(is_build=builds)
     wanted = [*_for_python(), *_FOR_A_PROGRAM.split(), *_FOR_A_BUILD.split() * builds, *toolchain]
     calls = call_filter("build" if builds else "program").hex()
     return Policy(*_grants(wanted, private), calls, "", 0, may_execute=True, is_build=builds)

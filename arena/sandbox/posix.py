@@ -3,18 +3,21 @@
 import contextlib
 import json
 import os
+import selectors
 import signal
 import time
 from collections.abc import Callable
 from itertools import count
-from typing import Any
 
 from arena.botside.orders import Confinement, ServerSetup, as_line
 from arena.sandbox.backend import Child, SandboxLost, ThreadTimes, Usage
 from arena.sandbox.fork_server import ForkServer
+from arena.sandbox.readings import portable_usage, reading
 
 
 class PosixBackend:
+    clock_step = 10_000_000
+
     def __init__(self, setup: ServerSetup) -> None:
         self._server = ForkServer(setup)
         self.scratch = self._server.scratch
@@ -34,6 +37,12 @@ class PosixBackend:
         if not (reply := os.read(answers, 4096)):
             raise SandboxLost("a bot's process could not be set up")
         return Child(pid, questions, answers, output, json.loads(reply))
+
+    def read_output(self, pipe: int) -> bytes:
+        return os.read(pipe, 65_536)
+
+    def selector(self) -> selectors.BaseSelector:
+        return selectors.DefaultSelector()
 
     def interrupt(self, pid: int) -> None:
         _signal(pid, signal.SIGTERM)
@@ -65,23 +74,22 @@ class PosixBackend:
         def read() -> int:
             nonlocal latest
             with contextlib.suppress(OSError):
-                latest = int(sum(_read(pid, "cpu_times")[:2]) * 1e9)
+                latest = int(sum(reading(pid, "cpu_times")[:2]) * 1e9)
             return latest + next(readings)  # a stamp must differ from the last
 
         return read
 
     def usage(self, pid: int) -> Usage:
-        resident = _read(pid, "memory_info").rss
-        return Usage(resident, resident, _read(pid, "num_threads"))
+        return portable_usage(pid)
 
     def own_memory(self, pid: int) -> int:
         return self.usage(pid).resident
 
     def is_awake(self, pid: int) -> bool:
         # macOS calls every live process running, so watch its clock instead.
-        before = _read(pid, "cpu_times")
+        before = reading(pid, "cpu_times")
         time.sleep(0.005)
-        return bool(_read(pid, "cpu_times") != before)
+        return bool(reading(pid, "cpu_times") != before)
 
     def thread_times(self, pid: int) -> dict[str, ThreadTimes]:
         return {}
@@ -97,12 +105,3 @@ def _signal(pid: int, number: int) -> None:
     """To its whole group, which holds whatever it started while unconfined."""
     with contextlib.suppress(OSError):
         os.killpg(pid, number)
-
-
-def _read(pid: int, reading: str) -> Any:
-    import psutil  # Linux's back end reads /proc instead, and does not install it
-
-    try:
-        return getattr(psutil.Process(pid), reading)()
-    except psutil.Error as error:
-        raise OSError(str(error)) from None

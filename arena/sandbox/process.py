@@ -1,5 +1,6 @@
 """One confined process, with its pipes and its clock. It knows no protocol."""
 
+import errno
 import os
 import threading
 from collections.abc import Callable
@@ -23,7 +24,7 @@ class ConfinedProcess:
         self.pid, self.output, self.scratch = child.pid, child.output, scratch
         self.thread_gate = child.thread_gate
         self.lock = threading.Lock()
-        self.clock = Clock(backend.cpu_clock(child.pid), load_time)
+        self.clock = Clock(backend.cpu_clock(child.pid), load_time, backend.clock_step)
         self.waiting = False  # the referee is blocked until it answers
         self.playing = True  # or loading
         self.matches = 0
@@ -59,6 +60,8 @@ class ConfinedProcess:
             if question:
                 write(self._child.questions, question)
             return read(self._child.answers, most)
+        except OSError as error:
+            raise _as_broken_pipe(error) from None
         finally:
             self.waiting = False
 
@@ -67,13 +70,15 @@ class ConfinedProcess:
         self.waiting = True
         try:
             write(self._child.questions, news)
+        except OSError as error:
+            raise _as_broken_pipe(error) from None
         finally:
             self.waiting = False
 
     def pass_output(self, listener: Callable[[bytes], None]) -> bool:
         """Whatever it has printed. False once it can print no more."""
         try:
-            data = read(self.output, 65_536)
+            data = self._backend.read_output(self.output)
         except BlockingIOError:
             return True
         if data:
@@ -104,3 +109,8 @@ class ConfinedProcess:
         for pipe in (self._child.questions, self._child.answers, self.output, self.thread_gate):
             if pipe is not None:
                 os.close(pipe)
+
+
+def _as_broken_pipe(error: OSError) -> OSError:
+    """Windows calls it an invalid argument."""
+    return BrokenPipeError() if error.errno == errno.EINVAL else error

@@ -16,11 +16,16 @@ from arena.sandbox.process import ConfinedProcess
 from arena.sandbox.share import Share, TooFewThreads
 from arena.sandbox.watch import Watch
 from arena.sandbox.watchdog import Readers, Watchdog
+from arena.system import is_portable
 from arena.text import from_system
 
 
 def _backend_for_this_system(setup: ServerSetup) -> Backend:
-    if sys.platform == "linux":
+    if sys.platform == "win32":
+        from arena.sandbox.windows import WindowsBackend
+
+        return WindowsBackend(setup)
+    if not is_portable():
         from arena.sandbox.linux import LinuxBackend
 
         return LinuxBackend(setup)
@@ -33,7 +38,7 @@ class Sandbox:
     def __init__(self, setup: ServerSetup, limits: Limits, share: Share) -> None:
         self.limits, self.share = limits, share
         self._backend = _backend_for_this_system(setup)
-        self._watchdog = Watchdog()
+        self._watchdog = Watchdog(self._backend.selector())
         self.disturbances = Disturbances(self._backend.scratch)
         self._watches: dict[ConfinedProcess, Watch] = {}
         probe, self.not_enforced = self._start(Layout())

@@ -66,9 +66,9 @@ class Watch:
             now, began = clock.read(), clock.move_began
             spent = now - began
             if not process.playing:
-                if spent > _RESTLESS + clock.grace:
+                if spent > _RESTLESS + clock.grace + clock.step:
                     process.stop(None)
-            elif spent > clock.allowed + clock.grace:
+            elif spent > clock.allowed + clock.grace + clock.step:
                 process.stop(clock.out_of_time())
             elif process.waiting and self._sleep and self._move == began:
                 slept = self._sleep.tick(now, elapsed)

@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from arena.sandbox.backend import SandboxLost
+from arena.sandbox.backend import SandboxLost, Selector
 from arena.sandbox.watch import Watch
 
 TICK = 0.02
@@ -19,10 +19,10 @@ Readers = dict[int, Callable[[], bool]]
 
 
 class Watchdog:
-    def __init__(self) -> None:
+    def __init__(self, selector: Selector) -> None:
         self._lock = threading.Lock()
         self._watches: dict[Watch, Readers] = {}
-        self._selector = selectors.DefaultSelector()
+        self._selector = selector
         self._closing = False
         self._failure: BaseException | None = None
         self._thread = threading.Thread(target=self._live, name="watchdog", daemon=True)

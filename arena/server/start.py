@@ -22,7 +22,7 @@ from arena.server.app import create_app
 from arena.server.connections import Connection, most_connections
 from arena.server.site import Site
 from arena.server.supervisor import Supervisor
-from arena.store.folder import InUse, locked
+from arena.system import InUse, locked
 from arena.tournament.execution import ExecutionOptions
 
 _SWITCH_SECONDS = 0.0005  # a thread waits this long for Python's lock, after each row that it reads

@@ -1,13 +1,10 @@
 """Finds, makes and locks a run's folder."""
 
 import contextlib
-import errno
-import fcntl
 import os
 import shlex
 import shutil
 import time
-from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
@@ -17,6 +14,7 @@ from arena.store import logs
 from arena.store.connection import FILE
 from arena.store.settings import ALL_DEALS, Settings
 from arena.store.writer import DRAFT
+from arena.system import locked
 
 REPORT, DEALS, SEEDING = "report.html", "chosen-deals.txt", "chosen-seeding.txt"
 _DATABASE_FILES = [FILE + suffix for suffix in ("", "-wal", "-shm", "-journal")]
@@ -55,37 +53,17 @@ def find_run(given: str | os.PathLike[str] | None, results: Path) -> Path:
 def keep_inputs(folder: Path, settings: Settings) -> None:
     """Chosen deals and seeding, so that the folder alone can repeat the run."""
     if settings.deals and settings.deals_name != ALL_DEALS:
-        (folder / DEALS).write_text("".join(f"{deal}\n" for deal in settings.deals), "utf-8")
+        (folder / DEALS).write_text(
+            "".join(f"{deal}\n" for deal in settings.deals), "utf-8", newline="\n"
+        )
     if settings.seeding:
-        (folder / SEEDING).write_text("".join(f"{name}\n" for name in settings.seeding), "utf-8")
+        (folder / SEEDING).write_text(
+            "".join(f"{name}\n" for name in settings.seeding), "utf-8", newline="\n"
+        )
 
 
 def resume_command(folder: Path) -> str:
     return f"arena resume {shlex.quote(str(folder))}"
-
-
-class InUse(ArenaError):
-    """Another process holds a folder's lock."""
-
-
-@contextlib.contextmanager
-def locked(folder: Path, *, wait: bool = False) -> Iterator[None]:
-    """The system drops the lock when its holder dies, so it can never be stale."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-        except BlockingIOError:
-            raise InUse(
-                f"The run in {folder} is still being played by another process. "
-                "'arena report' shows it so far."
-            ) from None
-        except OSError as error:  # some network folders have no such lock; the writer checks too
-            if error.errno not in (errno.ENOLCK, errno.EOPNOTSUPP, errno.ENOSYS, errno.EBADF):
-                raise
-        yield
-    finally:
-        os.close(descriptor)
 
 
 class NewFolder:

@@ -10,8 +10,9 @@ from arena.errors import ArenaError
 from arena.pairing.seeds import Dealer
 from arena.store.connection import FILE
 from arena.store.database import open_checked
-from arena.store.folder import NewFolder, keep_inputs, locked, resume_command
+from arena.store.folder import NewFolder, keep_inputs, resume_command
 from arena.store.writer import FolderMoved, Writer, create_database
+from arena.system import locked
 from arena.tournament import provenance
 from arena.tournament.director import Director
 from arena.tournament.execution import ExecutionOptions, ProgressListener

@@ -61,7 +61,9 @@ def pack(task: Task[Any], entries: Iterable[Entry], root: Path) -> Parcel:
     def files_of(entry: Entry) -> dict[str, bytes | None]:
         files = entry_paths(entry.home(root)) if entry.path else []
         return {
-            from_system(file.relative_to(root)): None if file.is_dir() else file.read_bytes()
+            from_system(file.relative_to(root).as_posix()): None
+            if file.is_dir()
+            else file.read_bytes()
             for file in files
         }
 

@@ -6,12 +6,15 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 from arena.errors import ArenaError
 from arena.referee.config import RefereeConfig
+from arena.system import own_python
 from arena.workers.heartbeats import Heartbeats
 from arena.workers.log_pipe import LogPipe
 from arena.workers.pool import Log, Reply
@@ -20,7 +23,7 @@ from arena.workers.tasks import Task
 _LOOK_EVERY = 0.25  # seconds
 # A new Python, so that the caller's script needs no `__main__` guard. -P keeps the working folder
 # off its path, where an entry named `signal.py` would run unconfined.
-_PYTHON = [sys.executable, "-P", "-X", f"utf8={sys.flags.utf8_mode}", "-c"]
+_OPTIONS = ["-P", "-X", f"utf8={sys.flags.utf8_mode}", "-c"]
 _PROGRAM = (
     "import sys; tasks, log, *sys.path[:] = sys.argv[1:]; "
     "from arena.workers.worker import serve; serve(int(tasks), int(log))"
@@ -30,18 +33,20 @@ _PROGRAM = (
 class RefereeProcess:
     def __init__(self, name: str, config: RefereeConfig, log: Log) -> None:
         self.name = name
+        self._resources = contextlib.ExitStack()  # what ends with its process
         self.connection, their_tasks = multiprocessing.Pipe()
         our_log, their_log = multiprocessing.Pipe(duplex=False)
         theirs = their_tasks.fileno(), their_log.fileno()
-        command = [*_PYTHON, _PROGRAM, *map(str, theirs), *map(str, filter(None, sys.path))]
-        # The child inherits this mask, so Ctrl-C cannot catch it half started.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-        try:
-            with their_tasks, their_log:
-                # Its standard input closes when we go, however we go, and it follows.
-                self._process = subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=theirs)
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        python, for_it = own_python()
+        command = [
+            python,
+            *_OPTIONS,
+            _PROGRAM,
+            *map(str, theirs),
+            *map(str, filter(None, sys.path)),
+        ]
+        with their_tasks, their_log:
+            self._process = _start(command, os.environ | for_it, theirs, self._resources)
         self._heartbeats = Heartbeats()
         self._log = LogPipe(our_log)
         self._log.listen(partial(log, name))
@@ -76,8 +81,36 @@ class RefereeProcess:
 
     def close(self) -> None:
         self.dismiss()
-        with self._process, contextlib.closing(self.connection):
+        with self._resources, self._process, contextlib.closing(self.connection):
             with contextlib.suppress(subprocess.TimeoutExpired):
                 self._process.wait(1)
             self._process.kill()
         self._log.wait_until_drained()
+
+
+def _start(
+    command: list[str],
+    environment: dict[str, str],
+    pipes: Sequence[int],
+    resources: contextlib.ExitStack,
+) -> "subprocess.Popen[bytes]":
+    """So that it ends when we do, however we do, and Ctrl-C is left to us."""
+    if sys.platform == "win32":
+        from arena.sandbox.windows_job import Job
+
+        # It can only be ended outright, so its scratch folders are ours to remove.
+        scratch = tempfile.TemporaryDirectory(prefix="arena-referee-", ignore_cleanup_errors=True)
+        environment = environment | {"TMPDIR": resources.enter_context(scratch)}
+        for pipe in pipes:
+            os.set_handle_inheritable(pipe, True)
+        handles = subprocess.STARTUPINFO(lpAttributeList={"handle_list": list(pipes)})
+        job = Job(command, None, stdin=subprocess.DEVNULL, env=environment, startupinfo=handles)
+        resources.callback(job.close)
+        return job.process
+    # The child inherits this mask, so Ctrl-C cannot catch it half started.
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        # Its standard input closes when we go, and it follows.
+        return subprocess.Popen(command, stdin=subprocess.PIPE, env=environment, pass_fds=pipes)
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)

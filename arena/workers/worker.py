@@ -8,7 +8,6 @@ import sys
 import threading
 import time
 import traceback
-from multiprocessing.connection import Connection
 from typing import Any
 
 from arena.errors import ArenaError
@@ -22,12 +21,18 @@ from arena.workers.log_pipe import LogPipe
 from arena.workers.pool import Reply
 from arena.workers.tasks import Task
 
+if sys.platform == "win32":
+    from multiprocessing.connection import PipeConnection as Connection
+else:
+    from multiprocessing.connection import Connection
+
 
 def serve(task_pipe: int, log_pipe: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the director's to handle
     signal.signal(signal.SIGTERM, _leave)
-    signal.pthread_sigmask(signal.SIG_SETMASK, [])
-    threading.Thread(target=_die_with_parent, daemon=True).start()
+    if sys.platform != "win32":  # where the director's Job Object ends us
+        signal.pthread_sigmask(signal.SIG_SETMASK, [])
+        threading.Thread(target=_die_with_parent, daemon=True).start()
     log.addHandler(LogPipe(Connection(log_pipe)))
     log.setLevel(logging.INFO)
     log.propagate = logging.raiseExceptions = False  # the director may have gone

@@ -17,7 +17,7 @@ from arena.contest.rivals import telling_losses
 from arena.contest.standings import Standings, public_standings
 from arena.contest.teams import Team, all_teams
 from arena.contest.versions import current_versions
-from arena.store.folder import locked
+from arena.system import locked
 
 _ASSETS = ("theme.css", "tables.css", "site.css", "viewer.css", "board.css", "icon.svg")
 _SCRIPTS = ("dom.js", "site.js", "board.js", "viewer.js", "replay.js")
