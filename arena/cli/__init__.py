@@ -1,6 +1,5 @@
 """The `arena` command. Each command imports what it needs when it runs, so that help is quick."""
 
-import io
 import os
 import sys
 from typing import Annotated, NoReturn
@@ -67,9 +66,8 @@ def main() -> None:
         _start_again(os.environ | {"PYTHONHASHSEED": "0"})
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are too small to share out
     streams.open_missing()
+    streams.write_any_letter()
     sys.stderr = streams.forgiving(sys.stderr)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="arena")
     except ArenaError as error:

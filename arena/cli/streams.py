@@ -31,6 +31,14 @@ def open_missing() -> None:
             setattr(sys, name, os.fdopen(number, "w" if number else "r", closefd=False))
 
 
+def write_any_letter() -> None:
+    """Off the console, Windows would use a code page that lacks most of the world's letters."""
+    encoding = "utf-8" if sys.platform == "win32" else None
+    for stream, errors in ((sys.stdout, "replace"), (sys.stderr, "backslashreplace")):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=encoding, errors=errors)
+
+
 def forgiving(stream: TextIO) -> TextIO:
     if stream not in (sys.__stdout__, sys.__stderr__):
         return stream  # somebody's own, such as a test's
