@@ -119,14 +119,14 @@ def test_no_other_file_plays_in_silence_for_the_one_that_its_author_meant(sh):
 
 
 def test_a_plain_folder_has_a_row_for_everyone_and_names_that_differ_by_case_stay_apart(sh):
-    for name in ("Same.py", "same.py", "notes.py", "README.md", "essay.docx", "Bot.java"):
+    for name in ("Same.py", "same.py", "notes.py", "README.md", "essay.docx", "Bot.hs"):
         sh.write(f"week1/{name}", FIRST if name.endswith(".py") else "")
     sh.write("week1/notes.ipynb", notebook_of(FIRST))
     assert {row["source"][6:]: row["bot"] for row in sh.submit("week1", status=1)} == {
         "Same.py": "Same",
         "same.py": "same-2",
         "notes.py": "notes",
-    } | dict.fromkeys(["essay.docx", "Bot.java", "notes.ipynb"])
+    } | dict.fromkeys(["essay.docx", "Bot.hs", "notes.ipynb"])
     sh.submit(sh.write("week2/same.py", LAST), "--replace")
     stored = {path.name: path.read_text() for path in (sh.folder / "bots").glob("*.py")}
     assert stored == {"Same.py": FIRST, "same-2.py": LAST, "notes.py": FIRST}

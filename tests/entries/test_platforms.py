@@ -18,7 +18,7 @@ def work_of(student, week):
     version = 1 if student % 3 == 1 and student not in NAMESAKES else version
     code = f"STAMP = 'student {student}, week {version}'\n{FIRST}"
     if student == WRITES_JAVA:
-        return version, {"Bot.java": "class Bot {}"}
+        return version, {"Bot.hs": "main = pure ()"}
     if (student, week) == (BREAKS_IN_WEEK_TWO, 2):
         return version, {"bot.py": BROKEN}
     return version, [
