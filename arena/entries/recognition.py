@@ -19,7 +19,8 @@ _PLAY_AT_THE_TOP = re.compile(
 )
 _PLAY_ANYWHERE = re.compile(r"\bdef\s+play\s*\(", re.IGNORECASE)
 # Beside entries in a plain folder, such a file is most likely somebody's work.
-_OTHER_WORK = (*languages.SUFFIXES, ".cs", ".doc", ".docx", ".odt", ".pdf", ".html")
+_NEED_BOT_TOML = (".cs", ".hs", ".jl", ".kt", ".lua", ".ml", ".rb", ".scala", ".swift", ".ts")
+_OTHER_WORK = (*languages.SUFFIXES, *_NEED_BOT_TOML, ".doc", ".docx", ".odt", ".pdf", ".html")
 _LOOKED_INTO = 4  # levels of folders
 _CODE_FOLDERS = ("src", "source", "code")
 _PROJECT_FILES = ("pyproject.toml", "requirements.txt", "setup.py", "environment.yml")

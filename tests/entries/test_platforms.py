@@ -9,7 +9,7 @@ from support import FIRST, LAST, notebook_of, tar_of, zip_of, zipped
 BROKEN = "def play(state)\n"
 CLASS_SIZE = 60
 NAMESAKES = (0, 1)
-BREAKS_IN_WEEK_TWO, JOINS_IN_WEEK_TWO, WRITES_JAVA = 2, 3, 4
+BREAKS_IN_WEEK_TWO, JOINS_IN_WEEK_TWO, WRITES_HASKELL = 2, 3, 4
 
 
 def work_of(student, week):
@@ -17,7 +17,7 @@ def work_of(student, week):
     version = week if student % 3 != 2 or student == BREAKS_IN_WEEK_TWO else 1
     version = 1 if student % 3 == 1 and student not in NAMESAKES else version
     code = f"STAMP = 'student {student}, week {version}'\n{FIRST}"
-    if student == WRITES_JAVA:
+    if student == WRITES_HASKELL:
         return version, {"Bot.hs": "main = pure ()"}
     if (student, week) == (BREAKS_IN_WEEK_TWO, 2):
         return version, {"bot.py": BROKEN}
@@ -88,7 +88,7 @@ def test_two_weeks_of_an_untidy_class_need_no_mending(sh, platform, size):
     assert len(rows) == size - 1
     first_week = stamps(sh)
     assert sorted(first_week.values()) == [
-        (student, 1) for student in students if student not in (JOINS_IN_WEEK_TWO, WRITES_JAVA)
+        (student, 1) for student in students if student not in (JOINS_IN_WEEK_TWO, WRITES_HASKELL)
     ]
     assert not [name for name in first_week if "LATE" in name or "_" in name or "70" in name]
 
