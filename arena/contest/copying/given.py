@@ -7,6 +7,9 @@ from pathlib import Path
 
 from arena.contest.copying.fingerprints import Prints, distinct, fingerprint
 from arena.contest.copying.sources import Source, read_entry, source_files
+from arena.entries.languages import LANGUAGES
+
+_SUFFIX_OF = {f"{name}.txt": language.suffixes[0] for name, language in LANGUAGES.items()}
 
 
 @cache
@@ -14,7 +17,7 @@ def teaching_prints() -> Prints:
     """Of the starters and the manual's example bots."""
     folders = files("arena.authoring") / "starters", files(__package__) / "examples"
     return distinct(
-        _prints_of(file.read_text("utf-8"))
+        _prints_of(file.read_text("utf-8"), _SUFFIX_OF.get(file.name, ".py"))
         for folder in folders
         for file in folder.iterdir()
         if file.name.endswith(".txt")
@@ -41,5 +44,5 @@ def given_prints(handouts: Iterable[Path]) -> Prints:
     return distinct([teaching_prints(), *house_prints().values(), *handed_out])
 
 
-def _prints_of(python: str) -> Prints:
-    return distinct([fingerprint([Source("", ".py", python)]).prints])
+def _prints_of(text: str, suffix: str = ".py") -> Prints:
+    return distinct([fingerprint([Source("", suffix, text)]).prints])

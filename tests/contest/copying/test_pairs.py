@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.authoring.starter import write_starter
+from arena.authoring.starter import starter_source, write_starter
 from arena.contest.copying.pairs import Excerpt, Work, similar_pairs
 from arena.errors import ArenaError
 
@@ -188,3 +188,10 @@ def test_nothing_to_compare_and_a_missing_path(work, tmp_path):
         found(Work("a", "1", tmp_path / "gone"))
     with pytest.raises(ArenaError, match="gone"):
         found(handouts=[tmp_path / "gone"])
+
+
+@pytest.mark.parametrize("suffix", ["c", "cpp", "rs", "go", "java", "js"])
+def test_a_starter_in_another_language_is_no_copy(work, suffix):
+    name = f"bot.{suffix}"
+    source = starter_source(name, "playoff")
+    assert found(work("a", source, name=name), work("b", source, name=name)) == []
