@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.entries.files import entry_files, start_of
-from arena.entries.languages import LANGUAGES, begins_a_program, is_a_test, language_of
+from arena.entries.languages import LANGUAGES, begins_a_program, is_left_out, language_of
 
 OUT = "../out"  # from the folder that is built in
 PROGRAM = "bot.exe" if os.name == "nt" else "bot"
@@ -71,7 +71,7 @@ def _helpers(folder: Path, main: Path, *languages: str) -> list[Path]:
         file
         for file in entry_files(folder)
         if file != main and language_of(file) in map(LANGUAGES.get, languages)
-        if not is_a_test(file.relative_to(folder))
+        if not is_left_out(file.relative_to(folder))
     ]
 
 

@@ -12,6 +12,7 @@ from arena.errors import suggest
 from arena.text import one_line
 
 RECIPE = "bot.toml"
+_CMAKE = "CMakeFiles"  # where an editor leaves its own trial programs
 _MOST_WORDS, _LONGEST_WORD = 100, 1000
 _C_MAIN = r"\b(?:int|void|auto|signed|int32_t)\s+main\s*\("
 
@@ -59,7 +60,9 @@ def is_program(main: Path) -> bool:
 
 def begins_a_program(path: Path) -> bool:
     language = language_of(path)
-    return bool(language and path.is_file() and re.search(language.main, start_of(path)))
+    if language is None or _CMAKE in path.parts or not path.is_file():
+        return False
+    return bool(re.search(language.main, start_of(path)))
 
 
 def program_mains(folder: Path, files: Sequence[Path]) -> list[Path]:
@@ -68,16 +71,23 @@ def program_mains(folder: Path, files: Sequence[Path]) -> list[Path]:
         depth = min(len(file.parts) for file in recipes)
         return [file for file in recipes if len(file.parts) == depth]
     sources = [file for file in files if language_of(file)]
-    sources = [file for file in sources if not is_a_test(file.relative_to(folder))] or sources
+    sources = [file for file in sources if not is_left_out(file.relative_to(folder))] or sources
     mains = list(filter(begins_a_program, sources)) or sources * (len(sources) == 1)
+    for likely in (
+        [file for file in mains if file.stem.lower() == "bot"],
+        [file for file in mains if "ready" in start_of(file)],  # unlike an editor's "Hello world"
+    ):
+        if len(likely) == 1:
+            return likely
     for stems in (("bot",), ("main", "index")):
         if named := [file for file in mains if file.stem.lower() in stems]:
             return named
     return mains
 
 
-def is_a_test(path: Path) -> bool:
-    pattern = r"tests?|test_.*|.*(?:[_.]test|[a-z]Test)\.\w+"
+def is_left_out(path: Path) -> bool:
+    """Of a build: tests, and what CMake has made."""
+    pattern = rf"tests?|test_.*|.*(?:[_.]test|[a-z]Test)\.\w+|{_CMAKE}"
     return any(re.fullmatch(pattern, part) for part in path.parts)
 
 

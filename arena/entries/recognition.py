@@ -130,15 +130,25 @@ def is_one_other_program(folder: Path) -> bool:
     mains = [
         path
         for path in items
-        if _holds_a_program(path) and not languages.is_a_test(Path(path.name))
+        if _holds_a_program(path) and not languages.is_left_out(Path(path.name))
     ]
     if len(mains) != 1:
-        return False
+        return any(_leads(main, [other for other in mains if other != main]) for main in mains)
     is_usual = mains[0].stem.lower() in ("bot", "main", "index", *_CODE_FOLDERS)
     has_helpers = any(
         has_suffix(p, *languages.SUFFIXES, ".h", ".hpp", ".mod") for p in items if p != mains[0]
     )
     return is_usual or (has_helpers and mains[0].is_file()) or (folder / ".git").exists()
+
+
+def _leads(main: Path, others: Sequence[Path]) -> bool:
+    """Whether the other programs beside it are its author's own, such as a class's small test."""
+    language = languages.language_of(main)
+    if main.stem.lower() not in ("bot", "main") or language is None:
+        return False
+    return all(languages.language_of(other) == language for other in others) and (
+        len(others) == 1 or all(other.stem in start_of(main) for other in others)
+    )
 
 
 def _holds_a_program(path: Path, depth: int = 0) -> bool:
@@ -166,6 +176,9 @@ def choice_in_words(main: Path, folder: Path, files: Sequence[Path]) -> str:
         if len(other.parts) == 1 and not _is_a_test(other) and not export_of(folder / other)
         if _could_be_an_entry(folder / other) and not _uses(main, folder / other)
     ]
+    if languages.language_of(main):
+        programs = [file for file in files if file != main and languages.begins_a_program(file)]
+        rivals += [file.relative_to(folder) for file in programs]
     if rivals:
         return f"Its main file is {main.relative_to(folder)}, and not {rivals[0]}."
     is_plain = not others or main == folder / MAIN

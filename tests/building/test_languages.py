@@ -222,3 +222,21 @@ def test_a_missing_toolchain_is_named_and_is_no_forfeit(sh):
 def test_a_plug_in_game_is_played_from_its_legal_moves(sh, plugin):
     sh("new mine.c")
     assert sh("check mine.c --game pebbles").stdout.endswith("mine passed.\n")
+
+
+HELLO = '#include <stdio.h>\nint main(void) { puts("Hello"); }\n'
+
+
+@needs("gcc")
+@pytest.mark.parametrize(
+    ("files", "note"),
+    [
+        ({"bot.c": C_FIRST + C_PICK, "trial.c": HELLO}, "is bot.c, and not trial.c"),
+        ({"src/main.c": HELLO, "src/player.c": C_FIRST + C_PICK}, "is src/player.c, and not"),
+        ({"src/main.c": C_FIRST + C_PICK, "build/CMakeFiles/3.9/Id.c": HELLO}, ""),
+    ],
+    ids=["a second main", "an editor's main", "CMake's folder"],
+)
+def test_a_project_with_other_programs_in_it_is_one_bot(sh, files, note):
+    told = sh("check --game playoff", zipped(sh.folder / "mine.zip", files)).stdout
+    assert told.endswith("mine passed.\n") and note in told
