@@ -31,17 +31,18 @@ _FIXES = {
         "Look for an index out of range, a null pointer or endless recursion. "
         "Past --memory, malloc gives a null pointer."
     ),
+    r"StackOverflowError": "A method calls itself without end. Check when your search stops.",
     r"^memory": "Keep less: bound any table, and free what you no longer need.",
+}
+_BUILD_FIXES = {
+    r"No such file": "Hand in that file too, and spell its name exactly: capitals matter on Linux.",
 }
 
 
 def fix_for_program(fault: Fault, main: Path) -> str:
     language = language_of(main)
     flush, log = _WAYS[language.name] if language else ("your language's flush", "standard error")
-    for pattern, fix in _FIXES.items():
-        if (
-            re.search(pattern, f"{fault.reason}: {fault.detail}")
-            and "not build" not in fault.detail
-        ):
+    for pattern, fix in (_BUILD_FIXES if "not build" in fault.detail else _FIXES).items():
+        if re.search(pattern, f"{fault.reason}: {fault.detail}"):
             return fix.format(flush=flush, log=log)
     return ""

@@ -203,4 +203,5 @@ def _make_runnable(folder: Path) -> None:
 def _first_error(printed: str) -> str:
     lines = [line for line in printed.splitlines() if line.strip() and not line.startswith("#")]
     errors = [line for line in lines if re.search(r"(?i)error\b|undefined reference", line)]
-    return one_line(re.sub(r"\S*/tmp/\S+|\(\.\w+\+0x\w+\)", "", next(iter(errors + lines), "")))
+    first = re.sub(r"\S*/tmp/\S+|\(\.\w+\+0x\w+\)", "", next(iter(errors + lines), ""))
+    return one_line(first.lstrip(": "))

@@ -56,6 +56,7 @@ def java_options(memory: int) -> list[str]:
         f"-Xmx{max(memory * 3 // 4 - 32, 16)}m",
         "-Xms8m",
         "-Xss8m",
+        "-XX:MaxJavaStackTraceDepth=16",  # or endless recursion would bury its own error
         "-Djava.io.tmpdir=.",
     ]
 
@@ -135,7 +136,8 @@ def _run_java(running: Running) -> list[str]:
     name = [running.main.stem, *re.findall(_JAVA_TYPE, before_main, re.MULTILINE)][-1]
     package = re.search(r"^\s*package\s+([\w.$]+)\s*;", source, re.MULTILINE)
     main_class = f"{package[1]}.{name}" if package else name
-    return [*java_options(running.memory), "-cp", f"{running.out}{os.pathsep}.", main_class]
+    class_path = os.pathsep.join([str(running.out), ".", "src/main/resources", "src"])
+    return [*java_options(running.memory), "-cp", class_path, main_class]
 
 
 TOOLCHAINS = {

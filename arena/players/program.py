@@ -23,6 +23,10 @@ _SEED_BITS = 53
 # How each runtime's last words begin. They choose between forfeits, so a lie gains nothing.
 _OUT_OF_MEMORY = re.compile(rb"OutOfMemoryError|bad_alloc|memory allocation of|out of memory")
 _UNCAUGHT = re.compile(rb"Exception in thread|panicked at|panic: |terminate called|\nNode\.js v")
+# The error's type alone, since its message may differ from one run to the next.
+_ERROR_NAME = re.compile(
+    rb"""thread "main" ([\w.$]{1,80})|instance of '([\w:]{1,80})|\n(\w{0,40}Error): """
+)
 
 
 class ProgramPlayer(LoadedBot):
@@ -131,7 +135,11 @@ class ProgramPlayer(LoadedBot):
                 FaultReason.MEMORY, f"needed more than {self._limits.memory} MB of memory"
             )
         if status and _UNCAUGHT.search(said):
-            return Forfeit(FaultReason.EXCEPTION, "ended with an error that it did not catch")
+            found = _ERROR_NAME.search(said)
+            name = f" ({b''.join(found.groups(b'')).decode()})" if found else ""
+            return Forfeit(
+                FaultReason.EXCEPTION, f"ended with an error that it did not catch{name}"
+            )
         if status < 0:
             return Forfeit(FaultReason.CRASH, f"its process died: {signal.strsignal(-status)}")
         return Forfeit(FaultReason.CRASH, f"its process exited with status {status}")

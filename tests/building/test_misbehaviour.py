@@ -207,3 +207,13 @@ def test_a_python_bot_may_reserve_what_it_may_not_hold(sh, prot, status):
         "check --game playoff --memory 128", sh.write("bot.py", source), status=status
     ).stdout
     assert ("needed more than 128 MB" in story) == bool(status)
+
+
+@needs("javac")
+def test_endless_recursion_in_java_is_named(sh):
+    sh("new bot.java")
+    starter = (sh.folder / "bot.java").read_text()
+    sh.write("bot.java", starter.replace("return p.legal.get", "choose(p); return p.legal.get"))
+    story = sh("check bot.java --game playoff", status=1).stdout
+    assert "did not catch (java.lang.StackOverflowError)" in story and "calls itself" in story
+    assert 'Exception in thread "main"' in story
