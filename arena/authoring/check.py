@@ -14,6 +14,7 @@ from arena.entries import snapshot
 from arena.entries.candidate import Candidate
 from arena.entries.discovery import Warn
 from arena.entries.entry import enters
+from arena.entries.languages import is_program
 from arena.errors import suggest
 from arena.games.interface import carry_on, play_through
 from arena.games.registry import game_names, load_game
@@ -192,7 +193,7 @@ class _Examination:
                 task = Rehearse(self._bot, game, _DEALS, _SECONDS_A_GAME)
                 self._submit(task, partial(self._rehearsed, game, check))
         if not verdict.games:
-            verdict.problem = _enters_nothing(reply.result or [], self._games)
+            verdict.problem = _enters_nothing(reply.result or [], self._games, verdict.bot)
 
     def _rehearsed(self, game: int, check: GameCheck, reply: Reply[list[Record]]) -> None:
         if reply.result[-1].faults or not self._verdict.output:
@@ -221,11 +222,14 @@ def _compare(first: list[Record], again: list[Record]) -> str:
     return _REMEMBERS if repeated[len(before) :] != before else ""
 
 
-def _enters_nothing(declared: list[str], games: list[str]) -> Fault:
+def _enters_nothing(declared: list[str], games: list[str], bot: Candidate) -> Fault:
+    name = "games" if bot.main and is_program(bot.main) else "GAMES"
     asked = "any rule set" if games == game_names() else " or ".join(games)
     hint = suggest(declared[0], games) if declared and games == game_names() else ""
     listed = printable(str(declared)[:200])
-    return Fault("games", f"GAMES = {listed} does not enter {asked}. Change GAMES or --game.{hint}")
+    return Fault(
+        "games", f"{name} = {listed} does not enter {asked}. Change {name} or --game.{hint}"
+    )
 
 
 def _position(game: str, match: Record) -> list[str]:

@@ -1,5 +1,6 @@
 """Bots in other languages than Python, which Arena calls programs: how each is known."""
 
+import json
 import re
 import tomllib
 from collections.abc import Sequence
@@ -107,7 +108,21 @@ def read_recipe(path: Path) -> Recipe:
             raise BadEntry(f"in its {RECIPE}, {key} must be a short list of words, as in {example}")
     if not table.get("run"):
         raise BadEntry(f"its {RECIPE} does not say how to run it; add a line such as {example}")
+    for key in ("run", "build"):
+        _check_first_word(key, table.get(key, []), path.parent)
     return Recipe(table["run"], table.get("build", []), table.get("games"))
+
+
+def _check_first_word(key: str, words: list[str], folder: Path) -> None:
+    """Else these would pass for programs that the organiser has not installed."""
+    first = one_line(words[0], 60) if words else ""
+    if "/" in first or not first:
+        return
+    if " " in first:
+        split = json.dumps(first.split())
+        raise BadEntry(f"in its {RECIPE}, {key} needs each word by itself, as in {split}")
+    if "." in first and (folder / first).is_file():
+        raise BadEntry(f'in its {RECIPE}, write "./{first}", or put the program that runs it first')
 
 
 def _is_command(words: object) -> bool:

@@ -27,6 +27,8 @@ from arena.entries.platforms import Sent
 from arena.entries.recognition import has_suffix
 from arena.text import to_system
 
+_OTHER_LANGUAGES = f" (for any other language, name a folder with a {languages.RECIPE})"
+
 
 class Layouts:
     def __init__(
@@ -59,7 +61,7 @@ class Layouts:
             self.sorting_out and (items or _downloaded(path, name))
         ):
             return bots
-        raise BadEntry("it holds no bot.py, and no other bot")
+        raise BadEntry(f"it holds no bot.py, and no other bot{_OTHER_LANGUAGES}")
 
     def in_folder(self, folder: Path, origin: str, name: str = "") -> list[Candidate]:
         """Each of its items is an entry, or else a part of one author's."""
@@ -166,7 +168,7 @@ class Layouts:
         if not has_suffix(path, *SOURCES, *languages.SUFFIXES):
             raise BadEntry(
                 "a bot is a .py file, a notebook, a .c, .cpp, .rs, .go, .java or .js file, "
-                "or a folder, .zip or .tar.gz; save it as one"
+                f"or a folder, .zip or .tar.gz; save it as one{_OTHER_LANGUAGES}"
             )
         entry_files(path)
         if has_suffix(path, notebooks.SUFFIX):

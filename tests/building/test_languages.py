@@ -199,6 +199,8 @@ def test_a_recipe_builds_once_and_says_what_it_enters(sh):
     [
         ('run = "perl bot.pl"', "run must be a short list of words"),
         ('rum = ["perl"]', "did you mean 'run'"),
+        ('run = ["perl bot.pl"]', 'as in ["perl", "bot.pl"]'),
+        ('run = ["bot.toml"]', 'write "./bot.toml"'),
         ("", "does not say how to run it"),
         ("run = [perl]", "cannot be read"),
     ],
