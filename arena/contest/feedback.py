@@ -138,9 +138,12 @@ class Feedback:
             for match, why in losses:
                 rival = match.teams[1 - match.seat_of(team.id)].name
                 yield f"  loss-{match.record.match}.html, against {rival}: {why}"
-            yield from ("", "To put your own file through one of them, on your own machine:")
-            first = losses[0][0].record.match
-            yield f"  arena replay matches.jsonl --match {first} --debug mybot.py"
+            replay = f"  arena replay matches.jsonl --match {losses[0][0].record.match}"
+            if current and current.can_be_debugged:
+                yield from ("", "To put your own file through one of them, on your own machine:")
+                yield f"{replay} --debug mybot.py"
+            else:
+                yield from ("", "To go through one of them in a terminal:", replay)
         if own and (check := check_of(contest, own[-1].id)):
             yield from ("", f"The check of version {own[-1].number}:", check.rstrip())
         if own:

@@ -20,6 +20,7 @@ from arena.contest.teams import Team, all_teams
 from arena.entries import snapshot
 from arena.entries.candidate import Candidate, Stamp
 from arena.entries.entry import Entry
+from arena.entries.languages import is_program
 from arena.entries.platforms import read_name
 from arena.errors import UsageError
 
@@ -52,6 +53,11 @@ class Version:
     decided_late: bool | None
     load_seed: str
     seconds: float
+
+    @property
+    def can_be_debugged(self) -> bool:
+        """With `arena replay --debug`, which is for Python alone."""
+        return not (self.entry and is_program(Path(self.entry.path)))
 
     @cached_property
     def entry(self) -> Entry | None:
