@@ -6,7 +6,7 @@ import json
 import re
 
 import pytest
-from support import FIRST, wait_for
+from support import FIRST, PORTABLE, wait_for
 
 ROSTER = """\
 id,name,team,alias,email
@@ -76,6 +76,7 @@ class Server:
         self._httpx = pytest.importorskip("httpx")
         pytest.importorskip("fastapi")
         self.sh, self.log = sh, sh.folder.parent / f"{sh.folder.name}-server.log"
+        flags += ("--allow-partial-sandbox",) * PORTABLE
         with self.log.open("a") as log:
             self.process = sh.start("serve --port 0 --workers 1", *flags, stderr=log)
         banner = self.process.stdout.readline() + self.process.stdout.readline()

@@ -25,6 +25,8 @@ ARENA = str(Path(sys.executable).with_name("arena"))
 PLAYOFFS = ["playoff", "playoff-match", "playoff-difference", "playoff-sum-or-difference"]
 COMBINATIONS = ["combination", "combination-turnover", "combination-piles"]
 GAMES = PLAYOFFS + COMBINATIONS
+PORTABLE = sys.platform != "linux" or os.environ.get("ARENA_BACKEND") == "portable"
+CONFINED = "--sandbox auto" if PORTABLE else "--sandbox require"
 
 FIRST = "def play(state):\n    return state.legal_moves[0]\n"
 LAST = "def play(state):\n    return state.legal_moves[-1]\n"
@@ -201,3 +203,6 @@ def needs(*programs):
     """A mark that skips a test where a toolchain is not installed."""
     missing = [name for name in programs if not shutil.which(name)]
     return pytest.mark.skipif(bool(missing), reason=f"{', '.join(missing)} is not installed")
+
+
+needs_full_sandbox = pytest.mark.skipif(PORTABLE, reason="the portable back end cannot do this")

@@ -4,7 +4,7 @@ import sqlite3
 
 import pytest
 from checking import check_all
-from support import FIRST
+from support import FIRST, needs_full_sandbox
 
 from arena.authoring.error_hints import fix_for
 from arena.botside.private_copy import COPIED_AT_ONCE
@@ -74,7 +74,10 @@ def checked(tmp_path_factory):
     return check_all(folder, entries | OTHERS, lone, Limits(move_time=0.1))
 
 
-@pytest.mark.parametrize("slip", SLIPS)
+@pytest.mark.parametrize(
+    "slip",
+    [pytest.param(slip, marks=[needs_full_sandbox] * (slip == "processes")) for slip in SLIPS],
+)
 def test_the_fix_names_the_cause(checked, slip):
     line = checked[slip].first_problem()
     assert SLIPS[slip][2] in line and "pip install" not in line
@@ -85,6 +88,7 @@ def test_a_package_is_installed_by_its_own_name(checked):
     assert checked["renamed"].first_problem().endswith("pip install scikit-image")
 
 
+@needs_full_sandbox
 def test_a_large_database_says_how_to_write_to_it(checked):
     assert "?mode=rw" in checked["database"].first_problem()
 

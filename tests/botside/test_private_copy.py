@@ -5,7 +5,7 @@ import sqlite3
 import textwrap
 
 import pytest
-from support import FIRST, faults_of, snapshot
+from support import FIRST, faults_of, needs_full_sandbox, snapshot
 
 from arena.botside.private_copy import COPIED_AT_ONCE
 
@@ -81,6 +81,7 @@ def test_neither_debugging_nor_an_unconfined_database_changes_the_runs_copy(sh):
     assert contents(sh.folder / "run/entries/writer") == contents(entry)
 
 
+@needs_full_sandbox
 def test_only_what_a_bot_writes_counts_as_scratch_space(sh):
     busy = """
 import time

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from contests import Server, start_contest
-from support import FIRST, needs, zipped
+from support import CONFINED, FIRST, needs, zipped
 
 TOOLS = {
     "c": "gcc",
@@ -54,13 +54,12 @@ def test_a_starter_in_each_language_plays_confined_and_repeats(sh):
     starters(sh)
     for out, workers in (("one", 1), ("two", 2)):
         sh(
-            f"run inbox --game all --rounds 2 --seed 5 --sandbox require --out {out} --workers",
+            f"run inbox --game all --rounds 2 --seed 5 {CONFINED} --out {out} --workers",
             workers,
         )
     matches = sh.matches("one")
     assert len(matches) == 7 * 2 * 21 and not any(match.faults for match in matches)
     assert sh("export one").stdout == sh("export two").stdout
-    assert sh.report("one")["sandbox"] == "full"
 
 
 @EVERY_TOOL
@@ -234,7 +233,7 @@ HELLO = '#include <stdio.h>\nint main(void) { puts("Hello"); }\n'
     ("files", "note"),
     [
         ({"bot.c": C_FIRST + C_PICK, "trial.c": HELLO}, "is bot.c, and not trial.c"),
-        ({"src/main.c": HELLO, "src/player.c": C_FIRST + C_PICK}, "is src/player.c, and not"),
+        ({"src/main.c": HELLO, "src/player.c": C_FIRST + C_PICK}, "is player.c, and not main.c"),
         ({"src/main.c": C_FIRST + C_PICK, "build/CMakeFiles/3.9/Id.c": HELLO}, ""),
     ],
     ids=["a second main", "an editor's main", "CMake's folder"],

@@ -1,7 +1,7 @@
 """A program, and its build, are held to the same promises as a Python bot."""
 
 import pytest
-from support import needs
+from support import CONFINED, needs, needs_full_sandbox
 
 pytestmark = needs("gcc")
 PROGRAM = r"""
@@ -36,7 +36,7 @@ TOUCH = "for (volatile long at = 0; at < size; at += 4096) room[at] = 1;"
 
 def check(sh, on_a_move, status=1):
     sh.write("bot.c", PROGRAM.replace("ON_A_MOVE", on_a_move))
-    flags = "--game playoff --move-time 0.2 --memory 128 --sandbox require"
+    flags = f"--game playoff --move-time 0.2 --memory 128 {CONFINED}"
     return sh(f"check bot.c {flags}", status=status).stdout
 
 
@@ -85,6 +85,7 @@ def test_a_program_that_breaks_a_limit_forfeits(sh, code, fault):
     )
 
 
+@needs_full_sandbox
 def test_a_program_can_reach_nothing_but_its_own(sh):
     secret = sh.write("secret.txt", "private")
     refused = [
@@ -107,6 +108,7 @@ def test_a_program_can_reach_nothing_but_its_own(sh):
     assert check(sh, code, status=0).endswith("bot passed.\n")
 
 
+@needs_full_sandbox
 @pytest.mark.parametrize("way", ['#include "{}"', '__asm__(".incbin \\"{}\\"");'])
 def test_a_compiler_cannot_read_the_organisers_files(sh, way):
     secret = sh.write("secret.h", "int private_words;\n")
@@ -115,6 +117,7 @@ def test_a_compiler_cannot_read_the_organisers_files(sh, way):
     assert "it does not build" in story and "private_words" not in story
 
 
+@needs_full_sandbox
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("script", "words"),

@@ -6,7 +6,7 @@ import sqlite3
 
 import pytest
 from contests import as_json, hand_in, marked, standings, start_contest, text_under
-from support import FIRST, RANDOM, Shell, wait_for
+from support import FIRST, RANDOM, Shell, needs_full_sandbox, wait_for
 
 from arena.contest.matches import MatchReader
 from arena.contest.opening import open_contest
@@ -56,6 +56,7 @@ def test_a_stopped_ladder_goes_on_in_a_moved_folder(sh, tmp_path_factory, stop):
     assert row["matches"] == len(stored_matches(moved)) > before
 
 
+@needs_full_sandbox
 def test_no_entrant_can_read_a_baseline_a_rival_or_the_database(sh):
     sh.write("coach.py", marked("answer sheet"))
     start_contest(sh, baselines=["coach.py"])

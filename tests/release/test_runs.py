@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from support import DATA, install_plugin, snapshot
+from support import DATA, PORTABLE, install_plugin, snapshot
 
 RELEASE = DATA / "release-1"
 CASES = [
@@ -42,6 +42,8 @@ def as_released(now, then):
 def check(sh, run, case, expected):
     assert sh("export", run).stdout == (case / f"{expected}.jsonl").read_text()
     then = json.loads((case / f"{expected}.json").read_text())
+    if PORTABLE:  # the matches that it adds are less confined
+        del then["sandbox"], then["not_enforced"]
     assert as_released(json.loads(sh("report --format json", run).stdout), then) == then
 
 

@@ -2,7 +2,7 @@ import math
 import os
 
 import pytest
-from support import FIRST, faults_of
+from support import FIRST, faults_of, needs_full_sandbox
 
 import arena
 
@@ -30,6 +30,7 @@ def test_outside_a_match_time_is_endless():
     assert arena.time_left() == math.inf
 
 
+@needs_full_sandbox
 def test_waiting_for_a_core_costs_no_match(sh):
     """Each long move waits for the core longer than its own time and the reserve together."""
     sh.write("half.py", thinker("time.process_time() - began > 0.3 * (state.row == (10, 1, 1))"))
@@ -41,6 +42,7 @@ def test_waiting_for_a_core_costs_no_match(sh):
     assert sh.ranking()["half"]["forfeits"] == 0
 
 
+@needs_full_sandbox
 def test_time_left_agrees_with_the_referee(sh):
     sh.write("bots/just_in_time.py", thinker("arena.time_left() < 0.03"))
     sh.write("bots/too_late.py", thinker("arena.time_left() == 0"))

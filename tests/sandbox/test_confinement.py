@@ -11,13 +11,15 @@ import textwrap
 import venv
 
 import pytest
-from support import ARENA, FIRST, faults_of
+from support import ARENA, FIRST, faults_of, needs_full_sandbox
+
+pytestmark = needs_full_sandbox
 
 
 @pytest.fixture(scope="module", autouse=True)
 def mechanisms():
     """Asks the system, not Arena, so that a broken sandbox cannot skip its own tests."""
-    if sys.platform != "linux" or ctypes.CDLL(None).syscall(444, None, 0, 1) < 1:
+    if ctypes.CDLL(None).syscall(444, None, 0, 1) < 1:
         pytest.skip("this system has no Landlock")
     if not ctypes.util.find_library("seccomp"):
         pytest.skip("this system has no libseccomp")

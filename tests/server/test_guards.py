@@ -17,7 +17,7 @@ def test_it_says_how_to_start_and_will_not_without_the_sandbox(sh):
     assert "add --allow-partial-sandbox" in sh.refusal("serve --port 0", status=1)
     start_contest(sh)
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        line = sh.refusal("serve --port", taken.getsockname()[1], status=1)
+        line = sh.refusal("serve --allow-partial-sandbox --port", taken.getsockname()[1], status=1)
     assert "Choose another --port" in line
 
 

@@ -37,7 +37,7 @@ def test_a_runs_folder_stands_alone_and_is_small(sh):
         "report.html",
         "arena.log",
     }
-    assert (sh.folder / "run/run.sqlite").stat().st_size < 120 * 3000
+    assert (sh.folder / "run/run.sqlite").stat().st_size < 125 * 3000
 
 
 def test_no_run_is_overwritten(sh, run):

@@ -1,7 +1,7 @@
 import signal
 
 import pytest
-from support import FIRST, LAST, RANDOM, wait_for
+from support import FIRST, LAST, RANDOM, needs_full_sandbox, wait_for
 
 
 def test_reuse_plays_only_what_has_changed(sh):
@@ -75,6 +75,7 @@ def test_a_run_stopped_before_it_reuses_does_so_on_resume(sh, moved):
     assert len(sh.matches("both moved/second")) == 15
 
 
+@needs_full_sandbox
 def test_unconfined_matches_are_never_passed_off_as_confined(sh):
     field = "run random greedy --rounds 2"
     sh(f"{field} --sandbox off --out off")
