@@ -14,7 +14,7 @@ from arena.games.display import Display, Key, Line, Span, protocol_line
 from arena.text import count, one_line
 
 if TYPE_CHECKING:
-    from arena.games.combination.rules import CombinationState
+    from arena.games.combination.state import CombinationState
 
 _PLACING = {
     "A move": (

@@ -9,7 +9,7 @@ from arena.games.display import Display, Key, Line, Span, protocol_line
 from arena.text import count
 
 if TYPE_CHECKING:
-    from arena.games.playoff.rules import PlayoffState
+    from arena.games.playoff.state import PlayoffState
 
 _SUMS = (
     "Add a card to the row: the last digit of the sum of its last two or last three cards, "
