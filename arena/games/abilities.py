@@ -47,3 +47,9 @@ def is_solvable(game: Game) -> bool:
 def carries_over(game: Game) -> bool:
     """Whether hand 1 can change how hand 2 starts, which is assumed unless the game denies it."""
     return getattr(game, "carries_over", True)
+
+
+def has_endgames(state: State) -> bool:
+    """Whether its rule set has a search of its own for the end of a hand."""
+    knows = getattr(state.game, "_knows_endgame", None)
+    return bool(knows and knows(state))

@@ -1,15 +1,17 @@
 """Exact values by alpha-beta search with a transposition table."""
 
+import contextlib
 from collections.abc import Hashable
 from math import inf
 from typing import Any
 
 from arena.errors import TooLargeToSolve
-from arena.games.abilities import carries_over, is_solvable, position_key
+from arena.games.abilities import carries_over, has_endgames, is_solvable, position_key
 from arena.games.interface import Game, State
 
 BUDGET = 200_000
 CACHE_LIMIT = 100_000
+_CHECK_EVERY = 50_000  # positions
 
 # Bounds on what the mover can still gain, by position.
 Table = dict[Hashable, tuple[float, float]]
@@ -25,6 +27,12 @@ def solve(state: State, *, match: bool = False, budget: int = BUDGET) -> dict[An
     The points are this hand's, or with `match` those of both hands. Raises TooLargeToSolve
     rather than search more than `budget` positions.
     """
+    if has_endgames(state):
+        # The plain search has the last word, so that a budget that was once enough always is.
+        if budget > BUDGET:
+            with contextlib.suppress(TooLargeToSolve):
+                return EndgameSolver(state.game, budget).values(state, match)
+        return EndgameSolver(state.game, budget, is_plain=True).values(state, match)
     table: Table = _tables.setdefault(state.game, {}) if is_solvable(state.game) else {}
     if len(table) > CACHE_LIMIT:
         table.clear()
@@ -101,6 +109,30 @@ class Solver:
                 f"This position needs more than the solver's budget of {self._budget:,} positions. "
                 "Solve one nearer the end of the hand, or raise the budget."
             )
+
+
+class EndgameSolver(Solver):
+    """The same, with a rule set's own quicker search, whose table is of bounded size."""
+
+    def __init__(self, game: Any, budget: int, *, is_plain: bool = False) -> None:
+        super().__init__({}, budget)
+        self._search = game._endgame_search(is_plain, self._check_in)
+        self._guess: int = 0
+
+    def _after(self, state: Any, player: int, alpha: float, beta: float, linked: bool) -> float:
+        lead = _lead(state.scores, player)
+        if state.is_over:
+            return lead
+        sign = 1 if state.player == player else -1
+        gain: int = self._search.gain(state, sign * (self._guess - lead))
+        self._guess = lead + sign * gain
+        self.searched = self._search.searched
+        return self._guess
+
+    def _check_in(self, searched: int) -> int:
+        """Compiled code notices no signal, such as Ctrl-C, until it calls Python."""
+        self._spend(searched - self.searched)
+        return int(min(searched + _CHECK_EVERY, self._budget + 1))
 
 
 def _lead(scores: tuple[int, int], player: int) -> int:

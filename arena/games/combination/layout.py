@@ -33,6 +33,23 @@ FLANKED_BY = [
 ]
 SLOTS_USING = [sum(1 << n for n, slot in enumerate(_SLOTS) if at in slot) for at in POSITIONS]
 
+# Flat lists, for the code that is compiled. First `FLANKED_BY`, with four places to a position.
+_PADDED = [pair for pairs in FLANKED_BY for pair in (*pairs, *[(0, 0)] * 4)[:4]]
+FLANKED_SLOT, OTHER_FLANK = [slot for slot, _ in _PADDED], [other for _, other in _PADDED]
+# Which bit is set in a power of two, by its remainder when divided by 37.
+BIT_NUMBER = [0, *sorted(range(36), key=lambda bit: 2**bit % 37)]
+
+
+def _positions_by_mask(slots: Sequence[tuple[int, ...]]) -> list[int]:
+    table = [0]
+    for position, *_ in slots:
+        table += [positions | 1 << position for positions in table]
+    return table
+
+
+# The positions that a mask of the first ten slots is at, and then those of the last ten.
+POSITIONS_OF = _positions_by_mask(_SLOTS[:10]) + _positions_by_mask(_SLOTS[10:])
+
 
 def needs_of(values: Sequence[int]) -> list[int]:
     """For each value, the slots that call for it, given each position's top value."""

@@ -1,13 +1,18 @@
 """COMBINATION and its two variations."""
 
+from collections.abc import Callable
 from random import Random
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from arena.errors import UsageError
 from arena.games.base import NO_SCORE, BaseGame, HandStart
 from arena.games.combination.deals import Deal, deal_by_colour, deal_mixed, read_deal, reds_in
 from arena.games.combination.display import CombinationDisplay
-from arena.games.combination.state import CombinationState, opening
+from arena.games.combination.state import CombinationState as CombinationState
+from arena.games.combination.state import opening
+
+if TYPE_CHECKING:
+    from arena.games.combination.endgame import Search
 
 
 class Combination(BaseGame):
@@ -30,6 +35,15 @@ class Combination(BaseGame):
         return opening(
             HandStart(self, " ".join(deal.upper().replace("/", " / ").split()), 1, NO_SCORE)
         )
+
+    def _knows_endgame(self, state: object) -> bool:
+        """A plug-in may have taken this class further than the search can follow."""
+        return type(state) is CombinationState and not self.carries_over
+
+    def _endgame_search(self, is_plain: bool, check_in: Callable[[int], int]) -> "Search":
+        from arena.games.combination.endgame import Search
+
+        return Search(self, is_plain, check_in)
 
     def _check_colours(self, deal: Deal) -> None:
         if reds_in(deal.red) <= reds_in(deal.black):

@@ -1,0 +1,71 @@
+"""COMBINATION's own search, against the general solver."""
+
+import runpy
+import signal
+from pathlib import Path
+from random import Random
+
+import pytest
+from support import COMBINATIONS
+
+import arena
+from arena.games.solver import EndgameSolver, Solver
+
+
+def endgames(name, cards, count):
+    game, rng = arena.load_game(name), Random(cards)
+    while count:
+        state = game.start(game.random_deal(rng))
+        while not state.is_over and sum(map(len, state.hands)) > cards:
+            state = state.apply(rng.choice(state.legal_moves))
+        if len(state.legal_moves) > 1:
+            count -= 1
+            yield state
+
+
+@pytest.mark.parametrize("name", COMBINATIONS)
+@pytest.mark.parametrize(
+    ("cards", "count"),
+    [(4, 40), (7, 12), pytest.param(9, 30, marks=[pytest.mark.slow])],
+)
+def test_it_agrees_with_the_general_solver_and_fits_its_budgets(name, cards, count):
+    for state in endgames(name, cards, count):
+        general = Solver({}, 10**8)
+        values = general.values(state, False)
+        assert list(EndgameSolver(state.game, 10**8).values(state, False).items()) == [
+            *values.items()
+        ]
+        assert arena.solve(state, budget=general.searched) == values
+        if 0 < general.searched <= 200_000:
+            with pytest.raises(arena.TooLargeToSolve):
+                arena.solve(state, budget=general.searched - 1)
+
+
+def test_any_number_is_a_budget():
+    [state] = endgames("combination", 7, 1)
+    assert arena.solve(state, budget=float("inf")) == arena.solve(state, budget=10**30)
+    assert arena.solve(state, budget=1e5) == arena.solve(state)
+    with pytest.raises(arena.TooLargeToSolve):
+        arena.solve(state, budget=-(10**30))
+
+
+def test_a_long_solve_answers_a_signal():
+    [state] = endgames("combination", 24, 1)
+    before = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    try:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0.1)
+        with pytest.raises(KeyboardInterrupt):
+            arena.solve(state, budget=10**15)
+    finally:
+        signal.signal(signal.SIGVTALRM, before)
+
+
+@pytest.mark.slow
+def test_a_full_table_keeps_the_entries_with_most_cards():
+    source = Path(arena.__file__).with_name("games") / "combination" / "endgame_table.py"
+    table, rng = runpy.run_path(source)["Table"](), Random(1)  # the compiled one is for C alone
+    keys = [rng.getrandbits(62) for _ in range(1_100_000)]
+    for number, key in enumerate(keys):
+        table.put(key, 7, 3 if number % 4 else 9, number + 1)
+    assert all(table.get(key, 7) == 4 * at + 1 for at, key in enumerate(keys[::4]))
+    assert table.get(keys[1], 7) == table.get(keys[0], 8) == 0
