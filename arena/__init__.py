@@ -3,7 +3,10 @@
 Every bot's process pays for this import, so each name loads on first use.
 """
 
+from arena.core import ENABLED as _ENABLED
+
 __version__ = "1.0.0"
+compiled = _ENABLED  # whether the compiled core is in use
 
 TYPE_CHECKING = False  # type checkers know the name; importing it from typing costs milliseconds
 if TYPE_CHECKING:
@@ -47,7 +50,7 @@ else:
         "solve": "games.solver",
         "time_left": "botside.clock",
     }
-    __all__ = list(_HOMES)
+    __all__ = [*_HOMES, "compiled"]
 
     def __getattr__(name: str) -> object:
         from importlib import import_module
@@ -60,4 +63,4 @@ else:
         return value
 
     def __dir__() -> list[str]:
-        return [*_HOMES, "testing", "__version__"]
+        return [*__all__, "testing", "__version__"]

@@ -206,3 +206,4 @@ def needs(*programs):
 
 
 needs_full_sandbox = pytest.mark.skipif(PORTABLE, reason="the portable back end cannot do this")
+needs_core = pytest.mark.skipif(not arena.compiled, reason="the compiled core is not in use")

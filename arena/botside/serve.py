@@ -90,8 +90,8 @@ class Host:
             if question[-1:] != b"\n":
                 question = self._next_question(question)
             try:
-                heading, *moves = question[STAMP_SIZE:-1].split(TAB)
-                if heading:
+                fields = question[STAMP_SIZE:-1].split(TAB)
+                if heading := fields.pop(0):
                     name, deal, seed = wire.read_heading(heading)
                     if name != game_name or len(known) > 10_000:
                         game_name, known = name, {}
@@ -99,7 +99,7 @@ class Host:
                     seeding.seed_all(seed)
                     if state.is_over:
                         state = state.second_hand()
-                for text in moves:
+                for text in fields:
                     try:
                         state = state.apply(known[text])
                     except (KeyError, IllegalMove):

@@ -7,6 +7,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import arena
+from arena import core
 from arena.cli import authors, contest, games, results, runs, serving, streams
 from arena.errors import ArenaError, UsageError
 from arena.text import printable
@@ -30,6 +31,7 @@ app.add_typer(contest.app, name="contest")
 def _show_version(asked: bool) -> None:
     if asked:
         print(f"arena {arena.__version__}")
+        print("With the compiled core." if core.ENABLED else f"In pure Python: {core.WHY_NOT}.")
         raise typer.Exit
 
 

@@ -11,7 +11,7 @@ from arena.botside import private_copy, wire
 from arena.botside.orders import Layout, LoadOrder, as_line
 from arena.botside.wire import STAMP_SIZE, TAB
 from arena.games.interface import State
-from arena.players.interface import Bot, DiedWhileIdle, LoadedBot
+from arena.players.interface import Bot, DiedWhileIdle
 from arena.sandbox.clock import Timing
 from arena.sandbox.forfeits import KILLED, KILLED_BY_SIGNAL, SHORT_OF_THREADS, FaultReason, Forfeit
 from arena.sandbox.limits import Limits
@@ -32,7 +32,9 @@ def _own_folders(original: Layout, scratch: str) -> list[str]:
     return sorted(set(folders), key=len, reverse=True)
 
 
-class PythonPlayer(LoadedBot):
+class PythonPlayer:
+    """A `LoadedBot`, though a compiled class cannot inherit from one."""
+
     def __init__(self, process: ConfinedProcess, bot: Bot, layout: Layout, limits: Limits) -> None:
         """Runs the top level of the bot's code. Raises Forfeit if that fails."""
         order = LoadOrder(bot.entry.target, bot.load_seed, limits.move_time)
@@ -67,6 +69,9 @@ class PythonPlayer(LoadedBot):
             self._read_note(stamp, answer)
             raise self._junk()
         return answer[STAMP_SIZE + 1 :].decode("utf-8", "replace")
+
+    def finish(self, totals: tuple[int, int]) -> None:
+        """The bot is not told."""
 
     def scrub(self, text: str) -> str:
         text = self._relative(text)

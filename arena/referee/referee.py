@@ -1,6 +1,6 @@
 """Seats the players, and asks them in turn until the match is over."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import Self
 
@@ -72,21 +72,13 @@ class Referee:
         upcoming: Iterable[Fixture] = (),
     ) -> Record:
         """Play a match from wherever it stands. A guest's own exceptions pass through."""
-
-        def seat_player(seat: int) -> Player:
-            bot = fixture.bots[seat]
-            player = self._bots.take(bot) if bot else guest
-            assert player is not None, "a seat with no bot needs a guest"
-            player.begin(self.games[fixture.game].name, fixture.deal, fixture.seeds[seat])
-            return player
-
         bots = [bot for bot in fixture.bots if bot]
-        self._bots.make_room(bots, (bot for later in upcoming for bot in later.bots))
+        self._bots.make_room(bots, _bots_of(upcoming))
         players, load_faults = [], {}
         try:
             for seat in (0, 1):
                 try:
-                    players.append(seat_player(seat))
+                    players.append(self._seat_player(fixture, seat, guest))
                 except Forfeit as forfeit:
                     load_faults[seat] = forfeit.fault
             if load_faults:
@@ -98,7 +90,7 @@ class Referee:
                     try:
                         text = players[seat].choose(state, match.moves)
                     except DiedWhileIdle:
-                        players[seat] = seat_player(seat)
+                        players[seat] = self._seat_player(fixture, seat, guest)
                         continue
                     if not match.play(text):
                         raise _illegal_move(state, players[seat].scrub(text))
@@ -111,7 +103,7 @@ class Referee:
             for bot in bots:
                 self._bots.release(bot)
         timings = players[0].timing(), players[1].timing()
-        number, game, round_, deal, *_ = fixture
+        number, game, round_, deal, _, _ = fixture
         return Record(
             number, game, round_, deal, fixture.players, match.hands, match.faults, timings
         )
@@ -129,6 +121,13 @@ class Referee:
         self.sandbox.collect_output()
         return self._journal.collect()
 
+    def _seat_player(self, fixture: Fixture, seat: int, guest: Player | None) -> Player:
+        bot = fixture.bots[seat]
+        player = self._bots.take(bot) if bot else guest
+        assert player is not None, "a seat with no bot needs a guest"
+        player.begin(self.games[fixture.game].name, fixture.deal, fixture.seeds[seat])
+        return player
+
     def _faults_stand(self, faults: dict[Bot, Fault], occasion: str, attempt: int) -> bool:
         """Log the bots' faults. If they may be Arena's own, return False to try again, or stop."""
         self.sandbox.check_alive()
@@ -145,6 +144,11 @@ class Referee:
         for bot, fault in faults.items():
             self._journal.add_fault(bot, fault, occasion)
         return True
+
+
+def _bots_of(fixtures: Iterable[Fixture]) -> Iterator[Bot | None]:
+    for fixture in fixtures:
+        yield from fixture.bots
 
 
 def _illegal_move(state: State, text: str) -> Forfeit:

@@ -20,7 +20,7 @@ class ConfinedProcess:
     """
 
     def __init__(self, backend: Backend, child: Child, scratch: str, load_time: float) -> None:
-        self._backend, self._child = backend, child
+        self._backend, self._questions, self._answers = backend, child.questions, child.answers
         self.pid, self.output, self.scratch = child.pid, child.output, scratch
         self.thread_gate = child.thread_gate
         self.lock = threading.Lock()
@@ -58,8 +58,8 @@ class ConfinedProcess:
         self.waiting = True
         try:
             if question:
-                write(self._child.questions, question)
-            return read(self._child.answers, most)
+                write(self._questions, question)
+            return read(self._answers, most)
         except OSError as error:
             raise _as_broken_pipe(error) from None
         finally:
@@ -69,7 +69,7 @@ class ConfinedProcess:
         """With no answer. It may not be reading, so the watchdog times this too."""
         self.waiting = True
         try:
-            write(self._child.questions, news)
+            write(self._questions, news)
         except OSError as error:
             raise _as_broken_pipe(error) from None
         finally:
@@ -106,7 +106,7 @@ class ConfinedProcess:
         remove_folder(self.scratch)
 
     def close_pipes(self) -> None:
-        for pipe in (self._child.questions, self._child.answers, self.output, self.thread_gate):
+        for pipe in (self._questions, self._answers, self.output, self.thread_gate):
             if pipe is not None:
                 os.close(pipe)
 

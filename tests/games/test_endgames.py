@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from support import COMBINATIONS
+from support import COMBINATIONS, needs_core
 
 import arena
 from arena.games.solver import EndgameSolver, Solver
@@ -26,7 +26,7 @@ def endgames(name, cards, count):
 @pytest.mark.parametrize("name", COMBINATIONS)
 @pytest.mark.parametrize(
     ("cards", "count"),
-    [(4, 40), (7, 12), pytest.param(9, 30, marks=[pytest.mark.slow])],
+    [(4, 40), (7, 12), pytest.param(9, 30, marks=[pytest.mark.slow, needs_core])],
 )
 def test_it_agrees_with_the_general_solver_and_fits_its_budgets(name, cards, count):
     for state in endgames(name, cards, count):

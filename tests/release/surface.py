@@ -34,7 +34,7 @@ def names():
 def functions():
     found = {name: value for name, value in names().items() if inspect.isfunction(value)}
     for name in ("Run", "PlayoffState", "CombinationState"):
-        methods = inspect.getmembers(getattr(arena, name), inspect.isfunction)
+        methods = inspect.getmembers(getattr(arena, name), inspect.isroutine)
         found |= {f"{name}.{method}": value for method, value in methods if method[0] != "_"}
     return {name: parameters(function) for name, function in found.items()}
 

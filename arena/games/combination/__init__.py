@@ -3,8 +3,8 @@
 from arena.games.combination.rules import (
     Combination,
     CombinationPiles,
+    CombinationState,
     CombinationTurnover,
 )
-from arena.games.combination.state import CombinationState
 
 __all__ = ["Combination", "CombinationPiles", "CombinationState", "CombinationTurnover"]

@@ -4,12 +4,17 @@ from collections.abc import Callable
 from random import Random
 from typing import TYPE_CHECKING, ClassVar
 
+from arena import core
 from arena.errors import UsageError
 from arena.games.base import NO_SCORE, BaseGame, HandStart
 from arena.games.combination.deals import Deal, deal_by_colour, deal_mixed, read_deal, reds_in
 from arena.games.combination.display import CombinationDisplay
-from arena.games.combination.state import CombinationState as CombinationState
-from arena.games.combination.state import opening
+
+if TYPE_CHECKING or not core.ENABLED:
+    from arena.games.combination.state import CombinationState as CombinationState
+    from arena.games.combination.state import opening
+else:
+    from arena.core.combination import CombinationState, opening
 
 if TYPE_CHECKING:
     from arena.games.combination.endgame import Search

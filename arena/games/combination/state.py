@@ -47,6 +47,9 @@ def opening(start: HandStart["Combination"]) -> "CombinationState":
 class CombinationState(BaseState["Combination", Move]):
     """A position in COMBINATION. Position 0 is a1, 1 is b1 and 15 is d4."""
 
+    __module__ = (
+        "arena.games.combination"  # where pickles find it, or the core's class in its place
+    )
     __slots__ = ("_face_down", "_legal", "_mine", "_needs", "_over", "_piles", "_theirs")
     _piles: list[bytes]
     _needs: list[int]

@@ -4,8 +4,8 @@ from arena.games.playoff.rules import (
     Playoff,
     PlayoffDifference,
     PlayoffMatch,
+    PlayoffState,
     PlayoffSumOrDifference,
 )
-from arena.games.playoff.state import PlayoffState
 
 __all__ = ["Playoff", "PlayoffDifference", "PlayoffMatch", "PlayoffState", "PlayoffSumOrDifference"]

@@ -3,11 +3,18 @@
 from functools import cache
 from itertools import product
 from random import Random
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
+from arena import core
 from arena.games.base import NO_SCORE, BaseGame, HandStart, rank
 from arena.games.playoff.display import PlayoffDisplay
-from arena.games.playoff.state import ALL_CARDS, VALUES, PlayoffState, opening, read_deal
+from arena.games.playoff.state import ALL_CARDS, VALUES, read_deal
+
+if TYPE_CHECKING or not core.ENABLED:
+    from arena.games.playoff.state import PlayoffState as PlayoffState
+    from arena.games.playoff.state import opening
+else:
+    from arena.core.playoff import PlayoffState, opening
 
 _DECK = (*VALUES, *VALUES)
 

@@ -32,7 +32,7 @@ def _moves_by_mask() -> list[tuple[PlayoffMove, ...]]:
     return [moves for held in cards for moves in (held, (*held, STOP))]
 
 
-_MOVES = _moves_by_mask()
+MOVES = _moves_by_mask()
 
 
 @lru_cache(maxsize=2048)
@@ -60,13 +60,14 @@ def opening(start: HandStart["Playoff"], opener: int, other: int) -> "PlayoffSta
     state._mine, state._theirs = opener, other
     state._alone = False
     ordinary, privileged = start.game._plays[state._tail]
-    state._legal = _MOVES[ordinary | privileged if opener & _PRIVILEGE else ordinary]
+    state._legal = MOVES[ordinary | privileged if opener & _PRIVILEGE else ordinary]
     return state
 
 
 class PlayoffState(BaseState["Playoff", PlayoffMove]):
     """A position in PLAY-OFF. A move is a plain `int`, or "stop"."""
 
+    __module__ = "arena.games.playoff"  # where pickles find it, or the core's class in its place
     __slots__ = ("_alone", "_legal", "_mine", "_tail", "_theirs")
     _tail: int
     _mine: int  # the mover's hand; once the hand is over, the winner's
@@ -93,7 +94,7 @@ class PlayoffState(BaseState["Playoff", PlayoffMove]):
     def hands(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
         """Each player's cards, in rising order."""
         first, second = self._masks()
-        return _MOVES[first & ALL_CARDS], _MOVES[second & ALL_CARDS]  # type: ignore[return-value]
+        return MOVES[first & ALL_CARDS], MOVES[second & ALL_CARDS]  # type: ignore[return-value]
 
     @property
     def privileges(self) -> tuple[bool, bool]:
@@ -123,7 +124,7 @@ class PlayoffState(BaseState["Playoff", PlayoffMove]):
                 legal = (legal or 1) | theirs & privileged
             if legal:
                 state._player, state._mine, state._theirs = 1 - self._player, theirs, mine
-                state._scores, state._alone, state._legal = NO_SCORE, False, _MOVES[legal]
+                state._scores, state._alone, state._legal = NO_SCORE, False, MOVES[legal]
                 return state
         return state._go_on_alone(self._player, mine, theirs, *plays[tail])
 
@@ -144,7 +145,7 @@ class PlayoffState(BaseState["Playoff", PlayoffMove]):
         if mine & _PRIVILEGE and mine & privileged:
             legal = (legal or 1) | mine & privileged
         self._player, self._mine, self._theirs = winner, mine, theirs
-        self._scores, self._alone, self._legal = NO_SCORE, True, _MOVES[legal]
+        self._scores, self._alone, self._legal = NO_SCORE, True, MOVES[legal]
         if not legal:
             points = (10 - (mine >> 1).bit_count()) * (10 - (theirs >> 1).bit_count())
             self._scores = (0, points) if winner else (points, 0)

@@ -1,0 +1,11 @@
+# C types for serve.py.
+
+cimport cython
+
+
+@cython.final
+cdef class Host:
+    cdef object _questions, _answers, _entry
+
+    @cython.locals(known=dict, question=bytes, fields=list, move=bytes, answer=bytes)
+    cdef _play(self, bot)

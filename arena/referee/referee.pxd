@@ -1,0 +1,19 @@
+# C types for referee.py.
+
+cimport cython
+
+from arena.players.cache cimport ProcessCache
+from arena.referee.match cimport Match
+
+
+@cython.final
+cdef class Referee:
+    cdef readonly list games
+    cdef readonly object sandbox
+    cdef object _journal
+    cdef ProcessCache _bots
+
+    @cython.locals(players=list, bots=list)
+    cpdef drive(self, Match match, fixture, guest=*, upcoming=*)
+
+    cdef _seat_player(self, fixture, seat, guest)

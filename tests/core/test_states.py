@@ -1,0 +1,183 @@
+"""The compiled states against the Python ones, which are the reference."""
+
+import contextlib
+import copyreg
+import gc
+import inspect
+import pickle
+import sys
+from random import Random
+
+import pytest
+from release.surface import public, views
+from support import GAMES, PLAYOFFS, needs_core
+
+import arena
+from arena.games.combination import state as combination
+from arena.games.playoff import state as playoff
+
+pytestmark = needs_core
+JUNK = [
+    None,
+    -1,
+    0,
+    1,
+    2,
+    11,
+    2**31,
+    2**70,
+    1.5,
+    "",
+    "stop",
+    "pass",
+    b"",
+    b"\xff" * 99,
+    (),
+    [0],
+    {},
+]
+
+
+def in_python(start):
+    if isinstance(start, arena.CombinationState):
+        return combination.opening(start._start)
+    return playoff.opening(start._start, start._mine, start._theirs)
+
+
+def pairs(name, matches):
+    """Each position of some random matches, in both forms."""
+    game, rng = arena.load_game(name), Random(1)
+    for _ in range(matches):
+        pair = (start := game.start(game.random_deal(rng))), in_python(start)
+        yield pair
+        while not (pair[0].is_over and pair[0].hand_number == 2):
+            if pair[0].is_over:
+                pair = tuple(state.second_hand() for state in pair)
+            else:
+                move = rng.choice(pair[1].legal_moves)
+                pair = pair[0].apply(rng.choice([move, str(move)])), pair[1].apply(move)
+            yield pair
+
+
+def slots(state):
+    owners = type(in_python(state) if type(state) in COMPILED else state).__mro__
+    names = [name for owner in owners for name in vars(owner).get("__slots__", ())]
+    return {name: getattr(state, name) for name in names}
+
+
+COMPILED = arena.CombinationState, arena.PlayoffState
+
+
+def outcome(code, state):
+    try:
+        return repr(eval(code, {"state": state, "arena": arena}))
+    except Exception as error:
+        return f"{type(error).__name__}: {error}"
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_every_position_looks_the_same(name):
+    for compiled, reference in pairs(name, 150 if name in PLAYOFFS else 15):
+        assert type(compiled) is not type(reference)
+        assert views(compiled) == views(reference)
+        assert hash(compiled) == hash(reference)
+        assert slots(compiled) == slots(reference)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", GAMES)
+def test_thousands_of_matches_go_the_same_way(name):
+    for compiled, reference in pairs(name, 3000):
+        assert compiled.legal_moves == reference.legal_moves
+        assert (compiled.scores, compiled.player) == (reference.scores, reference.player)
+        assert compiled.position_key() == reference.position_key()
+
+
+@pytest.mark.parametrize("name", ["playoff-match", "combination-turnover"])
+def test_mistakes_fail_in_the_same_words(name):
+    mistakes = [
+        *(f"state.apply({junk!r})" for junk in (*JUNK, True)),
+        *("state.apply()", "state.apply(1, 2)", "state.apply(card=1)", "state.second_hand()"),
+        *("state.apply(move=state.legal_moves[0])", "state.apply(state.history[-1])"),
+        *("state.nothing", "state[0]", "len(state)", "state < state", "state == 1", "state != 1"),
+        *("setattr(state, 'player', 1)", "setattr(state, 'mine', 1)", "delattr(state, 'scores')"),
+        *("type(state)", "type(state).__doc__", "vars(state)", "state.reason('?')"),
+    ]
+    for compiled, reference in pairs(name, 2):
+        for code in mistakes:
+            assert outcome(code, compiled) == outcome(code, reference), code
+
+
+@pytest.mark.parametrize("name", ["playoff", "combination"])
+def test_the_help_is_the_same(name):
+    compiled, reference = map(type, next(pairs(name, 1)))
+    assert public(compiled) == public(reference)
+    for member in set(public(reference)) - {"position_key"}:
+        docs = [inspect.getdoc(getattr(kind, member)) for kind in (compiled, reference)]
+        assert docs[0] == docs[1]
+
+
+def test_a_script_can_still_wrap_a_method(monkeypatch):
+    moves, original = [], arena.PlayoffState.apply
+    monkeypatch.setattr(
+        arena.PlayoffState, "apply", lambda self, move: moves.append(move) or original(self, move)
+    )
+    assert arena.load_game("playoff").start("3 7 2").apply(9).row[-1] == moves[0] == 9
+
+
+def use_fully(state):
+    for name in (*public(type(state)), "__hash__", "__str__", "__repr__", "__reduce__"):
+        with contextlib.suppress(Exception):
+            getattr(state, name)()
+    with contextlib.suppress(Exception):
+        arena.solve(state, budget=200)
+    with contextlib.suppress(Exception):
+        for _ in range(200):
+            state = state.apply(state.legal_moves[-1])
+
+
+@pytest.mark.parametrize("name", ["playoff-difference", "combination-piles"])
+def test_no_crafted_pickle_crashes_or_changes_a_state(name):
+    refused = 0
+    for state, _ in list(pairs(name, 1))[::5]:
+        use_fully(type(state)())
+        sound, before = slots(state), views(state)
+        start = sound["_start"]
+        changes = [{slot: junk} for slot in sound for junk in (*JUNK, state.history * 9)]
+        changes += [
+            {"_start": start._replace(**{key: junk})} for key in start._fields for junk in JUNK
+        ]
+        for change in changes:
+            made = copyreg.__newobj__(type(state))
+            try:
+                made.__setstate__((None, sound | change))
+            except Exception:
+                refused += 1
+            use_fully(made)
+        with pytest.raises(AttributeError, match="read-only"):
+            state.__setstate__((None, slots(state.game.start(state.deal))))
+        assert views(state) == before == views(pickle.loads(pickle.dumps(state)))
+    assert refused > 50
+
+
+@pytest.mark.parametrize("code", [*JUNK, 16, 31, 351, 352, -(2**40)], ids=repr)
+def test_a_forged_move_is_refused_or_played_as_its_code(code):
+    for state, _ in pairs("combination-turnover", 1):
+        try:
+            after = state.apply(arena.Move(code=code, _text="forged"))
+        except (ValueError, TypeError, OverflowError):
+            continue
+        assert after.history[-1] in state.legal_moves and after.history[-1].code == code
+
+
+@pytest.mark.parametrize("name", ["playoff", "combination"])
+def test_states_leak_nothing(name):
+    def use():
+        for state, _ in pairs(name, 5):
+            views(state), hash(state), pickle.loads(pickle.dumps(state))
+        gc.collect()
+        return sys.getallocatedblocks(), sys.getrefcount(type(state))
+
+    use()
+    before, after = use(), use()
+    assert after[0] - before[0] < 20 and after[1] == before[1]
