@@ -3,22 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from arena.analysis.judge import Judge, Mistake, Review, where_judging_starts
 from arena.errors import ArenaError
-from arena.games.abilities import Reason, is_solvable
+from arena.games.abilities import Reason
 from arena.games.commentary import commentary
 from arena.games.interface import Game, State, turns
-from arena.games.solver import BUDGET, Solver
 from arena.referee.record import Record
-from arena.text import count
-
-
-class Mistake(NamedTuple):
-    cost: int  # points of the match's margin, against best play from here on
-    better: str
-
-    @property
-    def words(self) -> str:
-        return f"Mistake: {self.better} was {count(self.cost, 'point')} better."
 
 
 class AnnotatedMove(NamedTuple):
@@ -27,16 +17,11 @@ class AnnotatedMove(NamedTuple):
     reason: Reason
     remarks: list[str]
     mistake: Mistake | None
+    judging: str  # with a hand's first move: from which move it is judged, if not from this one
 
     @property
     def move(self) -> Any:
         return self.after.history[-1]
-
-
-def judge(values: dict[Any, int], move: object) -> Mistake | None:
-    better = max(values, key=values.__getitem__)
-    cost = values[better] - values[move]
-    return Mistake(cost, str(better)) if cost else None
 
 
 def stored_turns(game: Game, record: Record) -> Iterator[tuple[State, State]]:
@@ -49,17 +34,15 @@ def stored_turns(game: Game, record: Record) -> Iterator[tuple[State, State]]:
         ) from None
 
 
-def new_solver() -> Solver:
-    """For the matches of one rule set. It has room for many positions that each fit a budget."""
-    return Solver({}, 100 * BUDGET)
-
-
 def annotated_moves(
-    game: Game, record: Record, names: Sequence[str], solver: Solver | None
+    game: Game, record: Record, names: Sequence[str], judge: Judge | None
 ) -> Iterator[AnnotatedMove]:
-    """Without a solver, no mistake is looked for."""
-    for before, after, reason, remarks in commentary(stored_turns(game, record), names):
-        move, mistake = after.history[-1], None
-        if solver and is_solvable(game) and len(before.legal_moves) > 1:
-            mistake = judge(solver.values(before, match=True), move)
-        yield AnnotatedMove(before, after, reason, remarks, mistake)
+    """Without a judge, no mistake is looked for."""
+    played = list(stored_turns(game, record))
+    choices, endgames = judge.review(played) if judge else Review({}, {})
+    for before, after, reason, remarks in commentary(played, names):
+        hand, number = after.hand_number, len(after.history)
+        judging = where_judging_starts(endgames[hand]) if number == 1 and hand in endgames else ""
+        if endgames.get(hand) == number + 1:
+            remarks.append("From the next move on, every choice is judged.")
+        yield AnnotatedMove(before, after, reason, remarks, choices.get((hand, number)), judging)

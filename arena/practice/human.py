@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from rich.columns import Columns
 from rich.text import Text
 
+from arena import core
 from arena.errors import IllegalMove, TooLargeToSolve
+from arena.games.abilities import has_endgames
 from arena.games.commentary import commentary
 from arena.games.display import display_of
 from arena.games.interface import State, find_move, turns
@@ -16,7 +18,8 @@ from arena.referee.record import Record
 from arena.report.terminal.console import plain_console
 from arena.report.terminal.drawing import coloured, draw, key_to
 
-_HINT_BUDGET = 30_000  # positions: all of PLAY-OFF, and no long wait in COMBINATION
+_HINT_BUDGET = 30_000  # positions: all of PLAY-OFF, and no long wait in another game
+_ENDGAME_BUDGET = 4_000_000 if core.ENABLED else 150_000
 _COMMANDS = "Type a move, or hint, undo, rules or quit."
 
 
@@ -133,11 +136,13 @@ def _with_reason(state: State, move: object) -> Text:
 
 def _hint(state: State) -> str:
     try:
-        values = solve(state, budget=_HINT_BUDGET)
+        values = solve(state, budget=_ENDGAME_BUDGET if has_endgames(state) else _HINT_BUDGET)
     except TooLargeToSolve:
         minimax = import_target("arena_house.minimax:play")
         assert callable(minimax)
-        return f"Hint: minimax would play {minimax(state)}."
+        return (
+            f"Hint: minimax would play {minimax(state)}. That is a guess: it is too early to solve."
+        )
     best = max(values, key=values.__getitem__)
     outlook = (
         f"{abs(values[best])} {'ahead' if values[best] > 0 else 'behind'}"

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from arena.analysis.annotated_moves import new_solver
+from arena.analysis.judge import Judge
 from arena.contest.contest import SITE_FOLDER, Contest
 from arena.contest.final_results import kept_match
 from arena.contest.finals import published_final
@@ -70,14 +70,14 @@ def update_site(contest: Contest) -> None:
 
 def _files(contest: Contest) -> Iterator[tuple[str, str | bytes]]:
     """Each comes before whatever links to it."""
-    url, standings, solver = _Files(), public_standings(contest), new_solver()
+    url, standings, judge = _Files(), public_standings(contest), Judge()
     yield from ((name, assets()[name]) for name in (*_ASSETS, *_SCRIPTS))
     chosen = _replays(contest, standings)
     url.matches = {
         line.match.record.match: line.match for lines in chosen.values() for line in lines
     }
     for number, match in url.matches.items():
-        view = views.match_view(match.named, solver if match.period == contest.period else None)
+        view = views.match_view(match.named, judge if match.period == contest.period else None)
         yield f"match-{number}.html", render_page(contest, url, "match.html", match=match, **view)
     for team in (each for each in all_teams(contest).values() if each.is_active):
         view = views.team_view(contest, team, standings)

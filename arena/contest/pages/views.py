@@ -3,6 +3,7 @@
 import time
 from typing import Any, NamedTuple
 
+from arena.analysis.judge import Judge
 from arena.analysis.named_match import NamedMatch
 from arena.analysis.pairs import Results
 from arena.contest.contest import Contest
@@ -14,12 +15,12 @@ from arena.contest.rivals import records_of_team, records_of_version
 from arena.contest.standings import Standings
 from arena.contest.teams import Team, all_teams, fold
 from arena.contest.versions import ACCEPTED, Version, last_accepted, versions_of
-from arena.games.solver import Solver
 from arena.referee.record import DRAW, VOID
 from arena.report.html.charts import Scale
-from arena.report.html.frames import key_of, replay_of
+from arena.report.html.frames import key_of, quick_replay_of, replay_of
 
 View = dict[str, Any]
+_MOST_JUDGING = 3_000_000  # for a whole site, about 15 seconds' work
 
 
 class Line(NamedTuple):
@@ -96,10 +97,13 @@ def line_of(match: LadderMatch, team: Team, why: str = "") -> Line:
     )
 
 
-def match_view(match: NamedMatch, solver: Solver | None = None) -> View:
+def match_view(match: NamedMatch, judge: Judge | None = None) -> View:
+    """A judge that is shared, and has done its share, marks no more mistakes."""
+    is_spent = judge and judge.work > _MOST_JUDGING
+    replay = quick_replay_of(match, []) if is_spent else replay_of(match, judge)
     return {
         "names": match.names,
-        "data": {"replay": replay_of(match, solver), "key": key_of(match.game)},
+        "data": {"replay": replay, "key": key_of(match.game)},
     }
 
 

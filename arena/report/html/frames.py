@@ -3,22 +3,23 @@
 from collections.abc import Sequence
 from typing import Any
 
-from arena.analysis.annotated_moves import Mistake, annotated_moves, new_solver
-from arena.analysis.mistakes import Blunder
+from arena.analysis.annotated_moves import annotated_moves
+from arena.analysis.judge import Judge, Mistake
+from arena.analysis.mistakes import Blunder, can_be_judged
 from arena.analysis.named_match import NamedMatch
-from arena.games.abilities import is_solvable
 from arena.games.display import display_of
 from arena.games.interface import State, carry_on
 from arena.games.registry import load_game
-from arena.games.solver import Solver
 from arena.report import sentences
 
-_UNSOLVED = " Not every mistake in this match is marked here; arena replay marks them all."
+_UNSOLVED = (
+    " Not every mistake in this match is marked here; arena replay marks all that can be judged."
+)
 
 
-def replay_of(match: NamedMatch, solver: Solver | None = None) -> dict[str, Any]:
-    """With every mistake marked. One solver saves work over many matches of a rule set."""
-    return _replay(match, solver or new_solver(), {})
+def replay_of(match: NamedMatch, judge: Judge | None = None) -> dict[str, Any]:
+    """With every mistake marked. One judge saves work over many matches of a rule set."""
+    return _replay(match, judge or Judge(), {})
 
 
 def plain_replay_of(match: NamedMatch) -> dict[str, Any]:
@@ -34,19 +35,20 @@ def quick_replay_of(match: NamedMatch, known: Sequence[Blunder]) -> dict[str, An
         if blunder.match == match.record.match
     }
     replay = _replay(match, None, mistakes)
-    if match.record.hands and is_solvable(load_game(replay["game"])):
+    if match.record.hands and can_be_judged(load_game(replay["game"])):
         replay["frames"][0]["remarks"] += _UNSOLVED
     return replay
 
 
 def _replay(
-    match: NamedMatch, solver: Solver | None, known: dict[tuple[int, int], Mistake]
+    match: NamedMatch, judge: Judge | None, known: dict[tuple[int, int], Mistake]
 ) -> dict[str, Any]:
     game, names, record = load_game(match.game), match.names, match.record
     state, frames = None, []
-    for step in annotated_moves(game, record, names, solver):
+    for step in annotated_moves(game, record, names, judge):
         if not step.before.history:
             frames.append(_opening(step.before, names))
+            frames[-1]["remarks"] = f"{frames[-1]['remarks']} {step.judging}".rstrip()
         state = step.after
         frame = _frame(state) | {"by": step.before.player, "move": str(step.move)}
         frame |= {"why": step.reason.words, "from": step.reason.places}

@@ -5,7 +5,7 @@ from itertools import chain, zip_longest
 
 from markupsafe import Markup
 
-from arena.analysis.annotated_moves import new_solver
+from arena.analysis.judge import Judge
 from arena.analysis.named_match import NamedMatch, named
 from arena.analysis.summary import Summary
 from arena.errors import ArenaError
@@ -96,7 +96,7 @@ def _replays(database: Database, summary: Summary, wanted: Iterator[int], room: 
     """As many as fit, and the keys to their rule sets."""
     embedded: dict[int, str] = {}
     games, frames = set(), 0
-    solvers = [new_solver() for _ in summary.settings.games]
+    judges = [Judge() for _ in summary.settings.games]
     reviewed = (bot for game in summary.games if game.mistakes for bot in game.mistakes.bots)
     known = [blunder for bot in reviewed for blunder in bot.worst_moves]
     for number in wanted:
@@ -107,8 +107,8 @@ def _replays(database: Database, summary: Summary, wanted: Iterator[int], room: 
             break
         try:
             match = named(database, database.record(number))
-            if sum(solver.searched for solver in solvers) < _MOST_POSITIONS:
-                replay = replay_of(match, solvers[match.record.game])
+            if sum(judge.work for judge in judges) < _MOST_POSITIONS:
+                replay = replay_of(match, judges[match.record.game])
             else:
                 replay = quick_replay_of(match, known)
         except ArenaError:  # a plug-in's run still has a report once the plug-in is gone

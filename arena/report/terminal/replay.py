@@ -4,7 +4,8 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from arena.analysis.annotated_moves import AnnotatedMove, annotated_moves, new_solver
+from arena.analysis.annotated_moves import AnnotatedMove, annotated_moves
+from arena.analysis.judge import Judge
 from arena.analysis.named_match import NamedMatch
 from arena.games.display import display_of
 from arena.games.registry import load_game
@@ -23,9 +24,11 @@ def print_replay(match: NamedMatch) -> None:
     console.print(Text("Deal: ") + coloured(game, record.deal))
     if record.hands:
         console.print(Padding(key_to(game), (1, 0, 0, 0), expand=False))
-    for step in annotated_moves(game, record, names, new_solver()):
+    for step in annotated_moves(game, record, names, Judge()):
         if not step.before.history:
             console.print(f"\n{display_of(game).opening(step.before, names)}", style="bold")
+            if step.judging:
+                console.print(step.judging, soft_wrap=True)
             console.print(_indented(draw(step.before, names), below=1))
         _print_step(step, names, console)
     console.print()
