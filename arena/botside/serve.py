@@ -86,7 +86,7 @@ class Host:
         game_name = ""
         state: Any = None
         while True:
-            question = read(questions, 4096)
+            question = read(questions, 448)  # most are shorter, and a small buffer is quicker
             if question[-1:] != b"\n":
                 question = self._next_question(question)
             try:

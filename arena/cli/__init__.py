@@ -1,5 +1,6 @@
 """The `arena` command. Each command imports what it needs when it runs, so that help is quick."""
 
+import gc
 import os
 import sys
 from typing import Annotated, NoReturn
@@ -67,6 +68,7 @@ def main() -> None:
         # Sets must iterate as they did in the match, and only a new interpreter can be told so.
         _start_again(os.environ | {"PYTHONHASHSEED": "0"})
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are too small to share out
+    gc.set_threshold(20_000)  # matches come and go by the thousand, and make no cycles
     streams.open_missing()
     streams.write_any_letter()
     sys.stderr = streams.forgiving(sys.stderr)

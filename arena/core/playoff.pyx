@@ -39,7 +39,7 @@ cdef class Plays:
 
 
 cdef Plays plays_of(game):
-    cdef Plays plays = known_plays.get(game)
+    cdef Plays plays = known_plays.get(type(game))
     cdef int tail
     if plays is None:
         plays = Plays()
@@ -47,7 +47,7 @@ cdef Plays plays_of(game):
             ordinary, privileged = game._plays[tail]
             plays.ordinary[tail] = <int>ordinary & ALL_CARDS
             plays.privileged[tail] = <int>privileged & ALL_CARDS
-        known_plays[game] = plays
+        known_plays[type(game)] = plays
     return plays
 
 

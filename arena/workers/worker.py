@@ -62,6 +62,7 @@ def _work(director: "Connection[Any, Any]") -> None:
     with Referee(config) as referee:
         referee.sandbox.follow_suspension()
         gc.freeze()  # what has loaded by now need never be searched for garbage
+        gc.set_threshold(20_000)
         log.info("ready, as process %d on core %s", os.getpid(), claim.core)
         while True:
             task: Task[object] = director.recv()
