@@ -48,12 +48,16 @@ def house_bots() -> Iterator[Figure]:
             yield Figure(label, f"{row.share:.0%}, {lead}", "stronger", row.elo_low > 0)
 
 
+def write_tutorial_bot() -> None:
+    [source] = re.findall(r"# third\.py\n(.*?)```", _TUTORIAL.read_text(), re.DOTALL)
+    Path("third.py").write_text(source)
+
+
 def tutorial() -> Iterator[Figure]:
     """The tutorial's last bot and its duel, as the page gives them."""
     page = _TUTORIAL.read_text()
-    [source] = re.findall(r"# third\.py\n(.*?)```", page, re.DOTALL)
     [command] = re.findall(r"^arena (duel third\.py .*)", page, re.MULTILINE)
-    Path("third.py").write_text(source)
+    write_tutorial_bot()
     words = [ARENA, *shlex.split(command), "--seed", "1", "--format", "json"]
     duel = json.loads(subprocess.check_output(words, stderr=subprocess.DEVNULL))
     record = "{verdict}: won {wins}, drew {draws}, lost {losses}".format(**duel)

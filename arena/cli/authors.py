@@ -223,7 +223,11 @@ def bots() -> None:
 
     table = plain_table("Bot", "Kind", "From", left=range(3))
     with Finder(WORKING_FOLDER.bots, say) as finder:
-        for bot in distinct_names(finder.everything()):
+        field = distinct_names(finder.everything())
+        for bot in field:
             kind = "entry" if bot.main else "house" if is_house(bot.target) else "installed"
             table.add_row(bot.name, kind, printable(bot.origin))
+        for bot in finder.only_when_named:
+            is_taken = bot.name in [each.name for each in field]
+            table.add_row("house/" * is_taken + bot.name, "house, if named", bot.origin)
     plain_console().print(table)

@@ -75,6 +75,8 @@ def update_baselines(contest: Contest, warn: Callable[[str], None]) -> None:
 def _find(contest: Contest, finder: Finder, spelling: str) -> Candidate | None:
     """A path starts from the contest's folder, wherever the command was typed."""
     installed = {fold(bot.name): bot.name for bot in installed_bots()}
+    for each in finder.only_when_named:  # the same bot, wherever the command was typed
+        installed[each.name] = installed[f"house/{each.name}"] = f"house/{each.name}"
     name, _, rest = spelling.partition("=")
     for given, bot in ((None, spelling), (name.strip(), rest.strip())):
         path = contest.folder / os.path.expanduser(to_system(bot))

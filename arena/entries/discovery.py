@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from arena import core
 from arena.entries import platforms
 from arena.entries.archives import Unpacker
 from arena.entries.candidate import Candidate, Skipped, tidy_name
@@ -19,6 +20,12 @@ from arena.installed import entry_points
 from arena.text import readable_name
 
 GROUP = "arena.bots"
+# It is newer than people's own bots and fields, so it plays only when named, and gives way by name.
+EXPERT = "arena_house.expert:"
+_EXPERT_NEEDS_TIME = (
+    "expert needs the compiled core to move within a second, and 'arena --version' says why it is "
+    "not in use. Without it, give --move-time 20, or expert will forfeit."
+)
 
 BotArgument = str | os.PathLike[str]
 Warn = Callable[[str], None]
@@ -70,7 +77,9 @@ class Finder:
         mains: Sequence[str] = (),
     ) -> None:
         self._folder = bots_folder
-        self._installed = installed_bots()
+        self._warn, installed = warn, installed_bots()
+        self._installed = [bot for bot in installed if bot.target != EXPERT]
+        self.only_when_named = [bot for bot in installed if bot.target == EXPERT]
         self._unpacker = Unpacker()
         self._layouts = Layouts(self._unpacker, bots_folder.name, warn, sorting_out, mains)
         self._quietly = Layouts(self._unpacker, bots_folder.name, lambda _: None, None, ())
@@ -82,7 +91,7 @@ class Finder:
         self._unpacker.close()
 
     def everything(self) -> list[Candidate]:
-        """Every installed bot, and every bot in the bots folder."""
+        """The default field: the installed bots, and those in the bots folder."""
         return [*self._installed, *self._local(self._layouts)]
 
     def many(self, arguments: Iterable[BotArgument | Named]) -> list[Candidate]:
@@ -135,8 +144,13 @@ class Finder:
         for suffix in (*SOURCES, *SUFFIXES):
             if os.path.isfile(f"{path}{suffix}"):
                 return self._find(argument + suffix, alone)
+        for bot in self.only_when_named:
+            if argument in (bot.name, f"house/{bot.name}"):
+                if not core.ENABLED:
+                    self._warn(_EXPERT_NEEDS_TIME)
+                return [bot]
         beside = os.listdir(path.parent) if os.path.isdir(path.parent) else []
-        known = [*(bot.name for bot in self._installed), *local]
+        known = [*(bot.name for bot in (*self._installed, *self.only_when_named)), *local]
         hint = suggest(argument, [*known, *(str(path.parent / name) for name in beside)])
         if argument in game_names():
             hint = f" For that game, write --game {argument}."
