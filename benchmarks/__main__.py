@@ -11,13 +11,16 @@ from benchmarks import (
     copying,
     endurance,
     entries,
+    expert,
     games,
     pairings,
     ratings,
     reports,
     scale,
+    searching,
     server,
     speed,
+    strong_play,
 )
 from benchmarks.bench import Figure
 
@@ -29,7 +32,9 @@ def main() -> None:
     sections: dict[str, Callable[[], Iterable[Figure]]] = {
         "moves": lambda: speed.moves(arguments.fastchess, arguments.release),
         "programs": speed.programs,
-        "playouts": speed.playouts,
+        "playouts": searching.playouts,
+        "alpha-beta": lambda: searching.alpha_beta(arguments.release),
+        "endgames": lambda: searching.endgames(arguments.release),
         "starting": speed.starting,
         "workers": scale.workers,
         "busy": scale.busy_cores,
@@ -45,6 +50,9 @@ def main() -> None:
         "solver": games.solver,
         "house": games.house_bots,
         "tutorial": games.tutorial,
+        "weights": expert.weights,
+        "expert": expert.strength,
+        "strong-play": strong_play.strong_play,
         "intervals": ratings.intervals,
         "settling": pairings.settling,
         "coverage": pairings.coverage,

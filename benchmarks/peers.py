@@ -65,8 +65,8 @@ def open_spiel(name: str = "python_tic_tac_toe") -> float:
 
 
 def open_spiel_playouts() -> float:
-    """Its Python game with no match loop around it, changed in place."""
-    game = _open_spiel_game("python_tic_tac_toe")
+    """Its C++ Connect Four with no match loop around it, changed in place."""
+    game = _open_spiel_game("connect_four")
 
     def playout() -> int:
         state, moves = game.new_initial_state(), 0

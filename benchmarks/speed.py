@@ -1,7 +1,6 @@
 """One core: moves through the harness, moves through the rules, and the cost of starting."""
 
 import contextlib
-import random
 import sys
 import time
 from collections import defaultdict
@@ -10,7 +9,6 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-import arena
 from arena.entries import snapshot
 from arena.entries.discovery import Finder
 from arena.players.interface import Bot
@@ -26,7 +24,6 @@ from benchmarks.bench import (
     cost_of,
     moves_in,
     on_cores,
-    per_second,
     run_command,
     write_bot,
 )
@@ -38,7 +35,7 @@ _FASTCHESS = "fastchess, Python bots in processes of their own"
 _OPEN_SPIEL = "OpenSpiel, Python game, bots in its own process"
 
 
-def _medians(contenders: dict[str, Callable[[], float]], turns: int) -> dict[str, float]:
+def medians(contenders: dict[str, Callable[[], float]], turns: int) -> dict[str, float]:
     """They take turns on one core, so that a noisy spell falls on all alike."""
     readings = defaultdict(list)
     with on_cores(1):
@@ -49,7 +46,9 @@ def _medians(contenders: dict[str, Callable[[], float]], turns: int) -> dict[str
     return {name: median(taken) for name, taken in readings.items() if taken}
 
 
-def _rates(contenders: dict[str, Callable[[], float]], rates: dict[str, float]) -> Iterator[Figure]:
+def rates_of(
+    contenders: dict[str, Callable[[], float]], rates: dict[str, float]
+) -> Iterator[Figure]:
     for name in contenders:
         yield Figure(name, f"{rates[name]:,.0f} /s" if name in rates else "not installed")
 
@@ -70,12 +69,12 @@ def moves(fastchess: Path | None, release: Path | None) -> Iterator[Figure]:
         "PettingZoo, bots in its own process": peers.pettingzoo,
         "kaggle-environments, bots in its own process": peers.kaggle,
     }
-    rates = _medians(contenders, 5)
-    yield from _rates(contenders, rates)
+    rates = medians(contenders, 5)
+    yield from rates_of(contenders, rates)
     yield at_least("Arena against the pipe", rates[_OURS] / rates[_PIPE], 0.25, "{:.1%}")
     for name, peer, target in (
-        ("the other Arena", _RELEASE, 1),
-        ("fastchess", _FASTCHESS, 3),
+        ("the other Arena", _RELEASE, 1.5),
+        ("fastchess", _FASTCHESS, 5),
         ("OpenSpiel in Python", _OPEN_SPIEL, 1),
     ):
         if peer in rates:
@@ -96,41 +95,11 @@ def programs() -> Iterator[Figure]:
         return moves_in(folder) / seconds
 
     for game, rounds in (("playoff", 10_000), ("combination", 3000)):
-        rates = _medians({each: partial(rate, each, game, rounds) for each in ("c", "py")}, 3)
+        rates = medians({each: partial(rate, each, game, rounds) for each in ("c", "py")}, 3)
         yield Figure(
             f"{game}: C, and Python", f"{rates['c']:,.0f}, {rates['py']:,.0f} moves a second"
         )
         yield at_least(f"{game}: C against Python", rates["c"] / rates["py"], 1)
-
-
-def _playout_rate(name: str) -> float:
-    game, rng = arena.load_game(name), random.Random(1)
-    starts = [game.start(game.random_deal(rng)) for _ in range(100)]
-
-    def each_start() -> int:
-        played = 0
-        for state in starts:
-            while legal := state.legal_moves:
-                state = state.apply(random.choice(legal))
-            played += len(state.history)
-        return played
-
-    return per_second(each_start)
-
-
-def playouts() -> Iterator[Figure]:
-    targets = {"playoff": 10, "combination": 3}
-    contenders: dict[str, Callable[[], float]] = {
-        **{name: partial(_playout_rate, name) for name in targets},
-        _OPEN_SPIEL: peers.open_spiel,
-        "OpenSpiel, Python game, with no match loop": peers.open_spiel_playouts,
-    }
-    rates = _medians(contenders, 3)
-    yield from _rates(contenders, rates)
-    if _OPEN_SPIEL in rates:
-        for name, target in targets.items():
-            ratio = rates[name] / rates[_OPEN_SPIEL]
-            yield at_least(f"{name} against OpenSpiel's Python game", ratio, target)
 
 
 def starting() -> Iterator[Figure]:
@@ -162,7 +131,7 @@ def starting() -> Iterator[Figure]:
             "each confined bot after that": (partial(bot_in, running), 6),
         }
         timers = {name: timer for name, (timer, _) in tasks.items()}
-        seconds = _medians({"bare": command(sys.executable, "-c", "pass"), **timers}, 21)
+        seconds = medians({"bare": command(sys.executable, "-c", "pass"), **timers}, 21)
     yield Figure("`python -c pass`", f"{seconds['bare'] * 1000:.1f} ms")
     for name, (_, target) in tasks.items():
         label = f"{name}, {seconds[name] * 1000:.1f} ms"
