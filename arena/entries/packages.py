@@ -34,6 +34,8 @@ def fingerprint(target: str) -> str:
         raise ArenaError(f"The package '{top}' is registered but missing. Install it again.")
     root = Path(home)
     files = [root] if root.is_file() else _files_under(root)
+    if top == "arena":  # each machine builds the core for itself, or goes without
+        files = [file for file in files if file.suffix not in (".so", ".pyd")]
     return hashlib.sha256(f"{target} {digest_of(files, root.parent)}".encode()).hexdigest()
 
 

@@ -8,6 +8,8 @@ import sys
 import pytest
 from support import ROOT, needs_core
 
+import arena
+
 pytestmark = needs_core
 NOSY = """
 import pickle, random, arena
@@ -74,14 +76,19 @@ def test_the_version_says_which_and_the_expert_asks_for_time(sh):
 
 
 def test_an_edit_is_never_hidden_by_an_older_build(sh):
-    import arena
-
     copy = shutil.copytree(arena.__path__[0], sh.folder / "arena")
     look = "import arena, arena.sandbox.clock as c; print(arena.compiled, hasattr(c, 'EDITED'))"
     assert python(sh, "-c", look) == "True False\n"
     with (copy / "sandbox/clock.py").open("a") as source:
         source.write("EDITED = 1\n")
     assert python(sh, "-c", look) == "False True\n"
+
+
+def test_a_cluster_takes_arena_for_the_same_with_any_build_or_none(sh):
+    look = "from arena.entries.packages import fingerprint; print(fingerprint('arena'))"
+    installed = python(sh, "-P", "-c", look)
+    shutil.copytree(arena.__path__[0], sh.folder / "arena", ignore=shutil.ignore_patterns("*.so"))
+    assert python(sh, "-c", look) == installed
 
 
 @pytest.mark.slow
