@@ -12,6 +12,8 @@ _ARENA = os.path.dirname(_HOST)
 _LONGEST_MESSAGE, _LONGEST_TRACEBACK = 500, 4000  # even escaped, they fit in a note
 _MOST_FRAMES = 200  # describing a runaway recursion must not use up the move's time
 _IMPORT_MACHINERY = SourceFileLoader.get_data.__code__.co_filename.partition(".")[0]
+COMPILED = ("arena/", "arena\\")  # the core knows its source by relative paths
+_HIDDEN = (_HOST, _IMPORT_MACHINERY, *COMPILED)
 
 
 def describe(error: BaseException, home: str) -> bytes:
@@ -20,9 +22,7 @@ def describe(error: BaseException, home: str) -> bytes:
         return note(error=str(error), memory=False, traceback=error.clue)
     traceback.clear_frames(error.__traceback__)  # frees what a memory hog still holds
     report = traceback.TracebackException.from_exception(error, limit=-_MOST_FRAMES)
-    report.stack[:] = [
-        frame for frame in report.stack if not frame.filename.startswith((_HOST, _IMPORT_MACHINERY))
-    ]
+    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(_HIDDEN)]
     places = [(frame.filename, frame.lineno) for frame in report.stack]
     message = str(report)
     if isinstance(error, SyntaxError):

@@ -9,6 +9,7 @@ import typer
 import arena
 from arena.analysis.named_match import Dice, NamedMatch, dice_of
 from arena.authoring.debug import Subject, find_subject, questions, scratch_folder
+from arena.botside.failure import COMPILED
 from arena.botside.loader import NotABot
 from arena.cli.progress import say
 from arena.entries.discovery import Finder
@@ -21,7 +22,7 @@ from arena.store.database import Database
 from arena.text import count, printable
 from arena.workspace import WORKING_FOLDER
 
-_OURS = os.path.dirname(arena.__file__) + os.sep
+_OURS = (os.path.dirname(arena.__file__) + os.sep, *COMPILED)
 
 
 def debug_match(
