@@ -34,5 +34,5 @@ cdef add_apply(compiled, reference):
     APPLY.ml_name = "apply"
     APPLY.ml_meth = <void *>call_apply
     APPLY.ml_flags = METH_FASTCALL | METH_KEYWORDS
-    APPLY.ml_doc = "apply(self, move)\n--\n\nThe state after a move, given as itself or as its text."
+    APPLY.ml_doc = "apply($self, move)\n--\n\nThe state after a move, given as itself or as its text."
     compiled.apply = PyDescr_NewMethod(<PyTypeObject *>compiled, &APPLY)

@@ -2,7 +2,7 @@
 
 import copyreg
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import Any
 
 _SHARED = (
     *("game", "deal", "earlier_scores", "reason", "_heading", "_second_start"),
@@ -22,7 +22,9 @@ def imitate(compiled: Any, reference: Any, *also: str, **views: str) -> None:
         return copyreg.__newobj__, (type(state),), (None, values)  # type: ignore[attr-defined]
 
     def refuse(change: Callable[..., None]) -> Callable[..., None]:
-        def method(state: object, *arguments: object) -> NoReturn:
+        def method(state: object, *arguments: object) -> None:
+            if type(state) is not compiled:  # a subclass may have attributes of its own
+                return change(state, *arguments)
             change(reference(), *arguments)  # for its error
             raise AttributeError(f"a {reference.__name__} is read-only")
 
@@ -36,7 +38,8 @@ def imitate(compiled: Any, reference: Any, *also: str, **views: str) -> None:
         setattr(compiled, slot, getattr(compiled, view))
     compiled.__name__ = reference.__name__  # or error messages would name the core's module
     compiled.__reduce__ = reduce
-    compiled.__setattr__, compiled.__delattr__ = refuse(setattr), refuse(delattr)
+    compiled.__setattr__ = refuse(object.__setattr__)
+    compiled.__delattr__ = refuse(object.__delattr__)
 
 
 def arguments_of_apply(reference: type) -> Callable[[object, object], object]:

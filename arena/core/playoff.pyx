@@ -1,3 +1,4 @@
+# cython: nonecheck=False
 """`games/playoff/state.py` in C. That is the reference, and the tests hold the two equal.
 
 A bot can pass anything to anything here, so every number from outside is checked before use.

@@ -4,8 +4,11 @@ import os
 import zlib
 
 ABOVE_PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
-# Written a second time, in a .pyx file.
-REWRITTEN = ("arena.core.combination", "arena.core.playoff")
+# Written a second time, in a .pyx file, and the reference that each must equal.
+REWRITTEN = {
+    "arena.core.combination": "arena.games.combination.state",
+    "arena.core.playoff": "arena.games.playoff.state",
+}
 # Compiled from their Python as it stands, with the C types in the .pxd file beside each.
 AS_THEY_STAND = (
     "arena.botside.serve",
@@ -26,6 +29,7 @@ def file_of(module: str, suffix: str) -> str:
 
 def checksum() -> int:
     files = [file_of(module, ".pyx") for module in REWRITTEN]
+    files += [file_of(module, ".py") for module in REWRITTEN.values()]
     files += [file_of(module, suffix) for module in AS_THEY_STAND for suffix in (".py", ".pxd")]
     total = 0
     for name in (*files, file_of("arena.core.apply", ".pxi")):

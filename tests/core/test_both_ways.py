@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from random import Random
 
 import pytest
 from support import ROOT, needs_core
@@ -20,6 +21,16 @@ def play(state):
     if random.random() < 0.01:
         state.apply(1, 2) if random.random() < 0.5 else state.colour
     return next(iter(children)).history[-1]
+"""
+# When it fails, none of its own code is running.
+ODD = """
+import random
+
+class Unspeakable:
+    __str__ = lambda self: 1
+
+def play(state):
+    return Unspeakable() if random.random() < 0.02 else state.legal_moves[0]
 """
 SEARCHES = """
 import json, pickle, random, sys, arena
@@ -51,14 +62,16 @@ def python(sh, *arguments, **variables):
 
 def test_a_seed_gives_one_export_and_bots_follow_their_referee(sh):
     sh.write("nosy.py", NOSY)
+    sh.write("odd.py", ODD)
     for way, pure in (("core", "0"), ("pure", "1")):
         sh.env["ARENA_PURE"] = pure
-        sh(f"run nosy.py greedy --game all --rounds 3 --seed 1 --out {way}")
+        sh(f"run nosy.py odd.py --game all --rounds 3 --seed 1 --out {way}")
         assert set((sh.folder / way / "logs/nosy.log").read_text().split("\n")[:3]) == {
             str(way == "core")
         }
     assert sh.matches("core") == sh.matches("pure")
-    assert any(match.faults for match in sh.matches("core"))
+    assert {fault.bot for match in sh.matches("core") for fault in match.faults} == {"nosy", "odd"}
+    assert "serve.py" not in (sh.folder / "core/logs/nosy.log").read_text()
 
 
 def test_the_solver_counts_alike_the_expert_plays_alike_and_pickles_cross(sh):
@@ -73,6 +86,17 @@ def test_the_version_says_which_and_the_expert_asks_for_time(sh):
     sh.env["ARENA_PURE"] = "1"
     assert "In pure Python: ARENA_PURE is set" in sh("--version").stdout
     assert "expert needs the compiled core" in sh("check expert --game playoff", status=1).stderr
+
+
+def test_a_compiled_class_that_was_never_set_up_crashes_nothing():
+    from arena.games.combination.endgame import Search
+    from arena.players.python import PythonPlayer
+
+    game = arena.load_game("combination")
+    with pytest.raises(AttributeError):
+        Search.__new__(Search).gain(game.start(game.random_deal(Random(1))), 0)
+    with pytest.raises(AttributeError):
+        PythonPlayer.__new__(PythonPlayer).timing()
 
 
 def test_an_edit_is_never_hidden_by_an_older_build(sh):

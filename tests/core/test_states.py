@@ -101,7 +101,14 @@ def test_mistakes_fail_in_the_same_words(name):
         *("state.apply(move=state.legal_moves[0])", "state.apply(state.history[-1])"),
         *("state.nothing", "state[0]", "len(state)", "state < state", "state == 1", "state != 1"),
         *("setattr(state, 'player', 1)", "setattr(state, 'mine', 1)", "delattr(state, 'scores')"),
-        *("type(state)", "type(state).__doc__", "vars(state)", "state.reason('?')"),
+        *(
+            "type(state)",
+            "type(state).__doc__",
+            "vars(state)",
+            "__import__('inspect').signature(state.apply)",
+            "setattr(type('Own', (type(state),), {})(), 'note', 1)",
+            "state.reason('?')",
+        ),
     ]
     for compiled, reference in pairs(name, 2):
         for code in mistakes:

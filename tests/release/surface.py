@@ -17,11 +17,17 @@ def public(thing):
     return sorted(name for name in dir(thing) if not name.startswith("_"))
 
 
+def _self_by_any_means(parameter):
+    """A compiled method takes `self` by place alone, which no caller can tell."""
+    is_self = parameter.name == "self"
+    return parameter.replace(kind=parameter.POSITIONAL_OR_KEYWORD) if is_self else parameter
+
+
 def parameters(function):
     """Each parameter's name, kind and default."""
     return [
         [each.name, each.kind.name, None if each.default is each.empty else repr(each.default)]
-        for each in inspect.signature(function).parameters.values()
+        for each in map(_self_by_any_means, inspect.signature(function).parameters.values())
     ]
 
 

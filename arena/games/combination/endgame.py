@@ -1,4 +1,4 @@
-# cython: boundscheck=False, initializedcheck=False, cdivision=True
+# cython: boundscheck=False, nonecheck=False, initializedcheck=False, cdivision=True
 """Exact search of COMBINATION's endgames, by alpha-beta.
 
 The core compiles this file as it stands, so positions are counted alike with and without it. That
@@ -53,6 +53,8 @@ class Search:
 
     def gain(self, state: Any, guess: int) -> int:
         """The mover's points from here on, less the other's. A good guess saves time."""
+        if self._table is None:  # compiled code would not notice
+            raise AttributeError("this search was never set up")
         self._key = self._cards = self._listed = self._face_down = 0
         self._open = 2**20 - 1
         player, piles, hands, face_down = state.player, state.piles, state.hands, state.face_down

@@ -1,4 +1,4 @@
-# cython: boundscheck=False, wraparound=False, initializedcheck=False
+# cython: boundscheck=False, nonecheck=False, wraparound=False, initializedcheck=False
 """What an endgame's search has learned, in at most 32 MB. The core compiles this as it stands."""
 
 from array import array
