@@ -9,6 +9,8 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 SOURCES = runpy.run_path(os.path.abspath("arena/core/sources.py"))
+AT_ONCE = os.cpu_count() if sys.platform == "linux" else None  # elsewhere it is untried
+WITHOUT = "Arena will run in pure Python, as its core did not build"
 
 
 class BuildCore(build_ext):
@@ -17,7 +19,7 @@ class BuildCore(build_ext):
     def build_extensions(self):
         *modules, stamp = everything = self.extensions
         self.force = True  # the stamp's checksum changes while its source does not
-        self.parallel, self.extensions = True, modules
+        self.parallel, self.extensions = AT_ONCE, modules
         super().build_extensions()
         self.extensions = everything
         self.build_extension(stamp)
@@ -26,7 +28,7 @@ class BuildCore(build_ext):
         try:
             super().run()
         except Exception as error:  # each compiler, and each lack of one, fails in its own way
-            self.warn(f"Arena will run in pure Python, as its core did not build: {error}")
+            self.warn(f"{WITHOUT}: {error}")
 
 
 def extension(name, suffix, *macros):
@@ -48,16 +50,21 @@ def core():
         "annotation_typing": False,
         "auto_pickle": False,
         "binding": False,
+        "nonecheck": True,
         "embedsignature": True,
         "embedsignature.format": "clinic",
     }
-    return cythonize(
-        [*modules, stamp],
-        build_dir="build",
-        force=True,
-        nthreads=os.cpu_count() * (sys.platform == "linux"),
-        compiler_directives=directives,
-    )
+    try:
+        return cythonize(
+            [*modules, stamp],
+            build_dir="build",
+            force=True,
+            nthreads=AT_ONCE or 0,
+            compiler_directives=directives,
+        )
+    except Exception as error:
+        print(f"{WITHOUT}: {error}", file=sys.stderr)
+        return []
 
 
 setup(
