@@ -59,6 +59,10 @@ def solve(
     game: options.OneGame = options.DEFAULT_GAME,
     moves: Annotated[str, Option(metavar="TEXT", help='Moves already made, such as "2 4".')] = "",
     match: Annotated[bool, Option("--match", help="Count both hands, not this one alone.")] = False,
+    budget: Annotated[
+        int | None,
+        Option(metavar="N", min=1, help="The most positions to search. Default: a second's worth."),
+    ] = None,
 ) -> None:
     """Show each legal move's value, and a best line.
 
@@ -70,7 +74,7 @@ def solve(
 
     rules = options.one_game(game)
     state = play_through(rules.start(tidy_deal(rules, " ".join(deal))), moves)
-    print_solution(carry_on(state) if match else state, match=match)
+    print_solution(carry_on(state) if match else state, match=match, budget=budget)
 
 
 def study(

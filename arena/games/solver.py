@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from math import inf
 from typing import Any
 
+from arena import core
 from arena.errors import TooLargeToSolve
 from arena.games.abilities import carries_over, has_endgames, is_solvable, position_key
 from arena.games.interface import Game, State
@@ -37,6 +38,11 @@ def solve(state: State, *, match: bool = False, budget: int = BUDGET) -> dict[An
     if len(table) > CACHE_LIMIT:
         table.clear()
     return Solver(table, budget).values(state, match)
+
+
+def budget_for_a_person(state: State, otherwise: int) -> int:
+    """An endgame's that makes nobody wait more than a second or two, with or without the core."""
+    return (4_000_000 if core.ENABLED else BUDGET) if has_endgames(state) else otherwise
 
 
 class Solver:

@@ -5,21 +5,18 @@ from collections.abc import Sequence
 from rich.columns import Columns
 from rich.text import Text
 
-from arena import core
 from arena.errors import IllegalMove, TooLargeToSolve
-from arena.games.abilities import has_endgames
 from arena.games.commentary import commentary
 from arena.games.display import display_of
 from arena.games.interface import State, find_move, turns
 from arena.games.registry import import_target
-from arena.games.solver import solve
+from arena.games.solver import budget_for_a_person, solve
 from arena.players.interface import Player
 from arena.referee.record import Record
 from arena.report.terminal.console import plain_console
 from arena.report.terminal.drawing import coloured, draw, key_to
 
 _HINT_BUDGET = 30_000  # positions: all of PLAY-OFF, and no long wait in another game
-_ENDGAME_BUDGET = 4_000_000 if core.ENABLED else 150_000
 _COMMANDS = "Type a move, or hint, undo, rules or quit."
 
 
@@ -136,7 +133,7 @@ def _with_reason(state: State, move: object) -> Text:
 
 def _hint(state: State) -> str:
     try:
-        values = solve(state, budget=_ENDGAME_BUDGET if has_endgames(state) else _HINT_BUDGET)
+        values = solve(state, budget=budget_for_a_person(state, _HINT_BUDGET))
     except TooLargeToSolve:
         minimax = import_target("arena_house.minimax:play")
         assert callable(minimax)

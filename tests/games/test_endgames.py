@@ -69,3 +69,10 @@ def test_a_full_table_keeps_the_entries_with_most_cards():
         table.put(key, 7, 3 if number % 4 else 9, number + 1)
     assert all(table.get(key, 7) == 4 * at + 1 for at, key in enumerate(keys[::4]))
     assert table.get(keys[1], 7) == table.get(keys[0], 8) == 0
+
+
+def test_the_command_takes_a_budget(sh):
+    [state] = endgames("combination", 7, 1)
+    position = "solve --game combination", state.deal, "--moves", " ".join(map(str, state.history))
+    assert "raise the budget" in sh.refusal(*position, "--budget", 1, status=1)
+    assert f"{max(arena.solve(state).values()):+}" in sh(*position).stdout

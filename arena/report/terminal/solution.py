@@ -2,13 +2,14 @@
 
 from arena.games.abilities import reason_for
 from arena.games.interface import State, carry_on, match_totals
-from arena.games.solver import solve
+from arena.games.solver import BUDGET, budget_for_a_person, solve
 from arena.report.terminal.console import plain_console, plain_table
 from arena.report.terminal.drawing import draw
 
 
-def print_solution(state: State, *, match: bool) -> None:
-    values = solve(state, match=match)
+def print_solution(state: State, *, match: bool, budget: int | None) -> None:
+    budget = budget or budget_for_a_person(state, BUDGET)
+    values = solve(state, match=match, budget=budget)
     console, scope = plain_console(), "match" if match else "hand"
     console.print(draw(state, ["Player 0", "Player 1"]))
     if not values:
@@ -32,7 +33,7 @@ def print_solution(state: State, *, match: bool) -> None:
         if match and carry_on(state) is not state:
             line.append("/")
             state = state.second_hand()
-        values = solve(state, match=match)
+        values = solve(state, match=match, budget=budget)
     first, second = match_totals(state) if match else state.scores
     console.print(f"\nBest line: {' '.join(map(str, line))}")
     console.print(f"It ends with {first} for player 0 and {second} for player 1.")
