@@ -81,6 +81,7 @@ def _find(contest: Contest, finder: Finder, spelling: str) -> Candidate | None:
     for given, bot in ((None, spelling), (name.strip(), rest.strip())):
         path = contest.folder / os.path.expanduser(to_system(bot))
         if found := installed.get(fold(bot)) or (bot and path.exists() and str(path)):
+            given = given or (fold(bot) if found == f"house/{fold(bot)}" else None)
             return finder.one(Named(given, found) if given else found)
     return None
 

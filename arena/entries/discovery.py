@@ -24,7 +24,7 @@ GROUP = "arena.bots"
 EXPERT = "arena_house.expert:"
 _EXPERT_NEEDS_TIME = (
     "expert needs the compiled core to move within a second, and 'arena --version' says why it is "
-    "not in use. Without it, give --move-time 20, or expert will forfeit."
+    "not in use. Without it, expert needs a --move-time of about 20."
 )
 
 BotArgument = str | os.PathLike[str]
@@ -148,7 +148,7 @@ class Finder:
             if argument in (bot.name, f"house/{bot.name}"):
                 if not core.ENABLED:
                     self._warn(_EXPERT_NEEDS_TIME)
-                return [bot]
+                return [replace(bot, name=argument)]
         beside = os.listdir(path.parent) if os.path.isdir(path.parent) else []
         known = [*(bot.name for bot in (*self._installed, *self.only_when_named)), *local]
         hint = suggest(argument, [*known, *(str(path.parent / name) for name in beside)])

@@ -1,7 +1,13 @@
 """A strong COMBINATION bot: a tuned guess, a deepening search with a table, and exact endgames.
 
-Every value here is a gain: how much the mover's lead will grow from this position on. What is
-one player's gain is the other's loss, so one function can search for both.
+Read it from the end: `choose`, then `Search`, and `Guess` last.
+
+The tutorial's search keeps one player's view, with a floor and a ceiling. This one always takes
+the view of whoever is to move. What is one player's gain is the other's loss, so a value changes
+sign from one move to the next, and the floor (alpha) and the ceiling (beta) change places.
+
+A value is a gain: how much better the guess will be for the mover than it is now. So it does not
+depend on the points so far, and a position that is reached in two ways is searched only once.
 """
 
 import random
@@ -19,7 +25,9 @@ POSITIONS = 30_000  # a budget in positions, not seconds, gives the same move on
 SOLVER_POSITIONS = 20  # for each of those, since the solver's are cheaper
 ENDGAME = 12  # cards in both hands, from which the solver is worth asking
 FULLY_SEARCHED = 3  # moves of each position; the rest get a shallow look first
-CHOICE = 50  # hundredths of a point for each legal move, on each player's last turn in a line
+# Having more moves to choose from is worth something. Where the search stops, each player gets
+# this for every legal move of their last turn, in hundredths of a point.
+CHOICE = 50
 
 
 # 1. The guess. A card is worth something to the player of its colour, by where it is.
@@ -34,7 +42,9 @@ class Weights(NamedTuple):
     turn: float  # what it is worth to be the mover
 
 
-# Fitted to how its own hands ended, by `python -m benchmarks weights`.
+# Fitted to how its own hands ended, by `python -m benchmarks weights`. A card on top may be
+# captured, so it counts against its colour. A card in a hand is one more move, so it is good for
+# whoever holds it. That is also why the mover, who must spend one next, is a little worse off.
 WEIGHTS = {
     "combination": Weights((-0.23, -0.16), (4.22, 0.04), (-2.41, -0.38), -0.48),
     "combination-turnover": Weights((-0.03, -0.22), (5.29, 0.04), (-5.76, -0.34), -1.17),
@@ -145,7 +155,7 @@ class Search:
 
         # Good moves early let alpha-beta skip the rest, so the best from last time goes first.
         moves, changes = state.legal_moves, self.guess.of_moves(state)
-        if depth == 2:
+        if depth == 2:  # this player's last turn; the other's is at depth 1, above
             changes = [change + CHOICE * len(moves) for change in changes]
         order = sorted(range(len(moves)), key=changes.__getitem__, reverse=True)
         if known:
@@ -154,6 +164,8 @@ class Search:
         for tried, index in enumerate(order):
             child, change = state.apply(moves[index]), changes[index]
             if tried >= FULLY_SEARCHED and depth > 3:
+                # A late move is seldom the best. So ask only whether it beats the floor, and look
+                # two moves less far. That can miss a good move, but it leaves budget to go deeper.
                 glance = self.after(state, child, change, depth - 2, floor, floor + 1)
                 if glance <= floor:
                     best = max(best, floor)
@@ -176,11 +188,12 @@ class Search:
         alpha: float,
         beta: float,
     ) -> float:
-        """The gain by the move that leads to `child`."""
+        """The gain by the move that leads to `child`, which is the first of `depth` moves."""
         if child.is_over:  # what was only guessed will now never come
             return change - self.guess.of_position(child, state.player)
         if child.player == state.player:  # the other cannot place, and misses the turn
             return change + self.gain(child, depth - 1, alpha - change, beta - change)
+        # We get `change` less their gain. That is above alpha if theirs is below change - alpha.
         return change - self.gain(child, depth - 1, change - beta, change - alpha)
 
 
@@ -201,7 +214,7 @@ def choose(state: CombinationState, budget: int) -> Move:
     changes = search.guess.of_moves(state)
     order = random.sample(range(len(moves)), len(moves))
     try:
-        for depth in range(2, 40):
+        for depth in range(2, 40):  # counting the move that is being chosen
             best = -inf
             for index in list(order):
                 child = state.apply(moves[index])

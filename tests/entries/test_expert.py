@@ -19,7 +19,8 @@ def test_a_users_own_bot_keeps_the_name(sh, file):
     sh.write(file, FIRST)
     sh("run expert random --rounds 1")
     assert houses(sh) == {"expert": False, "random": True}
-    assert "does not enter playoff" in sh("check house/expert --game playoff", status=1).stdout
+    sh("run expert house/expert random --rounds 1")
+    assert houses(sh) == {"expert": False, "house/expert": True, "random": True}
 
 
 @needs_core
