@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from arena.api import run as run
     from arena.api.stored_run import Run as Run
     from arena.botside.clock import time_left as time_left
+    from arena.botside.solving import solve as solve
     from arena.errors import ArenaError as ArenaError
     from arena.errors import IllegalMove as IllegalMove
     from arena.errors import TooLargeToSolve as TooLargeToSolve
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
     from arena.games.playoff import PlayoffState as PlayoffState
     from arena.games.registry import game_names as game_names
     from arena.games.registry import load_game as load_game
-    from arena.games.solver import solve as solve
 else:
     _HOMES = {
         "ArenaError": "errors",
@@ -47,7 +47,7 @@ else:
         "open_run": "api",
         "resume": "api",
         "run": "api",
-        "solve": "games.solver",
+        "solve": "botside.solving",
         "time_left": "botside.clock",
     }
     __all__ = [*_HOMES, "compiled"]

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Hashable
 from math import inf
+from time import process_time
 from typing import Any
 
 from arena import core
@@ -12,7 +13,8 @@ from arena.games.interface import Game, State
 
 BUDGET = 200_000
 CACHE_LIMIT = 100_000
-_CHECK_EVERY = 50_000  # positions
+_LOOK_EVERY = 200  # positions between looks at the clock, which is about a millisecond in Python
+_CHECK_EVERY = _LOOK_EVERY * (40 if core.ENABLED else 1)  # the same, for an endgame's search
 
 # Bounds on what the mover can still gain, by position.
 Table = dict[Hashable, tuple[float, float]]
@@ -22,22 +24,24 @@ _UNKNOWN = (-inf, inf)
 _tables: dict[Game, Table] = {}
 
 
-def solve(state: State, *, match: bool = False, budget: int = BUDGET) -> dict[Any, int]:
-    """Map each legal move to the mover's final points less the opponent's, under best play.
+class OutOfTime(Exception):
+    """The process's CPU clock has passed a solver's deadline."""
 
-    The points are this hand's, or with `match` those of both hands. Raises TooLargeToSolve
-    rather than search more than `budget` positions.
-    """
+
+def solve(
+    state: State, *, match: bool = False, budget: int = BUDGET, deadline: float = inf
+) -> dict[Any, int]:
+    """What `arena.solve` returns, with a `deadline` in place of its clocks."""
     if has_endgames(state):
         # The plain search has the last word, so that a budget that was once enough always is.
         if budget > BUDGET:
             with contextlib.suppress(TooLargeToSolve):
-                return EndgameSolver(state.game, budget).values(state, match)
-        return EndgameSolver(state.game, budget, is_plain=True).values(state, match)
+                return EndgameSolver(state.game, budget, deadline).values(state, match)
+        return EndgameSolver(state.game, budget, deadline, is_plain=True).values(state, match)
     table: Table = _tables.setdefault(state.game, {}) if is_solvable(state.game) else {}
     if len(table) > CACHE_LIMIT:
         table.clear()
-    return Solver(table, budget).values(state, match)
+    return Solver(table, budget, deadline).values(state, match)
 
 
 def budget_for_a_person(state: State, otherwise: int) -> int:
@@ -48,10 +52,10 @@ def budget_for_a_person(state: State, otherwise: int) -> int:
 class Solver:
     """Searches that share one table and one budget of positions."""
 
-    def __init__(self, table: Table, budget: int) -> None:
+    def __init__(self, table: Table, budget: int, deadline: float = inf) -> None:
         self._table = table
-        self._budget = budget
-        self.searched = 0
+        self._budget, self._deadline = budget, deadline
+        self.searched, self._next_look = 0, _LOOK_EVERY
 
     def values(self, state: State, match: bool) -> dict[Any, int]:
         """What `solve` returns."""
@@ -115,13 +119,17 @@ class Solver:
                 f"This position needs more than the solver's budget of {self._budget:,} positions. "
                 "Solve one nearer the end of the hand, or raise the budget."
             )
+        if self.searched >= self._next_look:
+            self._next_look = self.searched + _LOOK_EVERY
+            if process_time() > self._deadline:
+                raise OutOfTime
 
 
 class EndgameSolver(Solver):
     """The same, with a rule set's own quicker search, whose table is of bounded size."""
 
-    def __init__(self, game: Any, budget: int, *, is_plain: bool = False) -> None:
-        super().__init__({}, budget)
+    def __init__(self, game: Any, budget: int, deadline: float = inf, *, is_plain: bool = False) -> None:
+        super().__init__({}, budget, deadline)
         self._search = game._endgame_search(is_plain, self._check_in)
         self._guess: int = 0
 

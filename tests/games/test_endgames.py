@@ -49,6 +49,15 @@ def test_any_number_is_a_budget():
         arena.solve(state, budget=-(10**30))
 
 
+def test_seconds_end_a_search_of_any_game(capsys, monkeypatch):
+    monkeypatch.setattr("arena.games.solver._tables", {})
+    playoff = arena.load_game("playoff-difference").start("9 4 6")
+    for state in (*endgames("combination", 24, 1), playoff):
+        with pytest.raises(arena.TooLargeToSolve, match="the 0 s that the solver had"):
+            arena.solve(state, match=True, budget=10**12, seconds=0)
+    assert capsys.readouterr().err == ""
+
+
 def test_a_long_solve_answers_a_signal():
     [state] = endgames("combination", 24, 1)
     before = signal.signal(signal.SIGVTALRM, signal.default_int_handler)

@@ -130,3 +130,21 @@ def test_many_tiny_sleeps_are_sleep(sh):
     )
     sh(f"run poller.py random --rounds 1 --move-time 1.5 {ONE_DEAL}")
     assert "slept or blocked" in sh.matches()[0]["faults"][0]["detail"]
+
+
+def test_the_solver_never_outlasts_the_move(sh):
+    source = """
+        import arena
+
+        def play(state):
+            if not state.history:
+                try:
+                    arena.solve(state, budget=10**12)
+                except arena.TooLargeToSolve:
+                    pass
+            return state.legal_moves[0]
+    """
+    sh.write("hopeful.py", source)
+    sh("run hopeful.py random --game combination --rounds 1 --out run")
+    assert sh.matches("run")[0].faults == []
+    assert "cut arena.solve short" in (sh.folder / "run/logs/hopeful.log").read_text()
