@@ -11,11 +11,13 @@ compiled = _ENABLED  # whether the compiled core is in use
 TYPE_CHECKING = False  # type checkers know the name; importing it from typing costs milliseconds
 if TYPE_CHECKING:
     from arena import testing as testing
+    from arena.api import duel as duel
     from arena.api import open_run as open_run
     from arena.api import resume as resume
     from arena.api import run as run
     from arena.api.stored_run import Run as Run
     from arena.botside.clock import time_left as time_left
+    from arena.botside.installed_bot import load_bot as load_bot
     from arena.botside.solving import solve as solve
     from arena.errors import ArenaError as ArenaError
     from arena.errors import IllegalMove as IllegalMove
@@ -41,8 +43,10 @@ else:
         "Run": "api.stored_run",
         "State": "games.interface",
         "TooLargeToSolve": "errors",
+        "duel": "api",
         "find_move": "games.interface",
         "game_names": "games.registry",
+        "load_bot": "botside.installed_bot",
         "load_game": "games.registry",
         "open_run": "api",
         "resume": "api",

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from importlib import metadata
 from typing import NamedTuple, TypeVar
 
+BOTS = "arena.bots"  # the group of entry points
 T = TypeVar("T")
 
 

@@ -13,6 +13,7 @@ from arena.entries.discovery import BotArgument, Named
 from arena.errors import UsageError
 from arena.games.interface import Game
 from arena.games.registry import select_games
+from arena.ratings.sequential import Hypotheses
 from arena.report.finish import finish
 from arena.sandbox.limits import Limits
 from arena.store.database import open_checked
@@ -51,6 +52,17 @@ def _whole(name: str, number: int) -> int:
     return int(number)
 
 
+def _limits(move_time: float, load_time: float, memory: int, sandbox: str, fresh: bool) -> Limits:
+    return Limits(
+        float(move_time), float(load_time), _whole("memory", memory), sandbox, bool(fresh)
+    )
+
+
+def _start(request: Request, execution: ExecutionOptions) -> Run:
+    folder = session.start(request, execution, _WarningsOnly(), WORKING_FOLDER)
+    return Run(folder, finish(folder))
+
+
 def run(
     bots: BotArgument | Iterable[BotArgument] | Mapping[str, BotArgument] | None = None,
     *,
@@ -86,13 +98,12 @@ def run(
     games = select_games(_listed(games))
     if not isinstance(deals, str | os.PathLike | None):
         raise UsageError('deals is the path of a file with one deal on each line, or "all".')
-    memory = _whole("memory", memory)
     request = Request(
         bots=None if bots is None else named or _listed(bots),
         games=games,
         rounds=None if rounds is None else _whole("rounds", rounds),
         seed=None if seed is None else _whole("seed", seed),
-        limits=Limits(float(move_time), float(load_time), memory, sandbox, bool(fresh)),
+        limits=_limits(move_time, load_time, memory, sandbox, fresh),
         gauntlets=[] if gauntlet is None else _listed(gauntlet),
         deals=None if deals is None else os.fspath(deals),
         reuse=None if reuse is None else find_run(reuse, WORKING_FOLDER.results),
@@ -101,13 +112,46 @@ def run(
         rating=rating,
         out=None if out is None else Path(out),
     )
-    folder = session.start(
-        request,
-        ExecutionOptions(workers, seconds_in(max_time), scheduler),
-        _WarningsOnly(),
-        WORKING_FOLDER,
+    return _start(request, ExecutionOptions(workers, seconds_in(max_time), scheduler))
+
+
+def duel(
+    a: BotArgument,
+    b: BotArgument,
+    *,
+    game: str | Game = "playoff",
+    seed: int | None = None,
+    elo0: float = Hypotheses.elo0,
+    elo1: float = Hypotheses.elo1,
+    alpha: float = Hypotheses.alpha,
+    beta: float = Hypotheses.beta,
+    max_matches: int = 10_000,
+    workers: int | None = None,
+    move_time: float = Limits.move_time,
+    load_time: float = Limits.load_time,
+    memory: int = Limits.memory,
+    sandbox: str = Limits.sandbox,
+    fresh: bool = Limits.fresh,
+    max_time: float | str | None = None,
+    out: Folder | None = None,
+    scheduler: str | None = None,
+) -> Run:
+    """Is `a` stronger than `b`? As `arena duel`, whose options are the keywords.
+
+    The answer is the run's `report()["duel"]`.
+    """
+    if len(games := select_games([game])) > 1:
+        raise UsageError("A duel has one rule set. arena.game_names() lists them.")
+    request = Request(
+        bots=[a, b],
+        games=games,
+        rounds=_whole("max_matches", max_matches),
+        seed=None if seed is None else _whole("seed", seed),
+        limits=_limits(move_time, load_time, memory, sandbox, fresh),
+        duel=Hypotheses(float(elo0), float(elo1), float(alpha), float(beta)),
+        out=None if out is None else Path(out),
     )
-    return Run(folder, finish(folder))
+    return _start(request, ExecutionOptions(workers, seconds_in(max_time), scheduler))
 
 
 def resume(

@@ -16,10 +16,9 @@ from arena.entries.languages import SUFFIXES
 from arena.entries.layouts import Layouts
 from arena.errors import ArenaError, UsageError, suggest
 from arena.games.registry import game_names
-from arena.installed import entry_points
+from arena.installed import BOTS, entry_points
 from arena.text import readable_name
 
-GROUP = "arena.bots"
 # It is newer than people's own bots and fields, so it plays only when named, and gives way by name.
 EXPERT = "arena_house.expert:"
 _EXPERT_NEEDS_TIME = (
@@ -56,7 +55,7 @@ def installed_bots() -> list[Candidate]:
             target=point.target,
             installed_as=point.name,
         )
-        for point in entry_points(GROUP)
+        for point in entry_points(BOTS)
     }
     return sorted(found, key=lambda bot: (bot.name, bot.origin))
 

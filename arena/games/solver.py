@@ -128,7 +128,9 @@ class Solver:
 class EndgameSolver(Solver):
     """The same, with a rule set's own quicker search, whose table is of bounded size."""
 
-    def __init__(self, game: Any, budget: int, deadline: float = inf, *, is_plain: bool = False) -> None:
+    def __init__(
+        self, game: Any, budget: int, deadline: float = inf, *, is_plain: bool = False
+    ) -> None:
         super().__init__({}, budget, deadline)
         self._search = game._endgame_search(is_plain, self._check_in)
         self._guess: int = 0

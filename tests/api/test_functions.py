@@ -1,3 +1,5 @@
+import json
+
 import numpy
 import pytest
 from support import DATA
@@ -47,3 +49,18 @@ def test_a_match_is_read_by_its_place_without_reading_those_before(run, monkeypa
     assert [last - first for first, last in spans] == [0] * 4
     with pytest.raises(IndexError):
         matches[len(listed)]
+
+
+def test_a_duel_from_the_library_is_the_commands(sh, monkeypatch):
+    monkeypatch.chdir(sh.folder)
+    run = arena.duel("perfect", "random", seed=1, elo1=100)
+    told = json.loads(sh("duel perfect random --seed 1 --elo1 100 --format json").stdout)
+    assert run.report()["duel"] | {"seed": 1} == told and told["verdict"] == "stronger"
+    with pytest.raises(ValueError, match="one rule set"):
+        arena.duel("greedy", "random", game="all")
+
+
+def test_an_installed_bot_can_be_called():
+    assert arena.load_bot("perfect")(arena.load_game("playoff").start("3 7 2")) == 2
+    with pytest.raises(ValueError, match="Did you mean 'minimax'"):
+        arena.load_bot("minmax")
