@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from arena.api.stored_run import Run as Run
     from arena.botside.clock import time_left as time_left
     from arena.botside.installed_bot import load_bot as load_bot
+    from arena.botside.params import param as param
     from arena.botside.solving import solve as solve
     from arena.errors import ArenaError as ArenaError
     from arena.errors import IllegalMove as IllegalMove
@@ -49,6 +50,7 @@ else:
         "load_bot": "botside.installed_bot",
         "load_game": "games.registry",
         "open_run": "api",
+        "param": "botside.params",
         "resume": "api",
         "run": "api",
         "solve": "botside.solving",

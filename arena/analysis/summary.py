@@ -20,6 +20,7 @@ from arena.analysis.ranking import (
 )
 from arena.analysis.skills import Skills, rate_skills
 from arena.analysis.tally import GameTally, tally_run
+from arena.botside.params import read_values
 from arena.entries.entry import Entry
 from arena.errors import UsageError
 from arena.ratings.graph import Ints, links_between_parts
@@ -111,7 +112,12 @@ class Summary:
             "limits": asdict(settings.limits),
             "versions": self.provenance["versions"],
             "bots": [
-                {"bot": entry.name, "house": entry.house, "sha256": entry.digest}
+                {
+                    "bot": entry.name,
+                    "house": entry.house,
+                    "sha256": entry.digest,
+                    "params": read_values(entry.params),
+                }
                 for entry in self.entries
             ],
             "games": [self._game_json(game) for game in self.games],

@@ -22,6 +22,7 @@ from arena.store.settings import ROUND_ROBIN, WHOLE_RUN
 from arena.text import printable
 from arena.tournament import session
 from arena.tournament.execution import ExecutionOptions, seconds_in
+from arena.tournament.params import Wanted
 from arena.tournament.request import Request
 from arena.workspace import WORKING_FOLDER
 
@@ -58,6 +59,12 @@ def _limits(move_time: float, load_time: float, memory: int, sandbox: str, fresh
     )
 
 
+def _by_bot(params: Wanted) -> Wanted:
+    if not (isinstance(params, Mapping) and all(isinstance(v, Mapping) for v in params.values())):
+        raise UsageError('params gives the values for each bot, as in {"new": {"depth": 4}}.')
+    return params
+
+
 def _start(request: Request, execution: ExecutionOptions) -> Run:
     folder = session.start(request, execution, _WarningsOnly(), WORKING_FOLDER)
     return Run(folder, finish(folder))
@@ -84,6 +91,7 @@ def run(
     pairing: str = ROUND_ROBIN,
     seeding: Folder | Run | None = None,
     rating: str = WHOLE_RUN,
+    params: Wanted | None = None,
 ) -> Run:
     """Play and rank the bots, as `arena run` does. Each keyword is that command's option.
 
@@ -111,6 +119,7 @@ def run(
         seeding=None if seeding is None else read_seeding(seeding, games, WORKING_FOLDER.results),
         rating=rating,
         out=None if out is None else Path(out),
+        params=_by_bot(params or {}),
     )
     return _start(request, ExecutionOptions(workers, seconds_in(max_time), scheduler))
 
@@ -135,6 +144,7 @@ def duel(
     max_time: float | str | None = None,
     out: Folder | None = None,
     scheduler: str | None = None,
+    params: Wanted | None = None,
 ) -> Run:
     """Is `a` stronger than `b`? As `arena duel`, whose options are the keywords.
 
@@ -150,6 +160,7 @@ def duel(
         limits=_limits(move_time, load_time, memory, sandbox, fresh),
         duel=Hypotheses(float(elo0), float(elo1), float(alpha), float(beta)),
         out=None if out is None else Path(out),
+        params=_by_bot(params or {}),
     )
     return _start(request, ExecutionOptions(workers, seconds_in(max_time), scheduler))
 

@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,7 +57,7 @@ def find_subject(
             f"Match {match.record.match} was between {names[0]} and {names[1]}. Name one of them, "
             f"or say whose seat a file takes, as in: --debug {shlex.quote(names[0])}=FILE"
         )
-    return seats[0], bot
+    return seats[0], replace(bot, params=entries[seats[0]].params if run else "")
 
 
 def questions(match: NamedMatch, seat: int) -> list[Question]:
@@ -78,7 +79,7 @@ class Subject:
         sys.dont_write_bytecode = True  # as in a run
         seeding.watch_for_numpy()
         seeding.seed_all(dice.load_seed)
-        self._play = loader.load(copy, bot.target).play
+        self._play = loader.load(copy, bot.target, bot.params).play
         turn.seconds = dice.move_time
         seeding.seed_all(dice.match_seed)
 

@@ -5,6 +5,7 @@ from importlib import import_module
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
+from arena.botside import params
 from arena.botside.main_module import run_main
 from arena.botside.notebooks import NotANotebook
 from arena.botside.orders import Layout
@@ -27,8 +28,9 @@ class Bot(NamedTuple):
     games: list[str] | None
 
 
-def load(entry: Layout, target: str) -> Bot:
+def load(entry: Layout, target: str, values: str = "") -> Bot:
     """Load an entry's main file, or else the module or function of an entry point."""
+    params.given.update(params.read_values(values))
     if not entry.main:
         return _bot_of(import_target(target), import_module(target.partition(":")[0]))
     try:

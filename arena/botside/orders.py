@@ -72,6 +72,7 @@ class LoadOrder(NamedTuple):
     target: str  # an installed bot's
     seed: int
     move_time: float
+    params: str  # as in an Entry
 
 
 def as_line(order: object) -> bytes:

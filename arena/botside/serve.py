@@ -11,7 +11,7 @@ import traceback
 from os import read, write
 from typing import Any, NoReturn
 
-from arena.botside import failure, loader, seeding, wire
+from arena.botside import failure, loader, params, seeding, wire
 from arena.botside.clock import turn
 from arena.botside.orders import Layout, LoadOrder
 from arena.botside.wire import LONGEST_MOVE, STAMP_SIZE, TAB
@@ -46,11 +46,11 @@ class Host:
         self._set_up(order)
         try:
             seeding.seed_all(order.seed)
-            bot = loader.load(self._entry, order.target)
+            bot = loader.load(self._entry, order.target, order.params)
         except BaseException as error:
             self._answer(question, self._describe(error))
             _exit(0)
-        self._answer(question, wire.note(games=bot.games))
+        self._answer(question, wire.note(games=bot.games, params=list(params.declared.values())))
         turn.seconds = order.move_time
         try:
             self._play(bot)

@@ -16,7 +16,7 @@ from typing import Any
 STAMP_SIZE = 8
 TAB = b"\t"
 LONGEST_MOVE = 200  # so that an answer is one atomic write
-LONGEST_NOTE = 65_536
+LONGEST_NOTE = 2**19
 MOST_GAMES, LONGEST_GAME = 100, 50  # matching a pattern can take the square of its length
 # Exit statuses: the bot closed its descriptors; one of its signal handlers raised out of turn.
 CONNECTION_LOST, STRAY_EXCEPTION = 121, 122

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import arena
 from arena.botside.orders import Layout, Program
+from arena.botside.params import Param
 from arena.building import cache, commands
 from arena.building.commands import TOOLCHAINS, Running
 from arena.building.supervisor import Order
@@ -47,6 +48,7 @@ class Runnable(NamedTuple):
     program: Program
     games: list[str] | None
     grace: float
+    params: list[Param]
 
 
 class Builder:
@@ -74,7 +76,7 @@ class Builder:
         words = [runtime[0].path if runtime else str(out / commands.PROGRAM)]
         words += chain.run(Running(out, main, own_main, memory))
         return Runnable(
-            layout, self._program(words, runtime, out, chain.spare_memory), None, chain.grace
+            layout, self._program(words, runtime, out, chain.spare_memory), None, chain.grace, []
         )
 
     def _from_recipe(self, entry: Entry, main: Path) -> Runnable:
@@ -94,7 +96,9 @@ class Builder:
         words[1:1] = commands.java_options(self._limits.memory) * (recipe.run[0] == "java")
         program = self._program(words, runtime, home, _ANY_RUNTIME.spare_memory)
         grace = _ANY_RUNTIME.grace * (recipe.run[0] in ("java", "node"))
-        return Runnable(Layout(from_system(home), main.name, True), program, recipe.games, grace)
+        return Runnable(
+            Layout(from_system(home), main.name, True), program, recipe.games, grace, recipe.params
+        )
 
     def _program(
         self, words: list[str], tools: list[Tool], own: Path, spare_memory: int

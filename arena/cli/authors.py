@@ -61,6 +61,7 @@ def check(
     memory: options.Memory = Limits.memory,
     sandbox: options.Sandbox = options.SandboxMode.AUTO,
     fresh: options.Fresh = False,
+    sets: options.Sets = None,
 ) -> None:
     """Try a bot just as a run would, and explain any fault.
 
@@ -70,12 +71,14 @@ def check(
     from arena.entries.candidate import distinct_names
     from arena.entries.discovery import Finder
     from arena.games.registry import select_games
+    from arena.tournament.params import read_sets, with_params
 
     limits = Limits(move_time, load_time, memory, sandbox.value, fresh)
     games, limits = rules_here(context, select_games(game) if game else [], limits)
     with Finder(WORKING_FOLDER.bots, say) as finder:
         if not (bots := distinct_names(finder.many([bot]))):
             raise ArenaError(f"{bot} holds no bot that can be checked.")
+        bots = with_params(bots, read_sets(sets or []), limits, WORKING_FOLDER, say)
         say(f"Checking {bots[0].name if len(bots) == 1 else count(len(bots), 'bot')}...")
         verdicts = check_bots(bots, games, limits, WORKING_FOLDER, say)
     for verdict in verdicts:

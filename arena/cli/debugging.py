@@ -3,6 +3,7 @@
 import bdb
 import os
 import traceback
+from dataclasses import replace
 
 import typer
 
@@ -20,13 +21,14 @@ from arena.report.terminal.drawing import draw
 from arena.sandbox.limits import Limits
 from arena.store.database import Database
 from arena.text import count, printable
+from arena.tournament.params import read_sets, with_params
 from arena.workspace import WORKING_FOLDER
 
 _OURS = (os.path.dirname(arena.__file__) + os.sep, *COMPILED)
 
 
 def debug_match(
-    argument: str, match: NamedMatch, run: Database | None, own_dice: Dice | None
+    argument: str, match: NamedMatch, run: Database | None, own_dice: Dice | None, sets: list[str]
 ) -> None:
     console, (_, names, record) = plain_console(), match
     if not record.hands:
@@ -42,6 +44,10 @@ def debug_match(
                 f"--debug runs a Python bot in this process, and {bot.name} is not one. "
                 "Leave it out to see the match, and read the bot's log for what it printed."
             )
+        wanted = read_sets(sets)
+        if match.names[seat] in wanted and match.names[seat] != bot.name:  # a file in its seat
+            bot = replace(bot, name=match.names[seat])
+        [bot] = with_params([bot], wanted, Limits(), WORKING_FOLDER, say)
         say(f"{bot.name} runs unconfined here, in this process, with all your rights.")
         dice = dice_of(run, record, seat) if run else own_dice
         if dice is None or dice.seat != seat:

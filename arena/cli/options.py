@@ -70,6 +70,10 @@ Sandbox = Annotated[
 Out = Annotated[
     Path | None, Option(metavar="FOLDER", help="Where the run goes. Default: new, under ./results.")
 ]
+Sets = Annotated[
+    list[str] | None,
+    Option("--set", metavar="BOT.NAME=VALUE", help="Give a bot's parameter a value; repeatable."),
+]
 Format = Annotated[TableOrJson, Option("--format", help="How to print the result.")]
 Rows = Annotated[RowFormat, Option("--format", help="How to print it.")]
 

@@ -110,6 +110,7 @@ def replay(
             help="Put a player, or a newer file of it, through its positions, unconfined.",
         ),
     ] = None,
+    sets: options.Sets = None,
 ) -> None:
     """Show one match, move by move.
 
@@ -126,6 +127,8 @@ def replay(
 
     if debug and output is ReplayFormat.HTML:
         raise UsageError("--debug works in the terminal. Leave out --format html.")
+    if sets and not debug:
+        raise UsageError("--set is for a bot that plays again. Add --debug BOT.")
     with contextlib.ExitStack() as stack:
         database = dice = None
         if run and run.is_file() and run.name not in (FILE, REPORT):
@@ -134,7 +137,7 @@ def replay(
             database = stack.enter_context(open_checked(find_run(run, WORKING_FOLDER.results)))
             found = named(database, database.record(match))
         if debug:
-            debug_match(debug, found, database, dice)
+            debug_match(debug, found, database, dice, sets or [])
         elif output is ReplayFormat.HTML:
             streams.file_output().write(replay_page(found))
         else:

@@ -80,6 +80,7 @@ def run(
     rating: Annotated[
         Rating, Option(help="Fit TrueSkill to the whole run, or update it match by match.")
     ] = Rating.WHOLE_RUN,
+    sets: options.Sets = None,
     move_time: options.MoveTime = Limits.move_time,
     load_time: options.LoadTime = Limits.load_time,
     memory: options.Memory = Limits.memory,
@@ -97,6 +98,7 @@ def run(
     from arena.games.registry import select_games
     from arena.store.folder import find_run
     from arena.tournament import session
+    from arena.tournament.params import read_sets
     from arena.tournament.request import Request
 
     execution = options.execution(workers, max_time, scheduler)
@@ -115,6 +117,7 @@ def run(
         rating=rating.value,
         reuse=reuse and find_run(reuse, WORKING_FOLDER.results),
         out=out,
+        params=read_sets(sets or []),
     )
     _play(
         lambda progress: session.start(request, execution, progress, WORKING_FOLDER), _print_ranking
@@ -166,6 +169,7 @@ def duel(
     exit_status: Annotated[
         bool, Option("--exit-status", help="Exit with 0 if stronger, 3 if not, 4 if undecided.")
     ] = False,
+    sets: options.Sets = None,
     out: options.Out = None,
     move_time: options.MoveTime = Limits.move_time,
     load_time: options.LoadTime = Limits.load_time,
@@ -181,6 +185,7 @@ def duel(
     Example: arena duel new.py old.py --game combination
     """
     from arena.tournament import session
+    from arena.tournament.params import read_sets
     from arena.tournament.request import Request
 
     execution = options.execution(workers, max_time, scheduler)
@@ -194,6 +199,7 @@ def duel(
         limits=limits,
         duel=Hypotheses(elo0, elo1, alpha, beta),
         out=out,
+        params=read_sets(sets or []),
     )
     show = _print_duel_json if output is TableOrJson.JSON else _print_ranking
     summary = _play(

@@ -54,6 +54,7 @@ class Candidate:
     stamp: Stamp = field(default_factory=Stamp)
     also_from: tuple[str, ...] = ()  # the origins of the same work from the rest of a group
     note: str = ""  # anything that was decided on the way, for the organiser to see
+    params: str = ""  # as in an Entry
 
     @property
     def with_siblings(self) -> bool:

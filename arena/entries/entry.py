@@ -17,6 +17,7 @@ class Entry(NamedTuple):
     installed_as: str = ""
     house: bool = False
     package: str = ""  # what its folder was called, by which its own code may import it
+    params: str = ""  # the values that were set for it, as JSON
 
     def main_file(self, root: Path) -> Path:
         """A submitted bot's."""

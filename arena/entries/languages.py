@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from arena.botside.params import MOST_PARAMS, Param
 from arena.botside.wire import is_games
 from arena.entries.files import BadEntry, start_of
-from arena.errors import suggest
+from arena.errors import UsageError, suggest
 from arena.text import one_line
 
 RECIPE = "bot.toml"
@@ -48,6 +49,7 @@ class Recipe(NamedTuple):
     run: list[str]
     build: list[str]
     games: list[str] | None
+    params: list[Param]
 
 
 def language_of(path: Path) -> Language | None:
@@ -102,15 +104,34 @@ def read_recipe(path: Path) -> Recipe:
     for key, words in table.items():
         if key not in Recipe._fields:
             hint = suggest(key, Recipe._fields).rstrip("?").replace(" Did", "did")
-            way_out = hint or "it takes run, build and games"
+            way_out = hint or "it takes run, build, games and [params]"
             raise BadEntry(f"its {RECIPE} has no setting called '{one_line(key, 40)}'; {way_out}")
-        if not (is_games(words) if key == "games" else _is_command(words)):
+        if key != "params" and not (is_games(words) if key == "games" else _is_command(words)):
             raise BadEntry(f"in its {RECIPE}, {key} must be a short list of words, as in {example}")
     if not table.get("run"):
         raise BadEntry(f"its {RECIPE} does not say how to run it; add a line such as {example}")
     for key in ("run", "build"):
         _check_first_word(key, table.get(key, []), path.parent)
-    return Recipe(table["run"], table.get("build", []), table.get("games"))
+    return Recipe(
+        table["run"], table.get("build", []), table.get("games"), _params(table.get("params", {}))
+    )
+
+
+def _params(table: object) -> list[Param]:
+    example = "depth = 4, or depth = { default = 4, low = 1, high = 8 }"
+    if not isinstance(table, dict) or len(table) > MOST_PARAMS:
+        raise BadEntry(
+            f"in its {RECIPE}, [params] takes up to {MOST_PARAMS} lines such as {example}"
+        )
+    try:
+        return [
+            (Param(name, **about) if isinstance(about, dict) else Param(name, about)).checked()
+            for name, about in table.items()
+        ]
+    except TypeError:
+        raise BadEntry(f"in its {RECIPE}, a parameter is written as {example}") from None
+    except UsageError as error:
+        raise BadEntry(f"in its {RECIPE}, {error}") from None
 
 
 def _check_first_word(key: str, words: list[str], folder: Path) -> None:

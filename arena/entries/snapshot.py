@@ -38,6 +38,7 @@ def enter(candidates: Sequence[Candidate], root: Path) -> list[Entry]:
                     target=candidate.target,
                     installed_as=candidate.installed_as,
                     house=packages.is_house(candidate.target),
+                    params=candidate.params,
                 )
             )
             continue
@@ -52,7 +53,7 @@ def enter(candidates: Sequence[Candidate], root: Path) -> list[Entry]:
             (folder / candidate.main.name).rename(folder / to_system(main))
         path, digest = f"{FOLDER}/{slug}/{main}", digest_of_files(folder)
         entry = Entry(candidate.name, slug, digest, path, candidate.with_siblings)
-        entries.append(entry._replace(package=candidate.package))
+        entries.append(entry._replace(package=candidate.package, params=candidate.params))
     if records:  # so that each copy is the same bot when it is given to another run
         submitted.write(root / FOLDER, records)
     return entries
@@ -69,6 +70,7 @@ def candidate_of(entry: Entry, root: Path) -> Candidate:
         entry.installed_as,
         named=True,
         package=entry.package,
+        params=entry.params,
     )
 
 

@@ -122,7 +122,9 @@ class ProcessCache:
         process = self._sandbox.start(runnable.layout, on_output, runnable.program)
         limits = self._sandbox.limits
         return self._loaded(
-            bot, process, lambda: ProgramPlayer(process, runnable, limits, last_words)
+            bot,
+            process,
+            lambda: ProgramPlayer(process, runnable, bot.entry.params, limits, last_words),
         )
 
     def _loaded(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+from arena.botside.params import Param
 from arena.entries.entry import Entry
 from arena.games.interface import State
 from arena.sandbox.clock import Timing
@@ -46,3 +47,4 @@ class LoadedBot(Player, Protocol):
 
     process: ConfinedProcess
     declared_games: list[str] | None  # its GAMES
+    declared_params: list[Param]

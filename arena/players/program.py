@@ -5,6 +5,7 @@ import re
 import signal
 from collections.abc import Callable, Sequence
 
+from arena.botside.params import as_text, read_values
 from arena.building.builder import Runnable
 from arena.errors import IllegalMove
 from arena.games.display import display_of
@@ -34,6 +35,7 @@ class ProgramPlayer(LoadedBot):
         self,
         process: ConfinedProcess,
         runnable: Runnable,
+        values: str,
         limits: Limits,
         last_words: Callable[[], bytes],
     ) -> None:
@@ -43,6 +45,11 @@ class ProgramPlayer(LoadedBot):
             runnable.games,
             runnable.grace,
             last_words,
+        )
+        self.declared_params, chosen = runnable.params, read_values(values)
+        self._param_lines = "".join(
+            f"param\t{name}\t{as_text(chosen.get(name, default))}\n"
+            for name, default, _, _ in runnable.params
         )
         self._unread = b""
         self._match: tuple[str, str, int] | None = None  # until the bot has heard of it
@@ -96,7 +103,7 @@ class ProgramPlayer(LoadedBot):
 
     def _load(self) -> None:
         try:
-            answer = self._ask(_START + _GREETING)
+            answer = self._ask(_START + self._param_lines.encode() + _GREETING)
         except BrokenPipeError:
             raise self._death() from None
         if not self._clock.end_move():

@@ -9,7 +9,7 @@ from arena.sandbox.process cimport ConfinedProcess
 @cython.final
 cdef class PythonPlayer:
     cdef readonly ConfinedProcess process
-    cdef readonly object declared_games
+    cdef readonly object declared_games, declared_params
     cdef Clock _clock
     cdef object _limits, _folders
     cdef str _heading

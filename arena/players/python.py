@@ -9,6 +9,7 @@ from typing import Any
 
 from arena.botside import private_copy, wire
 from arena.botside.orders import Layout, LoadOrder, as_line
+from arena.botside.params import MOST_PARAMS, Param
 from arena.botside.wire import STAMP_SIZE, TAB
 from arena.games.interface import State
 from arena.players.interface import Bot, DiedWhileIdle
@@ -37,12 +38,12 @@ class PythonPlayer:
 
     def __init__(self, process: ConfinedProcess, bot: Bot, layout: Layout, limits: Limits) -> None:
         """Runs the top level of the bot's code. Raises Forfeit if that fails."""
-        order = LoadOrder(bot.entry.target, bot.load_seed, limits.move_time)
+        order = LoadOrder(bot.entry.target, bot.load_seed, limits.move_time, bot.entry.params)
         self.process, self._clock, self._limits = process, process.clock, limits
         self._folders = _own_folders(layout, from_system(process.scratch))
         self._heading, self._moves_heard = "", 0
         try:
-            self.declared_games = self._load(order)
+            self.declared_games, self.declared_params = self._load(order)
         except Forfeit as forfeit:
             raise Forfeit(FaultReason.LOAD, forfeit.fault.detail, forfeit.fault.traceback) from None
 
@@ -89,18 +90,22 @@ class PythonPlayer:
             )
         return text
 
-    def _load(self, order: LoadOrder) -> list[str] | None:
-        """Returns the bot's GAMES."""
+    def _load(self, order: LoadOrder) -> tuple[list[str] | None, list[Param]]:
+        """Returns the bot's GAMES and its parameters."""
         stamp = self._clock.move_began.to_bytes(STAMP_SIZE)
         try:
             answer = self.process.ask(stamp + as_line(order), 4096)
         except BrokenPipeError:
             answer = b""
-        games: list[str] | None = self._read_note(stamp, answer).get("games")
+        note = self._read_note(stamp, answer)
         self._clock.end_move()
+        games: list[str] | None = note.get("games")
         if games is not None and not wire.is_games(games):
             raise self._junk()
-        return games
+        try:
+            return games, [Param(*each).checked() for each in note.get("params", [])[:MOST_PARAMS]]
+        except (TypeError, ValueError, KeyError):
+            raise self._junk() from None
 
     def _read_note(self, stamp: bytes, answer: bytes) -> dict[str, Any]:
         """Finish reading an answer that is not a move. Raises Forfeit if it is bad news."""

@@ -41,12 +41,10 @@ def play_against(
             referee.sandbox.follow_suspension()
             if referee.sandbox.not_enforced:
                 warn(partial_sandbox(referee.sandbox.not_enforced))
-            declared = referee.load(bot)
-            if isinstance(declared, Fault):
-                raise ArenaError(
-                    f"{entry.name} does not load: {declared.detail}. Try 'arena check'."
-                )
-            if not enters(declared, game.name):
+            loaded = referee.load(bot)
+            if isinstance(loaded, Fault):
+                raise ArenaError(f"{entry.name} does not load: {loaded.detail}. Try 'arena check'.")
+            if not enters(loaded.declared_games, game.name):
                 raise UsageError(
                     f"{entry.name} does not play {game.name}. Choose another bot or --game."
                 )

@@ -8,7 +8,7 @@ from arena.errors import ArenaError
 from arena.games.interface import State, match_totals
 from arena.games.registry import load_game
 from arena.players.cache import ProcessCache
-from arena.players.interface import Bot, DiedWhileIdle, Player
+from arena.players.interface import Bot, DiedWhileIdle, LoadedBot, Player
 from arena.referee.config import RefereeConfig
 from arena.referee.journal import BotLogs, Journal, log
 from arena.referee.match import Match
@@ -35,17 +35,17 @@ class Referee:
     def __exit__(self, *exception: object) -> None:
         self.sandbox.close()
 
-    def load(self, bot: Bot) -> list[str] | Fault | None:
-        """Load a bot outside any match. Gives its GAMES, or why it does not load."""
+    def load(self, bot: Bot) -> LoadedBot | Fault:
+        """Load a bot outside any match, to see what it declares, or why it does not load."""
         for attempt in count(1):
             try:
-                declared = self._bots.take(bot).declared_games
+                loaded = self._bots.take(bot)
                 break
             except Forfeit as forfeit:
                 if self._faults_stand({bot: forfeit.fault}, "a trial", attempt):
                     return forfeit.fault
         self._bots.release(bot)
-        return declared
+        return loaded
 
     def play(
         self, fixture: Fixture, guest: Player | None = None, upcoming: Iterable[Fixture] = ()

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import PurePosixPath
 
 from arena.analysis.summary import Summary
+from arena.botside.params import as_text, read_values
 from arena.entries.entry import Entry
 from arena.sandbox.limits import Limits
 from arena.store.folder import DEALS, SEEDING
@@ -14,6 +15,15 @@ from arena.store.settings import ALL_DEALS, ROUND_ROBIN, WHOLE_RUN
 def lacks_its_deals(summary: Summary) -> bool:
     """Arena 1.0 kept the name of the organiser's file of deals, and no copy."""
     return summary.settings.deals_name not in (None, ALL_DEALS, DEALS)
+
+
+def params_set(summary: Summary) -> list[str]:
+    """Each parameter that was set, as BOT.NAME=VALUE."""
+    return [
+        f"{entry.name}.{name}={as_text(value)}"
+        for entry in summary.entries
+        for name, value in read_values(entry.params).items()
+    ]
 
 
 def repeat_command(summary: Summary) -> str:
@@ -36,6 +46,7 @@ def repeat_command(summary: Summary) -> str:
         words += ["--rating", settings.rating]
     if settings.deals_name:
         words += ["--deals", settings.deals_name]
+    words += [word for each in params_set(summary) for word in ("--set", each)]
     options = asdict(settings.duel) if settings.duel else {}
     options |= dict(sorted(asdict(settings.limits).items() - asdict(Limits()).items()))
     for name, value in options.items():

@@ -29,6 +29,7 @@ from arena.store.settings import (
 )
 from arena.text import listed, readable_name
 from arena.tournament.deals import read_deals
+from arena.tournament.params import Wanted
 
 DEFAULT_ROUNDS = 100
 
@@ -49,6 +50,7 @@ class Request:
     pairing: str = ROUND_ROBIN
     seeding: Sequence[str] | None = None  # names, the best first
     found: Sequence[Candidate] = ()  # bots that need no finding, beside `bots`
+    params: Wanted = field(default_factory=dict)
 
 
 def bots_and_settings(

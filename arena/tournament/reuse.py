@@ -149,6 +149,8 @@ def _same_bots(earlier: Database, current: Database, warn: Warn) -> dict[int, in
                 warn(f"{entry.name} now names another bot, so its matches are played afresh.")
             elif not is_same(old.digest, entry.digest):
                 warn(f"{entry.name} has changed, and its author may have seen these deals.")
+            elif old.params != entry.params:
+                warn(f"{entry.name} has other parameters now, so its matches are played afresh.")
             elif _form(old) == _form(entry):
                 same[old_place] = place
     return same

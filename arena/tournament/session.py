@@ -16,6 +16,7 @@ from arena.system import locked
 from arena.tournament import provenance
 from arena.tournament.director import Director
 from arena.tournament.execution import ExecutionOptions, ProgressListener
+from arena.tournament.params import with_params
 from arena.tournament.request import Request, bots_and_settings
 from arena.tournament.reuse import places_of
 from arena.tournament.vouching import vouch_for
@@ -37,6 +38,7 @@ def start(
     with contextlib.ExitStack() as stack:
         with Finder(workspace.bots, listener.warn) as finder:
             bots, settings = bots_and_settings(request, finder, listener.warn)
+            bots = with_params(bots, request.params, request.limits, workspace, listener.warn)
             folder = NewFolder(request.out, workspace.results)
             stack.callback(folder.release)
             try:

@@ -8,8 +8,9 @@ from math import inf
 from random import Random
 from typing import Protocol, TypeVar
 
+from arena.botside.params import Param
 from arena.building.toolchains import MissingToolchain
-from arena.players.interface import Bot
+from arena.players.interface import Bot, LoadedBot
 from arena.players.sparring import SparringPartner
 from arena.referee.record import Fixture, Record, unplayed
 from arena.referee.referee import Referee
@@ -66,6 +67,19 @@ class _OneBot:
     def bots(self) -> Iterable[Bot]:
         return [self.bot]
 
+    def _load(self, referee: Referee, attempts: int) -> LoadedBot | Fault:
+        faults = []
+        for _ in range(attempts):
+            try:
+                result = referee.load(self.bot)
+            except MissingToolchain as error:
+                return Fault(TOOLCHAIN, str(error))
+            referee.retire(self.bot)
+            if not isinstance(result, Fault):
+                return result
+            faults.append(result)
+        return faults[0]
+
     def _spar(self, referee: Referee, game: int, number: int) -> Record:
         """Play the fixed trial deal of this number, which is the same in every run."""
         rng = Random(number)
@@ -82,17 +96,17 @@ class Inspect(_OneBot):
     attempts: int = ATTEMPTS
 
     def run(self, referee: Referee) -> list[str] | Fault | None:
-        faults = []
-        for _ in range(self.attempts):
-            try:
-                result = referee.load(self.bot)
-            except MissingToolchain as error:
-                return Fault(TOOLCHAIN, str(error))
-            referee.retire(self.bot)
-            if not isinstance(result, Fault):
-                return result
-            faults.append(result)
-        return faults[0]
+        loaded = self._load(referee, self.attempts)
+        return loaded if isinstance(loaded, Fault) else loaded.declared_games
+
+
+@dataclass(frozen=True)
+class ListParams(_OneBot):
+    """Load a bot. Gives the parameters that it declares, or why it does not load."""
+
+    def run(self, referee: Referee) -> list[Param] | Fault:
+        loaded = self._load(referee, 1)
+        return loaded if isinstance(loaded, Fault) else loaded.declared_params
 
 
 @dataclass(frozen=True)

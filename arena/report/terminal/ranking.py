@@ -9,7 +9,7 @@ from rich.text import Text
 
 from arena.analysis.ranking import Standing
 from arena.analysis.summary import Summary
-from arena.report import sentences
+from arena.report import repeat, sentences
 from arena.report.terminal.console import plain_console, plain_table
 from arena.store.folder import REPORT, resume_command
 from arena.text import printable
@@ -59,6 +59,7 @@ def _print_bracket(summary: Summary, title: str, console: Console) -> None:
 
 def _print_footer(summary: Summary, folder: Path, console: Console) -> None:
     lines = [("Seed", str(summary.settings.seed))]
+    lines += [("Set", each) for each in repeat.params_set(summary)]
     if len(summary.games) > 1:
         lines.insert(0, ("Played", sentences.extent(summary)))
     if summary.sandbox != "full":
