@@ -14,12 +14,11 @@ from typing import Any, NoReturn
 from arena.botside import failure, loader, params, seeding, wire
 from arena.botside.clock import turn
 from arena.botside.orders import Layout, LoadOrder
-from arena.botside.wire import LONGEST_MOVE, STAMP_SIZE, TAB
+from arena.botside.wire import LONGEST_MOVE, OUTPUT_LIMIT, STAMP_SIZE, TAB
 from arena.errors import IllegalMove
 from arena.games.interface import find_move
 from arena.games.registry import load_game
 
-PRINT_LIMIT = 2**18
 _OUT_OF_MEMORY = wire.note(error="MemoryError", memory=True, traceback="")
 _exit = os._exit
 
@@ -27,7 +26,7 @@ _exit = os._exit
 class _CappedOutput(io.FileIO):
     """Drops what no log would keep, so that a chatty bot loses little time to it."""
 
-    room = PRINT_LIMIT
+    room = OUTPUT_LIMIT
 
     def write(self, data: Any) -> int:
         if self.room >= 0:
@@ -82,6 +81,7 @@ class Host:
 
     def _play(self, bot: loader.Bot) -> NoReturn:
         play, questions, answers = bot.play, self._questions, self._answers
+        flush = sys.stdout.flush
         known: dict[bytes, Any] = {}
         game_name = ""
         state: Any = None
@@ -112,6 +112,10 @@ class Host:
                 answer = TAB + move[:LONGEST_MOVE]
             except BaseException as error:
                 answer = self._describe(error)
+            try:  # noqa: SIM105 (suppress would slow every move)
+                flush()  # half a line belongs to this move too
+            except (ValueError, OSError):
+                pass
             write(answers, question[:STAMP_SIZE] + answer)
 
     def _describe(self, error: BaseException) -> bytes:

@@ -17,6 +17,7 @@ STAMP_SIZE = 8
 TAB = b"\t"
 LONGEST_MOVE = 200  # so that an answer is one atomic write
 LONGEST_NOTE = 2**19
+OUTPUT_LIMIT = 2**18  # bytes kept of what a bot prints, and as many of its tracebacks
 MOST_GAMES, LONGEST_GAME = 100, 50  # matching a pattern can take the square of its length
 # Exit statuses: the bot closed its descriptors; one of its signal handlers raised out of turn.
 CONNECTION_LOST, STRAY_EXCEPTION = 121, 122

@@ -14,7 +14,7 @@ from arena.contest.teams import Member, look_up, members, names_in_use, people_c
 from arena.contest.versions import REFUSED, UPLOADS, discard_files, versions_of
 from arena.errors import ArenaError, UsageError
 from arena.store.database import Database
-from arena.store.logs import RUN_LOG, bot_log
+from arena.store.logs import RUN_LOG, bot_log, print_log
 from arena.text import listed, printable, to_system
 
 ERASED = "erased"
@@ -135,4 +135,5 @@ def _erase_from_run(folder: Path, names: set[str]) -> None:
         for entry in (each for each in run.entries if each.name in names):
             shutil.rmtree(entry.home(folder), ignore_errors=True)
             bot_log(folder, entry).unlink(missing_ok=True)
+            print_log(folder, entry).unlink(missing_ok=True)
             (folder / RUN_LOG).unlink(missing_ok=True)

@@ -1,11 +1,18 @@
 """What is kept for each version to read: its check, its tracebacks and what it printed."""
 
+from arena.botside.wire import OUTPUT_LIMIT
 from arena.contest.contest import Contest
-from arena.referee.journal import OUTPUT_LIMIT, BotLogs
+from arena.referee.journal import BotLogs
+from arena.store.prints import PrintLog, as_lines
 from arena.text import printable
 
-CHECK, ERRORS, OUTPUT = "check", "errors", "output"
+CHECK, ERRORS, OUTPUT, BY_MOVE = "check", "errors", "output", "by move"
 _TITLES = {CHECK: "Its check", ERRORS: "Its forfeits on the ladder", OUTPUT: "What it printed"}
+# An erased version has no entry, and its last matches must not bring its text back.
+_ADD = (
+    "INSERT INTO logs SELECT id, ?2, ?3 FROM versions WHERE id = ?1 AND entry IS NOT NULL "
+    "ON CONFLICT DO UPDATE SET"
+)
 
 
 def keep_check(contest: Contest, version: int, text: str) -> None:
@@ -18,16 +25,20 @@ def keep_logs(contest: Contest, logs: BotLogs) -> None:
     texts = [(bot, OUTPUT, data.decode("utf-8", "replace")) for bot, data in logs.output.items()]
     texts += [(bot, ERRORS, text) for bot, text in logs.tracebacks.items()]
     contest.database.run_many(
-        "INSERT INTO logs SELECT id, ?2, ?3 FROM versions WHERE id = ?1 AND entry IS NOT NULL "
-        f"ON CONFLICT DO UPDATE SET text = substr(text || ?3, 1, {OUTPUT_LIMIT}) "
-        f"WHERE length(text) < {OUTPUT_LIMIT}",
+        f"{_ADD} text = substr(text || ?3, 1, {OUTPUT_LIMIT}) WHERE length(text) < {OUTPUT_LIMIT}",
         [(bot, kind, printable(text, keep="\n\t")[:OUTPUT_LIMIT]) for bot, kind, text in texts],
     )
+    for bot, prints in logs.by_move.items():
+        if lines := as_lines(prints, len(_text_of(contest, bot, BY_MOVE))):
+            contest.database.run(f"{_ADD} text = text || ?3", bot, BY_MOVE, lines)
 
 
 def check_of(contest: Contest, version: int) -> str:
-    select = "SELECT text FROM logs WHERE version = ? AND kind = ?"
-    return contest.database.value(select, version, CHECK) or ""
+    return _text_of(contest, version, CHECK)
+
+
+def print_log_of(contest: Contest, version: int) -> PrintLog:
+    return PrintLog(_text_of(contest, version, BY_MOVE))
 
 
 def log_of(contest: Contest, version: int) -> str:
@@ -40,3 +51,8 @@ def log_of(contest: Contest, version: int) -> str:
             )
             parts.append(f"=== {title}\n{text.rstrip()}{end}\n")
     return "\n".join(parts)
+
+
+def _text_of(contest: Contest, version: int, kind: str) -> str:
+    select = "SELECT text FROM logs WHERE version = ? AND kind = ?"
+    return contest.database.value(select, version, kind) or ""

@@ -70,6 +70,11 @@ class ProcessCache:
         player = self._live[bot] = self._start(bot)
         return player
 
+    def take_output(self, bot: Bot) -> bytes:
+        """What it has printed since the last call."""
+        player = self._live.get(bot)
+        return self._sandbox.take_output(player.process) if player else b""
+
     def release(self, bot: Bot) -> None:
         """Its match is over."""
         if player := self._live.get(bot):
@@ -136,6 +141,7 @@ class ProcessCache:
             self._end(bot, process)
             raise
         self._sandbox.note_loaded(process)
+        self._sandbox.take_output(process)  # what it printed while loading belongs to no move
         return player
 
     def _layout(self, entry: Entry) -> Layout:

@@ -33,6 +33,10 @@ class Player(Protocol):
         """The match is over."""
         return
 
+    def has_printed(self) -> bool:
+        """Whether its process may have output that has not been taken."""
+        return False
+
     def scrub(self, text: str) -> str:
         """Text of its own, without whatever is private or differs from run to run."""
         return text

@@ -98,6 +98,9 @@ class ProgramPlayer(LoadedBot):
             with contextlib.suppress(BrokenPipeError):
                 self.process.tell(f"end\t{totals[0]}\t{totals[1]}\n".encode())
 
+    def has_printed(self) -> bool:
+        return self.process.has_printed()
+
     def timing(self) -> Timing | None:
         return self._clock.timing()
 

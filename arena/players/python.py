@@ -78,6 +78,9 @@ class PythonPlayer:
         text = self._relative(text)
         return _ADDRESS.sub("0x...", _FOLDERS.sub(".../", _QUOTED_FOLDERS.sub(".../", text)))
 
+    def has_printed(self) -> bool:
+        return self.process.has_printed()
+
     def timing(self) -> Timing | None:
         return self._clock.timing()
 

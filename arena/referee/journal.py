@@ -5,12 +5,21 @@ import threading
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
+from arena.botside.wire import OUTPUT_LIMIT
 from arena.players.interface import Bot
 from arena.sandbox.forfeits import Fault
 
-OUTPUT_LIMIT = 2**18  # bytes kept of what a bot prints, and as many of its tracebacks
 _LOGGED_FORFEITS = 20  # in the run's log, for each bot; the database has them all
 log = logging.getLogger("arena.referee")
+
+
+class Printed(NamedTuple):
+    """What a bot printed while it chose one move. Hands and moves count from 1."""
+
+    match: int
+    hand: int
+    move: int
+    text: str
 
 
 class BotLogs(NamedTuple):
@@ -18,6 +27,7 @@ class BotLogs(NamedTuple):
 
     output: dict[int, bytes]
     tracebacks: dict[int, str]
+    by_move: dict[int, list[Printed]]
 
 
 class Journal:
@@ -25,6 +35,8 @@ class Journal:
         self._lock = threading.Lock()  # output comes from the watchdog's thread
         self._output: defaultdict[int, bytearray] = defaultdict(bytearray)
         self._tracebacks: defaultdict[int, str] = defaultdict(str)
+        self._by_move: defaultdict[int, list[Printed]] = defaultdict(list)
+        self._placed: Counter[int] = Counter()
         self._printed: Counter[int] = Counter()
         self._traced: Counter[int] = Counter()
         self._forfeits: Counter[int] = Counter()
@@ -35,6 +47,11 @@ class Journal:
             if room > 0:
                 self._output[bot.number] += data[:room]
                 self._printed[bot.number] += len(data)
+
+    def add_printed(self, bot: Bot, printed: Printed) -> None:
+        if self._placed[bot.number] <= OUTPUT_LIMIT:
+            self._by_move[bot.number].append(printed)
+            self._placed[bot.number] += len(printed.text)
 
     def add_fault(self, bot: Bot, fault: Fault, occasion: str) -> None:
         """A line goes to the run's log, and the traceback to the bot's."""
@@ -51,7 +68,8 @@ class Journal:
         """All that is new since the last call."""
         with self._lock:
             output = {bot: bytes(data) for bot, data in self._output.items()}
-            logs = BotLogs(output, dict(self._tracebacks))
+            logs = BotLogs(output, dict(self._tracebacks), dict(self._by_move))
             self._output.clear()
             self._tracebacks.clear()
+            self._by_move.clear()
         return logs

@@ -10,7 +10,7 @@ from arena.games.registry import load_game
 from arena.players.cache import ProcessCache
 from arena.players.interface import Bot, DiedWhileIdle, LoadedBot, Player
 from arena.referee.config import RefereeConfig
-from arena.referee.journal import BotLogs, Journal, log
+from arena.referee.journal import BotLogs, Journal, Printed, log
 from arena.referee.match import Match
 from arena.referee.record import Fixture, Record, unplayed
 from arena.sandbox.forfeits import Fault, FaultReason, Forfeit
@@ -96,6 +96,10 @@ class Referee:
                         raise _illegal_move(state, players[seat].scrub(text))
                 except Forfeit as forfeit:
                     match.forfeit(forfeit.fault)
+                    self._keep_printed(fixture, seat, state, forfeit.fault.traceback)
+                else:
+                    if players[seat].has_printed():
+                        self._keep_printed(fixture, seat, state)
             totals = match_totals(match.state)
             players[0].finish(totals)
             players[1].finish(totals)
@@ -127,6 +131,14 @@ class Referee:
         assert player is not None, "a seat with no bot needs a guest"
         player.begin(self.games[fixture.game].name, fixture.deal, fixture.seeds[seat])
         return player
+
+    def _keep_printed(self, fixture: Fixture, seat: int, state: State, ending: str = "") -> None:
+        """Note what the seat's bot printed when it was given this state."""
+        if bot := fixture.bots[seat]:
+            text = self._bots.take_output(bot).decode("utf-8", "replace") + ending
+            if text and fixture.match:
+                place = fixture.match, state.hand_number, len(state.history) + 1
+                self._journal.add_printed(bot, Printed(*place, text))
 
     def _faults_stand(self, faults: dict[Bot, Fault], occasion: str, attempt: int) -> bool:
         """Log the bots' faults. If they may be Arena's own, return False to try again, or stop."""

@@ -59,6 +59,9 @@ class Backend(Protocol):
     def read_output(self, pipe: int) -> bytes:
         """What is waiting there, or nothing at its end. Raises BlockingIOError rather than wait."""
 
+    def output_probe(self, pipe: int) -> Callable[[int], object]:
+        """Called with 0, it says whether `read_output` has anything to give. It must be quick."""
+
     def selector(self) -> Selector:
         """For waiting on the processes' output."""
 

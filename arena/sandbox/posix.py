@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import select
 import selectors
 import signal
 import time
@@ -40,6 +41,11 @@ class PosixBackend:
 
     def read_output(self, pipe: int) -> bytes:
         return os.read(pipe, 65_536)
+
+    def output_probe(self, pipe: int) -> Callable[[int], object]:
+        poll = select.poll()
+        poll.register(pipe, select.POLLIN)
+        return poll.poll
 
     def selector(self) -> selectors.BaseSelector:
         return selectors.DefaultSelector()

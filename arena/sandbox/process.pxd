@@ -7,7 +7,8 @@ from arena.sandbox.clock cimport Clock
 
 @cython.final
 cdef class ConfinedProcess:
-    cdef object _backend, _questions, _answers, _status
+    cdef object _backend, _questions, _answers, _status, _probe, _printed
+    cdef bint _was_read
     cdef readonly object pid, output, scratch, thread_gate, lock, verdict
     cdef readonly Clock clock
     cdef readonly long long matches
@@ -19,3 +20,4 @@ cdef class ConfinedProcess:
     cpdef begin_match(self, move_time, grace=*)
     cpdef end_match(self)
     cpdef bytes ask(self, bytes question, most)
+    cpdef bint has_printed(self) except -1

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from os import read, write
 
 from arena.botside.fork_server import remove_folder
+from arena.botside.wire import OUTPUT_LIMIT
 from arena.sandbox.backend import Backend, Child
 from arena.sandbox.clock import Clock
 from arena.sandbox.forfeits import Forfeit
@@ -33,6 +34,9 @@ class ConfinedProcess:
         self.was_refused_a_thread = False
         self.verdict: Forfeit | None = None  # why the watchdog stopped it
         self._status: int | None = None
+        self._probe = backend.output_probe(child.output)
+        self._printed = bytearray()  # since `take_output`
+        self._was_read = False  # since then
 
     def claim(self) -> bool:
         """Keep it for a match, if it can play one."""
@@ -77,13 +81,23 @@ class ConfinedProcess:
 
     def pass_output(self, listener: Callable[[bytes], None]) -> bool:
         """Whatever it has printed. False once it can print no more."""
+        self._was_read = True
         try:
             data = self._backend.read_output(self.output)
         except BlockingIOError:
             return True
         if data:
             listener(data)
+            self._printed += data[: OUTPUT_LIMIT - len(self._printed)]
         return bool(data)
+
+    def has_printed(self) -> bool:
+        """Since `take_output`. In this order, so that a read by the watchdog is never missed."""
+        return bool(self._probe(0)) or self._was_read
+
+    def take_output(self) -> bytes:
+        printed, self._printed, self._was_read = self._printed, bytearray(), False
+        return bytes(printed)
 
     def stop(self, verdict: Forfeit | None) -> None:
         """Under `lock`. A verdict first lets it log where it was; a second call is final."""

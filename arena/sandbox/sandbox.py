@@ -103,6 +103,11 @@ class Sandbox:
     def collect_output(self) -> None:
         self._watchdog.read_all()
 
+    def take_output(self, process: ConfinedProcess) -> bytes:
+        """All that it has printed since the last call."""
+        self._watchdog.read_all()
+        return process.take_output()
+
     def pids(self) -> list[int]:
         return [*self._backend.helpers, *(process.pid for process in self._watches)]
 

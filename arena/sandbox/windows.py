@@ -70,6 +70,9 @@ class WindowsBackend:
             raise BlockingIOError
         return os.read(pipe, waiting) if waiting else b""
 
+    def output_probe(self, pipe: int) -> Callable[[int], object]:
+        return lambda timeout: _waiting_in(pipe)
+
     def selector(self) -> "_PipeSelector":
         return _PipeSelector()
 

@@ -3,19 +3,32 @@
 import contextlib
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from arena.botside.wire import OUTPUT_LIMIT
 from arena.entries.entry import Entry
-from arena.referee.journal import OUTPUT_LIMIT, BotLogs
+from arena.referee.journal import BotLogs, Printed
+from arena.store.prints import PrintLog, as_lines
 from arena.text import printable, to_system
 
 RUN_LOG = "arena.log"
 FOLDER = "logs"
+_LARGEST_PRINT_LOG = 64 * OUTPUT_LIMIT  # each resume may add to it
 
 
 def bot_log(folder: Path, entry: Entry) -> Path:
     return folder / FOLDER / to_system(f"{entry.slug}.log")
+
+
+def print_log(folder: Path, entry: Entry) -> Path:
+    return folder / FOLDER / to_system(f"{entry.slug}.jsonl")
+
+
+def read_print_log(folder: Path, entry: Entry) -> PrintLog:
+    with contextlib.suppress(OSError), print_log(folder, entry).open("rb") as file:
+        return PrintLog(file.read(_LARGEST_PRINT_LOG).decode("utf-8", "replace"))
+    return PrintLog("")
 
 
 def read_bot_log(folder: Path, entry: Entry) -> str:
@@ -41,6 +54,13 @@ class Logs:
             self._add(bot, "output", data.decode("utf-8", "replace"), len(data))
         for bot, text in logs.tracebacks.items():
             self._add(bot, "errors", text, len(text))
+        for bot, prints in logs.by_move.items():
+            self.keep_by_move(bot, prints)
+
+    def keep_by_move(self, bot: int, prints: Iterable[Printed]) -> None:
+        if lines := as_lines(prints, self._written[bot, "by move"]):
+            self._written[bot, "by move"] += len(lines)
+            _append(print_log(self._folder, self._entries[bot]), lines)
 
     def keep_earlier(self, bot: int, text: str) -> None:
         """Its log from the run whose matches are reused."""
@@ -61,11 +81,12 @@ class Logs:
             self._append_for(bot, kept)
 
     def _append_for(self, bot: int, text: str) -> None:
-        with contextlib.suppress(OSError):
-            (self._folder / FOLDER).mkdir(exist_ok=True)
         _append(bot_log(self._folder, self._entries[bot]), text)
 
 
 def _append(path: Path, text: str) -> None:
-    with contextlib.suppress(OSError), path.open("a", encoding="utf-8") as file:
-        file.write(text)
+    with contextlib.suppress(OSError):
+        if path.parent.name == FOLDER:
+            path.parent.mkdir(exist_ok=True)
+        with path.open("a", encoding="utf-8") as file:
+            file.write(text)

@@ -14,11 +14,12 @@ from arena.entries.versions import is_same
 from arena.pairing.choice import pairing_for
 from arena.pairing.interface import Meeting
 from arena.pairing.seeds import Dealer
+from arena.referee.journal import Printed
 from arena.referee.record import Record
 from arena.sandbox.forfeits import SHORT_OF_THREADS
 from arena.store.connection import FILE
 from arena.store.database import Database
-from arena.store.logs import Logs, read_bot_log
+from arena.store.logs import Logs, read_bot_log, read_print_log
 from arena.store.settings import Settings
 from arena.store.writer import Writer
 from arena.text import from_system, to_system
@@ -36,16 +37,21 @@ def places_of(earlier: Path, folder: Path) -> list[str]:
 
 
 def copy_matches(current: Writer, logs: Logs, warn: Warn) -> None:
-    """Copy what a run was asked to reuse, with the logs that explain its forfeits."""
+    """Copy what a run was asked to reuse, with its prints and its forfeits' logs."""
     folder = _find_earlier(current)
     if folder is None:
         warn("The run to reuse is no longer where it was, so its matches are played again.")
         current.add_reused([], [])
         return
     forfeits: defaultdict[int, dict[int, int]] = defaultdict(dict)  # each bot's, then and now
+    printed: defaultdict[int, list[Printed]] = defaultdict(list)
 
     def copies(earlier: Database) -> Iterator[Record]:
+        print_logs = {each.name: read_print_log(folder, each) for each in earlier.entries}
         for number, copy in _reusable(earlier, current, warn):
+            for bot in copy.players:
+                then = print_logs[current.entries[bot].name].kept_of(number)
+                printed[bot] += [each._replace(match=copy.match) for each in then]
             for seat in copy.faults:
                 forfeits[copy.players[seat]][number] = copy.match
             yield copy
@@ -59,6 +65,8 @@ def copy_matches(current: Writer, logs: Logs, warn: Warn) -> None:
         for bot, numbers in forfeits.items():
             text = read_bot_log(folder, entries[current.entries[bot].name])
             logs.keep_earlier(bot, _renumbered(text, numbers))
+        for bot, prints in printed.items():
+            logs.keep_by_move(bot, prints)
 
 
 def _find_earlier(current: Database) -> Path | None:
