@@ -1,10 +1,14 @@
 """One match with all that is needed to show it, whether it came from a run, a ladder or a file."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 from arena.pairing.seeds import load_seed, match_seeds
+from arena.referee.journal import Printed
 from arena.referee.record import Record
 from arena.store.database import Database
+from arena.store.logs import read_print_log
 
 
 class Dice(NamedTuple):
@@ -20,6 +24,16 @@ class NamedMatch(NamedTuple):
     game: str
     names: list[str]  # by seat
     record: Record
+    prints: Mapping[int, list[Printed]] = MappingProxyType({})  # of the seats that may be seen
+
+    def printed(self, hand: int, move: int) -> list[tuple[str, str]]:
+        """Who printed what, when asked for this move."""
+        return [
+            (self.names[seat], each.text.rstrip())
+            for seat, prints in self.prints.items()
+            for each in prints
+            if (each.hand, each.move) == (hand, move) and each.text.strip()
+        ]
 
 
 def named(database: Database, record: Record) -> NamedMatch:
@@ -27,7 +41,15 @@ def named(database: Database, record: Record) -> NamedMatch:
     return NamedMatch(database.settings.games[record.game], names, record)
 
 
+def with_prints(database: Database, match: NamedMatch) -> NamedMatch:
+    """Of both seats, so it is for the run's owner alone."""
+    logs = (read_print_log(database.folder, database.entries[bot]) for bot in match.record.players)
+    return match._replace(
+        prints={seat: log.of(match.record.match) for seat, log in enumerate(logs)}
+    )
+
+
 def dice_of(database: Database, record: Record, seat: int) -> Dice:
-    settings, (game, names, _) = database.settings, named(database, record)
+    settings, (game, names, *_) = database.settings, named(database, record)
     in_match = match_seeds(settings.seed, game, record.round, *names)[seat]
     return Dice(seat, load_seed(settings.seed, names[seat]), in_match, settings.limits.move_time)

@@ -1,6 +1,7 @@
 """Puts a bot through a stored match's positions, unconfined, in this process."""
 
 import contextlib
+import io
 import os
 import shlex
 import sys
@@ -13,6 +14,7 @@ from typing import NamedTuple
 
 from arena.analysis.annotated_moves import stored_turns
 from arena.analysis.named_match import Dice, NamedMatch
+from arena.analysis.place import Place, last_state, place_of
 from arena.botside import loader, private_copy, seeding
 from arena.botside.clock import turn
 from arena.botside.orders import Layout
@@ -21,7 +23,7 @@ from arena.entries.candidate import Candidate
 from arena.entries.discovery import Finder
 from arena.entries.snapshot import candidate_of, copy_files
 from arena.errors import IllegalMove, UsageError
-from arena.games.interface import State, carry_on, find_move
+from arena.games.interface import State, find_move
 from arena.games.registry import load_game
 from arena.store.database import Database
 from arena.text import one_line, readable_name
@@ -60,15 +62,24 @@ def find_subject(
     return seats[0], replace(bot, params=entries[seats[0]].params if run else "")
 
 
-def questions(match: NamedMatch, seat: int) -> list[Question]:
-    game, record = load_game(match.game), match.record
-    turns = list(stored_turns(game, record))
+def questions(match: NamedMatch, seat: int, place: Place) -> list[Question]:
+    """The seat's turns, from the match's start to the end of `place`."""
     asked = [
-        Question(before, str(after.history[-1])) for before, after in turns if before.player == seat
+        Question(before, str(after.history[-1]))
+        for before, after in stored_turns(load_game(match.game), match.record)
+        if before.player == seat
     ]
-    last = carry_on(turns[-1][1] if turns else game.start(record.deal))
-    if seat in record.faults and last.player == seat and not last.is_over:
+    last = last_state(match)
+    if seat in match.record.faults and last.player == seat and not last.is_over:
         asked.append(Question(last, None))
+    own = [place_of(state)[1] for state, _ in asked if state.hand_number == place.hand]
+    if place.move and place.move not in own:
+        moves = f"Its moves there are {', '.join(map(str, own))}." if own else "It made none there."
+        raise UsageError(
+            f"Move {place.move} of hand {place.hand} was not {match.names[seat]}'s. {moves}"
+        )
+    while asked and not place.holds(asked[-1].state):
+        asked.pop()
     return asked
 
 
@@ -82,6 +93,18 @@ class Subject:
         self._play = loader.load(copy, bot.target, bot.params).play
         turn.seconds = dice.move_time
         seeding.seed_all(dice.match_seed)
+
+    def catch_up(self, state: State) -> str:
+        """An earlier turn, for the sake of its dice and its memory: no output, no breakpoint()."""
+        hook, sys.breakpointhook = sys.breakpointhook, lambda *arguments, **keywords: None
+        try:
+            with (
+                contextlib.redirect_stdout(unseen := io.StringIO()),
+                contextlib.redirect_stderr(unseen),
+            ):
+                return self.answer(state)
+        finally:
+            sys.breakpointhook = hook
 
     def answer(self, state: State) -> str:
         turn.question = time.process_time_ns().to_bytes(STAMP_SIZE)

@@ -6,10 +6,12 @@ import traceback
 from dataclasses import replace
 
 import typer
+from rich.console import Console
 
 import arena
 from arena.analysis.named_match import Dice, NamedMatch, dice_of
-from arena.authoring.debug import Subject, find_subject, questions, scratch_folder
+from arena.analysis.place import Place, place_of
+from arena.authoring.debug import Question, Subject, find_subject, questions, scratch_folder
 from arena.botside.failure import COMPILED
 from arena.botside.loader import NotABot
 from arena.cli.progress import say
@@ -17,7 +19,7 @@ from arena.entries.discovery import Finder
 from arena.entries.languages import is_program
 from arena.errors import ArenaError, UsageError
 from arena.report.terminal.console import plain_console
-from arena.report.terminal.drawing import draw
+from arena.report.terminal.replay import print_position
 from arena.sandbox.limits import Limits
 from arena.store.database import Database
 from arena.text import count, printable
@@ -28,9 +30,14 @@ _OURS = (os.path.dirname(arena.__file__) + os.sep, *COMPILED)
 
 
 def debug_match(
-    argument: str, match: NamedMatch, run: Database | None, own_dice: Dice | None, sets: list[str]
+    argument: str,
+    match: NamedMatch,
+    run: Database | None,
+    own_dice: Dice | None,
+    sets: list[str],
+    place: Place,
 ) -> None:
-    console, (_, names, record) = plain_console(), match
+    console, (_, names, record, _) = plain_console(), match
     if not record.hands:
         culprit = names[next(iter(record.faults))]
         raise ArenaError(
@@ -53,39 +60,45 @@ def debug_match(
         if dice is None or dice.seat != seat:
             say("This file holds no seeds for that seat, so the dice will differ from the match's.")
             dice = Dice(seat, 0, 0, Limits.move_time)
-        asked = questions(match, seat)
-        differences = []
+        asked = questions(match, seat, place)
         with scratch_folder(bot) as copy:
             try:
-                subject = Subject(bot, copy, dice)
-                for state, played in asked:
-                    place = f"hand {state.hand_number}, move {len(state.history) + 1}"
-                    console.print(f"\n{place.capitalize()}", style="bold")
-                    console.print(draw(state, names))
-                    move = subject.answer(state)
-                    if move == played:
-                        console.print(f"It plays {move}, as in the match.")
-                    else:
-                        then = f"played {played}" if played else "forfeited"
-                        console.print(
-                            f"DIFFERS: it plays {move}; in the match it {then}.", style="yellow"
-                        )
-                        differences.append(place)
+                outcome = _ask(Subject(bot, copy, dice), asked, place, names, console)
             except NotABot as error:
                 raise ArenaError(f"{bot.name} does not load: {error}.") from None
             except (Exception, SystemExit) as error:
                 if _left_the_debugger(error):
                     return
                 raise _shown(error) from None
-    if differences:
-        outcome = (
-            f"{len(differences)} of {count(len(asked), 'move')} differ, first at {differences[0]}."
-        )
-    elif not asked:
-        outcome = "The match ended before this bot's first turn."
-    else:
-        outcome = f"All {count(len(asked), 'move')} are the same as in the match."
     console.print(f"\n{outcome}", style="bold")
+
+
+def _ask(
+    subject: Subject, asked: list[Question], place: Place, names: list[str], console: Console
+) -> str:
+    """Shows each answer within `place`, and returns how they compare."""
+    differences, shown = [], 0
+    for state, played in asked:
+        where = "hand {}, move {}".format(*place_of(state))
+        if not place.holds(state):
+            if subject.catch_up(state) != played:
+                console.print(f"On the way, it chose another move at {where}.", style="dim")
+            continue
+        shown += 1
+        print_position(state, names, console)
+        if (move := subject.answer(state)) == played:
+            console.print(f"It plays {move}, as in the match.")
+        else:
+            then = f"played {played}" if played else "forfeited"
+            console.print(f"DIFFERS: it plays {move}; in the match it {then}.", style="yellow")
+            differences.append(where)
+    if differences:
+        return f"{len(differences)} of {count(shown, 'move')} differ, first at {differences[0]}."
+    if shown == 1:
+        return "That move is the same as in the match."
+    if shown:
+        return f"All {count(shown, 'move')} are the same as in the match."
+    return f"The match ended before this bot's first turn{' in that hand' * bool(place.hand)}."
 
 
 def _left_the_debugger(error: BaseException) -> bool:

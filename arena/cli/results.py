@@ -111,12 +111,25 @@ def replay(
         ),
     ] = None,
     sets: options.Sets = None,
+    hand: Annotated[int | None, Option(metavar="N", help="Only this hand, 1 or 2.")] = None,
+    move: Annotated[
+        int | None, Option(metavar="N", help="Only this move of the hand, counted from 1.")
+    ] = None,
+    prints: Annotated[
+        bool | None,
+        Option(
+            "--prints/--no-prints",
+            help="Show what the bots printed. Default: yes, except in a page made from a run.",
+            show_default=False,
+        ),
+    ] = None,
 ) -> None:
     """Show one match, move by move.
 
     Example: arena replay --match 12 --debug mybot.py
     """
-    from arena.analysis.named_match import named
+    from arena.analysis.named_match import named, with_prints
+    from arena.analysis.place import find_place
     from arena.cli.debugging import debug_match
     from arena.report.export_file import find_in_export
     from arena.report.html.page import replay_page
@@ -136,9 +149,15 @@ def replay(
         else:
             database = stack.enter_context(open_checked(find_run(run, WORKING_FOLDER.results)))
             found = named(database, database.record(match))
+            # A page gets passed around, and a run holds both bots' output.
+            if prints or output is ReplayFormat.TEXT:
+                found = with_prints(database, found)
+        if prints is False:
+            found = found._replace(prints={})
+        place = find_place(found, hand, move)
         if debug:
-            debug_match(debug, found, database, dice, sets or [])
+            debug_match(debug, found, database, dice, sets or [], place)
         elif output is ReplayFormat.HTML:
-            streams.file_output().write(replay_page(found))
+            streams.file_output().write(replay_page(found, place))
         else:
-            print_replay(found)
+            print_replay(found, place)

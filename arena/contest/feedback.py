@@ -26,7 +26,7 @@ from arena.report.html.page import replay_page
 from arena.report.sentences import signed
 from arena.report.tables import exported_for_author
 from arena.store.database import Database
-from arena.store.logs import read_bot_log
+from arena.store.logs import read_bot_log, read_print_log
 from arena.system import without_reserved_name
 from arena.text import count, from_system, printable, to_system
 
@@ -94,7 +94,8 @@ class Feedback:
             ),
         }
         files |= {
-            f"loss-{match.record.match}.html": replay_page(match.named) for match, _ in losses
+            f"loss-{match.record.match}.html": replay_page(match.named_with_prints)
+            for match, _ in losses
         }
         if self._final and (player := self._final.player(team.id)):
             files["final-matches.jsonl"] = "".join(self._matches_in_final().get(player["name"], []))
@@ -194,14 +195,15 @@ class Feedback:
             self._final_matches, (folder, _) = {}, self._final.folders(self._contest)
             with contextlib.suppress(ArenaError, OSError), Database(folder) as run:
                 self._final_logs = {each.name: read_bot_log(folder, each) for each in run.entries}
+                prints = [read_print_log(folder, each) for each in run.entries]
                 for record in run.records():
                     match = named(run, record)
                     for seat, name in enumerate(match.names):
-                        if (
-                            len(lines := self._final_matches.setdefault(name, []))
-                            < MOST_MATCHES // 5
-                        ):
-                            row = exported_for_author(match, dice_of(run, record, seat))
+                        lines = self._final_matches.setdefault(name, [])
+                        if len(lines) < MOST_MATCHES // 5:
+                            own = {seat: prints[record.players[seat]].of(record.match)}
+                            dice = dice_of(run, record, seat)
+                            row = exported_for_author(match._replace(prints=own), dice)
                             lines.append(json.dumps(row) + "\n")
         return self._final_matches or {}
 

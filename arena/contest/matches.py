@@ -4,12 +4,15 @@ import sqlite3
 import struct
 import time
 from collections import defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from arena.analysis.named_match import Dice, NamedMatch
 from arena.contest.contest import Contest
+from arena.contest.logs import print_log_of
 from arena.contest.teams import Team, all_teams
+from arena.referee.journal import Printed
 from arena.referee.record import DRAW, VOID, Record
 from arena.report.tables import exported, exported_for_author
 from arena.sandbox.forfeits import Fault
@@ -32,7 +35,7 @@ class Played(NamedTuple):
 
 
 class LadderMatch(NamedTuple):
-    """Each pair is by seat. A fault has its detail only where the reader may see it."""
+    """Each pair is by seat. Prints and faults' details are there only for a trusted reader."""
 
     game: str
     record: Record
@@ -42,10 +45,15 @@ class LadderMatch(NamedTuple):
     dice: tuple[Dice, Dice]
     period: int
     played_at: float
+    read_prints: Callable[[], Mapping[int, list[Printed]]]  # few readers want them
 
     @property
     def named(self) -> NamedMatch:
         return NamedMatch(self.game, [team.name for team in self.teams], self.record)
+
+    @property
+    def named_with_prints(self) -> NamedMatch:
+        return self.named._replace(prints=self.read_prints())
 
     def seat_of(self, team: int) -> int:
         return [each.id for each in self.teams].index(team)
@@ -53,7 +61,9 @@ class LadderMatch(NamedTuple):
     def exported(self, for_team: int | None = None) -> dict[str, Any]:
         """An export's row, with the versions that played, and with that team's own dice."""
         if for_team in [each.id for each in self.teams]:
-            row = exported_for_author(self.named, self.dice[self.seat_of(for_team or 0)])
+            row = exported_for_author(
+                self.named_with_prints, self.dice[self.seat_of(for_team or 0)]
+            )
         else:
             row = exported(self.named)
         return row | {"versions": list(self.numbers)}
@@ -112,11 +122,11 @@ def last_match(contest: Contest) -> int:
 
 
 class MatchReader:
-    """`trusted` are the teams whose faults' details this reader may see."""
+    """`trusted` are the teams whose prints and faults' details this reader may see."""
 
     def __init__(self, contest: Contest, trusted: Container[int] = ()) -> None:
         self._database, self._trusted = contest.database, trusted
-        self._contest = contest
+        self._contest, self._print_log = contest, cache(partial(print_log_of, contest))
         self._read_names()
 
     def match(self, number: int) -> LadderMatch | None:
@@ -144,6 +154,8 @@ class MatchReader:
                 select = "SELECT detail FROM faults WHERE match = ? AND seat = ?"
                 detail = self._database.value(select, number, seat) or ""
                 record.faults[seat] = fault._replace(detail=detail)
+        seats = enumerate([(team0, version0), (team1, version1)])
+        trusted = {seat: version for seat, (team, version) in seats if team in self._trusted}
         first, second = (
             Dice(seat, int(rest[2 + seat]), seed, rules["move_time"])
             for seat, seed in enumerate(_SEEDS.unpack(seeds))
@@ -157,4 +169,5 @@ class MatchReader:
             (first, second),
             period,
             played_at,
+            lambda: {seat: self._print_log(each).of(number) for seat, each in trusted.items()},
         )

@@ -10,6 +10,7 @@ from arena.analysis.named_match import Dice, NamedMatch
 from arena.errors import ArenaError
 from arena.referee.record import Hand, Record
 from arena.sandbox.forfeits import Fault
+from arena.store.prints import printed_in
 from arena.text import decode, one_line
 
 LARGEST_FILE = 2**30
@@ -23,7 +24,9 @@ def find_in_export(path: Path, number: int) -> tuple[NamedMatch, Dice | None]:
     try:
         for row in _rows(decode(path.read_bytes())):
             if row["match"] == number:
-                return match_in(row), _dice_in(row)
+                match, dice = match_in(row), _dice_in(row)
+                prints = [printed_in(each, number) for each in row.get("prints", ())]
+                return match._replace(prints={dice.seat: prints} if dice else {}), dice
             held.append(int(row["match"]))
     except _MALFORMED:
         raise ArenaError(

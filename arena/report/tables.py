@@ -26,7 +26,7 @@ _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 def exported(match: NamedMatch) -> dict[str, Any]:
     """A match in the public format, which holds no timings."""
-    game, players, record = match
+    game, players, record, _ = match
     return {
         "match": record.match,
         "game": game,
@@ -43,12 +43,16 @@ def exported(match: NamedMatch) -> dict[str, Any]:
 
 
 def exported_for_author(match: NamedMatch, dice: Dice) -> dict[str, Any]:
-    """With one seat's own seeds, and without what its rival's faults said."""
+    """With one seat's own seeds and prints, and without what its rival's faults said."""
     row = exported(match)
     for fault, seat in zip(row["faults"], match.record.faults, strict=True):
         fault["detail"] *= seat == dice.seat
     # As text, since a number this large does not survive every reader of JSON.
     seeds = {"load_seed": str(dice.load_seed), "match_seed": str(dice.match_seed)}
+    if prints := match.prints.get(dice.seat):
+        row["prints"] = [
+            {"hand": each.hand, "move": each.move, "text": each.text} for each in prints
+        ]
     return row | {"dice": dice._asdict() | seeds}
 
 

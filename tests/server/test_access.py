@@ -141,6 +141,16 @@ def test_a_faults_detail_is_for_its_team_and_the_organiser(server):
     assert {each.headers["content-type"] for each in (source, log)} == {"text/plain; charset=utf-8"}
 
 
+def test_what_a_bot_printed_is_beside_its_moves_for_its_team(server):
+    with server.client("s902") as client:
+        prints = client.get(f"/api/v1/matches/{server.forfeit}").json()["prints"]
+    assert prints[-1]["text"].startswith("private output\nTraceback")
+    client, _ = server.signed_in("s902")
+    for address in (f"/matches/{server.forfeit}", "/me/matches.jsonl"):
+        assert "private output" in client.get(address).text
+    client.close()
+
+
 def test_pages_of_matches_follow_one_another(server):
     with server.client("s903") as client:
         first = client.get("/api/v1/matches?team=owls&limit=7")

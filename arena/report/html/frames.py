@@ -7,10 +7,12 @@ from arena.analysis.annotated_moves import annotated_moves
 from arena.analysis.judge import Judge, Mistake
 from arena.analysis.mistakes import Blunder, can_be_judged
 from arena.analysis.named_match import NamedMatch
+from arena.analysis.place import place_of
 from arena.games.display import display_of
 from arena.games.interface import State, carry_on
 from arena.games.registry import load_game
 from arena.report import sentences
+from arena.store.prints import WHOLE_MATCH
 
 _UNSOLVED = (
     " Not every mistake in this match is marked here; arena replay marks all that can be judged."
@@ -56,10 +58,13 @@ def _replay(
             frame["remarks"] = " ".join(step.remarks)
         if mistake := step.mistake or known.get((state.hand_number, len(state.history))):
             frame["mistake"] = mistake.words
-        frames.append(frame)
+        frames.append(_with_prints(frame, match, *place_of(step.before)))
     # A match that stops before a hand's first move still has that position to show.
-    if state is None or carry_on(state) is not state:
-        frames.append(_opening(carry_on(state or game.start(record.deal)), names))
+    last = carry_on(state or game.start(record.deal))
+    if last is not state:
+        frames.append(_opening(last, names))
+    frames[0] = _with_prints(frames[0], match, WHOLE_MATCH, WHOLE_MATCH)
+    frames[-1] = _with_prints(frames[-1], match, *place_of(last))
     return {
         "match": record.match,
         "game": game.name,
@@ -72,6 +77,11 @@ def _replay(
 
 def key_of(game: str) -> list[tuple[str, str]]:
     return list(display_of(load_game(game)).key().items())
+
+
+def _with_prints(frame: dict[str, Any], match: NamedMatch, hand: int, move: int) -> dict[str, Any]:
+    printed = [*frame.get("printed", ()), *match.printed(hand, move)]
+    return frame | {"printed": printed} if printed else frame
 
 
 def _opening(state: State, names: Sequence[str]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from arena.analysis.judge import Judge
 from arena.analysis.named_match import NamedMatch, named
+from arena.analysis.place import WHOLE, Place
 from arena.analysis.summary import Summary
 from arena.errors import ArenaError
 from arena.report import sentences
@@ -55,10 +56,13 @@ def report_page(database: Database, summary: Summary, *, with_replays: bool = Tr
     )
 
 
-def replay_page(match: NamedMatch) -> str:
+def replay_page(match: NamedMatch, place: Place = WHOLE) -> str:
+    """It opens at `place`."""
     replay = replay_of(match)
     title = f"Arena: match {match.record.match}"
-    return render("replay.html", title=title, replay=replay, key=key_of(replay["game"]))
+    start = {"hand": place.hand or 1, "move": place.move or 0}
+    key = key_of(replay["game"])
+    return render("replay.html", title=title, replay=replay, key=key, start=start)
 
 
 def notebook_table(summary: Summary) -> str:

@@ -52,7 +52,7 @@ def team(visit: Viewer, slug: str, before: Annotated[int, Query(ge=1)] = LAST) -
 def match(visit: Viewer, number: int) -> Response:
     with visit.site.in_turn:
         found = visit.match(number)
-        return visit.page("match.html", match=found, **views.match_view(found.named))
+        return visit.page("match.html", match=found, **views.match_view(found.named_with_prints))
 
 
 @router.get("/rules")

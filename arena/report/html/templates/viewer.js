@@ -173,12 +173,13 @@ class Viewer {
 
   caption(index) {
     const { players, frames, result } = this.replay;
-    const { by, move, why, mistake, remarks } = frames[index];
+    const { by, move, why, mistake, remarks, printed = [] } = frames[index];
     const played = [`${players[by]} plays `, element("b", "move", move), why ? `: ${why}. ` : ". "];
     return [
       index === this.last && element("p", "result", result),
       move && element("p", "", ...played, element("span", "bad", mistake ?? "")),
       remarks && element("p", move ? "remarks" : "", remarks),
+      ...printed.map(([name, text]) => element("pre", "printed", element("b", "", `${name}: `), text)),
     ].filter(Boolean);
   }
 }
