@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.authoring.check import Verdict
 from arena.authoring.naming import Names, Naming
+from arena.authoring.verdict import Verdict
 from arena.entries import submitted
 from arena.entries.candidate import Candidate, Skipped, distinct_names, name_of
 from arena.entries.files import SOURCES, BadEntry, cause_of, entry_files, is_litter

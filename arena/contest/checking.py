@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from functools import partial
 from statistics import fmean
 
-from arena.authoring.check import Verdict, check_bots
+from arena.authoring.check import check_bots
+from arena.authoring.verdict import Verdict
 from arena.contest.contest import Contest
 from arena.contest.logs import keep_check
 from arena.contest.matches import seconds_used
