@@ -2,13 +2,14 @@
 
 import contextlib
 import itertools
+import re
 import tempfile
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 from arena.authoring.error_hints import fix_for
-from arena.authoring.verdict import GameCheck, Verdict
+from arena.authoring.verdict import GameCheck, Profile, Verdict
 from arena.entries import snapshot
 from arena.entries.candidate import Candidate
 from arena.entries.discovery import Warn
@@ -18,6 +19,7 @@ from arena.errors import suggest
 from arena.games.registry import game_names
 from arena.players.interface import Bot
 from arena.referee.config import referee_config
+from arena.referee.journal import MATCH_OVER
 from arena.referee.record import Record
 from arena.sandbox.forfeits import Fault
 from arena.sandbox.limits import Limits, partial_sandbox
@@ -25,11 +27,12 @@ from arena.text import printable
 from arena.workers.cores import usable_cores
 from arena.workers.local import LocalPool
 from arena.workers.pool import Pool, Reply, ResultT, drain
-from arena.workers.tasks import Inspect, Rehearse, Task
+from arena.workers.tasks import Inspect, Rehearsal, Rehearse, Task
 from arena.workspace import Workspace
 
 _DEALS = tuple(range(8))
 _SECONDS_A_GAME = 0.5  # a slow bot plays fewer of the deals
+_FAILED_AT_THE_END = re.compile(rf"^--- {MATCH_OVER}, [^:]*: (.*)", re.MULTILINE)
 _UNREPEATABLE = (
     "It played differently under the same seed, so its runs will not repeat. Use the random module "
     "as Arena seeds it, and do not go by the clock if that matters to you."
@@ -48,6 +51,7 @@ def check_bots(
     warn: Warn,
     *,
     thorough: bool = True,
+    profile: bool = False,
     progress: Callable[[int, int], None] = lambda finished, total: None,
 ) -> list[Verdict]:
     """With no `games`, each plays those that it enters. `thorough` also checks that it repeats.
@@ -77,6 +81,9 @@ def check_bots(
                 for number, entry in enumerate(entries)
             ]
             drain(pool)
+            for examination in examinations if profile else ():
+                examination.profile()
+            drain(pool)
     if examinations and examinations[0].not_enforced:
         warn(partial_sandbox(examinations[0].not_enforced))
     return list(verdicts.values())
@@ -99,6 +106,20 @@ class _Examination:
         self.not_enforced: list[str] = []
         self._on_finish, self._outstanding = on_finish, 0
         self._submit(Inspect(bot, attempts=1), self._loaded)
+
+    def profile(self) -> None:
+        """In the rule set where it passed and was slowest."""
+        verdict = self._verdict
+        passed = [check for check in verdict.games if not check.failure]
+        if not passed or (verdict.bot.main and is_program(verdict.bot.main)):
+            return
+        game = max(passed, key=lambda check: check.typical).game
+
+        def on_reply(reply: Reply[Rehearsal]) -> None:
+            verdict.profile = Profile(game, reply.result.profile)
+
+        bot = self._bot._replace(profiled=True)
+        self._pool.submit(Rehearse(bot, self._games.index(game), _DEALS, _SECONDS_A_GAME), on_reply)
 
     def _submit(self, task: Task[ResultT], handle: Callable[[Reply[ResultT]], None]) -> None:
         def on_reply(reply: Reply[ResultT]) -> None:
@@ -125,14 +146,19 @@ class _Examination:
         if not verdict.games:
             verdict.problem = _enters_nothing(reply.result or [], self._games, verdict.bot)
 
-    def _rehearsed(self, game: int, check: GameCheck, reply: Reply[list[Record]]) -> None:
-        if reply.result[-1].faults or not self._verdict.output:
-            self._verdict.output = reply.logs.output.get(self._bot.number, b"")
-        if fault := reply.result[-1].first_fault:
+    def _rehearsed(self, game: int, check: GameCheck, reply: Reply[Rehearsal]) -> None:
+        verdict, (records, costs, _) = self._verdict, reply.result
+        verdict.costs = verdict.costs.or_more(costs)
+        if records[-1].faults or not verdict.output:
+            verdict.output = reply.logs.output.get(self._bot.number, b"")
+        if fault := records[-1].first_fault:
             self._find_fix(fault)
         first = not check.matches
-        check.warning = "" if first else _compare(check.matches, reply.result)
-        check.matches += reply.result
+        if found := _FAILED_AT_THE_END.search(reply.logs.tracebacks.get(self._bot.number, "")):
+            check.warning = f"Its match_over failed, which costs no points: {found[1]}"
+        elif not first:
+            check.warning = _compare(check.matches, records) or check.warning
+        check.matches += records
         if first and self._thorough and not check.failure:
             # Once more in a new process, and then again in that one, now that it has a past.
             task = Rehearse(self._bot, game, _DEALS[: len(check.matches)] * 2)

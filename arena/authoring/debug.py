@@ -90,7 +90,7 @@ class Subject:
         sys.dont_write_bytecode = True  # as in a run
         seeding.watch_for_numpy()
         seeding.seed_all(dice.load_seed)
-        self._play = loader.load(copy, bot.target, bot.params).play
+        self._play, _, self._match_over = loader.load(copy, bot.target, bot.params)
         turn.seconds = dice.move_time
         seeding.seed_all(dice.match_seed)
 
@@ -105,6 +105,11 @@ class Subject:
                 return self.answer(state)
         finally:
             sys.breakpointhook = hook
+
+    def finish(self, state: State) -> None:
+        turn.question = time.process_time_ns().to_bytes(STAMP_SIZE)
+        if self._match_over:
+            self._match_over(state)
 
     def answer(self, state: State) -> str:
         turn.question = time.process_time_ns().to_bytes(STAMP_SIZE)

@@ -3,17 +3,21 @@
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from statistics import fmean
+from typing import NamedTuple
 
 from arena.authoring.error_hints import fix_for
+from arena.botside.wire import Profiled
 from arena.entries.candidate import Candidate
 from arena.games.interface import carry_on, play_through
 from arena.games.registry import load_game
+from arena.players.interface import Costs
 from arena.referee.record import Record
 from arena.sandbox.forfeits import Fault
 from arena.sandbox.limits import Limits
 from arena.text import count, duration, printable
 
-_OUTPUT_SHOWN = 1500
+_OUTPUT_SHOWN, _FUNCTIONS_SHOWN = 1500, 12
 
 
 @dataclass
@@ -26,6 +30,22 @@ class GameCheck:
     def failure(self) -> Record | None:
         return next((match for match in self.matches if match.faults), None)
 
+    @property
+    def typical(self) -> float:
+        """Its mean move, in microseconds."""
+        means = [timing.mean for match in self.matches for timing in match.timings if timing]
+        return fmean(means or [0])
+
+    @property
+    def slowest(self) -> int:
+        timings = (timing for match in self.matches for timing in match.timings if timing)
+        return max((timing.worst for timing in timings), default=0)
+
+
+class Profile(NamedTuple):
+    game: str
+    functions: list[Profiled]
+
 
 @dataclass
 class Verdict:
@@ -35,6 +55,8 @@ class Verdict:
     games: list[GameCheck] = field(default_factory=list)
     output: bytes = b""
     fixes: dict[Fault, str] = field(default_factory=dict)  # found while its files were at hand
+    costs: Costs = field(default_factory=Costs)
+    profile: Profile | None = None
 
     @property
     def faults(self) -> list[Fault]:
@@ -60,27 +82,55 @@ class Verdict:
             failure = check.failure
             if failure is None or (fault := failure.first_fault) is None:
                 matches = count(len(check.matches), "match")
-                yield f"pass  {check.game:{width}}  {matches}, {self._slowest(check)}"
+                yield f"pass  {check.game:{width}}  {matches}, {self._times(check)}"
                 continue
             yield f"FAIL  {check.game:{width}}  {fault.reason}: {fault.detail}"
             if (kind := self._fix(fault) or fault.detail) not in explained:
                 explained.add(kind)
                 yield from _explain(fault, self._fix(fault), _position(check.game, failure))
+        if self.costs.memory:
+            yield self._costs()
         for warning in dict.fromkeys(check.warning for check in self.games if check.warning):
             yield f"Warning: {warning}"
         if self.faults and self.output:
             yield "The last that it printed:"
             printed = self.output[-_OUTPUT_SHOWN:].decode("utf-8", "replace").rstrip()
             yield textwrap.indent(printable(printed, keep="\n\t"), "      ")
+        if self.profile:
+            yield from _profile_table(self.profile)
 
     def _fix(self, fault: Fault) -> str:
         return self.fixes[fault] if fault in self.fixes else fix_for(fault)
 
-    def _slowest(self, check: GameCheck) -> str:
-        timings = [timing for match in check.matches for timing in match.timings if timing]
-        slowest = max((timing.worst for timing in timings), default=0)
-        close = ", close to the limit" if slowest > 0.8e6 * self.limits.move_time else ""
-        return f"slowest move {duration(slowest)} of {self.limits.move_time:g} s{close}"
+    def _times(self, check: GameCheck) -> str:
+        limit = self.limits.move_time
+        return (
+            f"typical {duration(check.typical)}, slowest move {duration(check.slowest)} "
+            f"of {limit:g} s{_closeness(check.slowest / 1e6, limit)}"
+        )
+
+    def _costs(self) -> str:
+        (seconds, held), limits = self.costs, self.limits
+        return (
+            f"It loaded in {duration(seconds * 1e6)} of {limits.load_time:g} s"
+            f"{_closeness(seconds, limits.load_time)}. Its peak memory was {held / 2**20:.0f} MB "
+            f"of {limits.memory} MB{_closeness(held / 2**20, limits.memory)}."
+        )
+
+
+def _closeness(used: float, limit: float) -> str:
+    return ", close to the limit" if used > 0.8 * limit else ""
+
+
+def _profile_table(profile: Profile) -> Iterator[str]:
+    if not (whole := sum(each.own for each in profile.functions)):
+        yield f"There is no profile, since it failed in {profile.game} under the profiler."
+        return
+    yield f"\nWhere its time went in {profile.game}:"
+    yield f"{'Itself':>7} {'In all':>7} {'Calls':>11}  Function"
+    for name, calls, own, total in profile.functions[:_FUNCTIONS_SHOWN]:
+        yield f"{own / whole:7.1%} {min(total / whole, 1):7.1%} {calls:11,}  {name}"
+    yield '"In all" includes what it calls. The profiler makes small functions look slower.\n'
 
 
 def _position(game: str, match: Record) -> list[str]:

@@ -26,6 +26,7 @@ class NotABot(Exception):
 class Bot(NamedTuple):
     play: Callable[[Any], object]
     games: list[str] | None
+    match_over: Callable[[Any], object] | None
 
 
 def load(entry: Layout, target: str, values: str = "") -> Bot:
@@ -52,14 +53,17 @@ def _bot_of(found: object, module: ModuleType) -> Bot:
     games = getattr(module, "GAMES", None)
     if isinstance(games, str):
         games = [games]
-    if games is None:
-        return Bot(play, None)
-    if not is_games(games):
+    if games is not None and not is_games(games):
         raise NotABot(
             f'GAMES must be a list such as ["playoff"], of at most {MOST_GAMES} names '
             f"of {LONGEST_GAME} characters"
         )
-    return Bot(play, sorted(games))
+    # Where `play` is a method, as in `play = Bot().play`, its object may have the other too.
+    owners = (module, getattr(play, "__self__", play))
+    match_over = next(
+        filter(callable, (getattr(each, "match_over", None) for each in owners)), None
+    )
+    return Bot(play, None if games is None else sorted(games), match_over)
 
 
 def _class_with_play(module: ModuleType) -> str:

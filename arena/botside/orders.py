@@ -73,6 +73,7 @@ class LoadOrder(NamedTuple):
     seed: int
     move_time: float
     params: str  # as in an Entry
+    profiled: bool
 
 
 def as_line(order: object) -> bytes:

@@ -5,7 +5,7 @@ cimport cython
 
 @cython.final
 cdef class Host:
-    cdef object _questions, _answers, _entry
+    cdef object _questions, _answers, _entry, _profiler
 
-    @cython.locals(known=dict, question=bytes, fields=list, move=bytes, answer=bytes)
+    @cython.locals(known=dict, question=bytes, fields=list, move=bytes, answer=bytes, is_end=cython.bint)
     cdef _play(self, bot)

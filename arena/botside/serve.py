@@ -16,7 +16,7 @@ from arena.botside.clock import turn
 from arena.botside.orders import Layout, LoadOrder
 from arena.botside.wire import LONGEST_MOVE, OUTPUT_LIMIT, STAMP_SIZE, TAB
 from arena.errors import IllegalMove
-from arena.games.interface import find_move
+from arena.games.interface import carry_on, find_move
 from arena.games.registry import load_game
 
 _OUT_OF_MEMORY = wire.note(error="MemoryError", memory=True, traceback="")
@@ -38,6 +38,7 @@ class Host:
     def __init__(self, questions: int, answers: int, entry: Layout) -> None:
         self._questions, self._answers = questions, answers
         self._entry = entry
+        self._profiler: Any = None
 
     def live(self) -> NoReturn:
         question = self._next_question()
@@ -49,7 +50,14 @@ class Host:
         except BaseException as error:
             self._answer(question, self._describe(error))
             _exit(0)
-        self._answer(question, wire.note(games=bot.games, params=list(params.declared.values())))
+        if order.profiled:
+            from arena.botside.profiling import Profiler
+
+            self._profiler = Profiler(bot.play)
+            bot = bot._replace(play=self._profiler.play)
+        declared = list(params.declared.values())
+        hears_end = bool(bot.match_over or order.profiled)
+        self._answer(question, wire.note(games=bot.games, params=declared, hears_end=hears_end))
         turn.seconds = order.move_time
         try:
             self._play(bot)
@@ -98,7 +106,9 @@ class Host:
                     state = load_game(name).start(deal)
                     seeding.seed_all(seed)
                     if state.is_over:
-                        state = state.second_hand()
+                        state = carry_on(state)
+                if is_end := bool(fields) and not fields[-1]:
+                    fields.pop()
                 for text in fields:
                     try:
                         state = state.apply(known[text])
@@ -106,10 +116,13 @@ class Host:
                         known[text] = find_move(state.legal_moves, text.decode())
                         state = state.apply(known[text])
                     if state.is_over:
-                        state = state.second_hand()
+                        state = carry_on(state)
                 turn.question = question
-                move = str(play(state)).strip().encode("utf-8", "backslashreplace")
-                answer = TAB + move[:LONGEST_MOVE]
+                if is_end:
+                    answer = self._end_match(bot, state)
+                else:
+                    move = str(play(state)).strip().encode("utf-8", "backslashreplace")
+                    answer = TAB + move[:LONGEST_MOVE]
             except BaseException as error:
                 answer = self._describe(error)
             try:  # noqa: SIM105 (suppress would slow every move)
@@ -117,6 +130,11 @@ class Host:
             except (ValueError, OSError):
                 pass
             write(answers, question[:STAMP_SIZE] + answer)
+
+    def _end_match(self, bot: loader.Bot, state: Any) -> bytes:
+        if bot.match_over:
+            bot.match_over(state)
+        return wire.note(profile=self._profiler.rows() if self._profiler else [])
 
     def _describe(self, error: BaseException) -> bytes:
         try:

@@ -6,12 +6,13 @@ and second answers stand out.
 
 For a move, the body is the match's heading, if this is the bot's first turn, and then every move
 since its last turn, each after a tab. The answer is the stamp, a tab and the move's text.
+One more tab at the end of the body says that the match is over, to a bot that wants to know.
 Anything else, in either direction, is the stamp and one line of JSON.
 """
 
 import encodings.unicode_escape  # noqa: F401 (once in the fork server, not in every bot)
 import json
-from typing import Any
+from typing import Any, NamedTuple
 
 STAMP_SIZE = 8
 TAB = b"\t"
@@ -21,6 +22,16 @@ OUTPUT_LIMIT = 2**18  # bytes kept of what a bot prints, and as many of its trac
 MOST_GAMES, LONGEST_GAME = 100, 50  # matching a pattern can take the square of its length
 # Exit statuses: the bot closed its descriptors; one of its signal handlers raised out of turn.
 CONNECTION_LOST, STRAY_EXCEPTION = 121, 122
+MOST_PROFILED = 200
+
+
+class Profiled(NamedTuple):
+    """One function of a profile. Its times are in seconds, without and with what it calls."""
+
+    name: str
+    calls: int
+    own: float
+    total: float
 
 
 def heading(game: str, deal: str, seed: int) -> str:

@@ -62,6 +62,9 @@ def check(
     sandbox: options.Sandbox = options.SandboxMode.AUTO,
     fresh: options.Fresh = False,
     sets: options.Sets = None,
+    profile: Annotated[
+        bool, Option("--profile", help="Also show where a Python bot's time goes.")
+    ] = False,
 ) -> None:
     """Try a bot just as a run would, and explain any fault.
 
@@ -70,6 +73,7 @@ def check(
     from arena.authoring.check import check_bots
     from arena.entries.candidate import distinct_names
     from arena.entries.discovery import Finder
+    from arena.entries.languages import is_program
     from arena.games.registry import select_games
     from arena.tournament.params import read_sets, with_params
 
@@ -80,7 +84,9 @@ def check(
             raise ArenaError(f"{bot} holds no bot that can be checked.")
         bots = with_params(bots, read_sets(sets or []), limits, WORKING_FOLDER, say)
         say(f"Checking {bots[0].name if len(bots) == 1 else count(len(bots), 'bot')}...")
-        verdicts = check_bots(bots, games, limits, WORKING_FOLDER, say)
+        if profile and any(bot.main and is_program(bot.main) for bot in bots):
+            say("--profile works on Python bots. For another language, use its own profiler.")
+        verdicts = check_bots(bots, games, limits, WORKING_FOLDER, say, profile=profile)
     for verdict in verdicts:
         if verdict.bot.note:
             print(printable(f"{verdict.bot.name}: {verdict.bot.note}"))

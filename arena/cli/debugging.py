@@ -10,7 +10,7 @@ from rich.console import Console
 
 import arena
 from arena.analysis.named_match import Dice, NamedMatch, dice_of
-from arena.analysis.place import Place, place_of
+from arena.analysis.place import WHOLE, Place, last_state, place_of
 from arena.authoring.debug import Question, Subject, find_subject, questions, scratch_folder
 from arena.botside.failure import COMPILED
 from arena.botside.loader import NotABot
@@ -63,7 +63,10 @@ def debug_match(
         asked = questions(match, seat, place)
         with scratch_folder(bot) as copy:
             try:
-                outcome = _ask(Subject(bot, copy, dice), asked, place, names, console)
+                subject = Subject(bot, copy, dice)
+                outcome = _ask(subject, asked, place, names, console)
+                if place == WHOLE:
+                    subject.finish(last_state(match))
             except NotABot as error:
                 raise ArenaError(f"{bot.name} does not load: {error}.") from None
             except (Exception, SystemExit) as error:

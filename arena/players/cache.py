@@ -5,11 +5,12 @@ from functools import partial
 from pathlib import Path
 
 from arena.botside.orders import Layout
+from arena.botside.wire import Profiled
 from arena.building.builder import Builder, Runnable
 from arena.entries.entry import Entry
 from arena.entries.languages import is_program
 from arena.entries.snapshot import CopyGuard
-from arena.players.interface import Bot, LoadedBot
+from arena.players.interface import Bot, Costs, LoadedBot
 from arena.players.program import ProgramPlayer
 from arena.players.python import PythonPlayer
 from arena.sandbox.forfeits import Fault, FaultReason, Forfeit
@@ -34,6 +35,8 @@ class ProcessCache:
         self._runnables: dict[Entry, Runnable] = {}
         self._guard = CopyGuard(root, bots_can_write=not sandbox.guards_files)
         self._live: dict[Bot, LoadedBot] = {}  # the least recently used first
+        self.costs: dict[Bot, Costs] = {}
+        self.profiles: dict[Bot, list[Profiled]] = {}
         self._last_held: dict[Bot, int] = {}  # bytes, by the bots that have been ended
 
     def make_room(self, players: Collection[Bot], needed_soon: Iterable[Bot | None]) -> None:
@@ -66,7 +69,7 @@ class ProcessCache:
             if player.process.claim():
                 self._live[bot] = player
                 return player
-            self._end(bot, player.process)
+            self._end_loaded(bot, player)
         player = self._live[bot] = self._start(bot)
         return player
 
@@ -84,7 +87,7 @@ class ProcessCache:
 
     def retire(self, bot: Bot) -> None:
         if player := self._live.pop(bot, None):
-            self._end(bot, player.process)
+            self._end_loaded(bot, player)
 
     def retire_all(self) -> None:
         for bot in list(self._live):
@@ -96,6 +99,12 @@ class ProcessCache:
             fault and fault.reason == FaultReason.LOAD
         ):  # a package hashes slowly
             self._guard.check(bot.entry)
+
+    def _end_loaded(self, bot: Bot, player: LoadedBot) -> None:
+        costs = Costs(player.load_time, self._sandbox.peak_memory(player.process))
+        self.costs[bot] = costs.or_more(self.costs.get(bot, costs))
+        self.profiles[bot] = player.profile
+        self._end(bot, player.process)
 
     def _end(self, bot: Bot, process: ConfinedProcess) -> None:
         self._last_held[bot] = self._sandbox.usage(process).resident

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from arena.botside.params import Param
+from arena.botside.wire import Profiled
 from arena.entries.entry import Entry
 from arena.games.interface import State
 from arena.sandbox.clock import Timing
@@ -16,6 +17,17 @@ class Bot(NamedTuple):
     number: int  # its place among the run's entries
     entry: Entry
     load_seed: int
+    profiled: bool = False
+
+
+class Costs(NamedTuple):
+    """What a bot's processes have needed, at the most."""
+
+    load_time: float = 0  # CPU seconds
+    memory: int = 0  # bytes
+
+    def or_more(self, other: "Costs") -> "Costs":
+        return Costs(max(self.load_time, other.load_time), max(self.memory, other.memory))
 
 
 class DiedWhileIdle(Exception):
@@ -29,9 +41,9 @@ class Player(Protocol):
     def choose(self, state: State, moves: Sequence[str]) -> str:
         """The text of its move, given the match's moves so far. Raises Forfeit at a fault."""
 
-    def finish(self, totals: tuple[int, int]) -> None:
-        """The match is over."""
-        return
+    def finish(self, state: State, moves: Sequence[str]) -> bool:
+        """The match is over. Returns whether it answered that. Raises Forfeit at a fault."""
+        return False
 
     def has_printed(self) -> bool:
         """Whether its process may have output that has not been taken."""
@@ -52,3 +64,5 @@ class LoadedBot(Player, Protocol):
     process: ConfinedProcess
     declared_games: list[str] | None  # its GAMES
     declared_params: list[Param]
+    load_time: float  # CPU seconds
+    profile: list[Profiled]  # as of its last match, if one was asked for

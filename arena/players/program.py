@@ -9,7 +9,7 @@ from arena.botside.params import as_text, read_values
 from arena.building.builder import Runnable
 from arena.errors import IllegalMove
 from arena.games.display import display_of
-from arena.games.interface import State, find_move
+from arena.games.interface import State, find_move, match_totals
 from arena.players.interface import DiedWhileIdle, LoadedBot
 from arena.sandbox.clock import Timing
 from arena.sandbox.forfeits import KILLED, KILLED_BY_SIGNAL, SHORT_OF_THREADS, FaultReason, Forfeit
@@ -58,6 +58,7 @@ class ProgramPlayer(LoadedBot):
             self._load()
         except Forfeit as forfeit:
             raise Forfeit(FaultReason.LOAD, forfeit.fault.detail) from None
+        self.load_time, self.profile = self._clock.seconds_used(), []
 
     def begin(self, game: str, deal: str, seed: int) -> None:
         """The bot hears of the match with its first question."""
@@ -91,12 +92,14 @@ class ProgramPlayer(LoadedBot):
                 self.process.spoil()  # its real answer may be the next line
         return answer
 
-    def finish(self, totals: tuple[int, int]) -> None:
+    def finish(self, state: State, moves: Sequence[str]) -> bool:
+        totals = match_totals(state)
         if self._unread:
             self.process.spoil()
         if not (self._match or self.process.spoiled):
             with contextlib.suppress(BrokenPipeError):
                 self.process.tell(f"end\t{totals[0]}\t{totals[1]}\n".encode())
+        return False
 
     def has_printed(self) -> bool:
         return self.process.has_printed()

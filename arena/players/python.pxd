@@ -9,11 +9,15 @@ from arena.sandbox.process cimport ConfinedProcess
 @cython.final
 cdef class PythonPlayer:
     cdef readonly ConfinedProcess process
-    cdef readonly object declared_games, declared_params
+    cdef readonly object declared_games, declared_params, load_time, profile
     cdef Clock _clock
-    cdef object _limits, _folders
+    cdef object _limits, _folders, _move_time
+    cdef bint _hears_end, _has_failed
     cdef str _heading
     cdef Py_ssize_t _moves_heard
 
-    @cython.locals(stamp=bytes, news=str, answer=bytes)
+    @cython.locals(stamp=bytes, answer=bytes)
     cpdef choose(self, state, list moves)
+
+    @cython.locals(news=str, answer=bytes)
+    cdef bytes _ask(self, bytes stamp, list moves, bytes ending)

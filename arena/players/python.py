@@ -10,7 +10,7 @@ from typing import Any
 from arena.botside import private_copy, wire
 from arena.botside.orders import Layout, LoadOrder, as_line
 from arena.botside.params import MOST_PARAMS, Param
-from arena.botside.wire import STAMP_SIZE, TAB
+from arena.botside.wire import STAMP_SIZE, TAB, Profiled
 from arena.games.interface import State
 from arena.players.interface import Bot, DiedWhileIdle
 from arena.sandbox.clock import Timing
@@ -22,6 +22,7 @@ from arena.text import from_system, one_line, printable
 _FOLDERS = re.compile(r"(?<![\w./<])/(?:[^\s/'\"]+/)+")
 _QUOTED_FOLDERS = re.compile(r"(?<=['\"])/[^'\"\n]*/")
 _ADDRESS = re.compile(r"\b0x[0-9a-f]{8,}")
+_PROFILER_SLOWS = 10  # so the bot is given that much more time, though it is not told
 
 
 def _own_folders(original: Layout, scratch: str) -> list[str]:
@@ -33,46 +34,55 @@ def _own_folders(original: Layout, scratch: str) -> list[str]:
     return sorted(set(folders), key=len, reverse=True)
 
 
+def _profiled(row: Any) -> Profiled:
+    name, calls, own, total = row
+    return Profiled(one_line(str(name), 70), int(calls), float(own), float(total))
+
+
 class PythonPlayer:
     """A `LoadedBot`, though a compiled class cannot inherit from one."""
 
     def __init__(self, process: ConfinedProcess, bot: Bot, layout: Layout, limits: Limits) -> None:
         """Runs the top level of the bot's code. Raises Forfeit if that fails."""
-        order = LoadOrder(bot.entry.target, bot.load_seed, limits.move_time, bot.entry.params)
+        entry = bot.entry
+        order = LoadOrder(entry.target, bot.load_seed, limits.move_time, entry.params, bot.profiled)
+        self._move_time = limits.move_time * (_PROFILER_SLOWS if bot.profiled else 1)
+        self.profile: list[Profiled] = []
         self.process, self._clock, self._limits = process, process.clock, limits
         self._folders = _own_folders(layout, from_system(process.scratch))
         self._heading, self._moves_heard = "", 0
+        self._has_failed = False  # so that it can be asked nothing more
         try:
             self.declared_games, self.declared_params = self._load(order)
         except Forfeit as forfeit:
             raise Forfeit(FaultReason.LOAD, forfeit.fault.detail, forfeit.fault.traceback) from None
+        self.load_time = self._clock.seconds_used()
 
     def begin(self, game: str, deal: str, seed: int) -> None:
         """The bot hears of the match with its first question."""
         self._heading, self._moves_heard = wire.heading(game, deal, seed), 0
-        self.process.begin_match(self._limits.move_time)
+        self.process.begin_match(self._move_time)
 
     def choose(self, state: State, moves: Sequence[str]) -> str:
         stamp = self._clock.move_began.to_bytes(STAMP_SIZE)
-        news = "\t".join([self._heading, *moves[self._moves_heard :]])
-        try:
-            answer = self.process.ask(stamp + news.encode() + b"\n", 400)
-        except BrokenPipeError:
-            if self._heading and self.process.matches > 1:
-                self.process.spoil()
-                raise DiedWhileIdle from None
-            answer = b""
-        self._heading, self._moves_heard = "", len(moves)
-        if not self._clock.end_move():
-            self.process.spoil()
-            raise self.process.verdict or self._clock.out_of_time()
+        answer = self._ask(stamp, moves, b"\n")
         if not answer.startswith(stamp + TAB):
             self._read_note(stamp, answer)
             raise self._junk()
         return answer[STAMP_SIZE + 1 :].decode("utf-8", "replace")
 
-    def finish(self, totals: tuple[int, int]) -> None:
-        """The bot is not told."""
+    def finish(self, state: State, moves: Sequence[str]) -> bool:
+        if not self._hears_end or self._has_failed:
+            return False
+        stamp = self._clock.move_began.to_bytes(STAMP_SIZE)
+        try:
+            note = self._read_note(stamp, self._ask(stamp, moves, TAB + b"\n"))
+            self.profile = list(map(_profiled, note["profile"][: wire.MOST_PROFILED]))
+        except DiedWhileIdle:
+            return False
+        except (TypeError, ValueError, LookupError, OverflowError):
+            raise self._junk() from None
+        return True
 
     def scrub(self, text: str) -> str:
         text = self._relative(text)
@@ -83,6 +93,22 @@ class PythonPlayer:
 
     def timing(self) -> Timing | None:
         return self._clock.timing()
+
+    def _ask(self, stamp: bytes, moves: Sequence[str], ending: bytes) -> bytes:
+        """Send the moves that it has not heard, and time its answer as one move."""
+        news = "\t".join([self._heading, *moves[self._moves_heard :]])
+        try:
+            answer = self.process.ask(stamp + news.encode() + ending, 400)
+        except BrokenPipeError:
+            if self._heading and self.process.matches > 1:
+                self._give_up()
+                raise DiedWhileIdle from None
+            answer = b""
+        self._heading, self._moves_heard = "", len(moves)
+        if not self._clock.end_move():
+            self._give_up()
+            raise self.process.verdict or self._clock.out_of_time()
+        return answer
 
     def _relative(self, text: str) -> str:
         for folder in self._folders:
@@ -102,6 +128,7 @@ class PythonPlayer:
             answer = b""
         note = self._read_note(stamp, answer)
         self._clock.end_move()
+        self._hears_end = note.get("hears_end") is True
         games: list[str] | None = note.get("games")
         if games is not None and not wire.is_games(games):
             raise self._junk()
@@ -140,19 +167,24 @@ class PythonPlayer:
         if self.process.was_refused_a_thread:
             reason, detail = FaultReason.MEMORY, SHORT_OF_THREADS
         elif note.get("memory") is True:
-            self.process.spoil()
+            self._give_up()
             reason = FaultReason.MEMORY
             detail = f"needed more than {self._limits.memory} MB of memory"
         if where:
             detail += f" ({one_line(where, 80)})"
         return Forfeit(reason, detail, printable(self._relative(trace), "\n"))
 
-    def _junk(self) -> Forfeit:
+    def _give_up(self) -> None:
+        self._has_failed = True
         self.process.spoil()
+
+    def _junk(self) -> Forfeit:
+        self._give_up()
         detail = "wrote to the referee's connection, which is not its to use"
         return Forfeit(FaultReason.PROTOCOL, detail)
 
     def _death(self) -> Forfeit:
+        self._give_up()
         status = self.process.end()
         if self.process.verdict:
             return self.process.verdict

@@ -10,6 +10,7 @@ from arena.players.interface import Bot
 from arena.sandbox.forfeits import Fault
 
 _LOGGED_FORFEITS = 20  # in the run's log, for each bot; the database has them all
+MATCH_OVER = "match_over"  # begins the occasion of a fault that forfeits nothing
 log = logging.getLogger("arena.referee")
 
 
@@ -50,8 +51,11 @@ class Journal:
 
     def add_printed(self, bot: Bot, printed: Printed) -> None:
         if self._placed[bot.number] <= OUTPUT_LIMIT:
-            self._by_move[bot.number].append(printed)
             self._placed[bot.number] += len(printed.text)
+            kept = self._by_move[bot.number]
+            if kept and kept[-1][:3] == printed[:3]:  # its match_over, after its forfeit
+                printed = printed._replace(text=kept.pop().text + printed.text)
+            kept.append(printed)
 
     def add_fault(self, bot: Bot, fault: Fault, occasion: str) -> None:
         """A line goes to the run's log, and the traceback to the bot's."""

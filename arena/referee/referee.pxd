@@ -17,3 +17,4 @@ cdef class Referee:
     cpdef drive(self, Match match, fixture, guest=*, upcoming=*)
 
     cdef _seat_player(self, fixture, seat, guest)
+    cdef _finish(self, player, fixture, seat, Match match)

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import Self
 
+from arena.botside.wire import Profiled
 from arena.errors import ArenaError
-from arena.games.interface import State, match_totals
+from arena.games.interface import State
 from arena.games.registry import load_game
 from arena.players.cache import ProcessCache
-from arena.players.interface import Bot, DiedWhileIdle, LoadedBot, Player
+from arena.players.interface import Bot, Costs, DiedWhileIdle, LoadedBot, Player
 from arena.referee.config import RefereeConfig
-from arena.referee.journal import BotLogs, Journal, Printed, log
+from arena.referee.journal import MATCH_OVER, BotLogs, Journal, Printed, log
 from arena.referee.match import Match
 from arena.referee.record import Fixture, Record, unplayed
 from arena.sandbox.forfeits import Fault, FaultReason, Forfeit
@@ -59,8 +60,7 @@ class Referee:
             faults = {
                 bot: fault for seat, fault in record.faults.items() if (bot := fixture.bots[seat])
             }
-            occasion = f"match {fixture.match}" if fixture.match else "a trial"
-            if self._faults_stand(faults, occasion, attempt):
+            if self._faults_stand(faults, _occasion(fixture), attempt):
                 break
         return record
 
@@ -100,13 +100,12 @@ class Referee:
                 else:
                     if players[seat].has_printed():
                         self._keep_printed(fixture, seat, state)
-            totals = match_totals(match.state)
-            players[0].finish(totals)
-            players[1].finish(totals)
+            timings = players[0].timing(), players[1].timing()
+            for seat in (0, 1):
+                self._finish(players[seat], fixture, seat, match)
         finally:
             for bot in bots:
                 self._bots.release(bot)
-        timings = players[0].timing(), players[1].timing()
         number, game, round_, deal, _, _ = fixture
         return Record(
             number, game, round_, deal, fixture.players, match.hands, match.faults, timings
@@ -121,6 +120,10 @@ class Referee:
         """Its next match will have a new process."""
         self._bots.retire(bot)
 
+    def costs(self, bot: Bot) -> tuple[Costs, list[Profiled]]:
+        """Of the bot's processes that have ended, with the last one's profile."""
+        return self._bots.costs.get(bot, Costs()), self._bots.profiles.get(bot, [])
+
     def collect_logs(self) -> BotLogs:
         self.sandbox.collect_output()
         return self._journal.collect()
@@ -131,6 +134,19 @@ class Referee:
         assert player is not None, "a seat with no bot needs a guest"
         player.begin(self.games[fixture.game].name, fixture.deal, fixture.seeds[seat])
         return player
+
+    def _finish(self, player: Player, fixture: Fixture, seat: int, match: Match) -> None:
+        """The match has its result, so a fault now is only logged."""
+        try:
+            has_answered = player.finish(match.state, match.moves)
+        except Forfeit as forfeit:
+            if bot := fixture.bots[seat]:
+                occasion = f"{MATCH_OVER}, after {_occasion(fixture)}"
+                self._journal.add_fault(bot, forfeit.fault, occasion)
+            self._keep_printed(fixture, seat, match.state, forfeit.fault.traceback)
+        else:
+            if has_answered and player.has_printed():
+                self._keep_printed(fixture, seat, match.state)
 
     def _keep_printed(self, fixture: Fixture, seat: int, state: State, ending: str = "") -> None:
         """Note what the seat's bot printed when it was given this state."""
@@ -156,6 +172,10 @@ class Referee:
         for bot, fault in faults.items():
             self._journal.add_fault(bot, fault, occasion)
         return True
+
+
+def _occasion(fixture: Fixture) -> str:
+    return f"match {fixture.match}" if fixture.match else "a trial"
 
 
 def _bots_of(fixtures: Iterable[Fixture]) -> Iterator[Bot | None]:

@@ -84,6 +84,9 @@ class Backend(Protocol):
     def own_memory(self, pid: int) -> int:
         """Its resident bytes, less those of files, such as its libraries."""
 
+    def peak_memory(self, pid: int) -> int:
+        """Its most resident bytes so far; or those now, where the system keeps no such figure."""
+
     def is_awake(self, pid: int) -> bool:
         """Whether any of its threads is running, or waiting for a core."""
 

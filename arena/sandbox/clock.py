@@ -46,6 +46,10 @@ class Clock:
         self.grace = max(left, 0)
         return left >= 0
 
+    def seconds_used(self) -> float:
+        """From `begin` to the last answer."""
+        return (self.move_began - self._began) / 1e9
+
     def timing(self) -> Timing | None:
         """Since `begin`; None before the first move."""
         if not self._moves:

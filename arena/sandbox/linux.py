@@ -42,9 +42,10 @@ class LinuxBackend(PosixBackend):
         return Usage(writable * _PAGE, int(fields[21]) * _PAGE, int(fields[17]))
 
     def own_memory(self, pid: int) -> int:
-        with open(f"/proc/{pid}/status", "rb") as status:
-            own = [line for line in status if line.startswith((b"RssAnon:", b"RssShmem:"))]
-        return 1024 * sum(int(line.split()[1]) for line in own)
+        return _bytes_in_status(pid, b"RssAnon:", b"RssShmem:")
+
+    def peak_memory(self, pid: int) -> int:
+        return _bytes_in_status(pid, b"VmHWM:")
 
     def is_awake(self, pid: int) -> bool:
         threads = os.listdir(f"/proc/{pid}/task")
@@ -75,6 +76,11 @@ class LinuxBackend(PosixBackend):
 
 def current_core() -> int:
     return int(_stat("self")[36])
+
+
+def _bytes_in_status(pid: int, *names: bytes) -> int:
+    with open(f"/proc/{pid}/status", "rb") as status:
+        return 1024 * sum(int(line.split()[1]) for line in status if line.startswith(names))
 
 
 def _stat(task: str) -> list[bytes]:

@@ -91,6 +91,9 @@ class PosixBackend:
     def own_memory(self, pid: int) -> int:
         return self.usage(pid).resident
 
+    def peak_memory(self, pid: int) -> int:
+        return self.usage(pid).resident
+
     def is_awake(self, pid: int) -> bool:
         # macOS calls every live process running, so watch its clock instead.
         before = reading(pid, "cpu_times")

@@ -100,6 +100,13 @@ class Sandbox:
         """What it held when last audited."""
         return self._watches[process].usage
 
+    def peak_memory(self, process: ConfinedProcess) -> int:
+        """The most bytes that it is known to have held."""
+        try:
+            return max(self._backend.peak_memory(process.pid), self._watches[process].most_held)
+        except OSError:
+            return self._watches[process].most_held
+
     def collect_output(self) -> None:
         self._watchdog.read_all()
 

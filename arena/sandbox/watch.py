@@ -29,6 +29,7 @@ class Watch:
         self._audited = 0
         self._loaded_size = 0
         self.usage = Usage(0, 0, 1)  # when last audited
+        self.most_held = 0  # bytes, at any audit
 
     def note_loaded(self) -> None:
         """Later growth is measured from its size now."""
@@ -95,6 +96,7 @@ class Watch:
     def _audit(self) -> None:
         process = self._process
         held = self.usage = self._backend.usage(process.pid)
+        self.most_held = max(self.most_held, held.resident)
         filled = self._scratch_used() if self._limits.sandbox != "off" else 0
         most = self._limits.memory * 2**20
         spare = most + process.spare_memory - self._loaded_size

@@ -21,7 +21,7 @@ from arena.botside.orders import Confinement, ServerSetup, as_line
 from arena.sandbox.backend import Child, SandboxLost, ThreadTimes, Usage
 from arena.sandbox.forfeits import KILLED_BY_SIGNAL
 from arena.sandbox.fork_server import clean_python
-from arena.sandbox.readings import portable_usage
+from arena.sandbox.readings import portable_usage, reading
 from arena.sandbox.windows_job import KILLED_STATUS, Job
 
 _PIPE_SIZE = 2**20  # the usual 4 KB would hold up a bot that prints, until the watchdog's next look
@@ -106,6 +106,9 @@ class WindowsBackend:
 
     def own_memory(self, pid: int) -> int:
         return 0  # the job refuses it any more than its limit
+
+    def peak_memory(self, pid: int) -> int:
+        return int(reading(pid, "memory_info").peak_wset)
 
     def is_awake(self, pid: int) -> bool:
         clock, now = self._jobs[pid].cpu_nanoseconds() if pid in self._jobs else 0, time.monotonic()

@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from math import inf
 from random import Random
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from arena.botside.params import Param
+from arena.botside.wire import Profiled
 from arena.building.toolchains import MissingToolchain
-from arena.players.interface import Bot, LoadedBot
+from arena.players.interface import Bot, Costs, LoadedBot
 from arena.players.sparring import SparringPartner
 from arena.referee.record import Fixture, Record, unplayed
 from arena.referee.referee import Referee
@@ -126,6 +127,12 @@ class Trial(_OneBot):
         return faults[0]
 
 
+class Rehearsal(NamedTuple):
+    records: list[Record]
+    costs: Costs
+    profile: list[Profiled]
+
+
 @dataclass(frozen=True)
 class Rehearse(_OneBot):
     """These trial deals in turn, in one new process, until a fault or `seconds` have passed."""
@@ -134,7 +141,7 @@ class Rehearse(_OneBot):
     numbers: tuple[int, ...]
     seconds: float = inf
 
-    def run(self, referee: Referee) -> list[Record]:
+    def run(self, referee: Referee) -> Rehearsal:
         deadline = time.monotonic() + self.seconds
         records = []
         for number in self.numbers:
@@ -142,4 +149,4 @@ class Rehearse(_OneBot):
             if records[-1].faults or time.monotonic() > deadline:
                 break
         referee.retire(self.bot)
-        return records
+        return Rehearsal(records, *referee.costs(self.bot))

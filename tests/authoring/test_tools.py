@@ -34,7 +34,7 @@ SLIPS = {
 def test_a_starter_passes_its_check(sh, game):
     sh("new", "My Bot", "--game", game)
     lines = sh("check", "My Bot.py").stdout.splitlines()
-    assert len(lines) == (8 if game == "all" else 2)
+    assert len(lines) == (9 if game == "all" else 3)
     assert "slowest move" in lines[0] and "of 1 s" in lines[0]
     assert "already exists" in sh.refusal("new", "My Bot", status=1)
 
