@@ -5,12 +5,14 @@ from math import inf
 from time import process_time
 from typing import Any
 
-from arena.botside.clock import time_left, turn
+from arena.botside.clock import time_left
 from arena.errors import TooLargeToSolve
 from arena.games import solver
 from arena.games.interface import State
 
-_SPARED, _MOST_SPARED = 0.05, 0.25  # of a move's time, and in seconds: for the bot to answer in
+# The search looks at the clock only between steps, and enlarging its table is a long one, which
+# grows with the time spent so far. The bot then needs a moment to answer in.
+_SHARE_OF_TIME_LEFT, _SECONDS_TO_ANSWER = 0.75, 0.004
 
 
 def solve(
@@ -22,7 +24,7 @@ def solve(
     rather than search more than `budget` positions, use more than `seconds` of CPU time, or
     outlast the move.
     """
-    of_the_move = time_left() - min(_SPARED * turn.seconds, _MOST_SPARED)
+    of_the_move = time_left() * _SHARE_OF_TIME_LEFT - _SECONDS_TO_ANSWER
     allowed = min(of_the_move, inf if seconds is None else seconds)
     deadline = process_time() + allowed
     try:

@@ -44,7 +44,11 @@ def test_it_is_called_after_a_rivals_forfeit_and_may_be_a_method(sh):
     )
     sh.write("quitter.py", FIRST.replace("return", "assert state.deal != '10 1 1'\n    return"))
     sh("run method.py quitter.py --out run --deals", sh.write("deals.txt", "10 1 1\n"))
-    assert log(sh, "method").splitlines() == ["over True", "over False"]
+    assert log(sh, "method").splitlines() == [
+        "over True",
+        "over False",
+        "over False",
+    ]  # first, its trial
 
 
 def test_a_fault_in_match_over_is_logged_and_changes_no_result(sh):

@@ -132,7 +132,8 @@ def test_many_tiny_sleeps_are_sleep(sh):
     assert "slept or blocked" in sh.matches()[0]["faults"][0]["detail"]
 
 
-def test_the_solver_never_outlasts_the_move(sh):
+@pytest.mark.parametrize("seconds", [0.1, 1])
+def test_the_solver_never_outlasts_the_move(sh, seconds):
     source = """
         import arena
 
@@ -145,6 +146,6 @@ def test_the_solver_never_outlasts_the_move(sh):
             return state.legal_moves[0]
     """
     sh.write("hopeful.py", source)
-    sh("run hopeful.py random --game combination --rounds 1 --out run")
+    sh("run hopeful.py random --game combination --rounds 1 --out run --move-time", seconds)
     assert sh.matches("run")[0].faults == []
     assert "cut arena.solve short" in (sh.folder / "run/logs/hopeful.log").read_text()
