@@ -14,7 +14,7 @@ from typer import Argument, Option
 from arena.cli import options, streams
 from arena.cli.options import RowFormat
 from arena.cli.progress import Progress, say
-from arena.cli.rules import SETTINGS, rules_here
+from arena.cli.rules import SETTINGS, contest_nearby, is_given, rules_here
 from arena.cli.serving import submit_to_server
 from arena.errors import ArenaError, UsageError
 from arena.sandbox.limits import Limits
@@ -36,6 +36,7 @@ class Language(StrEnum):
 
 
 def new(
+    context: typer.Context,
     name: Annotated[str, Argument(metavar="NAME", help="The bot's name, which is its file's.")],
     game: options.OneGame = options.DEFAULT_GAME,
     language: Annotated[
@@ -48,6 +49,8 @@ def new(
     """
     from arena.authoring.starter import write_starter
 
+    if not is_given(context, "game"):
+        [game], _ = rules_here(context, [game], Limits())
     path = write_starter(name, game, language and language.value)
     print(f"Wrote {path}. Try it with: arena check {shlex.quote(str(path))}")
 
@@ -167,6 +170,8 @@ def submit(
             "--team, --at and --times are for a contest, and this folder has no arena.toml. "
             "Go to the contest's folder, or start one with: arena contest init"
         )
+    if nearby := contest_nearby():
+        say(f"This goes to bots/ here. To enter the contest in {nearby}, go to that folder first.")
     submission = Submission(WORKING_FOLDER.bots, replace=replace, force=force)
     skipped: list[Skipped] = []
     with (

@@ -1,5 +1,6 @@
 """The rule set and the limits of a command: its flags, and then any `arena.toml` in the folder."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -36,6 +37,12 @@ def rules_here(
     spelled = " and ".join(f"--{name.replace('_', '-')}" for name in flags)
     say(f"From {SETTINGS}{f', but for {spelled}' if flags else ''}: {', '.join(parts)}.")
     return games, limits
+
+
+def contest_nearby() -> Path | None:
+    """One that is around the working folder, or just inside it."""
+    folders = [*Path.cwd().parents, *sorted(Path().iterdir())]
+    return next((folder for folder in folders if os.path.isfile(folder / SETTINGS)), None)
 
 
 def is_given(context: typer.Context, option: str) -> bool:

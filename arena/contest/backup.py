@@ -16,6 +16,8 @@ def write_backup(contest: Contest, target: Path) -> None:
     contest.check_is_private(target)
     if target.exists():
         raise ArenaError(f"{target} already exists. Choose another name.")
+    if not target.parent.is_dir():
+        raise ArenaError(f"There is no folder {target.parent}. Make it, or choose another place.")
     with scratch_folder(contest) as scratch:
         contest.database.copy_to(scratch / FILE)
         (scratch / FILE).chmod(0o600)

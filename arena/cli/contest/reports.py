@@ -5,6 +5,7 @@ import textwrap
 from dataclasses import fields
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import urlsplit
 
 from typer import Argument, Option
 
@@ -24,6 +25,7 @@ from arena.text import count, listed, printable
 
 CsvFormat = Annotated[CsvOrJson, Option("--format", help="How to print it.")]
 _PAIRS_SHOWN, _PASSAGES_SHOWN, _LINES_SHOWN = 10, 2, 12
+_THIS_MACHINE = ("127.0.0.1", "localhost", "::1")
 
 
 def standings(output: options.Rows = RowFormat.TABLE) -> None:
@@ -97,6 +99,7 @@ def feedback(
             if stale := written.write_folders(out := out or Path("feedback")):
                 say(f"Send these to nobody, since their teams are gone: {', '.join(stale)}.")
             tell(f"Wrote feedback for {count(len(written.teams), 'team')} in {out}.")
+            tell("Each folder has its team's public name. 'arena contest grades' says whose it is.")
 
 
 def grades(output: CsvFormat = CsvOrJson.CSV) -> None:
@@ -219,6 +222,8 @@ def links(
             if organiser
             else links.all_links(contest, address)
         )
+        if urlsplit(address or links.address_of_server(contest)).hostname in _THIS_MACHINE:
+            say("These links work on this machine alone. Set url in arena.toml, or give --url.")
     print_rows(links.Link._fields, [row._asdict() for row in found], output)
 
 

@@ -47,6 +47,8 @@ def submit_to_contest(
         Finder(Path("bots"), say, sorting_out=skipped.append, mains=mains) as finder,
         Progress("bots") as progress,
     ):
+        if not contest.settings.roster:
+            say("This enters the contest in this folder. To hand in to a server, add --to LINK.")
         time_of = _stated_times(contest, flags)
         is_one = flags.team and len(bots) == 1 and os.path.isdir(bots[0])
         found = finder.many([Named(flags.team or "", bots[0])] if is_one else bots)
