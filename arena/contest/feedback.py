@@ -181,7 +181,7 @@ class Feedback:
             yield from ("Your team did not play in the final.", "")
             return
         yield (
-            f"In the final, version {player['version']} took place {row['rank']} of "
+            f"In the final, version {player['version']} finished in place {row['rank']} of "
             f"{len(final.results['ranking'])}, with {count(row['forfeits'], 'forfeit')}."
         )
         teams = all_teams(self._contest)
@@ -210,7 +210,7 @@ class Feedback:
 
 def _against(baseline: Team, evidence: Evidence) -> str:
     wins, draws, losses = evidence.results
-    verdict = {"yes": "It is the stronger.", "no": "It is the weaker."}.get(
+    verdict = {"yes": "Yours is the stronger.", "no": "Yours is the weaker."}.get(
         evidence.beats, "That does not show which is the stronger."
     )
     return f"  Against {baseline.name}: won {wins}, drew {draws}, lost {losses}. {verdict}"
