@@ -93,6 +93,14 @@ class Summary:
             else "full"
         )
 
+    def time_used(self, game: GameSummary) -> dict[str, float]:
+        """Each bot's typical move, as a share of the limit. Not for a bot that never moved."""
+        limit, tally = 1e6 * self.settings.limits.move_time, game.tally
+        times = {bot: tally.bot(place).typical_time for place, bot in enumerate(tally.entrants)}
+        return {
+            self.entries[bot].name: time / limit for bot, time in times.items() if time is not None
+        }
+
     def to_json(self) -> dict[str, Any]:
         """No timing and no date, so that one seed gives one report."""
         settings = self.settings

@@ -8,7 +8,7 @@ import shlex
 import pandas
 import pytest
 from markdown_it import MarkdownIt
-from support import FIRST, Shell
+from support import FIRST, SLOW, Shell
 
 import arena
 
@@ -142,3 +142,11 @@ def test_a_narrow_terminal_keeps_the_ranks_and_the_names(hostile, columns, last)
     [heading] = [line.split() for line in lines if " Bot " in line]
     assert (heading[:3], heading[-1]) == (["#", "Bot", "Rating"], last)
     assert any(re.match(r" ?1.  ?greedy \* +\d\d\.\d\d", line) for line in lines)
+
+
+def test_the_report_shows_the_share_of_its_time_that_each_bot_used(sh):
+    sh.write("slow.py", SLOW.replace("0.001", "0.05"))
+    table = sh("run slow.py random --rounds 1 --move-time 0.5 --out run").stdout
+    used = dict(re.findall(r"(slow|random) .* (\d+)%$", table, re.MULTILINE))
+    assert int(used["slow"]) >= 10 > int(used["random"])
+    assert len(re.findall(r"uses [\d.]+% of its time", sh("report --format html").stdout)) == 2

@@ -1,6 +1,6 @@
 """The ranking in a terminal. A narrow one loses figures, and never the names."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from rich.console import Console
@@ -16,16 +16,17 @@ from arena.text import printable
 
 _CLOSE, _HOUSE = "≈", "*"
 _ROOM_FOR_NAMES, _STAGES_SHOWN = 14, 4
-_LEAST_NEEDED_FIRST = ("Drawn", "Lost", "Won", "Forf.", "±95%", "Elo", "Points", "Rating")
+_LEAST_NEEDED_FIRST = ("Time", "Drawn", "Lost", "Won", "Forf.", "±95%", "Elo", "Points", "Rating")
 
 
 def print_report(summary: Summary, folder: Path, console: Console | None = None) -> None:
     console = console or plain_console()
+    times = {game.name: summary.time_used(game) for game in summary.games}
     for title, ranking in sentences.rankings(summary):
         extent = f"  {sentences.extent(summary)}" if len(summary.games) == 1 else ""
         console.print(Text.assemble((title, "bold"), (extent, "dim")))
         _print_bracket(summary, title, console)
-        console.print(_table(ranking, console.width))
+        console.print(_table(ranking, times.get(title, {}), console.width))
         remarks = sentences.notes(ranking, summary)
         if ranking is summary.overall:
             remarks.insert(0, sentences.overall_method(summary))
@@ -39,6 +40,8 @@ def print_report(summary: Summary, folder: Path, console: Console | None = None)
     legend += ["Forf. forfeits, among the losses"] * any(row.forfeits for row in rows)
     if legend:
         console.print("   ".join(legend), style="dim")
+    limit = summary.settings.limits.move_time
+    console.print(f"Time is a typical move, as a share of the {limit:g} s allowed.", style="dim")
     for line in sentences.forfeit_lines(summary):
         console.print(line, style="yellow", soft_wrap=True)
     _print_footer(summary, folder, console)
@@ -74,15 +77,17 @@ def _print_footer(summary: Summary, folder: Path, console: Console) -> None:
         console.print(message, style="bold yellow", soft_wrap=True)
 
 
-def _table(ranking: Sequence[Standing], width: int) -> Table:
+def _table(ranking: Sequence[Standing], times: Mapping[str, float], width: int) -> Table:
     rows = list(map(_cells, ranking))
+    for row, cells in zip(ranking, rows, strict=True) if times else ():
+        cells["Time"] = Text(f"{times[row.bot]:.0%}" if row.bot in times else "", "dim")
     widths = {
         heading: max(len(heading), *(row[heading].cell_len for row in rows)) for heading in rows[0]
     }
     widths["Bot"] = min(widths["Bot"], _ROOM_FOR_NAMES)  # a longer one folds
     for heading in _LEAST_NEEDED_FIRST:
         if sum(widths.values()) + 2 * (len(widths) - 1) > width:
-            del widths[heading]
+            widths.pop(heading, None)
     table = plain_table(*widths, left=[1])
     for row, cells in zip(ranking, rows, strict=True):
         table.add_row(*map(cells.get, widths), style="bold" if row.rank == 1 else None)
