@@ -1,5 +1,6 @@
 """The manual's examples run, its links lead somewhere, and its reference leaves nothing out."""
 
+import json
 import re
 import shlex
 import subprocess
@@ -9,6 +10,9 @@ import pytest
 from support import ROOT
 
 import arena
+from arena.referee.match import follows_the_rules
+from arena.report.export_file import match_in
+from arena.report.tables import exported
 
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
@@ -92,3 +96,10 @@ def test_every_key_of_the_json_report_is_in_the_reference(sh):
     assert [
         key for key in keys([sh.report("duel"), sh.report("cup")]) if f"`{key}`" not in reference
     ] == []
+
+
+def test_the_example_match_can_happen():
+    [text] = [text for language, text in blocks("formats.md") if language == "json"]
+    match = match_in(row := json.loads(text))
+    assert follows_the_rules(arena.load_game(match.game), match.record)
+    assert exported(match) == row
