@@ -37,7 +37,7 @@ def print_replay(match: NamedMatch, place: Place = WHOLE) -> None:
         elif not step.before.history:
             console.print(f"\n{display_of(game).opening(step.before, names)}", style="bold")
             if step.judging:
-                console.print(step.judging, soft_wrap=True)
+                console.print(step.judging)
             console.print(_indented(draw(step.before, names), below=1))
         _print_step(step, names, console)
         _print_output(match, step.before, console)
