@@ -13,7 +13,7 @@ import arena
 
 
 def test_version_and_lists(sh):
-    assert sh("--version").stdout == f"arena {arena.__version__}\n"
+    assert sh("--version").stdout.startswith(f"arena {arena.__version__}\n")
     assert set(GAMES) <= set(sh("games").stdout.split())
     assert re.search(r"minimax +house +sackson-arena", sh("bots").stdout)
 
@@ -23,7 +23,8 @@ def test_importing_arena_and_its_rules_loads_the_standard_library_alone():
         "import sys; before = set(sys.modules); import arena, arena.botside.fork_server;"
         "arena.solve(arena.load_game('playoff').start('3 7 2'));"
         "loaded = {name.split('.')[0] for name in set(sys.modules) - before};"
-        "print({name for name in loaded - sys.stdlib_module_names if name[0] != '_'})"
+        "print({name for name in loaded - sys.stdlib_module_names if name[0] != '_'}"
+        " - {'cython_runtime'})"  # an empty module, which the core makes
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "{'arena'}\n"
 

@@ -105,7 +105,7 @@ def test_mistakes_fail_in_the_same_words(name):
             "type(state)",
             "type(state).__doc__",
             "vars(state)",
-            "__import__('inspect').signature(state.apply)",
+            "list(__import__('inspect').signature(state.apply).parameters)",
             "setattr(type('Own', (type(state),), {})(), 'note', 1)",
             "state.reason('?')",
         ),

@@ -149,4 +149,4 @@ def test_the_report_shows_the_share_of_its_time_that_each_bot_used(sh):
     table = sh("run slow.py random --rounds 1 --move-time 0.5 --out run").stdout
     used = dict(re.findall(r"(slow|random) .* (\d+)%$", table, re.MULTILINE))
     assert int(used["slow"]) >= 10 > int(used["random"])
-    assert len(re.findall(r"uses [\d.]+% of its time", sh("report --format html").stdout)) == 2
+    assert len(re.findall(r"uses [\d.]+% of its time", sh("report run --format html").stdout)) == 2

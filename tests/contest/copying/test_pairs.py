@@ -118,10 +118,10 @@ def test_a_passage_gives_each_sides_file_and_lines(work, bots):
     search = "\n".join(lines[12:31])
     copy = "# \x1b[2J\n" + search.replace("value", "v").replace("me:", "me:  # \x1b[2J")
     (pair,) = similar_pairs([work("a", bots["plain"]), work("b", copy, name="src/ai.py")], [])
-    # The search's first two lines and its last three are in the tutorial too.
-    ours = "\n".join(lines[14:28])
-    theirs = "\n".join(copy.split("\n")[3:17]).replace("\x1b", "\\x1b")
-    assert pair.passages == [(Excerpt("bot.py", 15, 28, ours), Excerpt("src/ai.py", 4, 17, theirs))]
+    # The search's first three lines and its last three are in the tutorial or a house bot too.
+    ours = "\n".join(lines[15:28])
+    theirs = "\n".join(copy.split("\n")[4:17]).replace("\x1b", "\\x1b")
+    assert pair.passages == [(Excerpt("bot.py", 16, 28, ours), Excerpt("src/ai.py", 5, 17, theirs))]
 
 
 def test_a_notebook_is_read_by_its_cells(work, bots):
