@@ -10,11 +10,17 @@ from random import Random
 
 import numpy as np
 
-from arena.contest.matches import Played, store_matches
+from arena.contest.handing_in.versions import (
+    ACCEPTED,
+    Origin,
+    add_version,
+    columns_for,
+    store_files,
+)
+from arena.contest.ladder.matches import Played, store_matches
+from arena.contest.ladder.ratings import refit
 from arena.contest.opening import open_contest
-from arena.contest.ratings import refit
-from arena.contest.teams import entered_teams
-from arena.contest.versions import ACCEPTED, Origin, add_version, columns_for, store_files
+from arena.contest.people.teams import entered_teams
 from arena.entries.candidate import Candidate
 from arena.games.registry import load_game
 from arena.pairing.ladder import PROVISIONAL_MATCHES, Contender, LadderPairing

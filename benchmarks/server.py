@@ -17,8 +17,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from arena.contest.links import all_links
 from arena.contest.opening import open_contest
+from arena.contest.people.links import all_links
 from benchmarks.bench import ARENA, INSTANT, Figure, at_most, on_cores
 from benchmarks.contest import MATCHES, TEAMS, fill_contest, start_contest, write_settings
 

@@ -3,14 +3,10 @@
 import time
 from collections.abc import Sequence
 
-from arena.contest.checking import check_versions
 from arena.contest.contest import Contest
-from arena.contest.deadlines import EXTENSION_FOR_ALL, UNKNOWN, Deadlines
-from arena.contest.ladder import PAUSED
-from arena.contest.matching import ASSIGNED, Owner, remember
-from arena.contest.standings import FROZEN, snapshot_to_freeze
-from arena.contest.teams import Team, find, fold
-from arena.contest.versions import (
+from arena.contest.handing_in.checking import check_versions
+from arena.contest.handing_in.deadlines import EXTENSION_FOR_ALL, UNKNOWN, Deadlines
+from arena.contest.handing_in.versions import (
     ACCEPTED,
     CHECKING,
     Origin,
@@ -21,6 +17,10 @@ from arena.contest.versions import (
     version_with_id,
     versions_of,
 )
+from arena.contest.ladder.playing import PAUSED
+from arena.contest.ladder.standings import FROZEN, snapshot_to_freeze
+from arena.contest.people.matching import ASSIGNED, Owner, remember
+from arena.contest.people.teams import Team, find, fold
 from arena.entries.candidate import Author
 from arena.errors import ArenaError, UsageError
 from arena.text import listed

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from arena.contest.contest import SITE_FOLDER, Contest
 from arena.contest.database import FILE, ContestDatabase
-from arena.contest.versions import UPLOADS, scratch_folder
+from arena.contest.handing_in.versions import UPLOADS, scratch_folder
 from arena.errors import ArenaError
 from arena.text import to_system
 

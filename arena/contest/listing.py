@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from arena.contest.contest import Contest
-from arena.contest.deadlines import Deadlines
-from arena.contest.finals import COUNTS, PUBLISHED, all_finals
-from arena.contest.teams import Team, all_teams
-from arena.contest.versions import all_versions
+from arena.contest.final.finals import COUNTS, PUBLISHED, all_finals
+from arena.contest.handing_in.deadlines import Deadlines
+from arena.contest.handing_in.versions import all_versions
+from arena.contest.people.teams import Team, all_teams
 
 VERSION_COLUMNS = (
     *("id", "team", "version", "status", "detail", "submitted_at", "first_seen", "late"),

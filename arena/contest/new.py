@@ -12,9 +12,9 @@ from string import Template
 
 from arena.contest import database
 from arena.contest.opening import open_contest
-from arena.contest.roster import read_roster
 from arena.contest.settings import FILE, parse_settings
-from arena.contest.times import iso, read_time
+from arena.contest.sheets.roster import read_roster
+from arena.contest.sheets.times import iso, read_time
 from arena.entries.discovery import installed_bots
 from arena.errors import ArenaError
 from arena.sandbox.limits import Limits

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from arena.contest.baselines import update_baselines
 from arena.contest.contest import Contest, Rules
 from arena.contest.database import StorageError
-from arena.contest.enrolment import enrol
-from arena.contest.roster import read_roster
+from arena.contest.handing_in.baselines import update_baselines
+from arena.contest.handing_in.versions import remove_leftovers
+from arena.contest.people.enrolment import enrol
 from arena.contest.settings import FILE, LIMITS, read_settings
-from arena.contest.versions import remove_leftovers
+from arena.contest.sheets.roster import read_roster
 from arena.errors import ArenaError
 from arena.text import count, to_system
 

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
-from arena.contest.times import read_time
+from arena.contest.sheets.times import read_time
 from arena.errors import ArenaError, suggest
 from arena.games.registry import select_games
 from arena.sandbox.limits import Limits

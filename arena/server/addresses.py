@@ -4,7 +4,7 @@ import hashlib
 from functools import cache
 
 from arena.contest.pages.rendering import assets
-from arena.contest.teams import Team
+from arena.contest.people.teams import Team
 
 PACKAGE = "arena.server"
 

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from arena.contest.deadlines import Deadlines
-from arena.contest.logs import check_of
+from arena.contest.handing_in.deadlines import Deadlines
+from arena.contest.handing_in.logs import check_of
+from arena.contest.handing_in.versions import last_accepted, versions_of
+from arena.contest.ladder.ratings import Ratings
 from arena.contest.pages.views import line_of, rivals_of
-from arena.contest.ratings import Ratings
-from arena.contest.teams import Team, members_by_team
-from arena.contest.versions import last_accepted, versions_of
+from arena.contest.people.teams import Team, members_by_team
 from arena.server.visit import Visit
 
 _MATCHES_SHOWN = 12

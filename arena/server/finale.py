@@ -3,9 +3,9 @@
 from typing import Any
 
 from arena.contest.contest import Contest
-from arena.contest.final_results import SHOWN_PLACES, kept_match
-from arena.contest.finals import Final
-from arena.contest.teams import all_teams
+from arena.contest.final.finals import Final
+from arena.contest.final.results import SHOWN_PLACES, kept_match
+from arena.contest.people.teams import all_teams
 from arena.report.html.frames import plain_replay_of
 
 _STAGES_PLAYED = 2  # a knockout's last, whose deciding matches are shown

@@ -9,16 +9,16 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from arena.contest import actions
-from arena.contest.checking import check_versions
 from arena.contest.contest import SERVER_FOLDER, Contest
-from arena.contest.feedback import Feedback
-from arena.contest.final import play_final
-from arena.contest.finals import final_with_id
-from arena.contest.intake import Instructions, take_in
-from arena.contest.ratings import refit
-from arena.contest.similar import as_json, find_similar
-from arena.contest.teams import entered_teams
-from arena.contest.unpacking import unpacked
+from arena.contest.copying.similar import as_json, find_similar
+from arena.contest.final.finals import final_with_id
+from arena.contest.final.playing import play_final
+from arena.contest.handing_in.checking import check_versions
+from arena.contest.handing_in.intake import Instructions, take_in
+from arena.contest.handing_in.unpacking import unpacked
+from arena.contest.ladder.ratings import refit
+from arena.contest.marking.feedback import Feedback
+from arena.contest.people.teams import entered_teams
 from arena.errors import ArenaError
 from arena.text import to_system
 from arena.tournament.execution import ExecutionOptions

@@ -12,8 +12,8 @@ from urllib.parse import urlsplit
 from markupsafe import Markup
 
 from arena.contest.contest import Contest
+from arena.contest.ladder.standings import Standings, public_standings, standings
 from arena.contest.opening import refresh
-from arena.contest.standings import Standings, public_standings, standings
 from arena.errors import ArenaError
 from arena.server.limits import Refusal
 

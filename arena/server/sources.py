@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from arena.contest.contest import Contest
-from arena.contest.versions import UPLOADS, Version
+from arena.contest.handing_in.versions import UPLOADS, Version
 from arena.entries.files import entry_files
 from arena.server.limits import MEGABYTE, Refusal
 from arena.text import decode, from_system, printable, to_system

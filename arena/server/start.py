@@ -12,8 +12,8 @@ from pathlib import Path
 import uvicorn
 
 from arena.contest.contest import SERVER_FOLDER, Contest
-from arena.contest.links import SERVED_AT, Holder, address_of_server, link_with, token_of
 from arena.contest.opening import open_contest, refresh
+from arena.contest.people.links import SERVED_AT, Holder, address_of_server, link_with, token_of
 from arena.errors import ArenaError
 from arena.referee.config import referee_config
 from arena.referee.referee import Referee

@@ -14,11 +14,10 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 
-from arena.contest.checking import SPARE_DISK
 from arena.contest.contest import Contest
 from arena.contest.database import StorageError
-from arena.contest.teams import Team
-from arena.contest.versions import (
+from arena.contest.handing_in.checking import SPARE_DISK
+from arena.contest.handing_in.versions import (
     CHECKING,
     REFUSED,
     UPLOADS,
@@ -27,6 +26,7 @@ from arena.contest.versions import (
     flush,
     versions_of,
 )
+from arena.contest.people.teams import Team
 from arena.server import limits
 from arena.server.guards import Body
 from arena.server.limits import MEGABYTE, Refusal

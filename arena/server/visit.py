@@ -12,12 +12,12 @@ from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from starlette.datastructures import FormData
 
 from arena.contest.contest import ORGANISER, Contest
-from arena.contest.links import Holder, holder_of
-from arena.contest.matches import LAST, LadderMatch, MatchReader
+from arena.contest.handing_in.versions import Origin, Version, version_with_id
+from arena.contest.ladder.matches import LAST, LadderMatch, MatchReader
+from arena.contest.ladder.standings import Standings
 from arena.contest.pages.rendering import render_page
-from arena.contest.standings import Standings
-from arena.contest.teams import Team, all_teams
-from arena.contest.versions import Origin, Version, version_with_id
+from arena.contest.people.links import Holder, holder_of
+from arena.contest.people.teams import Team, all_teams
 from arena.server.addresses import PACKAGE, ServerAddresses
 from arena.server.limits import NOT_FOUND, Refusal
 from arena.server.site import Site

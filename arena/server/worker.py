@@ -17,13 +17,13 @@ from functools import partial
 from math import inf
 from pathlib import Path
 
-from arena.contest.checking import check_versions, waiting_versions
 from arena.contest.contest import Contest
 from arena.contest.database import StorageError
-from arena.contest.ladder import PAUSED, Ladder
+from arena.contest.handing_in.checking import check_versions, waiting_versions
+from arena.contest.handing_in.versions import CHECKING, REFUSED, Version
+from arena.contest.ladder.playing import PAUSED, Ladder
+from arena.contest.ladder.ratings import refit
 from arena.contest.opening import change_of_rules, open_contest, refresh
-from arena.contest.ratings import refit
-from arena.contest.versions import CHECKING, REFUSED, Version
 from arena.errors import ArenaError
 from arena.server import jobs
 from arena.text import printable

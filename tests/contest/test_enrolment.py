@@ -3,9 +3,9 @@
 import pytest
 from contests import start_contest
 
-from arena.contest.links import all_links, holder_of
 from arena.contest.opening import open_contest
-from arena.contest.teams import all_teams, members
+from arena.contest.people.links import all_links, holder_of
+from arena.contest.people.teams import all_teams, members
 from arena.errors import ArenaError
 
 

@@ -3,7 +3,7 @@ from contests import as_json, grades, hand_in, marked, start_contest, text_under
 from support import FIRST, RANDOM, SLOW, wait_for
 
 from arena.analysis.pairs import Results
-from arena.contest.rivals import Evidence
+from arena.contest.marking.rivals import Evidence
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from arena.contest.hand_in_times import read_hand_in_times
-from arena.contest.roster import Person
-from arena.contest.times import iso
+from arena.contest.sheets.hand_in_times import read_hand_in_times
+from arena.contest.sheets.roster import Person
+from arena.contest.sheets.times import iso
 from arena.errors import ArenaError
 
 

@@ -8,7 +8,7 @@ import pytest
 from contests import as_json, hand_in, marked, standings, start_contest, text_under
 from support import FIRST, RANDOM, Shell, needs_full_sandbox, wait_for
 
-from arena.contest.matches import MatchReader
+from arena.contest.ladder.matches import MatchReader
 from arena.contest.opening import open_contest
 
 

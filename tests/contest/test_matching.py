@@ -3,8 +3,8 @@
 import pytest
 from contests import start_contest
 
-from arena.contest.matching import Matcher, remember
 from arena.contest.opening import open_contest
+from arena.contest.people.matching import Matcher, remember
 from arena.entries.candidate import Author
 
 ROSTER = """\

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from arena.contest.roster import Person, name_key, read_roster, squashed_names
-from arena.contest.spreadsheet import LARGEST_FILE, MOST_ROWS
+from arena.contest.sheets.roster import Person, name_key, read_roster, squashed_names
+from arena.contest.sheets.spreadsheet import LARGEST_FILE, MOST_ROWS
 from arena.errors import ArenaError
 
 PLAIN = "id,name,team\n007,Stüdent One,Red\n008,Student Two,\n"

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from arena.contest.times import in_words, iso, read_time
+from arena.contest.sheets.times import in_words, iso, read_time
 from arena.errors import ArenaError
 
 BERLIN = ZoneInfo("Europe/Berlin")

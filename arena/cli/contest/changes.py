@@ -40,8 +40,8 @@ def decide(
     Example: arena contest decide owls --on-time
     """
     from arena.contest import actions
-    from arena.contest.teams import entered_teams, find
-    from arena.contest.versions import numbered
+    from arena.contest.handing_in.versions import numbered
+    from arena.contest.people.teams import entered_teams, find
 
     if (late is None) == (at is None):
         raise UsageError("Give one of --on-time, --late and --at TIME.")
@@ -72,7 +72,7 @@ def extend(
     """
     from arena.contest import actions
     from arena.contest.pages.site import update_site
-    from arena.contest.teams import find
+    from arena.contest.people.teams import find
 
     if bool(until) == undo:
         raise UsageError(
@@ -95,7 +95,7 @@ def recheck(who: WhoOrAll = None) -> None:
     Example: arena contest recheck
     """
     from arena.contest import actions
-    from arena.contest.teams import entered_teams, find
+    from arena.contest.people.teams import entered_teams, find
 
     with contest_here() as contest, Progress("bots") as progress:
         teams = [find(contest, who)[0]] if who else entered_teams(contest)
@@ -114,10 +114,10 @@ def restore(
     Example: arena contest restore owls 2
     """
     from arena.contest import actions
-    from arena.contest.checking import check_versions
+    from arena.contest.handing_in.checking import check_versions
+    from arena.contest.handing_in.versions import REFUSED, Origin, numbered
     from arena.contest.listing import version_rows
-    from arena.contest.teams import find
-    from arena.contest.versions import REFUSED, Origin, numbered
+    from arena.contest.people.teams import find
 
     with contest_here() as contest, Progress("bots") as progress:
         team, _ = find(contest, who)
@@ -140,7 +140,7 @@ def withdraw(who: Who, undo: Undo = False) -> None:
     """
     from arena.contest import actions
     from arena.contest.pages.site import update_site
-    from arena.contest.teams import find
+    from arena.contest.people.teams import find
 
     with contest_here() as contest:
         tell(actions.withdraw(contest, find(contest, who)[0], withdrawn=not undo))
@@ -165,7 +165,7 @@ def publish(undo: Undo = False) -> None:
 
     Example: arena contest publish
     """
-    from arena.contest import finals
+    from arena.contest.final import finals
     from arena.contest.pages.site import write_site
 
     with contest_here() as contest:
@@ -181,8 +181,8 @@ def erase(
 
     Example: arena contest erase s1002
     """
-    from arena.contest import erasing
     from arena.contest.pages.site import update_site
+    from arena.contest.people import erasing
 
     with contest_here() as contest:
         subject = erasing.subject_of(contest, who)

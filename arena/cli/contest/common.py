@@ -15,7 +15,7 @@ from arena.text import printable
 
 if TYPE_CHECKING:
     from arena.contest.contest import Contest
-    from arena.contest.standings import Standings
+    from arena.contest.ladder.standings import Standings
 
 _ISO_TIME = re.compile(r"^(\d{4}-\d\d-\d\d)T(\d\d:\d\d):\S+$")
 WHO_HELP = "A team's name, or a member's id, email or name."

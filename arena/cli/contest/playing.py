@@ -74,11 +74,11 @@ def play(
 
     Example: arena contest play --max-time 8h
     """
-    from arena.contest.checking import check_versions, waiting_versions
-    from arena.contest.ladder import Ladder
+    from arena.contest.handing_in.checking import check_versions, waiting_versions
+    from arena.contest.ladder.playing import Ladder
+    from arena.contest.ladder.ratings import refit
+    from arena.contest.ladder.standings import standings
     from arena.contest.pages.site import write_site
-    from arena.contest.ratings import refit
-    from arena.contest.standings import standings
 
     execution, interrupted = options.execution(workers, max_time, scheduler), False
     with contest_here() as contest:
@@ -129,8 +129,8 @@ def final(
 
     Example: arena contest final --rounds 200
     """
-    from arena.contest.final import play_final, record_final, unfinished_final
-    from arena.contest.final_plan import FinalOptions, plan_final
+    from arena.contest.final.plan import FinalOptions, plan_final
+    from arena.contest.final.playing import play_final, record_final, unfinished_final
     from arena.report.finish import finish
     from arena.report.terminal.ranking import print_report
     from arena.tournament.session import Interrupted

@@ -33,8 +33,8 @@ def standings(output: options.Rows = RowFormat.TABLE) -> None:
 
     Example: arena contest standings --format csv
     """
-    from arena.contest.ratings import refit
-    from arena.contest.standings import Standing, standings
+    from arena.contest.ladder.ratings import refit
+    from arena.contest.ladder.standings import Standing, standings
 
     with contest_here() as contest:
         refit(contest)
@@ -56,7 +56,7 @@ def versions(
     Example: arena contest versions owls
     """
     from arena.contest.listing import VERSION_COLUMNS, version_rows
-    from arena.contest.teams import entered_teams, find
+    from arena.contest.people.teams import entered_teams, find
 
     with contest_here() as contest:
         rows = version_rows(contest, [find(contest, who)[0]] if who else entered_teams(contest))
@@ -79,8 +79,8 @@ def feedback(
 
     Example: arena contest feedback --out feedback
     """
-    from arena.contest.feedback import Feedback
-    from arena.contest.ratings import refit
+    from arena.contest.ladder.ratings import refit
+    from arena.contest.marking.feedback import Feedback
 
     with contest_here() as contest:
         for path in filter(None, (out, moodle)):
@@ -107,8 +107,8 @@ def grades(output: CsvFormat = CsvOrJson.CSV) -> None:
 
     Example: arena contest grades > marks.csv
     """
-    from arena.contest.marks import Marks
-    from arena.contest.ratings import refit
+    from arena.contest.ladder.ratings import refit
+    from arena.contest.marking.marks import Marks
 
     with contest_here() as contest:
         refit(contest)
@@ -137,7 +137,7 @@ def similar(
 
     Example: arena contest similar --earlier last-year
     """
-    from arena.contest.similar import CAUTION, as_json, find_similar
+    from arena.contest.copying.similar import CAUTION, as_json, find_similar
 
     with contest_here() as contest:
         pairs = find_similar(
@@ -174,7 +174,7 @@ def finals(
 
     Example: arena contest finals --format json
     """
-    from arena.contest.finals import choose_final
+    from arena.contest.final.finals import choose_final
     from arena.contest.listing import final_rows
 
     with contest_here() as contest:
@@ -208,7 +208,7 @@ def links(
 
     Example: arena contest links > links.csv
     """
-    from arena.contest import links
+    from arena.contest.people import links
     from arena.contest.settings import public_address
 
     address = url and public_address(url)

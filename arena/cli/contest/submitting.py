@@ -11,11 +11,11 @@ from arena.authoring.submit import ENTERED, REFUSED, REPLACED, SKIPPED, UNCHANGE
 from arena.cli.contest.common import contest_here, print_rows, tell
 from arena.cli.options import RowFormat
 from arena.cli.progress import Progress, say
-from arena.contest.checking import check_versions
 from arena.contest.contest import Contest
-from arena.contest.intake import Instructions, Row, take_in
-from arena.contest.matching import Owner
-from arena.contest.stated_times import times_from
+from arena.contest.handing_in.checking import check_versions
+from arena.contest.handing_in.intake import Instructions, Row, take_in
+from arena.contest.handing_in.stated_times import times_from
+from arena.contest.people.matching import Owner
 from arena.entries.candidate import Skipped
 from arena.entries.discovery import Finder, Named
 from arena.errors import UsageError

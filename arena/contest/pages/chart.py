@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from arena.contest.ratings import Rating
-from arena.contest.versions import Version
+from arena.contest.handing_in.versions import Version
+from arena.contest.ladder.ratings import Rating
 from arena.report.html.charts import Scale
 
 _NARROWEST = 1.5  # of a step, so that a version that stood for a minute still shows

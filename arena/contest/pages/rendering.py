@@ -5,9 +5,9 @@ from importlib.resources import files
 from typing import Any, Protocol
 
 from arena.contest.contest import Contest
-from arena.contest.deadlines import Deadlines
-from arena.contest.finals import PUBLISHED
-from arena.contest.teams import Team
+from arena.contest.final.finals import PUBLISHED
+from arena.contest.handing_in.deadlines import Deadlines
+from arena.contest.people.teams import Team
 from arena.report.html.rendering import environment_for
 
 PACKAGE = "arena.contest.pages"

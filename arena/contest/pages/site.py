@@ -7,16 +7,16 @@ from pathlib import Path
 
 from arena.analysis.judge import Judge
 from arena.contest.contest import SITE_FOLDER, Contest
-from arena.contest.final_results import kept_match
-from arena.contest.finals import published_final
-from arena.contest.matches import LAST, LadderMatch, MatchReader
+from arena.contest.final.finals import published_final
+from arena.contest.final.results import kept_match
+from arena.contest.handing_in.versions import current_versions
+from arena.contest.ladder.matches import LAST, LadderMatch, MatchReader
+from arena.contest.ladder.ratings import Ratings
+from arena.contest.ladder.standings import Standings, public_standings
+from arena.contest.marking.rivals import telling_losses
 from arena.contest.pages import views
 from arena.contest.pages.rendering import assets, render_page
-from arena.contest.ratings import Ratings
-from arena.contest.rivals import telling_losses
-from arena.contest.standings import Standings, public_standings
-from arena.contest.teams import Team, all_teams
-from arena.contest.versions import current_versions
+from arena.contest.people.teams import Team, all_teams
 from arena.system import locked
 
 _ASSETS = ("theme.css", "tables.css", "site.css", "viewer.css", "board.css", "icon.svg")

@@ -7,14 +7,14 @@ from arena.analysis.judge import Judge
 from arena.analysis.named_match import NamedMatch
 from arena.analysis.pairs import Results
 from arena.contest.contest import Contest
-from arena.contest.finals import Final
-from arena.contest.matches import LadderMatch
+from arena.contest.final.finals import Final
+from arena.contest.handing_in.versions import ACCEPTED, Version, last_accepted, versions_of
+from arena.contest.ladder.matches import LadderMatch
+from arena.contest.ladder.ratings import Ratings
+from arena.contest.ladder.standings import Standings
+from arena.contest.marking.rivals import records_of_team, records_of_version
 from arena.contest.pages.chart import rating_chart
-from arena.contest.ratings import Ratings
-from arena.contest.rivals import records_of_team, records_of_version
-from arena.contest.standings import Standings
-from arena.contest.teams import Team, all_teams, fold
-from arena.contest.versions import ACCEPTED, Version, last_accepted, versions_of
+from arena.contest.people.teams import Team, all_teams, fold
 from arena.referee.record import DRAW, VOID
 from arena.report.html.charts import Scale
 from arena.report.html.frames import key_of, quick_replay_of, replay_of

@@ -9,11 +9,11 @@ from fastapi.security import HTTPBearer
 from pydantic import BaseModel
 from starlette.concurrency import run_in_threadpool
 
-from arena.contest.deadlines import Deadlines
-from arena.contest.logs import check_of, log_of
-from arena.contest.matches import LAST
-from arena.contest.teams import Team, all_teams, entered_teams, fold, team_with_id
-from arena.contest.versions import Version, all_versions, versions_of
+from arena.contest.handing_in.deadlines import Deadlines
+from arena.contest.handing_in.logs import check_of, log_of
+from arena.contest.handing_in.versions import Version, all_versions, versions_of
+from arena.contest.ladder.matches import LAST
+from arena.contest.people.teams import Team, all_teams, entered_teams, fold, team_with_id
 from arena.server import limits, sources
 from arena.server.limits import Refusal
 from arena.server.uploads import receive_upload

@@ -6,15 +6,23 @@ from typing import Literal
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from arena.contest import actions, finals, links
-from arena.contest.deadlines import Deadlines
-from arena.contest.ladder import PAUSED
+from arena.contest import actions
+from arena.contest.final import finals
+from arena.contest.handing_in.deadlines import Deadlines
+from arena.contest.handing_in.versions import CHECKING, REFUSED, all_versions, last_accepted
+from arena.contest.ladder.playing import PAUSED
+from arena.contest.ladder.standings import FROZEN
 from arena.contest.listing import event_rows
 from arena.contest.opening import change_of_rules
 from arena.contest.pages.site import update_site
-from arena.contest.standings import FROZEN
-from arena.contest.teams import entered_teams, look_up, members_by_team, named_key, team_for_key
-from arena.contest.versions import CHECKING, REFUSED, all_versions, last_accepted
+from arena.contest.people import links
+from arena.contest.people.teams import (
+    entered_teams,
+    look_up,
+    members_by_team,
+    named_key,
+    team_for_key,
+)
 from arena.errors import UsageError
 from arena.report.tables import write_rows_csv
 from arena.server import jobs

@@ -11,10 +11,10 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 
 from arena.contest.contest import SERVER_FOLDER
-from arena.contest.final import record_final, unfinished_final
-from arena.contest.final_plan import FinalOptions, plan_final
+from arena.contest.copying.similar import CAUTION
+from arena.contest.final.plan import FinalOptions, plan_final
+from arena.contest.final.playing import record_final, unfinished_final
 from arena.contest.listing import final_rows
-from arena.contest.similar import CAUTION
 from arena.errors import UsageError
 from arena.server import jobs, limits
 from arena.server.guards import Body

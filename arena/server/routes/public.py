@@ -10,14 +10,14 @@ from markupsafe import Markup
 from arena.authoring.starter import starter_source
 from arena.building.commands import TOOLCHAINS
 from arena.building.toolchains import is_installed
-from arena.contest.final_results import kept_match
-from arena.contest.finals import Final, counting_final, published_final
-from arena.contest.links import holder_of
-from arena.contest.matches import LAST
+from arena.contest.final.finals import Final, counting_final, published_final
+from arena.contest.final.results import kept_match
+from arena.contest.ladder.matches import LAST
+from arena.contest.ladder.standings import Standings
 from arena.contest.pages import views
 from arena.contest.pages.rendering import assets, render_page
-from arena.contest.standings import Standings
-from arena.contest.teams import all_teams
+from arena.contest.people.links import holder_of
+from arena.contest.people.teams import all_teams
 from arena.entries.languages import LANGUAGES, SUFFIXES
 from arena.server.addresses import PACKAGE
 from arena.server.finale import finale_view

@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 
 from arena.contest import actions
-from arena.contest.feedback import MOST_MATCHES
+from arena.contest.marking.feedback import MOST_MATCHES
 from arena.server.dashboard import dashboard_view
 from arena.server.limits import LARGEST_UPLOAD
 from arena.server.uploads import check_room, receive_upload

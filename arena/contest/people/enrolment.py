@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 
-from arena.contest.aliases import new_alias
 from arena.contest.contest import Contest
-from arena.contest.roster import Person
-from arena.contest.teams import Team, all_teams, fold, members, named_key, names_in_use
+from arena.contest.people.aliases import new_alias
+from arena.contest.people.teams import Team, all_teams, fold, members, named_key, names_in_use
+from arena.contest.sheets.roster import Person
 from arena.entries.candidate import tidy_name
 from arena.entries.files import MOST_ENTRIES
 from arena.errors import ArenaError

@@ -7,8 +7,8 @@ from typing import Any
 
 from arena.analysis.named_match import NamedMatch, named
 from arena.analysis.summary import GameSummary, Summary
-from arena.contest.finals import Final
-from arena.contest.teams import Team
+from arena.contest.final.finals import Final
+from arena.contest.people.teams import Team
 from arena.referee.record import Record
 from arena.report.export_file import match_in
 from arena.report.tables import exported

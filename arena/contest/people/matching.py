@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from arena.authoring.naming import Names
 from arena.contest.contest import Contest
-from arena.contest.roster import Person, name_key, squashed_names
-from arena.contest.teams import (
+from arena.contest.people.teams import (
     Member,
     Team,
     all_teams,
@@ -19,6 +18,7 @@ from arena.contest.teams import (
     named_key,
     team_for_key,
 )
+from arena.contest.sheets.roster import Person, name_key, squashed_names
 from arena.entries.candidate import Author
 from arena.entries.platforms import ANONYMOUS, CANVAS, CLASSROOM, MOODLE
 from arena.entries.submitted import Submitted

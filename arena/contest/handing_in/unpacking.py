@@ -21,9 +21,7 @@ from arena.sandbox.policy import sandbox_policy
 
 _MEGABYTES = 2048
 _SECONDS_FOR_ONE, _SECONDS_FOR_MANY = 30, 600
-_PROGRAM = (
-    "import sys; sys.path[:] = sys.argv[1:]; from arena.contest.unpacking import _serve; _serve()"
-)
+_PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import _serve; _serve()"
 
 
 @contextlib.contextmanager

@@ -7,10 +7,10 @@ from math import comb
 from statistics import fmean
 
 from arena.contest.contest import Contest
-from arena.contest.deadlines import LATE, ON_TIME, Deadlines
-from arena.contest.ratings import Ratings
-from arena.contest.teams import Team, entered_teams
-from arena.contest.versions import CHECKING, Version, all_versions, current_versions
+from arena.contest.handing_in.deadlines import LATE, ON_TIME, Deadlines
+from arena.contest.handing_in.versions import CHECKING, Version, all_versions, current_versions
+from arena.contest.ladder.ratings import Ratings
+from arena.contest.people.teams import Team, entered_teams
 from arena.errors import ArenaError
 from arena.store.settings import KNOCKOUT, ROUND_ROBIN
 from arena.text import count, listed

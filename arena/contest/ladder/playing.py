@@ -10,12 +10,12 @@ from functools import partial
 from random import Random
 
 from arena.contest.contest import Contest
-from arena.contest.logs import keep_logs
-from arena.contest.matches import Played, last_match, store_matches
+from arena.contest.handing_in.logs import keep_logs
+from arena.contest.handing_in.versions import Version, current_versions
+from arena.contest.ladder.matches import Played, last_match, store_matches
+from arena.contest.ladder.ratings import Ratings, refit
 from arena.contest.opening import change_of_rules, refresh
-from arena.contest.ratings import Ratings, refit
-from arena.contest.teams import Team
-from arena.contest.versions import Version, current_versions
+from arena.contest.people.teams import Team
 from arena.entries import snapshot
 from arena.errors import ArenaError
 from arena.games.registry import load_game

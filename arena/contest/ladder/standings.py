@@ -9,10 +9,10 @@ import numpy as np
 
 from arena.analysis.ranking import tenths
 from arena.contest.contest import Contest
-from arena.contest.matches import last_match
-from arena.contest.ratings import Ratings
-from arena.contest.teams import Team, all_teams, fold
-from arena.contest.versions import Version, current_versions
+from arena.contest.handing_in.versions import Version, current_versions
+from arena.contest.ladder.matches import last_match
+from arena.contest.ladder.ratings import Ratings
+from arena.contest.people.teams import Team, all_teams, fold
 from arena.ratings.elo import Strengths
 
 FROZEN = "frozen"  # the fact that holds the public standings while they are frozen

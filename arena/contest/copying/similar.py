@@ -8,8 +8,8 @@ from typing import Any
 
 from arena.contest.contest import Contest
 from arena.contest.copying.pairs import Pair, Work, similar_pairs
-from arena.contest.teams import all_teams
-from arena.contest.versions import all_versions
+from arena.contest.handing_in.versions import all_versions
+from arena.contest.people.teams import all_teams
 from arena.entries.candidate import Candidate, distinct_names
 from arena.entries.discovery import Finder
 from arena.entries.files import contents

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.contest.contest import ORGANISER, Contest
-from arena.contest.teams import Team, all_teams
+from arena.contest.people.teams import Team, all_teams
 from arena.entries import snapshot
 from arena.entries.candidate import Candidate, Stamp
 from arena.entries.entry import Entry

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from arena.analysis.named_match import Dice, NamedMatch
 from arena.contest.contest import Contest
-from arena.contest.logs import print_log_of
-from arena.contest.teams import Team, all_teams
+from arena.contest.handing_in.logs import print_log_of
+from arena.contest.people.teams import Team, all_teams
 from arena.referee.journal import Printed
 from arena.referee.record import DRAW, VOID, Record
 from arena.report.tables import exported, exported_for_author

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from arena.contest.contest import Contest
-from arena.contest.teams import Team
-from arena.contest.versions import ACCEPTED, Version
+from arena.contest.handing_in.versions import ACCEPTED, Version
+from arena.contest.people.teams import Team
 
 ON_TIME, LATE, UNKNOWN = "no", "yes", "unknown"  # as a column called `late` says them
 EXTENSION_FOR_ALL = "extension"  # the fact's name

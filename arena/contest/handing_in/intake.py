@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.authoring.submit import ENTERED, REFUSED, REPLACED, SKIPPED, UNCHANGED
-from arena.contest import versions
 from arena.contest.contest import ORGANISER, Contest
-from arena.contest.deadlines import LATE, UNKNOWN, Deadlines
-from arena.contest.matching import ASSIGNED, BY_NAME, Matcher, Owner, remember
-from arena.contest.teams import Team, find, look_up, named_key, team_for_key
-from arena.contest.versions import Files, Origin, Version, last_accepted, versions_of
+from arena.contest.handing_in import versions
+from arena.contest.handing_in.deadlines import LATE, UNKNOWN, Deadlines
+from arena.contest.handing_in.versions import Files, Origin, Version, last_accepted, versions_of
+from arena.contest.people.matching import ASSIGNED, BY_NAME, Matcher, Owner, remember
+from arena.contest.people.teams import Team, find, look_up, named_key, team_for_key
 from arena.entries import platforms
 from arena.entries.candidate import Author, Candidate, Skipped, Stamp, distinct_names, name_of
 from arena.entries.files import BadEntry, cause_of

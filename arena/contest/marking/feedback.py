@@ -11,15 +11,15 @@ from typing import IO
 from arena.analysis.named_match import dice_of, named
 from arena.authoring.naming import storable
 from arena.contest.contest import Contest
-from arena.contest.deadlines import LATE, Deadlines
-from arena.contest.finals import counting_final
-from arena.contest.logs import check_of, log_of
-from arena.contest.matches import LadderMatch, MatchReader
-from arena.contest.ratings import Ratings
-from arena.contest.rivals import Evidence, final_evidence, ladder_evidence, telling_losses
-from arena.contest.standings import standings
-from arena.contest.teams import Team, all_teams, entered_teams, members
-from arena.contest.versions import Version, all_versions, current_versions, last_accepted
+from arena.contest.final.finals import counting_final
+from arena.contest.handing_in.deadlines import LATE, Deadlines
+from arena.contest.handing_in.logs import check_of, log_of
+from arena.contest.handing_in.versions import Version, all_versions, current_versions, last_accepted
+from arena.contest.ladder.matches import LadderMatch, MatchReader
+from arena.contest.ladder.ratings import Ratings
+from arena.contest.ladder.standings import standings
+from arena.contest.marking.rivals import Evidence, final_evidence, ladder_evidence, telling_losses
+from arena.contest.people.teams import Team, all_teams, entered_teams, members
 from arena.entries.platforms import MOODLE
 from arena.errors import ArenaError
 from arena.report.html.page import replay_page

@@ -11,13 +11,13 @@ from random import Random
 
 import arena
 from arena.contest.contest import Contest
-from arena.contest.deadlines import Deadlines
-from arena.contest.final_plan import Plan
-from arena.contest.final_results import results_of
-from arena.contest.finals import COUNTS, Final, all_finals, final_with_id
-from arena.contest.ratings import Ratings
-from arena.contest.teams import members
-from arena.contest.versions import as_candidate, scratch_folder, version_with_id
+from arena.contest.final.finals import COUNTS, Final, all_finals, final_with_id
+from arena.contest.final.plan import Plan
+from arena.contest.final.results import results_of
+from arena.contest.handing_in.deadlines import Deadlines
+from arena.contest.handing_in.versions import as_candidate, scratch_folder, version_with_id
+from arena.contest.ladder.ratings import Ratings
+from arena.contest.people.teams import members
 from arena.entries.candidate import Candidate
 from arena.errors import ArenaError, UsageError
 from arena.games.registry import load_game

@@ -9,10 +9,9 @@ from statistics import fmean
 from arena.authoring.check import check_bots
 from arena.authoring.verdict import Verdict
 from arena.contest.contest import Contest
-from arena.contest.logs import keep_check
-from arena.contest.matches import seconds_used
-from arena.contest.unpacking import unpacked
-from arena.contest.versions import (
+from arena.contest.handing_in.logs import keep_check
+from arena.contest.handing_in.unpacking import unpacked
+from arena.contest.handing_in.versions import (
     ACCEPTED,
     CHECKING,
     REFUSED,
@@ -25,6 +24,7 @@ from arena.contest.versions import (
     store_files,
     version_with_id,
 )
+from arena.contest.ladder.matches import seconds_used
 from arena.entries import snapshot
 from arena.entries.files import BadEntry, entry_files
 from arena.sandbox.limits import Limits

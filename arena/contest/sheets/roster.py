@@ -4,9 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 from unicodedata import normalize
 
-from arena.contest.names import name_key, squashed_names
-from arena.contest.people import HEADINGS, Person, PersonColumns
-from arena.contest.spreadsheet import Row, Table, read_table
+from arena.contest.people.names import name_key, squashed_names
+from arena.contest.sheets.people import HEADINGS, Person, PersonColumns
+from arena.contest.sheets.spreadsheet import Row, Table, read_table
 
 __all__ = ["Person", "name_key", "read_roster", "squashed_names"]
 

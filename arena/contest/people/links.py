@@ -6,8 +6,7 @@ import secrets
 from typing import NamedTuple
 
 from arena.contest.contest import ORGANISER, Contest
-from arena.contest.roster import Person
-from arena.contest.teams import (
+from arena.contest.people.teams import (
     Team,
     entered_teams,
     find,
@@ -15,6 +14,7 @@ from arena.contest.teams import (
     person_from,
     team_with_id,
 )
+from arena.contest.sheets.roster import Person
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 SERVED_AT = "served at"  # the fact: a server's address, and the setting, at its last start

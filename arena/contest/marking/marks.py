@@ -4,15 +4,9 @@ from typing import Any
 
 from arena.contest.contest import Contest
 from arena.contest.copying.house import house_bot_use
-from arena.contest.deadlines import LATE, Deadlines
-from arena.contest.finals import Final, counting_final
-from arena.contest.matching import BY_NAME
-from arena.contest.ratings import Ratings
-from arena.contest.rivals import Evidence, final_evidence, ladder_evidence
-from arena.contest.roster import Person
-from arena.contest.standings import rank_versions
-from arena.contest.teams import Member, Team, all_teams, entered_teams, members
-from arena.contest.versions import (
+from arena.contest.final.finals import Final, counting_final
+from arena.contest.handing_in.deadlines import LATE, Deadlines
+from arena.contest.handing_in.versions import (
     ACCEPTED,
     CHECKING,
     Version,
@@ -20,6 +14,12 @@ from arena.contest.versions import (
     current_versions,
     last_accepted,
 )
+from arena.contest.ladder.ratings import Ratings
+from arena.contest.ladder.standings import rank_versions
+from arena.contest.marking.rivals import Evidence, final_evidence, ladder_evidence
+from arena.contest.people.matching import BY_NAME
+from arena.contest.people.teams import Member, Team, all_teams, entered_teams, members
+from arena.contest.sheets.roster import Person
 from arena.errors import ArenaError
 
 _PLACES = ("rank", "best_rank", "worst_rank", "matches", "forfeits")

@@ -12,8 +12,8 @@ Brightspace       OrgDefinedId, Username, Last Name, First Name, Email
 import re
 from dataclasses import dataclass
 
-from arena.contest.names import name_key
-from arena.contest.spreadsheet import Row, Table
+from arena.contest.people.names import name_key
+from arena.contest.sheets.spreadsheet import Row, Table
 
 # Of two headings for one thing, the earlier is preferred.
 _ID = (

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.contest.baselines import baseline_teams
 from arena.contest.contest import Contest
-from arena.contest.versions import current_versions
+from arena.contest.handing_in.baselines import baseline_teams
+from arena.contest.handing_in.versions import current_versions
 from arena.pairing.ladder import PROVISIONAL_MATCHES
 from arena.ratings.ladder import PRIOR_ELO, fit_ladder
 

@@ -3,9 +3,9 @@
 from datetime import tzinfo
 from pathlib import Path
 
-from arena.contest.people import HEADINGS, NOTHING, Person, PersonColumns
-from arena.contest.spreadsheet import Row, Table, read_table
-from arena.contest.times import day_comes_first, read_time
+from arena.contest.sheets.people import HEADINGS, NOTHING, Person, PersonColumns
+from arena.contest.sheets.spreadsheet import Row, Table, read_table
+from arena.contest.sheets.times import day_comes_first, read_time
 from arena.errors import ArenaError
 
 # The earlier is preferred.

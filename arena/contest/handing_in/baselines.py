@@ -4,9 +4,7 @@ import os
 from collections.abc import Callable
 
 from arena.contest.contest import Contest
-from arena.contest.settings import FILE
-from arena.contest.teams import Team, add_team, all_teams, fold
-from arena.contest.versions import (
+from arena.contest.handing_in.versions import (
     ACCEPTED,
     Files,
     Origin,
@@ -17,6 +15,8 @@ from arena.contest.versions import (
     store_files,
     versions_of,
 )
+from arena.contest.people.teams import Team, add_team, all_teams, fold
+from arena.contest.settings import FILE
 from arena.entries import packages, snapshot, versions
 from arena.entries.candidate import Candidate
 from arena.entries.discovery import Finder, Named, installed_bots

@@ -6,12 +6,12 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.contest.aliases import new_alias
 from arena.contest.contest import SERVER_FOLDER, Contest
-from arena.contest.finals import all_finals
-from arena.contest.roster import Person
-from arena.contest.teams import Member, look_up, members, names_in_use, people_called
-from arena.contest.versions import REFUSED, UPLOADS, discard_files, versions_of
+from arena.contest.final.finals import all_finals
+from arena.contest.handing_in.versions import REFUSED, UPLOADS, discard_files, versions_of
+from arena.contest.people.aliases import new_alias
+from arena.contest.people.teams import Member, look_up, members, names_in_use, people_called
+from arena.contest.sheets.roster import Person
 from arena.errors import ArenaError, UsageError
 from arena.store.database import Database
 from arena.store.logs import RUN_LOG, bot_log, print_log

@@ -1,0 +1,1 @@
+"""A final: its plan, its play and its record."""

@@ -1,0 +1,1 @@
+"""What teams hand in: taking it, checking it, and keeping each version."""

@@ -1,0 +1,1 @@
+"""The ladder: its matches, its ratings and its standings."""

@@ -1,0 +1,1 @@
+"""What comes back to people: feedback, and evidence for marks."""

@@ -1,0 +1,1 @@
+"""Who takes part: teams, their members, their names and their links."""

@@ -1,0 +1,1 @@
+"""Reads the tables and times that an organiser supplies."""
