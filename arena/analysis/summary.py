@@ -61,6 +61,11 @@ class Duel:
     opponent_forfeits: int
 
 
+def duel_json(duel: Duel | None, seed: int) -> dict[str, Any]:
+    """What `arena duel --format json` prints."""
+    return (asdict(duel) if duel else {"verdict": UNDECIDED, "matches": 0}) | {"seed": seed}
+
+
 @dataclass(frozen=True)
 class Summary:
     settings: Settings

@@ -2,11 +2,14 @@
 
 import platform
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib.metadata import version
+from pathlib import Path
+from typing import Any
 
 import arena
 from arena.entries import snapshot
+from arena.entries.entry import Entry
 from arena.entries.versions import game_digests, is_same
 from arena.errors import ArenaError
 from arena.store.database import Database
@@ -21,12 +24,17 @@ def describe(settings: Settings) -> dict[str, object]:
     }
 
 
+def changed_since(described: dict[str, Any], entries: Iterable[Entry], root: Path) -> list[str]:
+    """The games and the bots that are no longer what they were."""
+    then = described["games"]
+    now = game_digests(list(then))
+    changed = [f"the game {name}" for name in now if not is_same(now[name], then[name])]
+    return changed + [f"the bot {name}" for name in snapshot.changed_entries(entries, root)]
+
+
 def check_unchanged(run: Database) -> None:
     """Raises ArenaError if a game or a bot is no longer what the run began with."""
-    now, then = game_digests(run.settings.games), run.provenance["games"]
-    changed = [f"the game {name}" for name in now if not is_same(now[name], then[name])]
-    changed += [f"the bot {name}" for name in snapshot.changed_entries(run.entries, run.folder)]
-    if changed:
+    if changed := changed_since(run.provenance, run.entries, run.folder):
         raise ArenaError(
             f"Cannot resume: {', '.join(changed)} changed or went missing since the run began. "
             "Put back that version, or start a new run with --reuse to keep the other matches."

@@ -137,7 +137,7 @@ def _seed(request: Request) -> int:
 def _field(request: Request, finder: Finder) -> tuple[list[Candidate], list[str]]:
     """The bots under distinct names, and the names of any whose pairings alone are played."""
     if request.duel:
-        bots = distinct_names([finder.one(bot) for bot in request.bots or ()])
+        bots = distinct_names([*map(finder.one, request.bots or ()), *request.found])
         return bots, [bots[0].name]
     bots = finder.everything() if request.bots is None else finder.many(request.bots)
     bots += request.found
