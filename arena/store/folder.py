@@ -5,6 +5,7 @@ import os
 import shlex
 import shutil
 import time
+from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from arena.store.writer import DRAFT
 from arena.system import locked
 
 REPORT, DEALS, SEEDING = "report.html", "chosen-deals.txt", "chosen-seeding.txt"
+TUNE = "tune.json"  # makes a folder a tune's, as the database makes it a run's
 _DATABASE_FILES = [FILE + suffix for suffix in ("", "-wal", "-shm", "-journal")]
 _OURS = (
     *_DATABASE_FILES,
@@ -46,8 +48,27 @@ def find_run(given: str | os.PathLike[str] | None, results: Path) -> Path:
     if not (folder / FILE).is_file():
         within = max(folder.glob(f"*/{FILE}"), default=None)
         example = f", such as {within.parent}" if within else ""
+        if (folder / TUNE).is_file():
+            raise ArenaError(
+                f"{folder} is a tune. Name a run's folder{example}, or finish the tune and "
+                f"show it with: {resume_command(folder)}"
+            )
         raise ArenaError(f"{folder} is not a run: it has no {FILE}. Name a run's folder{example}.")
     return folder
+
+
+def find_tune(given: Path | None, results: Path) -> Path | None:
+    """The folder named, or else the one last played in under `results`, if that is a tune's."""
+    if given is None:
+        # A tune's own file never changes, but its log does.
+        played = [*results.glob(f"*/{FILE}")]
+        for tune in results.glob(f"*/{TUNE}"):
+            played += [tune, *tune.parent.glob(logs.RUN_LOG)]
+        if not played:
+            return None
+        given = max(played, key=lambda file: file.stat().st_mtime_ns).parent
+    folder = given.parent if given.name in (TUNE, REPORT) and given.is_file() else given
+    return folder if (folder / TUNE).is_file() and not (folder / FILE).exists() else None
 
 
 def keep_inputs(folder: Path, settings: Settings) -> None:
@@ -69,7 +90,9 @@ def resume_command(folder: Path) -> str:
 class NewFolder:
     """A locked folder with no run in it. `discard` leaves the disk as it was."""
 
-    def __init__(self, out: Path | None, results: Path) -> None:
+    def __init__(self, out: Path | None, results: Path, also: Sequence[str] = ()) -> None:
+        """`also` names what will be written there, besides a run's files."""
+        self._ours = (*_OURS, *also)
         self._lock = contextlib.ExitStack()
         try:
             self.path = out or self._numbered(results)
@@ -107,20 +130,21 @@ class NewFolder:
         return path
 
     def _claim(self) -> None:
-        if (self.path / FILE).exists():
-            raise ArenaError(
-                f"{self.path} already holds a run. Choose another --out, or finish that one with: "
-                + resume_command(self.path)
-            )
+        for name, what in ((FILE, "run"), (TUNE, "tune")):
+            if (self.path / name).exists():
+                raise ArenaError(
+                    f"{self.path} already holds a {what}. Choose another --out, "
+                    f"or finish that one with: {resume_command(self.path)}"
+                )
         if (self.path / DRAFT).exists():
             self._clear()  # a start that was killed before it stored anything
-        for name in _OURS:
+        for name in self._ours:
             if os.path.lexists(self.path / name):
                 raise ArenaError(f"{self.path} already holds '{name}'. Choose another --out.")
         (self.path / DRAFT).touch()
 
     def _clear(self) -> None:
-        for path in (self.path / name for name in _OURS):
+        for path in (self.path / name for name in self._ours):
             if path.is_dir():
                 shutil.rmtree(path)
             else:
