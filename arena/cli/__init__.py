@@ -9,7 +9,7 @@ import typer
 
 import arena
 from arena import core
-from arena.cli import authors, contest, games, results, runs, serving, streams
+from arena.cli import authors, contest, games, results, runs, serving, streams, tuning
 from arena.errors import ArenaError, UsageError
 from arena.text import printable
 
@@ -22,7 +22,7 @@ app = typer.Typer(
 )
 for command in (
     *(runs.run, runs.resume, results.report, results.export, results.replay),
-    *(authors.new, authors.check, authors.submit, runs.duel),
+    *(authors.new, authors.check, authors.submit, runs.duel, tuning.tune),
     *(games.play, games.solve, games.study, authors.bots, games.games, serving.serve),
 ):
     app.command()(command)

@@ -2,10 +2,26 @@
 
 import signal
 import sys
+from collections.abc import Callable
+from pathlib import Path
 
 from arena.cli import streams
+from arena.cli.progress import say
 
 INTERRUPTED = 130
+
+
+def play_until_interrupted(play: Callable[[], Path]) -> tuple[Path, bool]:
+    """The folder that was played into, and whether Ctrl-C cut it short."""
+    from arena.tournament.session import Interrupted
+
+    outlast_the_terminal()
+    try:
+        return play(), False
+    except Interrupted as stop:
+        say("Interrupted.")
+        interrupt_once()
+        return stop.folder, True
 
 
 def outlast_the_terminal() -> None:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,10 +10,11 @@ import typer
 from typer import Argument, Option
 
 from arena.cli import options
-from arena.cli.interrupts import INTERRUPTED, interrupt_once, outlast_the_terminal
+from arena.cli.interrupts import INTERRUPTED, play_until_interrupted
 from arena.cli.options import TableOrJson
 from arena.cli.progress import Progress, say
 from arena.cli.rules import rules_here
+from arena.cli.tuning import resume_tune
 from arena.ratings.sequential import NOT_STRONGER, STRONGER, UNDECIDED, Hypotheses
 from arena.sandbox.limits import Limits
 from arena.workspace import WORKING_FOLDER
@@ -130,14 +130,17 @@ def resume(
     max_time: options.MaxTime = None,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Finish a run that was cut short.
+    """Finish a run or a tune that was cut short.
 
     Example: arena resume results/2026-03-01-210000
     """
-    from arena.store.folder import find_run
+    from arena.store.folder import find_run, find_tune
     from arena.tournament import session
 
     execution = options.execution(workers, max_time, scheduler)
+    if tune := find_tune(run, WORKING_FOLDER.results):
+        resume_tune(tune, execution)
+        return
     _play(
         lambda progress: session.resume(
             find_run(run, WORKING_FOLDER.results), execution, progress, WORKING_FOLDER
@@ -211,17 +214,12 @@ def duel(
 
 def _play(play: Callable[[Progress], Path], show: Callable[["Summary", Path], None]) -> "Summary":
     """Play until done or interrupted, then show the ranking as far as it got."""
-    from arena.tournament.session import Interrupted
 
-    outlast_the_terminal()
-    interrupted = False
-    try:
+    def watched() -> Path:
         with Progress() as progress:
-            folder = play(progress)
-    except Interrupted as stop:
-        folder, interrupted = stop.folder, True
-        say("Interrupted.")
-        interrupt_once()
+            return play(progress)
+
+    folder, interrupted = play_until_interrupted(watched)
 
     from arena.report.finish import finish
 
@@ -239,8 +237,8 @@ def _print_ranking(summary: "Summary", folder: Path) -> None:
 
 
 def _print_duel_json(summary: "Summary", folder: Path) -> None:
+    from arena.analysis.summary import duel_json
     from arena.store.folder import resume_command
 
-    result = asdict(summary.duel) if summary.duel else {"verdict": UNDECIDED, "matches": 0}
-    print(json.dumps(result | {"seed": summary.settings.seed}, indent=2))
+    print(json.dumps(duel_json(summary.duel, summary.settings.seed), indent=2))
     say(f"Results: {folder}" if summary.complete else f"To go on: {resume_command(folder)}")
