@@ -44,7 +44,9 @@ class PlayProbe:
         records = PlayMatches(self.fixtures(), inf, failed).run(referee)
         for bot in self.sides:
             referee.retire(bot)
-        lead = _net_wins(records, PLUS) - (_net_wins(records, MINUS) if self.opponent else 0)
+        lead = _net_wins(records, PLUS)
+        if self.opponent:  # each side has played only half of the matches
+            lead = 2 * (lead - _net_wins(records, MINUS))
         plus, minus = _faults(records, PLUS), _faults(records, MINUS)
         return Score(lead, (len(plus), len(minus)), (next(iter(plus), ""), next(iter(minus), "")))
 

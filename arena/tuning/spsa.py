@@ -2,7 +2,8 @@
 
 A probe nudges every parameter up or down at random, and plays that bot against its mirror image.
 The search then moves toward the winner. Both sites leave the sizes of nudge and step to the user.
-Here they are fixed, as shares of each range, at what did best in simulation.
+Here they are fixed, as shares of each range, at what did best in simulation. The first probes
+also reach further than theirs, since a bot's defaults often lie where small changes do nothing.
 """
 
 from collections.abc import Sequence
@@ -17,6 +18,7 @@ from arena.tuning.ranges import Range
 PROBE_MATCHES = 8  # enough to be worth loading two bots
 _ALPHA, _GAMMA, _WARM_UP = 0.602, 0.101, 0.1
 _FIRST_NUDGE, _GAIN = 0.3, 0.012
+_SURVEY = 0.2  # the share of the probes whose nudges may span a whole range
 _FEWEST_AT_ONCE, _MOST_AT_ONCE = 4, 64
 
 
@@ -50,6 +52,8 @@ class Spsa:
         probe = Probe(number, {}, {}, [])
         for each, position in zip(self.ranges, middle, strict=True):
             size = max(_usual_nudge(number), each.least_nudge)
+            if number <= _SURVEY * self.probes:
+                size += (1 - size) * rng.random()
             nudge, rounding = size if rng.random() < 0.5 else -size, rng.random()
             probe.plus[each.name] = each.value_at(position + nudge, rounding)
             probe.minus[each.name] = each.value_at(position - nudge, rounding)
