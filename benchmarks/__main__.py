@@ -21,6 +21,7 @@ from benchmarks import (
     server,
     speed,
     strong_play,
+    tuning,
 )
 from benchmarks.bench import Figure
 
@@ -57,6 +58,7 @@ def main() -> None:
         "settling": pairings.settling,
         "coverage": pairings.coverage,
         "duels": ratings.duels,
+        "tuning": tuning.tuning,
         "broken": endurance.broken_field,
         "kills": endurance.kills,
         "damage": endurance.damage,

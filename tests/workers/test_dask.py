@@ -148,3 +148,12 @@ def test_a_pairing_that_goes_by_results_is_the_same_on_a_cluster(sh, cluster):
         sh(f"{run} --scheduler {cluster.address} --out far-{pairing}")
         sh(f"{run} --out {pairing}")
         assert sh(f"export far-{pairing}").stdout == sh(f"export {pairing}").stdout
+
+
+@pytest.mark.slow
+def test_a_cluster_gives_the_local_tune(sh, cluster):
+    declaration = 'import arena\nN = arena.param("n", 0, low=0, high=5)\n'
+    sh.write("bot.py", declaration + "play = lambda s: s.legal_moves[N % len(s.legal_moves)]\n")
+    cluster.add_worker("far", "--nthreads", "2")
+    tune = "tune bot.py --against greedy --matches 160 --duel-matches 20 --seed 1 --format json"
+    assert sh(f"{tune} --scheduler {cluster.address}").stdout == sh(tune).stdout
