@@ -60,13 +60,13 @@ def find_run(given: str | os.PathLike[str] | None, results: Path) -> Path:
 def find_tune(given: Path | None, results: Path) -> Path | None:
     """The folder named, or else the one last played in under `results`, if that is a tune's."""
     if given is None:
-        # A tune's own file never changes, but its log does.
-        played = [*results.glob(f"*/{FILE}")]
-        for tune in results.glob(f"*/{TUNE}"):
-            played += [tune, *tune.parent.glob(logs.RUN_LOG)]
+        played = {file: file.parent for file in results.glob(f"*/{FILE}")}
+        for tune in results.glob(f"*/{TUNE}"):  # it never changes, but its log and its duel do
+            files = (tune, *tune.parent.glob(logs.RUN_LOG), *tune.parent.glob(f"*/{FILE}"))
+            played |= dict.fromkeys(files, tune.parent)
         if not played:
             return None
-        given = max(played, key=lambda file: file.stat().st_mtime_ns).parent
+        given = played[max(played, key=lambda file: file.stat().st_mtime_ns)]
     folder = given.parent if given.name in (TUNE, REPORT) and given.is_file() else given
     return folder if (folder / TUNE).is_file() and not (folder / FILE).exists() else None
 
