@@ -16,7 +16,7 @@ from arena.errors import ArenaError, UsageError
 from arena.sandbox.limits import Limits
 from arena.store.folder import TUNE, NewFolder, resume_command
 from arena.store.settings import SEEDS, Settings
-from arena.system import locked
+from arena.system import InUse, locked
 from arena.text import count
 from arena.tournament import provenance
 from arena.tournament.execution import ExecutionOptions, ProgressListener
@@ -80,7 +80,13 @@ def start(
 
 def resume(folder: Path, execution: ExecutionOptions, watch: Watch, workspace: Workspace) -> Path:
     """Play what a tune still lacks, and return its folder."""
-    with locked(folder):
+    with contextlib.ExitStack() as stack:
+        try:
+            stack.enter_context(locked(folder))
+        except InUse:
+            raise InUse(
+                f"Another process is playing the tune in {folder}. Let it finish."
+            ) from None
         plan = Plan.read(folder)
         entries = [plan.bot, *plan.opponents]
         if changed := provenance.changed_since(plan.provenance, entries, folder):

@@ -7,6 +7,8 @@ import signal
 import pytest
 from support import Shell, all_gone, wait_for
 
+from arena.system import locked
+
 pytestmark = pytest.mark.xdist_group("tune")  # they share one whole tune
 
 PLANTED = """
@@ -159,6 +161,8 @@ def test_max_time_stops_either_stage_and_a_damaged_journal_is_played_again(sh, w
 
 def test_a_tune_that_cannot_be_trusted_is_not_resumed(sh, whole):
     folder = shutil.copytree(whole.folder / "tune", sh.folder / "tune")
+    with locked(folder):
+        assert "Another process" in sh.refusal("resume tune", status=1)
     sh.write("tune/entries/bot/bot.py", IDLE)
     assert "the bot bot changed" in sh.refusal("resume tune", status=1)
     (folder / "tune.json").write_text("{")
