@@ -102,6 +102,7 @@ def test_a_finished_tune_is_shown_again_with_what_to_paste(whole):
     assert "already holds a tune" in whole.refusal("run random greedy --out tune", status=1)
 
 
+@pytest.mark.slow
 def test_the_page_plots_the_path_and_keeps_text_as_text(whole, browser):
     page = browser.new_page()
     page.goto((whole.folder / "tune/report.html").as_uri())
@@ -159,6 +160,7 @@ def test_max_time_stops_either_stage_and_a_damaged_journal_is_played_again(sh, w
     assert result(sh, folder) == result(whole, "tune")
 
 
+@pytest.mark.slow
 def test_a_tune_that_cannot_be_trusted_is_not_resumed(sh, whole):
     folder = shutil.copytree(whole.folder / "tune", sh.folder / "tune")
     with locked(folder):
@@ -198,6 +200,7 @@ def test_luck_cancels_and_the_duel_has_deals_of_its_own(sh):
     assert (len(searched - dueled), len(dueled - searched)) == (4, 4)  # they share only a trial
 
 
+@pytest.mark.slow
 def test_against_an_opponent_it_climbs_and_a_short_duel_proves_nothing(sh):
     shown = sh(f"{TUNE} --against greedy --duel-matches 10 --out tune --workers 1").stdout
     found = result(sh, "tune")
@@ -209,7 +212,11 @@ def test_against_an_opponent_it_climbs_and_a_short_duel_proves_nothing(sh):
     ("trouble", "reason"),
     [
         ("assert X < 0.6", "load"),
-        ("def play(s, play=play):\n    while X >= 0.6: pass\n    return play(s)", "timeout"),
+        pytest.param(
+            "def play(s, play=play):\n    while X >= 0.6: pass\n    return play(s)",
+            "timeout",
+            marks=pytest.mark.slow,
+        ),
     ],
 )
 def test_the_search_leaves_values_that_forfeit(sh, trouble, reason):
