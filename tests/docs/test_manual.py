@@ -68,7 +68,7 @@ def test_every_command_has_an_example_and_is_in_the_reference(sh):
     reference = PAGES["commands.md"].read_text()
     commands = re.findall(r"^  (\w+)  ", sh("--help").stdout, re.MULTILINE)
     within = re.findall(r"^  (\w+)  ", sh("contest --help").stdout, re.MULTILINE)
-    assert (len(commands), len(within)) == (16, 21)
+    assert (len(commands), len(within)) == (17, 21)
     for command in (*commands, *(f"contest {each}" for each in within)):
         text = sh(command, "--help").stdout
         assert f"Example: arena {command}" in text and f"`arena {command}" in reference
