@@ -43,6 +43,11 @@ cdef tuple MOVES = (
 )
 cdef tuple LONE_CARDS = tuple([(card,) for card in CARDS])
 cdef tuple COLOURS = (("R", "B"), ("B", "R"))
+# For the line protocol, each with what separates it from the one before.
+cdef tuple CARD_FIELDS = tuple([f"\t{card}" for card in CARDS])
+cdef tuple CARDS_ABOVE = tuple([f",{card}" for card in CARDS])
+cdef tuple MOVE_FIELDS = tuple([f"\t{move}" for move in MOVES])
+cdef tuple POSITION_FIELDS = tuple([f"\t{name}" for name in cards.POSITION_NAMES])
 
 cdef unsigned int[16] SLOTS_AT = layout.SLOTS_AT
 cdef unsigned int[16] SLOTS_USING = layout.SLOTS_USING
@@ -167,6 +172,36 @@ cdef class CombinationState:
             raise AttributeError("a CombinationState is read-only")
         self.start, self.now, self.points = made.start, made.now, None
         memcpy(self.moves, made.moves, sizeof(self.moves))
+
+    def _turn_lines(self):
+        """As the display's `turn_lines`, which would cost more than a quick program's move."""
+        cdef Position *now = position_of(self)
+        cdef int at, index, mine = now.player, theirs = 1 - now.player
+        earlier = self.earlier_scores
+        cdef list parts = [
+            f"hand\t{<int>now.hand_number}\nscores\t{earlier[mine] + now.scores[mine]}"
+            f"\t{earlier[theirs] + now.scores[theirs]}\ncolour\t{self.colours[mine]}\nlayout"
+        ]
+        for at in range(16):
+            parts.append(CARD_FIELDS[now.laid[now.starts[at + 1] - 1]])
+        parts.append("\npiles")
+        for at in range(16):
+            parts.append(CARD_FIELDS[now.laid[now.starts[at]]])
+            for index in range(now.starts[at] + 1, now.starts[at + 1]):
+                parts.append(CARDS_ABOVE[now.laid[index]])
+        parts.append("\ndown")
+        for at in range(16):
+            if now.face_down >> at & 1:
+                parts.append(POSITION_FIELDS[at])
+        for at in range(2):
+            parts.append("\ntheirs" if at else "\nmine")
+            for index in range(now.held[mine ^ at]):
+                parts.append(CARD_FIELDS[now.hands[mine ^ at][index]])
+        parts.append("\nlegal")
+        for move in self.legal_moves:
+            parts.append(MOVE_FIELDS[move.code])
+        parts.append("\n")
+        return "".join(parts)
 
     # The reference's slots, for its pickles and for the methods that are borrowed from it.
 

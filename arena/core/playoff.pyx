@@ -28,6 +28,9 @@ cdef struct Position:
 cdef tuple LEGAL = tuple(reference.MOVES)
 cdef tuple MOVES = (reference.STOP, *reference.VALUES)
 cdef tuple NO_SCORE = (0, 0)
+# For the line protocol, each with the tab before it.
+cdef tuple CARD_FIELDS = ("", *[f"\t{card}" for card in reference.VALUES])
+cdef list MASK_FIELDS = [None] * 2048  # made on first use
 cdef dict known_plays = {}
 
 
@@ -131,6 +134,22 @@ cdef class PlayoffState:
             raise AttributeError("a PlayoffState is read-only")
         self.start, self.plays, self.now = start, plays, now
 
+    def _turn_lines(self):
+        """As the display's `turn_lines`, which would cost more than a quick program's move."""
+        cdef Position *now = &self.now
+        cdef int index
+        start, earlier = self._start, self.earlier_scores
+        starter = "\t".join(start.deal.split())
+        played = "".join([CARD_FIELDS[now.moves[index]] for index in range(now.length)])
+        return (
+            f"hand\t{start.number}\n"
+            f"scores\t{earlier[now.player] + now.points}\t{earlier[1 - now.player]}\n"
+            f"row\t{starter}{played}\n"
+            f"mine{fields_of(now.mine & ALL_CARDS)}\ntheirs{fields_of(now.theirs & ALL_CARDS)}\n"
+            f"privileges\t{now.mine & PRIVILEGE}\t{now.theirs & PRIVILEGE}\n"
+            f"legal{fields_of(now.legal)}\n"
+        )
+
     # The reference's slots, for its pickles and for the methods that are borrowed from it.
 
     @property
@@ -231,6 +250,12 @@ cdef inline int played(int hand) noexcept:
     for card in range(1, 11):
         count -= hand >> card & 1
     return count
+
+
+cdef str fields_of(int mask):
+    if MASK_FIELDS[mask] is None:
+        MASK_FIELDS[mask] = "".join([f"\t{move}" for move in LEGAL[mask]])
+    return MASK_FIELDS[mask]
 
 
 cdef int below(int limit, int number) except -1:

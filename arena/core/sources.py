@@ -15,6 +15,7 @@ AS_THEY_STAND = (
     "arena.games.combination.endgame",
     "arena.games.combination.endgame_table",
     "arena.players.cache",
+    "arena.players.program",
     "arena.players.python",
     "arena.referee.match",
     "arena.referee.referee",

@@ -83,6 +83,10 @@ class Display(Generic[StateT]):
         totals, own = match_totals(state), state.player
         return f"hand\t{state.hand_number}\nscores\t{totals[own]}\t{totals[1 - own]}\n"
 
+    def turn_lines(self, state: StateT) -> str:
+        """The position and the legal moves. A compiled state has this as `_turn_lines`."""
+        return self.position_lines(state) + protocol_line("legal", state.legal_moves)
+
     def frame(self, state: StateT) -> dict[str, Any]:
         """The table, for the page's viewer."""
         return {"text": str(state)}

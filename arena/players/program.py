@@ -6,11 +6,12 @@ import signal
 from collections.abc import Callable, Sequence
 
 from arena.botside.params import as_text, read_values
+from arena.botside.wire import Profiled
 from arena.building.builder import Runnable
 from arena.errors import IllegalMove
 from arena.games.display import display_of
 from arena.games.interface import State, find_move, match_totals
-from arena.players.interface import DiedWhileIdle, LoadedBot
+from arena.players.interface import DiedWhileIdle
 from arena.sandbox.clock import Timing
 from arena.sandbox.forfeits import KILLED, KILLED_BY_SIGNAL, SHORT_OF_THREADS, FaultReason, Forfeit
 from arena.sandbox.limits import Limits
@@ -30,7 +31,9 @@ _ERROR_NAME = re.compile(
 )
 
 
-class ProgramPlayer(LoadedBot):
+class ProgramPlayer:
+    """A `LoadedBot`, though a compiled class cannot inherit from one."""
+
     def __init__(
         self,
         process: ConfinedProcess,
@@ -58,7 +61,8 @@ class ProgramPlayer(LoadedBot):
             self._load()
         except Forfeit as forfeit:
             raise Forfeit(FaultReason.LOAD, forfeit.fault.detail) from None
-        self.load_time, self.profile = self._clock.seconds_used(), []
+        self.load_time = self._clock.seconds_used()
+        self.profile: list[Profiled] = []
 
     def begin(self, game: str, deal: str, seed: int) -> None:
         """The bot hears of the match with its first question."""
@@ -66,14 +70,15 @@ class ProgramPlayer(LoadedBot):
         self.process.begin_match(self._limits.move_time, self._grace)
 
     def choose(self, state: State, moves: Sequence[str]) -> str:
-        heading, clock, legal = "", self._clock, list(map(str, state.legal_moves))
+        heading, clock = "", self._clock
         if self._match:
             game, deal, seed = self._match
             heading = f"match\t{game}\t{state.player}\t{seed}\ndeal\t{' '.join(deal.split())}\n"
-            self._position = display_of(state.game).position_lines
-        news, choices = "\t".join(["moves", *moves[self._moves_heard :]]), "\t".join(legal)
+            compiled = vars(type(state)).get("_turn_lines")
+            self._turn_lines = compiled or display_of(state.game).turn_lines
+        news, lines = "\t".join(["moves", *moves[self._moves_heard :]]), self._turn_lines(state)
         left = max(clock.allowed - clock.read() + clock.move_began, 0) // 1_000_000
-        question = f"{heading}{news}\n{self._position(state)}legal\t{choices}\ngo\t{left}\n"
+        question = f"{heading}{news}\n{lines}go\t{left}\n"
         try:
             answer = self._ask(question.encode())
         except BrokenPipeError:
@@ -85,7 +90,7 @@ class ProgramPlayer(LoadedBot):
         if not clock.end_move():
             self.process.spoil()
             raise self.process.verdict or clock.out_of_time()
-        if answer not in legal:
+        if answer not in lines[lines.rindex("\nlegal\t") + 7 : -1].split("\t"):
             try:
                 find_move(state.legal_moves, answer)
             except IllegalMove:
@@ -100,6 +105,9 @@ class ProgramPlayer(LoadedBot):
             with contextlib.suppress(BrokenPipeError):
                 self.process.tell(f"end\t{totals[0]}\t{totals[1]}\n".encode())
         return False
+
+    def scrub(self, text: str) -> str:
+        return text
 
     def has_printed(self) -> bool:
         return self.process.has_printed()

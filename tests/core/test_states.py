@@ -14,6 +14,7 @@ from support import GAMES, PLAYOFFS, needs_core
 
 import arena
 from arena.games.combination import state as combination
+from arena.games.display import display_of
 from arena.games.playoff import state as playoff
 
 pytestmark = needs_core
@@ -82,6 +83,7 @@ def test_every_position_looks_the_same(name):
         assert views(compiled) == views(reference)
         assert hash(compiled) == hash(reference)
         assert slots(compiled) == slots(reference)
+        assert compiled._turn_lines() == display_of(reference.game).turn_lines(reference)
 
 
 @pytest.mark.slow
@@ -133,7 +135,14 @@ def test_a_script_can_still_wrap_a_method(monkeypatch):
 
 
 def use_fully(state):
-    for name in (*public(type(state)), "__hash__", "__str__", "__repr__", "__reduce__"):
+    for name in (
+        *public(type(state)),
+        "__hash__",
+        "__str__",
+        "__repr__",
+        "__reduce__",
+        "_turn_lines",
+    ):
         with contextlib.suppress(Exception):
             getattr(state, name)()
     with contextlib.suppress(Exception):
