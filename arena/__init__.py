@@ -10,6 +10,7 @@ compiled = _ENABLED  # whether the compiled core is in use
 
 TYPE_CHECKING = False  # type checkers know the name; importing it from typing costs milliseconds
 if TYPE_CHECKING:
+    from arena import rl as rl
     from arena import testing as testing
     from arena.api import duel as duel
     from arena.api import open_run as open_run
@@ -61,12 +62,12 @@ else:
     def __getattr__(name: str) -> object:
         from importlib import import_module
 
-        if name == "testing":
-            return import_module("arena.testing")
+        if name in ("rl", "testing"):
+            return import_module(f"arena.{name}")
         if name not in _HOMES:
             raise AttributeError(f"module 'arena' has no attribute {name!r}")
         value = globals()[name] = getattr(import_module(f"arena.{_HOMES[name]}"), name)
         return value
 
     def __dir__() -> list[str]:
-        return [*__all__, "testing", "__version__"]
+        return [*__all__, "rl", "testing", "__version__"]
