@@ -24,7 +24,8 @@ class NoMatch(UsageError, ResetNeeded):
 class Table:
     def __init__(self, game: str | Game, render_mode: str | None) -> None:
         self.game = load_game(name_of_game(game))
-        self._family = encoding.family_of(self.game)
+        family = encoding.family_of(self.game)
+        self._actions, self._bounds = family.actions, encoding.bounds(family)
         if render_mode not in (None, *RENDER_MODES):
             raise UsageError(f"render_mode must be 'ansi', 'human' or None, not {render_mode!r}.")
         self._render_mode = render_mode
@@ -32,10 +33,10 @@ class Table:
         self.forfeited = False  # by the player to move, whose action was illegal
 
     def observation_space(self) -> Space[Any]:
-        return Box(*encoding.bounds(self._family), dtype=np.float32)
+        return Box(*self._bounds, dtype=np.float32)
 
     def action_space(self) -> "Discrete[np.int64]":
-        return Discrete(self._family.actions)
+        return Discrete(self._actions)
 
     @property
     def state(self) -> State:
@@ -72,7 +73,7 @@ class Table:
 
     def mask(self, player: int) -> Mask:
         if self.is_over or player != self.state.player:
-            return np.zeros(self._family.actions, np.int8)
+            return np.zeros(self._actions, np.int8)
         return encoding.mask(self.state)
 
     def reward(self, player: int) -> float:
