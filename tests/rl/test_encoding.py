@@ -2,6 +2,7 @@
 
 import hashlib
 import random
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -68,6 +69,13 @@ def test_playoff_is_as_the_manual_says():
     assert filled(mask(state)) == ones(7, 9)
     second = observe(position("playoff", "3 7 2", "2 4 8 2 4 6 10 10 6", hand=2))
     assert filled(second) == {0: -0.2} | ones(1, 2, 3, 4 + 2, 14 + 6, 24 + 1, *range(34, 54))
+
+
+def test_going_on_alone_is_shown():
+    pairs = pairwise(states_of("playoff", 30))
+    pairs = [(before, after) for before, after in pairs if before.legal_moves and after.legal_moves]
+    shown = {(before.player == after.player, observe(after)[56]) for before, after in pairs}
+    assert shown == {(False, 0), (True, 1)}
 
 
 def test_combination_is_as_the_manual_says():
