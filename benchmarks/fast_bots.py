@@ -1,22 +1,32 @@
 """What each way in docs/fast-bots.md gains, on the referee's own clock, with every bot confined."""
 
 import runpy
-from collections import defaultdict
 from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
-from statistics import mean, median
-from typing import NamedTuple
 
 import numpy as np
 
 import arena
 from arena.store.database import open_checked
 from benchmarks import pages
-from benchmarks.bench import Figure, at_least, run_command
+from benchmarks.bench import ARENA, Figure, run_command
 
 _PAGE = "fast-bots.md"
-_ROUNDS, _TURNS = 4, 3
+_OPTIONS = "--game combination-piles --rounds 6 --move-time 60 --workers 1 --sandbox require"
+# Added to plain.py. ARENA_PURE would slow its opponent too, so it makes a Python state itself.
+_WITHOUT_CORE = """
+from arena.games.combination.state import opening
+
+search = play
+
+
+def play(state):
+    in_python = opening(state._start)
+    for move in state.history:
+        in_python = in_python.apply(move)
+    return search(in_python)
+"""
 # The page's network without ONNX, for comparison.
 _NETWORK = """
 from operator import mul
@@ -43,60 +53,40 @@ def play(state):
     positions = np.array([arena.rl.observe(state.apply(move), state.player) for move in moves])
     return moves[np.argmax({scores}(positions))]
 """
+_SEARCHES = {
+    "the compiled state": "plain.py",
+    "the compiled state and a table": "table.py",
+    "Numba": "with_numba",
+    "a C library": "with_c",
+    "a C program": "program",
+}
+_NETWORKS = {"a network in NumPy": "in_numpy", "a network in ONNX Runtime": "with_onnx"}
 
 
-class Way(NamedTuple):
-    name: str
-    bot: str
-    is_pure: bool = False
-    move_time: int = 1  # only a baseline gets more than the default
+def _gains(baseline: str, ways: dict[str, str], *options: str) -> Iterator[Figure]:
+    """Each plays the baseline itself, so that a noisy spell falls on both alike."""
+    expected = None
+    for name, bot in ways.items():
+        command, folder = run_command(f"new={bot}", f"old={baseline}", *_OPTIONS.split(), *options)
+        pages.output_of(*command)
+        with open_checked(folder) as database:
+            records, names = list(database.records()), database.names
+        if faults := [record.first_fault for record in records if record.faults]:
+            raise RuntimeError(f"{name} or its baseline forfeited: {faults[0]}")
+        moves = [record.all_moves() for record in records]
+        if moves != (expected := expected or moves):
+            raise RuntimeError(f"{name} played other moves, so it did not do the same job")
+        milliseconds = dict.fromkeys(names, 0.0)
+        for record in records:
+            for player, timing in zip(record.players, record.timings, strict=True):
+                assert timing
+                milliseconds[names[player]] += timing.mean / 1000 / len(records)
+        new, old = milliseconds["new"], milliseconds["old"]
+        yield Figure(f"{name}: {new:.3g} ms a move, against {old:.3g} ms", f"{old / new:.1f}×")
 
 
-_SEARCHES = (
-    Way("search: plain Python, without the core", "plain.py", is_pure=True, move_time=20),
-    Way("search: the compiled state", "plain.py"),
-    Way("search: the compiled state and a table", "table.py"),
-    Way("search: Numba", "with_numba"),
-    Way("search: a C library", "with_c"),
-    Way("search: a C program", "program"),
-)
-_NETWORKS = (
-    Way("network: plain Python", "in_python", move_time=20),
-    Way("network: NumPy", "in_numpy"),
-    Way("network: ONNX Runtime", "with_onnx"),
-)
-
-
-def _play(way: Way) -> tuple[float, list[object]]:
-    """Its mean CPU milliseconds for a move, and its matches' moves."""
-    options = f"--game combination-piles --rounds {_ROUNDS} --move-time {way.move_time} --workers 1"
-    command, folder = run_command(f"bot={way.bot}", "greedy", *options.split(), "--sandbox=require")
-    pages.output_of(*command, ARENA_PURE=str(int(way.is_pure)))
-    with open_checked(folder) as database:
-        records, place = list(database.records()), database.names.index("bot")
-    if faults := [record.first_fault for record in records if record.faults]:
-        raise RuntimeError(f"{way.name} had a forfeit: {faults[0]}")
-    timings = [record.timings[record.players.index(place)] for record in records]
-    milliseconds = mean(timing.mean for timing in timings if timing) / 1000
-    return milliseconds, [record.all_moves() for record in records]
-
-
-def _compare(baseline: Way, *ways: Way) -> Iterator[Figure]:
-    """They take turns, so that a noisy spell falls on all alike."""
-    readings, moves = defaultdict(list), {}
-    for way in (baseline, *ways) * _TURNS:
-        milliseconds, moves[way] = _play(way)
-        readings[way].append(milliseconds)
-        if moves[way] != moves[baseline]:
-            raise RuntimeError(f"{way.name} played other moves, so it did not do the same job")
-    times = {way: median(taken) for way, taken in readings.items()}
-    yield Figure(baseline.name, f"{times[baseline]:.3g} ms a move")
-    for way in ways:
-        label = f"{way.name}, {times[way]:.3g} ms a move"
-        yield at_least(label, times[baseline] / times[way], 1, "{:.1f}×")
-
-
-def _write_other_networks() -> None:
+def _write_baselines() -> None:
+    Path("no_core.py").write_text(Path("plain.py").read_text() + _WITHOUT_CORE)
     made = runpy.run_path("make_model.py")
     for name in ("in_python", "in_numpy"):
         Path(name).mkdir()
@@ -110,8 +100,10 @@ def fast_bots() -> Iterator[Figure]:
         yield Figure("fast bots", "not measured: they need gcc and pip install '.[fast-bots]'")
         return
     pages.save_files(_PAGE)
-    for command in pages.commands(_PAGE):
-        pages.output_of(*command)
-    _write_other_networks()
-    yield from _compare(*_SEARCHES)
-    yield from _compare(*_NETWORKS)
+    for command in pages.commands(_PAGE):  # its checks hold each bot to the default limits
+        pages.output_of(*command, *["--sandbox=require"] * (command[0] == ARENA))
+    _write_baselines()
+    yield from _gains("no_core.py", _SEARCHES)
+    deeper = {"a table against none, five moves deep": "table.py"}
+    yield from _gains("plain.py", deeper, "--set=new.depth=5", "--set=old.depth=5")
+    yield from _gains("in_python", _NETWORKS)

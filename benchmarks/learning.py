@@ -39,7 +39,7 @@ def _gym_match(env: Any) -> int:
 def _rate(match: Callable[[Any], int], env: Any) -> float:
     """Steps in a second of CPU time, with resetting and observing."""
     steps, began = 0, time.process_time()
-    while time.process_time() < began + 0.3:
+    while time.process_time() < began + 0.05:
         steps += match(env)
     return steps / (time.process_time() - began)
 
@@ -58,7 +58,7 @@ def environments() -> Iterator[Figure]:
     for game in arena.game_names():
         contenders[f"{game}, PettingZoo"] = partial(_rate, _aec_match, arena.rl.env(game))
         contenders[f"{game}, Gymnasium"] = partial(_rate, _gym_match, arena.rl.gym(game, "random"))
-    rates = medians(contenders, 5)
+    rates = medians(contenders, 21)
     for name, rate in rates.items():
         if name in (_CONNECT_FOUR, _UNWRAPPED):
             yield Figure(name, f"{rate:,.0f} steps/s")

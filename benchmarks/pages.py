@@ -1,6 +1,5 @@
 """The manual's examples, taken from its pages so that nothing is written twice."""
 
-import os
 import re
 import shlex
 import subprocess
@@ -30,9 +29,9 @@ def commands(page: str) -> list[list[str]]:
     ]
 
 
-def output_of(*command: object, **variables: str) -> str:
+def output_of(*command: object) -> str:
     words = list(map(str, command))
-    done = subprocess.run(words, env=os.environ | variables, capture_output=True, text=True)
+    done = subprocess.run(words, capture_output=True, text=True)
     if done.returncode:
         raise RuntimeError(f"{shlex.join(words)} failed: {done.stdout}{done.stderr}")
     return done.stdout
