@@ -78,7 +78,7 @@ def test_every_command_has_an_example_and_is_in_the_reference(sh):
 
 def test_every_public_name_is_in_the_manual():
     manual = "".join(page.read_text() for page in PAGES.values())
-    names = [*arena.__all__, *arena.testing.__all__]
+    names = [*arena.__all__, *arena.testing.__all__, *arena.rl.__all__]
     assert [name for name in names if not re.search(rf"[`.]{name}\b", manual)] == []
 
 
