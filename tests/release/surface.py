@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import random
 import re
 import subprocess
 import sys
@@ -34,6 +35,7 @@ def parameters(function):
 def names():
     found = {name: getattr(arena, name) for name in arena.__all__}
     found |= {f"testing.{name}": getattr(arena.testing, name) for name in arena.testing.__all__}
+    found |= {f"rl.{name}": getattr(arena.rl, name) for name in arena.rl.__all__}
     return found
 
 
@@ -62,9 +64,30 @@ def flags(*command):
     return {flag: sorted(filter(None, choices.split("|"))) for flag, choices in found}
 
 
-def commands():
-    listed = re.findall(r"^  (\w+)  ", help_of(), re.M)
-    return {"": flags()} | {command: flags(command) for command in listed}
+def commands(*group):
+    found = {" ".join(group): flags(*group)}
+    for command in re.findall(r"^  (\w+)  ", help_of(*group).partition("Commands:")[2], re.M):
+        found |= commands(*group, command)
+    return found
+
+
+def routes():
+    from arena.server.app import ROUTERS
+
+    every = [route for router in ROUTERS for route in router.routes]
+    return sorted(f"{method} {route.path}" for route in every for method in route.methods)
+
+
+def settings():
+    from arena.contest.settings import _READERS
+
+    return sorted(_READERS)
+
+
+def expert_moves(name):
+    play, states = arena.load_bot("expert"), list(sample_states(name))[:9]
+    random.seed(1)
+    return [str(play(state)) for state in states if not state.is_over]
 
 
 def sample_states(name):

@@ -8,8 +8,12 @@ from support import DATA, PORTABLE, install_plugin, snapshot
 
 RELEASE = DATA / "release-1"
 CASES = [
-    pytest.param(path.name, marks=[pytest.mark.slow] if path.name == "every-game" else [])
-    for path in sorted((RELEASE / "runs").iterdir())
+    pytest.param(
+        path,
+        id=f"{path.parent.parent.name}-{path.name}",
+        marks=[pytest.mark.slow] if path.name == "every-game" else [],
+    )
+    for path in sorted(DATA.glob("release-*/runs/*"))
 ]
 
 
@@ -22,10 +26,10 @@ def released_plugin(tmp_path_factory):
 
 @pytest.fixture(params=CASES)
 def case(request, sh):
-    shutil.copytree(RELEASE / "inputs", sh.folder, dirs_exist_ok=True)
-    if request.param == "plugin":
+    shutil.copytree(request.param.parent.parent / "inputs", sh.folder, dirs_exist_ok=True)
+    if request.param.name == "plugin":
         sh.env["PYTHONPATH"] = str(request.getfixturevalue("released_plugin"))
-    return shutil.copytree(RELEASE / "runs" / request.param, sh.folder / "stored")
+    return shutil.copytree(request.param, sh.folder / "stored")
 
 
 def as_released(now, then):
@@ -67,7 +71,7 @@ def test_a_seed_means_the_same_matches(sh, case):
 
 
 @pytest.mark.parametrize(
-    "case", [case for case in CASES if case.values != ("duel",)], indirect=True
+    "case", [case for case in CASES if case.id != "release-1-duel"], indirect=True
 )
 def test_a_stored_run_is_reused_to_the_same_export(sh, case):
     before, export = snapshot(case), (case / "whole.jsonl").read_text()
@@ -76,6 +80,19 @@ def test_a_stored_run_is_reused_to_the_same_export(sh, case):
     assert f"Reused {kept:,} of {total:,} matches" in done.stderr
     assert sh("export again").stdout == export
     assert snapshot(case) == before
+
+
+def test_a_tune_that_was_cut_short_resumes_to_the_same_result(sh):
+    tune = shutil.copytree(DATA / "release-2/tune", sh.folder / "tune")
+    sh("resume tune")
+    then = json.loads((DATA / "release-2/tune.json").read_text())
+    assert as_released(json.loads((tune / "result.json").read_text()), then) == then
+
+
+def test_what_a_bot_printed_is_still_shown(sh):
+    run = shutil.copytree(DATA / "release-2/runs/swiss/whole", sh.folder / "run")
+    first = json.loads((run / "logs/picky.jsonl").read_text().splitlines()[0])
+    assert f"picky | {first['text']}" in sh("replay run --match", first["match"]).stdout
 
 
 def test_a_submitted_bot_is_kept_under_its_name(sh):
