@@ -34,6 +34,10 @@ class _CappedOutput(io.FileIO):
         return len(data)
 
 
+def _spell(move: object) -> bytes:
+    return TAB + str(move).strip().encode("utf-8", "backslashreplace")[:LONGEST_MOVE]
+
+
 class Host:
     def __init__(self, questions: int, answers: int, entry: Layout) -> None:
         self._questions, self._answers = questions, answers
@@ -75,6 +79,7 @@ class Host:
             "backslashreplace",
             "\n",
             line_buffering=True,
+            write_through=True,  # half a line belongs to its move too
         )
         # A crash, or the referee's warning before it ends a slow bot, leaves the line in the log.
         faulthandler.enable(2)
@@ -89,20 +94,20 @@ class Host:
 
     def _play(self, bot: loader.Bot) -> NoReturn:
         play, questions, answers = bot.play, self._questions, self._answers
-        flush = sys.stdout.flush
-        known: dict[bytes, Any] = {}
+        known: dict[bytes, Any] = {}  # moves by their text
+        spelled: dict[int, bytes] = {}  # the answer for each of those, by its identity
         game_name = ""
         state: Any = None
         while True:
             question = read(questions, 448)  # most are shorter, and a small buffer is quicker
-            if question[-1:] != b"\n":
+            if not question.endswith(b"\n"):
                 question = self._next_question(question)
             try:
                 fields = question[STAMP_SIZE:-1].split(TAB)
                 if heading := fields.pop(0):
                     name, deal, seed = wire.read_heading(heading)
                     if name != game_name or len(known) > 10_000:
-                        game_name, known = name, {}
+                        game_name, known, spelled = name, {}, {}
                     state = load_game(name).start(deal)
                     seeding.seed_all(seed)
                     if state.is_over:
@@ -113,22 +118,20 @@ class Host:
                     try:
                         state = state.apply(known[text])
                     except (KeyError, IllegalMove):
-                        known[text] = find_move(state.legal_moves, text.decode())
-                        state = state.apply(known[text])
+                        spelled.pop(id(known.get(text)), None)
+                        known[text] = move = find_move(state.legal_moves, text.decode())
+                        spelled[id(move)] = TAB + text
+                        state = state.apply(move)
                     if state.is_over:
                         state = carry_on(state)
                 turn.question = question
                 if is_end:
                     answer = self._end_match(bot, state)
                 else:
-                    move = str(play(state)).strip().encode("utf-8", "backslashreplace")
-                    answer = TAB + move[:LONGEST_MOVE]
+                    move = play(state)
+                    answer = spelled.get(id(move)) or _spell(move)
             except BaseException as error:
                 answer = self._describe(error)
-            try:  # noqa: SIM105 (suppress would slow every move)
-                flush()  # half a line belongs to this move too
-            except (ValueError, OSError):
-                pass
             write(answers, question[:STAMP_SIZE] + answer)
 
     def _end_match(self, bot: loader.Bot, state: Any) -> bytes:

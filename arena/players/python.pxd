@@ -19,5 +19,5 @@ cdef class PythonPlayer:
     @cython.locals(stamp=bytes, answer=bytes)
     cpdef choose(self, state, list moves)
 
-    @cython.locals(news=str, answer=bytes)
+    @cython.locals(news=str, place=Py_ssize_t, answer=bytes)
     cdef bytes _ask(self, bytes stamp, list moves, bytes ending)

@@ -66,7 +66,7 @@ class PythonPlayer:
     def choose(self, state: State, moves: Sequence[str]) -> str:
         stamp = self._clock.move_began.to_bytes(STAMP_SIZE)
         answer = self._ask(stamp, moves, b"\n")
-        if not answer.startswith(stamp + TAB):
+        if not (answer.startswith(stamp) and answer.startswith(TAB, STAMP_SIZE)):
             self._read_note(stamp, answer)
             raise self._junk()
         return answer[STAMP_SIZE + 1 :].decode("utf-8", "replace")
@@ -96,7 +96,9 @@ class PythonPlayer:
 
     def _ask(self, stamp: bytes, moves: Sequence[str], ending: bytes) -> bytes:
         """Send the moves that it has not heard, and time its answer as one move."""
-        news = "\t".join([self._heading, *moves[self._moves_heard :]])
+        news = self._heading
+        for place in range(self._moves_heard, len(moves)):  # one or two, as a rule
+            news += "\t" + moves[place]
         try:
             answer = self.process.ask(stamp + news.encode() + ending, 400)
         except BrokenPipeError:
