@@ -6,6 +6,7 @@ import gc
 import inspect
 import pickle
 import sys
+from itertools import pairwise
 from random import Random
 
 import pytest
@@ -194,6 +195,7 @@ def test_states_leak_nothing(name):
         gc.collect()
         return sys.getallocatedblocks(), sys.getrefcount(type(state))
 
-    use()
-    before, after = use(), use()
-    assert after[0] - before[0] < 20 and after[1] == before[1]
+    # A leak grows at every use, where a cache or another thread grows only now and then.
+    blocks, references = zip(*[use() for _ in range(6)], strict=True)
+    assert min(after - before for before, after in pairwise(blocks)) < 20
+    assert references[-1] == references[-2]
