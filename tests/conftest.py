@@ -7,6 +7,9 @@ from support import PLUGIN, Shell, install_plugin
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 BROWSER = os.environ.get("ARENA_BROWSER") or next(filter(None, map(shutil.which, BROWSERS)), None)
 
+# Or each of the tests' thousands of processes would compile Arena anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 
 @pytest.fixture(scope="session", autouse=True)
 def own_builds(tmp_path_factory):
