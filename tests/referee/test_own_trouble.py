@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 
 import psutil
 import pytest
@@ -110,16 +111,22 @@ def test_a_bot_that_ponders_loses_nothing_while_the_run_is_suspended(sh, number)
     command = "run ponder.py slow.py --rounds 12 --seed 1 --workers 1 --move-time 0.4 --out run"
     run = sh.start(command, start_new_session=False, process_group=0)
     wait_for(lambda: stored(sh.folder / "run"))
-    os.killpg(run.pid, number)
-    bots = [
-        each
-        for each in run.children(recursive=True)
-        if "fork_server" in str(each.parent().cmdline())
-    ]
+
+    def suspend_while_it_ponders():
+        """Between matches its process is replaced, and the new one has yet to start thinking."""
+        os.killpg(run.pid, number)
+        time.sleep(0.5)  # for a process that has just been killed to end
+        for each in run.children(recursive=True):
+            if "fork_server" in str(each.parent().cmdline()) and each.num_threads() > 1:
+                return each
+        os.killpg(run.pid, signal.SIGCONT)
+        return None
+
+    bot = wait_for(suspend_while_it_ponders)
     if number == signal.SIGTSTP:
-        wait_for(lambda: {bot.status() for bot in bots} == {psutil.STATUS_STOPPED})
+        wait_for(lambda: bot.status() == psutil.STATUS_STOPPED)
     else:
-        wait_for(lambda: max(bot.cpu_times().user for bot in bots) > 2)
+        wait_for(lambda: bot.cpu_times().user > 2)
     os.killpg(run.pid, signal.SIGCONT)
     run.communicate()
     assert [match["faults"] for match in sh.matches("run")] == [[]] * 12
