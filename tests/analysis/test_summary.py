@@ -20,6 +20,7 @@ def house(tmp_path_factory):
     return sh, sh.report()["games"][0], sh.matches()
 
 
+@pytest.mark.slow
 def test_anyone_can_recompute_trueskill_from_the_export(house):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -91,6 +92,7 @@ def test_a_large_run_is_sampled_and_says_so(sh):
     assert "fixed sample of 200" in (sh.folder / "run/report.html").read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "field",
     [

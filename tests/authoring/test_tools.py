@@ -53,6 +53,7 @@ def test_the_starters_are_typed_and_an_editor_knows_each_state(sh):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("slip", SLIPS)
 def test_a_usual_slip_gets_its_fix(sh, slip):
     source, fix = SLIPS[slip]
@@ -99,6 +100,7 @@ def test_check_warns_of_a_bot_that_will_not_repeat(sh):
     assert "Warning" not in sh("check fair.py --game combination").stdout
 
 
+@pytest.mark.slow
 def test_submit_reports_on_each_and_replaces_only_when_told(sh):
     sh.write("inbox/ann.py", FIRST)
     sh.write("inbox/bob/bot.py", FIRST)

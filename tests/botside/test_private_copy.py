@@ -81,6 +81,7 @@ def test_neither_debugging_nor_an_unconfined_database_changes_the_runs_copy(sh):
     assert contents(sh.folder / "run/entries/writer") == contents(entry)
 
 
+@pytest.mark.slow
 @needs_full_sandbox
 def test_only_what_a_bot_writes_counts_as_scratch_space(sh):
     busy = """

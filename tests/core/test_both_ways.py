@@ -60,6 +60,7 @@ def python(sh, *arguments, **variables):
     return subprocess.check_output(command, cwd=sh.folder, env=env, text=True)
 
 
+@pytest.mark.slow
 def test_a_seed_gives_one_export_and_bots_follow_their_referee(sh):
     sh.write("nosy.py", NOSY)
     sh.write("odd.py", ODD)

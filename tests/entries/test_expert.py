@@ -14,6 +14,7 @@ def test_it_is_listed_but_plays_only_when_named(sh):
     assert set(houses(sh)) == {"random", "greedy", "minimax", "mcts", "perfect"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", ["expert.py", "bots/expert.py", "expert/bot.py"])
 def test_a_users_own_bot_keeps_the_name(sh, file):
     sh.write(file, FIRST)

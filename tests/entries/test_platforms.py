@@ -79,6 +79,7 @@ def stamps(sh):
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [10, pytest.param(CLASS_SIZE, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("platform", [canvas, moodle, flat_moodle, classroom])
 def test_two_weeks_of_an_untidy_class_need_no_mending(sh, platform, size):
@@ -127,6 +128,7 @@ def test_a_namesake_who_comes_later_replaces_nobody(sh):
     assert "_105" in (sh.folder / "bots/Same Name/bot.py").read_text()
 
 
+@pytest.mark.slow
 def test_another_moodle_assignment_goes_by_name_except_for_namesakes(sh):
     sh.submit(moodle_download(sh, "Alpha_1", "Beta_2", "Same_3", "Same_4"))
     later = moodle_download(sh, "Alpha_12", "Beta_11", "Same_13", "Same_14")

@@ -13,6 +13,7 @@ def edit(file, old, new):
     file.write_text(file.read_text().replace(old, new))
 
 
+@pytest.mark.slow
 def test_editing_arenas_own_rules_and_bots_strands_no_run(sh, tmp_path_factory):
     sh("run greedy random --rounds 30 --max-time 0.01 --out run")
     edited = tmp_path_factory.mktemp("edited")
@@ -51,6 +52,7 @@ def test_a_plugin_does_not_inherit_a_version(sh, plugin):
     assert "the game pebbles" in sh.refusal("resume run", status=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["resume run", "run random greedy --reuse run"])
 def test_another_numpy_earns_one_line(sh, tmp_path_factory, command):
     other = tmp_path_factory.mktemp("other")

@@ -23,6 +23,7 @@ def endgames(name, cards, count):
             yield state
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", COMBINATIONS)
 @pytest.mark.parametrize(
     ("cards", "count"),

@@ -21,6 +21,7 @@ def test_a_duel_is_the_same_with_any_workers_and_after_a_break(sh):
     assert sh.report("cut")["complete"]
 
 
+@pytest.mark.slow
 def test_the_other_verdicts(sh):
     weaker = sh("duel random minimax --seed 4 --exit-status", status=3)
     assert "random is not stronger: minimax leads it by about" in weaker.stdout

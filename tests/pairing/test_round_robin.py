@@ -86,6 +86,7 @@ def test_a_round_is_one_deal_and_seats_alternate(sh):
     ] * 2
 
 
+@pytest.mark.slow
 def test_games_limits_what_a_bot_enters(sh):
     sh.write("cards.py", 'GAMES = ["combination*"]\n' + FIRST)
     sh.write("typo.py", 'GAMES = ["play-off"]\n' + FIRST)
@@ -199,6 +200,7 @@ def test_a_gauntlets_bot_joins_the_field_once(sh):
         ]
 
 
+@pytest.mark.slow
 def test_several_gauntlets_play_every_pairing_that_holds_one_of_them(sh):
     sh.write("mine.py", FIRST)
     field = "random greedy minimax --rounds 2 --seed 2"

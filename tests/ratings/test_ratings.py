@@ -53,6 +53,7 @@ def test_a_known_score_gives_its_elo():
     assert gap == pytest.approx(400 * np.log10(3), abs=0.1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("draws", [0.0, 0.6])
 def test_intervals_hold_the_truth_and_twins_are_rarely_told_apart(draws):
     truth = np.array([-90.0, 15, 15, 60])

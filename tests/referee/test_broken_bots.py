@@ -158,6 +158,7 @@ def test_a_cache_that_grows_across_matches_forfeits_none(sh):
     assert sh.ranking()["hoarder"]["forfeits"] == 0
 
 
+@pytest.mark.slow
 def test_scratch_files_that_pile_up_across_matches_forfeit_none(sh):
     sh.write(
         "litterer.py",

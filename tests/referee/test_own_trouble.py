@@ -42,6 +42,7 @@ def test_a_rename_is_noticed_though_no_bot_loads_again(sh):
     assert run.poll() == 1 and "was moved or deleted during play" in run.communicate()[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", ["deleted", "edited"])
 def test_a_copy_that_changes_during_play_stops_the_run(sh, fresh, change):
     if sh.report("run")["sandbox"] != "full":
@@ -89,6 +90,7 @@ def test_a_dead_watchdog_is_noticed_and_blames_no_bot(sh):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGTSTP, signal.SIGSTOP], ids=["Ctrl-Z", "SIGSTOP"])
 def test_a_bot_that_ponders_loses_nothing_while_the_run_is_suspended(sh, number):
     sh.write(

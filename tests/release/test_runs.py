@@ -59,6 +59,7 @@ def test_a_stored_run_opens_with_its_ratings_and_is_not_rewritten(sh, case):
     assert snapshot(case) == before
 
 
+@pytest.mark.slow
 def test_a_run_that_was_cut_short_resumes_to_the_same_export_and_ratings(sh, case):
     assert (case / "cut.jsonl").read_text() != (case / "whole.jsonl").read_text()
     sh("resume", case / "cut")
@@ -70,6 +71,7 @@ def test_a_seed_means_the_same_matches(sh, case):
     assert sh("export again").stdout == (case / "whole.jsonl").read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "case", [case for case in CASES if case.id != "release-1-duel"], indirect=True
 )

@@ -4,6 +4,7 @@ import pytest
 from support import RANDOM
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["jsonl", "csv"])
 def test_an_export_replays_as_its_run_does(sh, form):
     sh("run", sh.write("dice.py", RANDOM), *["greedy", "--rounds", "2", "--out", "run"])

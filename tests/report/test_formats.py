@@ -96,12 +96,14 @@ def test_the_pages_own_command_repeats_the_run(hostile):
     assert "--memory 500" in repeat(hostile)
 
 
+@pytest.mark.slow
 def test_it_repeats_chosen_deals_too_even_from_a_file_named_all(sh):
     sh.write("week 1/all", "3,7,2\nA,10,4")
     sh("run random greedy --rounds 5 --out run --deals", "week 1/all")
     assert "--deals chosen-deals.txt" in repeat(sh)
 
 
+@pytest.mark.slow
 def test_it_repeats_an_entry_whose_main_file_was_chosen(sh):
     sh.write("two/bot.py", "def play(state): return state.legal_moves[0]")
     sh.write("two/newer.py", "def play(state): return state.legal_moves[-1]")

@@ -30,6 +30,7 @@ def test_outside_a_match_time_is_endless():
     assert arena.time_left() == math.inf
 
 
+@pytest.mark.slow
 @needs_full_sandbox
 def test_waiting_for_a_core_costs_no_match(sh):
     """Each long move waits for the core longer than its own time and the reserve together."""
@@ -117,6 +118,7 @@ def test_loading_has_a_limit_of_its_own(sh):
     assert sh.ranking()["heavy"]["forfeits"] == 0
 
 
+@pytest.mark.slow
 def test_many_tiny_sleeps_are_sleep(sh):
     sh.write(
         "poller.py",

@@ -138,6 +138,7 @@ def test_ordinary_python_works(sh):
     assert what_worked(sh) == set(uses)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "hoard",
     [

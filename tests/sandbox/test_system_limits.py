@@ -20,6 +20,7 @@ POOL = """
 """
 
 
+@pytest.mark.slow
 def test_a_bot_has_the_threads_that_one_worker_could_give_it_and_a_shortage_is_not_reused(sh):
     sh.write("fits.py", POOL.format(20))
     sh.write("wide.py", POOL.format(60))
@@ -39,6 +40,7 @@ def test_a_bot_has_the_threads_that_one_worker_could_give_it_and_a_shortage_is_n
     assert not any(match["faults"] for match in sh.matches("plenty"))
 
 
+@pytest.mark.slow
 def test_a_limit_on_each_processs_cpu_time_forfeits_no_match(sh):
     sh.write("slow.py", SLOW.replace("0.001", "0.02"))
     sh(

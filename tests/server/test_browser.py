@@ -50,6 +50,7 @@ def download(page, name):
     return saving.value.path()
 
 
+@pytest.mark.slow
 def test_a_visitor_watches_learns_and_takes_a_starter(serve, open_page):
     server = serve(deadline="2099-03-01T23:30:00Z")
     phone = {"viewport": {"width": 360, "height": 700}, "color_scheme": "dark"}

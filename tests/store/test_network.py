@@ -26,6 +26,7 @@ def share(sh):
     subprocess.run(["fusermount", "-uz", sh.folder / "my share"], check=True)
 
 
+@pytest.mark.slow
 def test_a_run_plays_is_read_and_resumes_where_wal_cannot_work(sh, share):
     sh.write("slow.py", SLOW)
     run = sh.start(f"run {FIELD} --out", share / "run")

@@ -144,6 +144,7 @@ def test_a_full_disk_stops_a_run_resumably(sh):
     assert sh("export run").stdout == sh("export whole").stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "named"),
     [("pebbles/grabber.py", "the bot grabber"), ("pebbles/game.py", "the game pebbles")],

@@ -42,6 +42,7 @@ def test_a_fault_in_the_rules_blames_no_bot(sh, plugin):
     assert "The rules failed" in sh.refusal("run grabber random --game pebbles", status=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "data"),
     [

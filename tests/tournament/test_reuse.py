@@ -30,6 +30,7 @@ def test_reuse_plays_only_what_has_changed(sh):
     assert (sh.folder / "monday/run.sqlite").read_bytes() == before
 
 
+@pytest.mark.slow
 def test_reuse_needs_the_same_limits_deals_and_seed(sh):
     sh("run random greedy --rounds 4 --seed 1 --out first")
     told = sh("run random greedy --rounds 4 --reuse first --move-time 2 --game combination").stderr
@@ -59,6 +60,7 @@ def test_a_reused_forfeit_keeps_its_traceback_under_its_new_number(sh):
     assert log.count("# here") == 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moved", [False, True])
 def test_a_run_stopped_before_it_reuses_does_so_on_resume(sh, moved):
     sh.write("late.py", "import time\ntime.sleep(0.7)\n" + FIRST)
@@ -75,6 +77,7 @@ def test_a_run_stopped_before_it_reuses_does_so_on_resume(sh, moved):
     assert len(sh.matches("both moved/second")) == 15
 
 
+@pytest.mark.slow
 @needs_full_sandbox
 def test_unconfined_matches_are_never_passed_off_as_confined(sh):
     field = "run random greedy --rounds 2"

@@ -74,6 +74,7 @@ def whole(tmp_path_factory):
     return sh
 
 
+@pytest.mark.slow
 def test_it_finds_a_planted_optimum_and_proves_it(whole):
     found = json.loads(whole.done.stdout)
     assert found == result(whole, "tune")

@@ -118,6 +118,7 @@ def test_a_lost_scheduler_stops_a_run_resumably(sh, cluster):
     assert "Lost the Dask scheduler" in errors and "arena resume run" in errors
 
 
+@pytest.mark.slow
 def test_an_unreachable_scheduler_is_a_clear_error(sh):
     refusal = sh.refusal(f"run random greedy --scheduler 127.0.0.1:{free_port()}", status=1)
     assert "Cannot reach a Dask scheduler" in refusal

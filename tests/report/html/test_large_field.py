@@ -70,6 +70,7 @@ def made_up_page(folder, names, games, pairs):
     return folder / "report.html"
 
 
+@pytest.mark.slow
 def test_any_of_two_thousand_bots_is_found_in_seven_games_within_five_megabytes(tmp_path, visit):
     names = [f"équipe {number:04} {'x' * 50}" for number in range(1, 2001)]
     pairs = [(bot, (bot + step) % 2000) for bot in range(2000) for step in (1, 700)]
@@ -87,6 +88,7 @@ def test_any_of_two_thousand_bots_is_found_in_seven_games_within_five_megabytes(
     expect(page.locator("#list")).to_contain_text("First forfeit (exception)")
 
 
+@pytest.mark.slow
 def test_in_a_class_of_a_hundred_the_last_have_a_loss_to_watch_too(tmp_path, visit):
     pairs = [(bot, other) for bot in range(100) for other in range(bot)]
     pairs = [pair[:: 1 if sum(pair) % 2 else -1] for pair in pairs]

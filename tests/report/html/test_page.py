@@ -12,6 +12,7 @@ expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.xdist_group("browser")
 
 
+@pytest.mark.slow
 def test_a_sorted_ranking_names_the_neighbour_that_it_means(contest, report, visit):
     page = visit(report)
     expect(page.locator("h1")).to_contain_text("greedy")
@@ -46,6 +47,7 @@ def test_each_side_of_a_pair_is_offered_its_widest_win(contest, report, visit):
         expect(link).to_have_attribute("href", f"#match-{number}")
 
 
+@pytest.mark.slow
 def test_closing_goes_back_to_the_list_and_leaves_no_dead_step(report, visit):
     page = visit(report, "#reading")
     page.get_by_role("navigation").get_by_role("link", name="playoff-match").click()
@@ -145,6 +147,7 @@ def test_past_the_solvers_budget_a_worst_move_is_still_marked(contest, sh, visit
     expect(page.locator(".caption")).to_contain_text("Not every mistake")
 
 
+@pytest.mark.slow
 def test_a_knockout_is_drawn_and_each_tie_leads_to_its_matches(sh, visit):
     bots = "a=random b=random greedy minimax <c>=random"
     sh(f"run {bots} --pairing knockout --rounds 4 --seed 1 --out run")

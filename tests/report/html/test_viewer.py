@@ -37,6 +37,7 @@ def totals(match):
     return [sum(hand["scores"][seat] for hand in match["hands"]) for seat in (0, 1)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["playoff", "combination"])
 def test_a_replay_steps_to_the_true_score_in_the_terminals_words(
     contest, matches, lone, visit, game
@@ -56,6 +57,7 @@ def test_a_replay_steps_to_the_true_score_in_the_terminals_words(
     assert len(sentences) > 7 and all(text in terminal for text in sentences)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [(1366, 625), (375, 553), (844, 340)], ids=str)
 def test_board_scores_and_buttons_are_seen_together_and_next_stays_put(report, visit, size):
     page = visit(report, viewport={"width": size[0], "height": size[1]})
@@ -123,6 +125,7 @@ def test_every_mistake_is_marked_and_can_be_jumped_to(contest, matches, lone, vi
         expect(page.locator(".caption .bad")).to_have_text(words)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("secure", [True, False])
 def test_the_copied_link_leads_to_the_position(lone, visit, secure):
     page = visit(lone["combination"], permissions=["clipboard-read", "clipboard-write"])
@@ -138,6 +141,7 @@ def test_the_copied_link_leads_to_the_position(lone, visit, secure):
     expect(part(other, "slider")).to_have_value("40")
 
 
+@pytest.mark.slow
 def test_a_lone_replay_survives_escape_and_any_replay_prints(lone, report, visit):
     page = visit(lone["combination"])
     part(page, "slider").fill("5")
@@ -152,6 +156,7 @@ def test_a_lone_replay_survives_escape_and_any_replay_prints(lone, report, visit
         assert len(re.findall(rb"/Type /Page\b", printed.pdf())) in (2, 3, 4)
 
 
+@pytest.mark.slow
 def test_a_plugin_shows_its_printed_state_and_its_own_rules(sh, plugin, visit):
     sh("run grabber random --game pebbles --rounds 3")
     page = visit(sh.write("one.html", sh("replay --match 3 --format html").stdout))
