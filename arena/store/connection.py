@@ -25,7 +25,9 @@ class Damage(Exception):
 def connect(path: Path, options: str) -> sqlite3.Connection:
     """Always by URI: SQLite would take a plain path that starts with `file:` for one."""
     address = f"{path.absolute().as_uri()}?{options}"
-    return sqlite3.connect(address, 30, isolation_level=None, check_same_thread=False, uri=True)
+    return sqlite3.connect(
+        address, timeout=30, isolation_level=None, check_same_thread=False, uri=True
+    )
 
 
 def format_of(connection: sqlite3.Connection, path: Path) -> int:
