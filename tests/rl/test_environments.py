@@ -8,12 +8,12 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from pettingzoo.test import api_test, render_test, seed_test
 from support import GAMES
 
 import arena
 from arena.testing import position
 
+checkers = pytest.importorskip("pettingzoo.test")
 AGENTS = ["player_0", "player_1"]
 
 
@@ -37,9 +37,9 @@ def episode(env, **start):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("game", GAMES)
 def test_the_libraries_own_checkers_pass(game):
-    api_test(arena.rl.env(game))
-    seed_test(lambda: arena.rl.env(game))
-    render_test(lambda render_mode: arena.rl.env(game, render_mode=render_mode))
+    checkers.api_test(arena.rl.env(game))
+    checkers.seed_test(lambda: arena.rl.env(game))
+    checkers.render_test(lambda render_mode: arena.rl.env(game, render_mode=render_mode))
     check_env(arena.rl.gym(game, "greedy"))
 
 

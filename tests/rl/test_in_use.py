@@ -51,6 +51,7 @@ def test_without_the_extra_the_error_says_what_to_type(sh):
 
 @pytest.mark.usefixtures("plugin")
 def test_a_plug_in_is_refused(sh):
+    pytest.importorskip("pettingzoo")
     setup = "import random; game = arena.load_game('pebbles')"
     calls = ["arena.rl.env(game)", "arena.rl.gym('pebbles', 'random')"]
     calls.append("arena.rl.observe(game.start(game.random_deal(random)))")
