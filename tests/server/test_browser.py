@@ -89,6 +89,8 @@ def test_a_team_uploads_mends_and_goes_back(serve, open_page, tmp_path_factory):
     assert page.url == f"{server.url}/me"
     page.evaluate(DROP, BROKEN + "# <img src=x>")
     expect(page.locator(".receipt")).to_contain_text("raise ValueError('private words')")
+    # The cause and its fix stand outside the box, in which a long check scrolls out of sight.
+    expect(page.locator(".receipt > p", has_text="ValueError: private words")).to_be_visible()
     folder = tmp_path_factory.mktemp("mine")
     (folder / "bot.py").write_text("from helper import play\n")
     (folder / "helper.py").write_text(FLAKY)
