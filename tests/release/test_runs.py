@@ -37,6 +37,8 @@ def as_released(now, then):
     if isinstance(now, dict) and isinstance(then, dict):
         if then.get("rounds_to_settle", 0) is None:  # it gave up too soon on bots that were level
             now = now | {"rounds_to_settle": None}
+        if then.get("game", "").startswith("combination") and then.get("mistakes", 0) is None:
+            now = now | {"mistakes": None}  # it could not judge that game
         return {key: as_released(now[key], then[key]) for key in then if key in now}
     if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
         return list(map(as_released, now, then))
