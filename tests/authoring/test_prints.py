@@ -40,7 +40,8 @@ def kept(sh, bot, run="run"):
 
 
 def a_move_of(sh, bot, hand):
-    return next(row for row in kept(sh, bot) if row["hand"] == hand and row["move"] > 2)
+    rows = sorted(kept(sh, bot), key=lambda row: row["match"])  # any worker may finish first
+    return next(row for row in rows if row["hand"] == hand and row["move"] > 2)
 
 
 @pytest.fixture(scope="module")
