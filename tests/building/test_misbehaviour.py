@@ -169,7 +169,7 @@ def test_a_build_script_is_confined_and_limited(sh, script, words):
         pytest.param(
             "rust",
             "p.legal[roll",
-            "std::hint::black_box(vec![1u8; 1 << 30]);",
+            "unsafe { std::ptr::read_volatile(&vec![1u8; 1 << 30][p.legal.len()]) };",
             "assert!(p.hand == 9);",
             marks=needs("rustc"),
         ),
