@@ -39,6 +39,8 @@ def test_the_examples_run(sh, request, page):
     """A block that starts with a file's name is saved; `console` and `pycon` blocks are run."""
     if page == "adding-a-game.md":
         request.getfixturevalue("plugin")
+    if page == "learning.md":
+        pytest.importorskip("pettingzoo")
     for language, text in blocks(page):
         if named := FILE_NAME.match(text):
             sh.write(named[1], text)

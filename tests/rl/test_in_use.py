@@ -73,6 +73,7 @@ def test_a_confined_bot_can_use_the_encoding(sh, module, game):
 
 
 def test_the_manuals_learner_learns(sh):
+    pytest.importorskip("pettingzoo")
     save_examples(sh, "learning.md")
     sh.env["OPENBLAS_NUM_THREADS"] = "1"
     python(sh, "train.py", "40")
