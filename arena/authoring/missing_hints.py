@@ -22,6 +22,7 @@ _HOMELY = re.compile(
     r"|eval(?:uate|uation)?|minimax|mcts|weights|data|_entry",
     re.I,
 )
+_MISSING_MODULE = re.compile(r"(?:No module named|[Ss]tandard library module) '([\w.]+)'")
 _MISSING_FILE = re.compile(r"No such file or directory: (['\"])(?P<path>.*?)(\1|\.\.\.)( |$)")
 _MISSING_FOR_NUMPY = re.compile(r"FileNotFoundError: (?P<path>.*) not found")
 
@@ -29,7 +30,7 @@ _MISSING_FOR_NUMPY = re.compile(r"FileNotFoundError: (?P<path>.*) not found")
 def for_module(detail: str, own: Belongings) -> str:
     if "attempted relative import" in detail:
         return "A relative import needs its package. Enter the folder that holds the whole package."
-    if not (found := re.search(r"No module named '([\w.]+)'", detail)):
+    if not (found := _MISSING_MODULE.search(detail)):
         return ""
     module = found[1]
     top, last = module.partition(".")[0], module.rpartition(".")[2]

@@ -37,6 +37,8 @@ class _Script(ModuleType):
         self._files = files
 
     def __getattr__(self, name: str) -> object:
+        if not hasattr(self._files.main_module, name):  # newer Pythons' pickle passes this on
+            raise AttributeError(f"Can't get attribute {name!r} on <module '__main__'>")
         return getattr(self._files.main_module, name)
 
 
