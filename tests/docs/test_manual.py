@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from support import ROOT
+from support import CONFINED, ROOT
 
 import arena
 from arena.referee.match import follows_the_rules
@@ -48,7 +48,8 @@ def test_the_examples_run(sh, request, page):
                 python(sh, "-m", "pytest", named[1])
         elif language == "console":
             for command in re.findall(r"^\$ arena (.*)", text, re.MULTILINE):
-                assert "forfeited" not in sh(*shlex.split(command)).stdout
+                typed = shlex.split(command.replace("--sandbox require", CONFINED))
+                assert "forfeited" not in sh(*typed).stdout
         elif language == "pycon":
             python(sh, "-m", "doctest", sh.write("session.txt", text))
         else:

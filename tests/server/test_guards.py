@@ -99,7 +99,8 @@ def test_frozen_standings_hide_new_matches_from_all_but_their_teams(serve):
 @pytest.mark.slow
 def test_a_killed_worker_comes_back_and_a_stopped_server_leaves_nothing(serve):
     server = serve(matches=10**6)
-    assert "already being served" in server.sh.refusal("serve --port 0", status=1)
+    again = server.sh.refusal("serve --port 0 --allow-partial-sandbox", status=1)
+    assert "already being served" in again
     [worker] = server.process.children()
     worker.kill()
     assert server.upload("s901", FIRST)["status"] == "accepted"
