@@ -13,6 +13,7 @@ import time
 import zipfile
 from pathlib import Path
 
+import forked
 import psutil
 import pytest
 
@@ -54,13 +55,17 @@ class Shell:
         self.env = {name: value for name, value in os.environ.items() if name != "FORCE_COLOR"}
         self.env["COLUMNS"] = "80"
         self.started = []
+        self.starts_afresh = False  # whether even an ordinary command gets a new Python
 
     def __call__(self, *arguments, status=0, **options):
         command = [ARENA, *words(arguments)]
         options.setdefault("input", "")
-        done = subprocess.run(
-            command, **self._setting(), capture_output=True, timeout=280, **options
-        )
+        if not self.starts_afresh and forked.can_run(command, self.env, options):
+            done = forked.run(command, self.folder, self.env, options["input"], timeout=280)
+        else:
+            done = subprocess.run(
+                command, **self._setting(), capture_output=True, timeout=280, **options
+            )
         assert done.returncode == status, done.stdout + done.stderr
         assert "Traceback" not in done.stderr, done.stderr
         return done

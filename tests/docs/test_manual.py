@@ -37,6 +37,7 @@ def python(sh, *arguments):
 @pytest.mark.slow
 def test_the_examples_run(sh, request, page):
     """A block that starts with a file's name is saved; `console` and `pycon` blocks are run."""
+    sh.starts_afresh = True  # so that a command that lacks an import fails here
     if page == "adding-a-game.md":
         request.getfixturevalue("plugin")
     if page == "learning.md":
