@@ -1,7 +1,6 @@
 """Reading text as people save it, and keeping strangers' text harmless."""
 
 import codecs
-import os
 from collections.abc import Sequence
 
 from arena.errors import ArenaError, UsageError
@@ -73,22 +72,3 @@ def duration(microseconds: float) -> str:
     return (
         f"{microseconds / 1e3:.3g} ms" if microseconds < 999_500 else f"{microseconds / 1e6:.2f} s"
     )
-
-
-def from_system(name: str | os.PathLike[str]) -> str:
-    """A file's name or an argument as UTF-8 reads it, whatever the locale has made of its bytes."""
-    try:
-        return os.fsencode(name).decode("utf-8", "surrogateescape")
-    except UnicodeEncodeError:  # it never came from the system
-        return os.fspath(name)
-
-
-def to_system(name: str) -> str:
-    """The other way: what to open, in this locale, for a file whose name's bytes are UTF-8."""
-    return os.fsdecode(name.encode("utf-8", "surrogateescape"))
-
-
-def readable_name(name: str) -> str:
-    """As `from_system`, unless only the locale can read it, as with Latin-1 on an old system."""
-    text = from_system(name)
-    return name if name.isprintable() and not text.isprintable() else text

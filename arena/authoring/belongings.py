@@ -7,20 +7,20 @@ from pathlib import Path
 
 from arena.entries.candidate import Candidate
 from arena.entries.files import BadEntry, entry_files
-from arena.text import decode, readable_name
+from arena.text import decode
 
 
 class Belongings:
     def __init__(self, bot: Candidate | None) -> None:
         self._main, self._home = (bot.main, bot.home) if bot else (None, None)
         self.is_lone = bool(self._main and not self._home)
-        self.main = readable_name(self._main.name) if self._main else "bot.py"
+        self.main = self._main.name if self._main else "bot.py"
 
     @cached_property
     def names(self) -> list[str]:
         """Of the entry's files, from its root."""
         root = self._home or (self._main.parent if self._main else Path())
-        return [readable_name(file.relative_to(root).as_posix()) for file in self._files]
+        return [file.relative_to(root).as_posix() for file in self._files]
 
     def left_behind(self, *names: str) -> str:
         """The first of these that lies beside what was entered, in any case of letters."""
@@ -30,7 +30,7 @@ class Belongings:
             with contextlib.suppress(OSError):
                 for path in sorted(entered.absolute().parent.iterdir()):
                     if path.name.casefold() in wanted and path.name != entered.name:
-                        return readable_name(path.name)
+                        return path.name
         return ""
 
     def imports(self, module: str) -> bool:

@@ -26,7 +26,7 @@ from arena.errors import IllegalMove, UsageError
 from arena.games.interface import State, find_move
 from arena.games.registry import load_game
 from arena.store.database import Database
-from arena.text import one_line, readable_name
+from arena.text import one_line
 
 
 class Question(NamedTuple):
@@ -43,8 +43,7 @@ def find_subject(
     """
     names = match.names
     entries = [run.entries[bot] for bot in match.record.players] if run else []
-    if run and readable_name(argument) in names:
-        argument = readable_name(argument)
+    if run and argument in names:
         entry = entries[names.index(argument)]
         return names.index(argument), candidate_of(entry, run.folder)
     bot = finder.one(argument)

@@ -18,7 +18,7 @@ from arena.entries.languages import SUFFIXES
 from arena.entries.members import is_archive
 from arena.entries.recognition import MAIN
 from arena.entries.snapshot import copy_files
-from arena.text import printable, readable_name, to_system
+from arena.text import printable
 
 ENTERED, REPLACED, UNCHANGED, REFUSED, SKIPPED = (
     "entered",
@@ -103,7 +103,7 @@ class Submission:
                 detail = f"{detail} {main_in_words(each.original)} {each.note}".strip()
                 rows += _rows(each.original, verdict.bot.name, outcome, detail, place)
         return sorted(
-            (row._replace(source=printable(readable_name(row.source))) for row in rows),
+            (row._replace(source=printable(row.source)) for row in rows),
             key=lambda row: row.source,
         )
 
@@ -126,15 +126,13 @@ class Submission:
             raise BadEntry("it is installed, so it plays without being submitted.")
         own = Path(tempfile.mkdtemp(dir=staging))
         if bot.home:
-            copy_files(bot, path := own / to_system(naming.name))
+            copy_files(bot, path := own / naming.name)
             copy = replace(
                 bot, name=naming.name, main=path / bot.main.relative_to(bot.home), home=path
             )
         else:  # a lone file's name is its bot's
             copy_files(bot, own)
-            path = (own / bot.main.name).rename(
-                own / to_system(naming.name + bot.main.suffix.lower())
-            )
+            path = (own / bot.main.name).rename(own / (naming.name + bot.main.suffix.lower()))
             copy = replace(bot, name=naming.name, main=path)
         return _Staged(bot, copy, path, f"{naming.note} {bot.note}".strip(), naming.instead_of)
 
@@ -193,7 +191,7 @@ def _rows(bot: Candidate, name: str, outcome: str, detail: str, place: str = "")
 
 
 def _shown(path: Path) -> str:
-    return printable(readable_name(str(path)))
+    return printable(str(path))
 
 
 def _contents(entry: Path) -> dict[Path, bytes]:

@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 
 from arena.entries.files import ONE_ENTRY, BadEntry, entry_files
 from arena.errors import ArenaError, UsageError
-from arena.text import from_system, one_line
+from arena.text import one_line
 
 TOKEN_VARIABLE = "ARENA_TOKEN"
 _SECONDS, _LONGEST_PAUSE, _MOST_FAILURES = 60, 3, 10
@@ -113,14 +113,12 @@ def _packed(path: Path) -> tuple[str, bytes]:
         files = entry_files(path, ONE_ENTRY)
     except BadEntry as error:
         raise BadEntry(f"{path} cannot be sent: {error}.") from None
-    name = from_system(Path(os.path.abspath(path)).name)
+    name = Path(os.path.abspath(path)).name
     if not path.is_dir():
         return name, path.read_bytes()
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         for file in files:
             # With no dates, so that the same folder makes the same upload.
-            member = zipfile.ZipInfo(
-                f"{name.lstrip('.')}/{from_system(file.relative_to(path).as_posix())}"
-            )
+            member = zipfile.ZipInfo(f"{name.lstrip('.')}/{file.relative_to(path).as_posix()}")
             archive.writestr(member, file.read_bytes(), zipfile.ZIP_DEFLATED)
     return f"{name}.zip", packed.getvalue()

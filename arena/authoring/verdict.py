@@ -16,7 +16,7 @@ from arena.players.interface import Costs
 from arena.referee.record import Record
 from arena.sandbox.forfeits import Fault
 from arena.sandbox.limits import Limits
-from arena.text import count, duration, printable, readable_name
+from arena.text import count, duration, printable
 
 _OUTPUT_SHOWN, _FUNCTIONS_SHOWN = 1500, 12
 
@@ -127,7 +127,7 @@ def main_in_words(bot: Candidate) -> str:
     """Which file plays, and in what language. Empty for an installed bot."""
     if not bot.main:
         return ""
-    name = bot.main_in_home or readable_name(bot.main.name)
+    name = bot.main_in_home or bot.main.name
     return printable(f"Main file: {name} ({language_name(bot.main)}).")
 
 

@@ -1,7 +1,4 @@
-"""What the fork server and its children are told as they start. Each order is a line of JSON.
-
-They all run in UTF-8, whatever the referee's locale, so every path here is spelled in it.
-"""
+"""What the fork server and its children are told as they start. Each order is a line of JSON."""
 
 import json
 import os

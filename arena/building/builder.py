@@ -40,7 +40,7 @@ from arena.entries.languages import (
 from arena.sandbox.forfeits import Fault, FaultReason, Forfeit
 from arena.sandbox.limits import Limits
 from arena.sandbox.policy import program_policy
-from arena.text import from_system, one_line, printable
+from arena.text import one_line, printable
 
 if sys.platform == "win32":
     from arena.building.windows import supervise
@@ -101,7 +101,7 @@ class Builder:
         is_script = language.name == "javascript"
         out = self._built(entry, home, tools, make, keep="src" if is_script else "out")
         if is_script:
-            layout = layout._replace(home=from_system(out))
+            layout = layout._replace(home=str(out))
         elif runtime:
             self._try_tool(chain.runtime)
         own_main = os.path.join(os.curdir if layout.with_siblings else os.pardir, layout.main)
@@ -131,7 +131,7 @@ class Builder:
         program = self._program(words, runtime, home, _ANY_RUNTIME.spare_memory)
         grace = _ANY_RUNTIME.grace * (recipe.run[0] in ("java", "node"))
         return Runnable(
-            Layout(from_system(home), main.name, True), program, recipe.games, grace, recipe.params
+            Layout(str(home), main.name, True), program, recipe.games, grace, recipe.params
         )
 
     def _try_tool(self, name: str) -> None:
@@ -166,9 +166,9 @@ class Builder:
         policy = None
         if self._limits.sandbox != "off":
             policy = program_policy(_folders_of(tools), self._private, builds=False)
-            policy = policy._replace(readable=[*policy.readable, from_system(own)])
+            policy = policy._replace(readable=[*policy.readable, str(own)])
         environment = commands.runtime_environment(self._limits.memory) | {"PATH": _path_of(tools)}
-        return Program(list(map(from_system, words)), environment, policy, spare_memory)
+        return Program(list(map(str, words)), environment, policy, spare_memory)
 
     def _built(
         self,
@@ -223,12 +223,12 @@ class Builder:
         policy = None
         if self._limits.sandbox != "off":
             policy = program_policy(_folders_of(tools), self._private, builds=True)
-        own = dict.fromkeys(("HOME", "TMPDIR"), from_system(work / "tmp"))
+        own = dict.fromkeys(("HOME", "TMPDIR"), str(work / "tmp"))
         own |= {"PATH": _path_of(tools), "OPENSSL_CONF": os.devnull, **step.environment}
         # Else Cargo looks for settings in every folder above, and fails if it cannot read them.
-        own["__CARGO_TEST_ROOT"] = from_system(work)
-        words = list(map(from_system, step.words))
-        return Order(words, _FOR_A_BUILD | own, from_system(work), policy, from_system(step.within))
+        own["__CARGO_TEST_ROOT"] = str(work)
+        words = list(map(str, step.words))
+        return Order(words, _FOR_A_BUILD | own, str(work), policy, str(step.within))
 
     def _run(self, step: Step, tools: list[Tool], work: Path) -> None:
         status, problem, printed = supervise(self._order(step, tools, work))
@@ -266,7 +266,7 @@ def _folders_of(tools: list[Tool]) -> tuple[str, ...]:
 
 def _path_of(tools: list[Tool]) -> str:
     folders = [*(os.path.dirname(tool.path) for tool in tools), *_SYSTEM_PATH]
-    return os.pathsep.join(dict.fromkeys(map(from_system, folders)))
+    return os.pathsep.join(dict.fromkeys(map(str, folders)))
 
 
 def _copy_sources(home: Path, copy: Path) -> None:

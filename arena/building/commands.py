@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from arena.entries import projects
 from arena.entries.files import entry_files, start_of
 from arena.entries.languages import LANGUAGES, begins_a_program, is_left_out, language_of
-from arena.text import from_system, one_line
+from arena.text import one_line
 
 OUT = "../out"  # from the folder that is built in
 PROGRAM = "bot.exe" if os.name == "nt" else "bot"
@@ -218,7 +218,7 @@ def _go_path(folder: Path, program: list[Path], helpers: list[Path]) -> dict[str
     """
     text = "\n".join(map(start_of, program))
     roots = {
-        from_system(root.parent)
+        str(root.parent)
         for file in helpers
         for root in projects.above(file, folder)
         if root.name == "src" and f'"{file.parent.relative_to(root).as_posix()}"' in text

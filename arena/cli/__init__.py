@@ -50,17 +50,19 @@ def _root(
 
 
 def _start_again(environment: dict[str, str]) -> NoReturn:
+    command = [sys.executable, "-P", "-m", "arena", *sys.argv[1:]]
     if sys.platform == "win32":  # which cannot replace a process
         import signal
         import subprocess
 
         signal.signal(signal.SIGINT, lambda number, frame: None)  # Ctrl-C is the child's to handle
-        command = [sys.executable, "-P", "-m", "arena", *sys.argv[1:]]
         sys.exit(subprocess.call(command, env=environment))
-    os.execve(sys.executable, sys.orig_argv, environment)
+    os.execve(sys.executable, command, environment)
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8":  # so that a file's name is the same in any locale
+        _start_again(os.environ | {"PYTHONUTF8": "1"})
     if (
         any(word.partition("=")[0] == "--debug" for word in sys.argv)
         and "PYTHONHASHSEED" not in os.environ

@@ -18,7 +18,6 @@ from arena.contest.handing_in.versions import (
 from arena.errors import ArenaError
 from arena.store.connection import FILE as RUN_FILE
 from arena.store.database import open_checked
-from arena.text import to_system
 
 
 def write_backup(contest: Contest, target: Path) -> None:
@@ -68,7 +67,7 @@ def _add_uploads(contest: Contest, copied_to: Path, archive: zipfile.ZipFile) ->
     with contextlib.closing(ContestDatabase(copied_to)) as copy:
         for number, name in copy.rows("SELECT id, upload FROM versions WHERE upload IS NOT NULL"):
             try:
-                archive.write(contest.folder / UPLOADS / to_system(name), f"{UPLOADS}/{name}")
+                archive.write(contest.folder / UPLOADS / name, f"{UPLOADS}/{name}")
             except FileNotFoundError:
                 select = "SELECT upload, entry, digest, size FROM versions WHERE id = ?"
                 copy.update("versions", number, **dict(contest.database.rows(select, number)[0]))

@@ -12,7 +12,6 @@ from arena.contest.settings import ContestSettings
 from arena.contest.sheets import times
 from arena.entries.versions import game_digests
 from arena.errors import UsageError
-from arena.text import from_system
 from arena.workspace import Workspace
 
 ORGANISER = "organiser"
@@ -74,7 +73,7 @@ class Contest:
     def note_written(self, fact: str, paths: Iterable[Path]) -> None:
         """Where private things have gone, so that erasing a person can follow them."""
         home, places = self.folder.resolve(), [path.resolve() for path in paths]
-        names = {from_system(p.relative_to(home) if home in p.parents else p) for p in places}
+        names = {str(p.relative_to(home) if home in p.parents else p) for p in places}
         with self.database.transaction():
             self.database.set_fact(fact, sorted(names.union(self.database.fact(fact) or ())))
 

@@ -19,7 +19,7 @@ from arena.entries.discovery import installed_bots
 from arena.errors import ArenaError
 from arena.sandbox.limits import Limits
 from arena.system import relative
-from arena.text import ENCODING_FLAG, from_system, readable_name
+from arena.text import ENCODING_FLAG
 
 DEFAULT_BASELINES = ("random", "greedy", "minimax")
 
@@ -51,7 +51,7 @@ def start_contest(
     if roster and roster.exists():
         read_roster(roster, encoding, team_column, how_to_state=ENCODING_FLAG)
     values = {
-        "name": name or readable_name(folder.resolve().name),
+        "name": name or folder.resolve().name,
         "game": game,
         **asdict(limits),
         "baselines": [_from_folder(each, folder) for each in baselines or DEFAULT_BASELINES],
@@ -59,11 +59,7 @@ def start_contest(
     lines = {key: f"{key} = {_toml(value)}" for key, value in values.items()}
     inside = roster and roster.resolve().is_relative_to(folder.resolve())
     own_roster = roster and (roster.resolve() if inside else folder.resolve() / roster.name)
-    place = (
-        from_system(own_roster.relative_to(folder.resolve()).as_posix())
-        if own_roster
-        else "roster.csv"
-    )
+    place = own_roster.relative_to(folder.resolve()).as_posix() if own_roster else "roster.csv"
     lines["roster"] = "# " * (not roster) + f"roster = {_toml(place)}"
     for key, value, example in (
         ("encoding", encoding * (encoding != "utf-8"), "windows-1252"),
@@ -118,8 +114,8 @@ def _from_folder(baseline: str, folder: Path) -> str:
         baseline.rpartition("=") if not os.path.exists(baseline) else ("", "", baseline)
     )
     if path in [bot.name for bot in installed_bots()] or not os.path.exists(path):
-        return readable_name(baseline)
-    return readable_name(f"{name}{equals}{relative(Path(path).resolve(), folder.resolve())}")
+        return baseline
+    return f"{name}{equals}{relative(Path(path).resolve(), folder.resolve())}"
 
 
 def _with_offset(deadline: str | None) -> datetime | None:

@@ -27,7 +27,7 @@ from arena.contest.settings import (
 from arena.contest.sheets.roster import read_roster
 from arena.contest.upgrade import EIGHT_BIT
 from arena.errors import ArenaError
-from arena.text import count, to_system
+from arena.text import count
 
 Warn = Callable[[str], None]
 _SETTLING = 0.05  # seconds
@@ -158,7 +158,7 @@ def _differences(old: Rules, new: Rules) -> str:
 
 def _update_teams(contest: Contest, warn: Warn) -> None:
     settings, remarks = contest.settings, list[str]()
-    path, people = contest.folder / to_system(settings.roster), None
+    path, people = contest.folder / settings.roster, None
     if settings.roster:
         if not path.is_file():
             raise ArenaError(
@@ -193,6 +193,6 @@ def _state_of(contest: Contest, names: Iterable[str]) -> dict[str, object]:
     state: dict[str, object] = dict.fromkeys(names)
     for name in state:
         with contextlib.suppress(OSError):
-            found = os.stat(contest.folder / to_system(name))
+            found = os.stat(contest.folder / name)
             state[name] = found.st_mtime_ns, found.st_size, found.st_ino
     return state

@@ -10,7 +10,7 @@ from arena.contest.settings import FILE, INHERITED
 from arena.contest.sheets.people import GROUPS, HEADINGS, PersonColumns
 from arena.contest.sheets.spreadsheet import read_table
 from arena.errors import ArenaError
-from arena.text import decode, to_system
+from arena.text import decode
 
 EIGHT_BIT = ("windows-1252", "latin-1")  # which format 1 tried in turn, after UTF-8
 _NEW = """
@@ -86,7 +86,7 @@ def _reading_of_roster(folder: Path) -> dict[str, object]:
             (draft := folder / f".{FILE}.new").write_text(text, "utf-8")
             draft.replace(folder / FILE)
         settings = {key.lower(): value for key, value in tomllib.loads(text).items()}
-        roster = folder / to_system(str(settings.get("roster", "")).strip())
+        roster = folder / str(settings.get("roster", "")).strip()
         found["encoding"] = encoding = _encoding_of(roster.read_bytes())
         table = read_table(roster, HEADINGS, encoding)
         if PersonColumns(table).team is None and (group := table.column(*GROUPS)) is not None:

@@ -25,7 +25,6 @@ from arena.entries.files import (
 )
 from arena.entries.languages import SUFFIXES
 from arena.entries.members import UNREADABLE, Member, is_archive, members_of
-from arena.text import to_system
 
 MOST_WITHIN = 3  # archives within an archive: an entry's own, and two more
 _LARGEST_WITHIN = 256 * 2**20  # one that is mostly an environment may be far larger than its bot
@@ -113,7 +112,7 @@ class Unpacker:
                 allowance.check(*_measure(members := _wanted(listed)))
                 into = self.new_folder()
                 for member in members:
-                    self._write(member, into / to_system(str(member.path)))
+                    self._write(member, into / member.path)
         return into
 
     def check(self, entry: Path) -> None:

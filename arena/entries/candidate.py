@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.text import from_system, printable, readable_name
+from arena.text import printable
 
 LONGEST_NAME = 64
 
@@ -67,7 +67,7 @@ class Candidate:
         """The main file's path within its folder, as it is recorded. Empty if it has no folder."""
         if not (self.main and self.home):
             return ""
-        return from_system(self.main.relative_to(self.home).as_posix())
+        return self.main.relative_to(self.home).as_posix()
 
     @property
     def source(self) -> str:
@@ -112,7 +112,4 @@ def name_of(path: Path) -> str:
 
 
 def tidy_name(name: str) -> str:
-    return (
-        printable(unicodedata.normalize("NFC", readable_name(name)).strip())[:LONGEST_NAME]
-        or "unnamed"
-    )
+    return printable(unicodedata.normalize("NFC", name).strip())[:LONGEST_NAME] or "unnamed"

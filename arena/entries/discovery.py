@@ -17,7 +17,6 @@ from arena.entries.layouts import Layouts
 from arena.errors import ArenaError, UsageError, suggest
 from arena.games.registry import game_names
 from arena.installed import BOTS, entry_points
-from arena.text import readable_name
 
 # It is newer than people's own bots and fields, so it plays only when named, and gives way by name.
 EXPERT = "arena_house.expert:"
@@ -138,7 +137,7 @@ class Finder:
         return bots
 
     def _find(self, argument: str, alone: bool) -> list[Candidate]:
-        if installed := [bot for bot in self._installed if bot.name == readable_name(argument)]:
+        if installed := [bot for bot in self._installed if bot.name == argument]:
             return installed
         path = Path(os.path.expanduser(argument))
         if argument and os.path.exists(path):

@@ -4,8 +4,6 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.text import to_system
-
 
 class Entry(NamedTuple):
     name: str
@@ -22,11 +20,11 @@ class Entry(NamedTuple):
 
     def main_file(self, root: Path) -> Path:
         """A submitted bot's."""
-        return root / to_system(self.path)
+        return root / self.path
 
     def home(self, root: Path) -> Path:
         """The folder that holds all of a submitted bot's files. Its main one may lie deeper."""
-        return root.joinpath(*Path(to_system(self.path)).parts[:2])
+        return root.joinpath(*Path(self.path).parts[:2])
 
 
 def enters(declared: list[str] | None, game: str) -> bool:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from arena.botside.source import source_text
 from arena.errors import ArenaError
-from arena.text import from_system
 
 
 class BadEntry(ArenaError):
@@ -89,7 +88,7 @@ def _with_hidden_files(root: Path, so_far: list[Path]) -> Iterator[Path]:
     sources = [path for path in so_far if hidden and path.suffix.lower() in SOURCES]
     text = "\n".join(start_of(path) for path in sources if path.is_file()).replace("\\", "")
     for path in hidden[: ONE_ENTRY.files]:
-        name = from_system(path.name)
+        name = path.name
         named = any(f"{before}{name}{quote}" in text for quote in "'\"" for before in (quote, "/"))
         if named and not path.is_symlink():
             yield path

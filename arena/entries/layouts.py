@@ -25,7 +25,6 @@ from arena.entries.members import is_archive
 from arena.entries.packages import digest_of
 from arena.entries.platforms import Sent
 from arena.entries.recognition import has_suffix
-from arena.text import to_system
 
 _OTHER_LANGUAGES = f" (for any other language, name a folder with a {languages.RECIPE})"
 
@@ -130,7 +129,7 @@ class Layouts:
             if name in (os.curdir, os.pardir):
                 raise BadEntry(f"{name} is no name for a file; rename it")
             entry_files(path, MANY_ENTRIES)
-            shutil.copyfile(path, folder / to_system(name))
+            shutil.copyfile(path, folder / name)
         older = ", ".join(path.name for path in files if path not in named.values())
         return folder, older and f"A later file of the same name stands in for {older}."
 
@@ -196,7 +195,7 @@ class Layouts:
             inside = _unwrap(self._unpacker.unpack(archives[0], ONE_ENTRY))
             return self._folder_bot(inside, name, origin, depth + 1)
         entry_files(folder)
-        main = folder / to_system(record.main) if record else None
+        main = folder / record.main if record else None
         if main not in files or main is None:
             main = recognition.main_file(folder, files, self._mains)
         if has_suffix(main, notebooks.SUFFIX):

@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from arena.errors import ArenaError
-from arena.text import from_system
 
 if TYPE_CHECKING:
     from importlib.metadata import Distribution
@@ -51,7 +50,7 @@ def source_of(module: str) -> Path | None:
 
 def digest_of(files: Iterable[Path], root: Path) -> str:
     digest = hashlib.sha256()
-    for file in sorted(files, key=lambda file: list(map(from_system, file.parts))):
+    for file in sorted(files, key=lambda file: list(map(str, file.parts))):
         with file.open("rb") as data:
             contents = hashlib.file_digest(data, "sha256").digest()
         digest.update(os.fsencode(file.relative_to(root).as_posix()) + b"\0" + contents)

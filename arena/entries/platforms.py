@@ -19,7 +19,6 @@ from unicodedata import normalize
 from arena.entries.candidate import Author, Stamp
 from arena.entries.files import SOURCES
 from arena.entries.languages import SUFFIXES
-from arena.text import readable_name
 
 CANVAS, MOODLE, CLASSROOM = "canvas", "moodle", "github-classroom"
 ANONYMOUS = "Participant"
@@ -48,7 +47,7 @@ class Sent(NamedTuple):
 
 
 def read_name(name: str) -> Sent | None:
-    name = normalize("NFC", readable_name(name))
+    name = normalize("NFC", name)
     if found := _MOODLE.fullmatch(name):
         author = Author(MOODLE, found["id"] or "", found["name"])
         return Sent(author, (found["file"] or "") if found["kind"] == "file" else None)

@@ -14,7 +14,6 @@ from arena.entries.files import entry_files, entry_paths
 from arena.entries.recognition import MAIN
 from arena.errors import ArenaError
 from arena.system import without_reserved_name
-from arena.text import readable_name, to_system
 
 FOLDER = "entries"
 
@@ -42,15 +41,15 @@ def enter(candidates: Sequence[Candidate], root: Path) -> list[Entry]:
                 )
             )
             continue
-        folder = root / FOLDER / to_system(slug)
+        folder = root / FOLDER / slug
         copy_files(candidate, folder)
         if candidate.home:
             main = candidate.main_in_home
             if main != MAIN or candidate.package not in (slug, candidate.name):
                 records[slug] = submitted.Submitted(main, candidate.package)
         else:
-            main = _plain(readable_name(candidate.main.name))
-            (folder / candidate.main.name).rename(folder / to_system(main))
+            main = _plain(candidate.main.name)
+            (folder / candidate.main.name).rename(folder / main)
         path, digest = f"{FOLDER}/{slug}/{main}", digest_of_files(folder)
         entry = Entry(candidate.name, slug, digest, path, candidate.with_siblings)
         entry = entry._replace(package=candidate.package, params=candidate.params)

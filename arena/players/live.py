@@ -19,7 +19,6 @@ from arena.players.python import PythonPlayer
 from arena.sandbox.forfeits import Fault, FaultReason, Forfeit
 from arena.sandbox.process import ConfinedProcess
 from arena.sandbox.sandbox import Sandbox
-from arena.text import from_system
 
 LoadedT = TypeVar("LoadedT", bound=LoadedBot)
 _LAST_WORDS = 2**16  # bytes; a runtime may follow its error with a long dump
@@ -157,4 +156,4 @@ class LiveBots:
             return Layout()
         home = entry.home(self._root)
         main = entry.main_file(self._root).relative_to(home)
-        return Layout(from_system(home), from_system(main), entry.with_siblings, entry.package)
+        return Layout(str(home), str(main), entry.with_siblings, entry.package)

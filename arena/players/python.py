@@ -18,7 +18,7 @@ from arena.sandbox.clock import Timing
 from arena.sandbox.forfeits import KILLED, KILLED_BY_SIGNAL, SHORT_OF_THREADS, FaultReason, Forfeit
 from arena.sandbox.limits import Limits
 from arena.sandbox.process import ConfinedProcess
-from arena.text import from_system, one_line, printable
+from arena.text import one_line, printable
 
 _FOLDERS = re.compile(r"(?<![\w./<])/(?:[^\s/'\"]+/)+")
 _QUOTED_FOLDERS = re.compile(r"(?<=['\"])/[^'\"\n]*/")
@@ -121,7 +121,7 @@ class PythonPlayer:
         return answer
 
     def _relative(self, text: str) -> str:
-        for folder in _own_folders(self._layout, from_system(self.process.scratch)):
+        for folder in _own_folders(self._layout, self.process.scratch):
             text = re.sub(
                 re.escape(folder) + rf"({re.escape(os.sep)}|(?![\w.-]))",
                 lambda end: "" if end[1] else ".",

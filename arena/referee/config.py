@@ -10,7 +10,6 @@ from arena.games.registry import game_targets
 from arena.sandbox.limits import Limits
 from arena.sandbox.policy import sandbox_policy
 from arena.sandbox.share import Share, share_among
-from arena.text import from_system
 
 
 class RefereeConfig(NamedTuple):
@@ -32,8 +31,8 @@ def referee_config(
     setup = ServerSetup(
         games=list(games),
         game_targets=game_targets(),
-        site_folders=list(map(from_system, packages.site_folders())),
-        packages={name: from_system(home) for name, home in packages.outside_packages().items()},
+        site_folders=list(map(str, packages.site_folders())),
+        packages={name: str(home) for name, home in packages.outside_packages().items()},
         policy=policy,
     )
     return RefereeConfig(root.resolve(), limits, setup, share, [each.resolve() for each in private])

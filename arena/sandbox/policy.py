@@ -11,7 +11,6 @@ from arena.botside.orders import Policy
 from arena.entries import packages
 from arena.sandbox.calls import call_filter, thread_gate
 from arena.system import is_portable
-from arena.text import from_system
 
 _SYSTEM = """
     /lib /lib64 /usr/lib /usr/lib64 /usr/local/lib /nix/store /etc/ld.so.cache
@@ -65,8 +64,8 @@ def _grants(wanted: Sequence[str], private: Sequence[Path]) -> tuple[list[str], 
     grants = {grant for root in roots for grant in _around(root, hidden)}
     whole = {path for path, is_whole in grants if is_whole}
     return (
-        sorted(from_system(path) for path in whole if whole.isdisjoint(path.parents)),
-        sorted(from_system(path) for path, is_whole in grants if not is_whole),
+        sorted(str(path) for path in whole if whole.isdisjoint(path.parents)),
+        sorted(str(path) for path, is_whole in grants if not is_whole),
     )
 
 

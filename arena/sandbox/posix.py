@@ -15,7 +15,6 @@ from arena.botside.orders import Confinement, ServerSetup, as_line
 from arena.sandbox.backend import Child, SandboxLost, ThreadTimes, Usage
 from arena.sandbox.fork_server import ForkServer
 from arena.sandbox.readings import portable_usage, reading
-from arena.text import to_system
 
 
 class PosixBackend:
@@ -41,7 +40,7 @@ class PosixBackend:
         rules = policy and file_rules(
             (program and program.policy) or policy, scratch, confinement.entry.home
         )
-        server = self._servers[os.path.dirname(to_system(scratch))]
+        server = self._servers[os.path.dirname(scratch)]
         self._parents[pid := server.fork([*theirs, *also], rules)] = server
         for descriptor in theirs if rules is None else (*theirs, rules):
             os.close(descriptor)

@@ -19,7 +19,6 @@ from arena.sandbox.share import Share, TooFewThreads
 from arena.sandbox.watch import Watch
 from arena.sandbox.watchdog import Readers, Watchdog
 from arena.system import is_portable
-from arena.text import from_system, to_system
 
 
 def _backend_for_this_system(setup: ServerSetup) -> Backend:
@@ -131,13 +130,17 @@ class Sandbox:
     def _start(
         self, entry: Layout, program: Program | None = None, libraries: Sequence[str] = ()
     ) -> tuple[ConfinedProcess, list[str]]:
+        if sys.getfilesystemencoding() != "utf-8" and not (entry.home + entry.main).isascii():
+            # A bot's process is in UTF-8 mode, so it would not find its files, and would forfeit.
+            raise ArenaError(
+                f"This locale cannot spell {entry.main}. Start Python with PYTHONUTF8=1."
+            )
         folder = self._backend.prepare(libraries, self.limits.memory)
         began, scratch = time.monotonic(), os.path.join(folder, os.urandom(6).hex())
         os.mkdir(scratch, 0o700)
-        original = Layout(to_system(entry.home), to_system(entry.main), entry.with_siblings)
-        has_links = private_copy.lay_out(original, scratch, is_guarded=self.guards_files)
+        has_links = private_copy.lay_out(entry, scratch, is_guarded=self.guards_files)
         child = self._backend.start(
-            Confinement(from_system(scratch), entry, self.limits.memory, has_links, program)
+            Confinement(scratch, entry, self.limits.memory, has_links, program)
         )
         process = ConfinedProcess(self._backend, child, scratch, self.limits.load_time, began)
         process.spare_memory = program.spare_memory * 2**20 if program else 0

@@ -20,7 +20,6 @@ from arena.contest.ladder.ratings import refit
 from arena.contest.marking.feedback import Feedback
 from arena.contest.people.teams import entered_teams
 from arena.errors import ArenaError
-from arena.text import to_system
 from arena.tournament.execution import ExecutionOptions
 
 WAITING, RUNNING, DONE, FAILED, STOPPED = "waiting", "running", "done", "failed", "stopped"
@@ -113,13 +112,13 @@ def carry_out(
             traceback.print_exc()
         contest.database.run(settle, FAILED, str(error), None, job.id, STOPPED)
     if job.kind == IMPORT:
-        shutil.rmtree((contest.folder / to_system(job.request["file"])).parent, ignore_errors=True)
+        shutil.rmtree((contest.folder / job.request["file"]).parent, ignore_errors=True)
 
 
 def _result(contest: Contest, job: Job, execution: ExecutionOptions, listener: _Listener) -> object:
     request = job.request
     if job.kind == IMPORT:
-        upload, team = contest.folder / to_system(request["file"]), request["team"]
+        upload, team = contest.folder / request["file"], request["team"]
         with unpacked(upload, contest.folder, alone=bool(team)) as (bots, skipped):
             instructions = Instructions(
                 team, lambda owner: request["at"], is_one_time=bool(request["at"])

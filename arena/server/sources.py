@@ -10,7 +10,7 @@ from arena.contest.contest import Contest
 from arena.contest.handing_in.versions import UPLOADS, Version
 from arena.entries.files import entry_files
 from arena.server.limits import MEGABYTE, Refusal
-from arena.text import decode, from_system, printable, to_system
+from arena.text import decode, printable
 
 _MOST_SHOWN = 4 * MEGABYTE  # of all a version's files together
 
@@ -22,9 +22,9 @@ def files_of(contest: Contest, version: Version) -> dict[str, Path]:
         and version.entry.path
         and (home := version.entry.home(contest.folder)).is_dir()
     ):
-        return {from_system(path.relative_to(home)): path for path in entry_files(home)}
-    if version.upload and (path := contest.folder / UPLOADS / to_system(version.upload)).is_file():
-        return {from_system(path.name): path}
+        return {str(path.relative_to(home)): path for path in entry_files(home)}
+    if version.upload and (path := contest.folder / UPLOADS / version.upload).is_file():
+        return {path.name: path}
     raise Refusal(404, "This version has no files just now.")
 
 

@@ -32,7 +32,7 @@ from arena.server import limits
 from arena.server.guards import Body
 from arena.server.limits import MEGABYTE, Refusal
 from arena.server.visit import Visit
-from arena.text import from_system, printable, to_system
+from arena.text import printable
 
 _LOGGED_EVERY = 60  # seconds, for one team and one limit, so that the log cannot fill the disk
 
@@ -113,9 +113,7 @@ def saved(files: Sequence[UploadFile], parent: Path) -> Iterator[Path]:
     (folder := parent / secrets.token_hex(8)).mkdir()
     try:
         if len(files) == 1:
-            with (path := folder / to_system(_plain_name(files[0].filename or ""))).open(
-                "wb"
-            ) as copy:
+            with (path := folder / _plain_name(files[0].filename or "")).open("wb") as copy:
                 shutil.copyfileobj(files[0].file, copy)
         else:
             _pack(files, path := folder / "bot.zip")
@@ -136,15 +134,11 @@ def _store(visit: Visit, team: Team, files: Sequence[UploadFile], when: float) -
             visit.check_link_still_holds()
             is_same = last and last.receipt == receipt and last.status != REFUSED
             is_same = last and is_same and is_intact(contest, last)  # or else this one mends it
-            if (
-                last
-                and is_same
-                and (not last.upload or Path(last.upload).name == from_system(path.name))
-            ):
+            if last and is_same and (not last.upload or Path(last.upload).name == path.name):
                 shutil.rmtree(path.parent)
                 return last  # sent twice, as after a dropped connection
             check_room(contest, team, size)
-            name = from_system(path.relative_to(home))
+            name = str(path.relative_to(home))
             return add_version(
                 contest, team.id, visit.origin(when), upload=name, receipt=receipt, size=size
             )

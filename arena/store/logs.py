@@ -10,7 +10,7 @@ from arena.botside.wire import OUTPUT_LIMIT
 from arena.entries.entry import Entry
 from arena.referee.journal import BotLogs, Printed
 from arena.store.prints import PrintLog, as_lines
-from arena.text import printable, to_system
+from arena.text import printable
 
 RUN_LOG = "arena.log"
 FOLDER = "logs"
@@ -18,11 +18,11 @@ _LARGEST_PRINT_LOG = 64 * OUTPUT_LIMIT  # each resume may add to it
 
 
 def bot_log(folder: Path, entry: Entry) -> Path:
-    return folder / FOLDER / to_system(f"{entry.slug}.log")
+    return folder / FOLDER / f"{entry.slug}.log"
 
 
 def print_log(folder: Path, entry: Entry) -> Path:
-    return folder / FOLDER / to_system(f"{entry.slug}.jsonl")
+    return folder / FOLDER / f"{entry.slug}.jsonl"
 
 
 def read_print_log(folder: Path, entry: Entry) -> PrintLog:

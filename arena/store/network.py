@@ -4,8 +4,6 @@ import re
 import sys
 from pathlib import Path
 
-from arena.text import from_system
-
 # FUSE may be anything, and virtual machines' shared folders have the same trouble.
 _SHARED = re.compile(
     r"nfs|cifs|smb|afp|afs|openafs|coda|ncp|9p|v9fs|drvfs|ceph|gluster|lustre|gpfs|beegfs|panfs"
@@ -23,7 +21,7 @@ def is_network_folder(folder: Path) -> bool:
         }
         kind_of = ctypes.windll.kernel32.GetDriveTypeW
         return any(not drive.endswith(":") or kind_of(f"{drive}\\") == _REMOTE for drive in drives)
-    place = Path(from_system(folder.resolve()))
+    place = folder.resolve()
     # Of those that hold it, the last to be mounted hides the rest.
     kinds = [kind for point, kind in _mounts() if place.is_relative_to(point)]
     return bool(kinds and _SHARED.match(kinds[-1]))

@@ -12,7 +12,7 @@ from arena.errors import UsageError, suggest
 from arena.ratings.sequential import Hypotheses
 from arena.sandbox.forfeits import Fault
 from arena.sandbox.limits import Limits
-from arena.text import listed, readable_name
+from arena.text import listed
 
 MOST_BOTS = MOST_ENTRIES
 MOST_ROUNDS = 10_000_000
@@ -122,12 +122,11 @@ def anchor_among(given: str | None, names: Sequence[str]) -> str | None:
     """The name that --anchor means. It may be spelled as the bot's file was."""
     if given is None:
         return None
-    name = readable_name(given)
-    for spelling in (name, PurePath(name).stem):
+    for spelling in (given, PurePath(given).stem):
         if spelling in names:
             return spelling
-    hint = suggest(name, names) or f" The bots are {listed(names, 'bot', 10)}."
-    raise UsageError(f"--anchor names one of the run's bots, and none is called '{name}'.{hint}")
+    hint = suggest(given, names) or f" The bots are {listed(names, 'bot', 10)}."
+    raise UsageError(f"--anchor names one of the run's bots, and none is called '{given}'.{hint}")
 
 
 def pairs_among(bots: int, gauntlets: int) -> int:

@@ -15,7 +15,6 @@ from arena.players.interface import Bot
 from arena.referee.config import referee_config
 from arena.sandbox.forfeits import Fault
 from arena.sandbox.limits import Limits
-from arena.text import readable_name
 from arena.workers.local import LocalPool
 from arena.workers.pool import Reply, drain
 from arena.workers.tasks import ListParams
@@ -29,7 +28,7 @@ def read_sets(options: Iterable[str]) -> Wanted:
     """From each `--set BOT.NAME=VALUE`."""
     wanted: dict[str, dict[str, object]] = {}
     for option in options:
-        whose, equals, value = readable_name(option).partition("=")
+        whose, equals, value = option.partition("=")
         bot, _, name = whose.rpartition(".")
         if not (equals and name.strip()):
             raise UsageError(

@@ -29,7 +29,7 @@ from arena.store.settings import (
     anchor_among,
     pairs_among,
 )
-from arena.text import listed, readable_name
+from arena.text import listed
 from arena.tournament.deals import read_deals
 from arena.tournament.params import Wanted
 
@@ -153,7 +153,7 @@ def _field(request: Request, finder: Finder) -> tuple[list[Candidate], list[str]
     by_name = {bot.name: place for place, bot in enumerate(distinct_names(bots))}
     runners, joining = [], []
     for argument in request.gauntlets:
-        place = by_name.get(readable_name(argument)) if isinstance(argument, str) else None
+        place = by_name.get(argument) if isinstance(argument, str) else None
         if place is None:
             runner = finder.one(argument)
             # One that is in the field already, however it is spelled, does not join it again.

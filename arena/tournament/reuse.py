@@ -22,7 +22,6 @@ from arena.store.logs import Logs, read_bot_log, read_print_log
 from arena.store.settings import Settings
 from arena.store.writer import Writer
 from arena.system import relative
-from arena.text import from_system, to_system
 from arena.tournament.provenance import warn_of_other_versions
 from arena.tournament.vouching import vouch_for
 
@@ -33,7 +32,7 @@ Warn = Callable[[str], None]
 def places_of(earlier: Path, folder: Path) -> list[str]:
     """Where a resumed run is to look for the earlier one: they may move together, or apart."""
     place = earlier.resolve()
-    return [from_system(relative(place, folder.resolve())), from_system(place)]
+    return [relative(place, folder.resolve()), str(place)]
 
 
 def copy_matches(current: Writer, logs: Logs, warn: Warn) -> None:
@@ -71,7 +70,7 @@ def copy_matches(current: Writer, logs: Logs, warn: Warn) -> None:
 
 def _find_earlier(current: Database) -> Path | None:
     for place in current.to_reuse or ():
-        if (folder := (current.folder / to_system(place)).resolve()).joinpath(FILE).is_file():
+        if (folder := (current.folder / place).resolve()).joinpath(FILE).is_file():
             with Database(folder) as found:
                 if found.settings.seed == current.settings.seed:
                     found.check()

@@ -15,7 +15,6 @@ from arena.entries.files import entry_paths
 from arena.errors import ArenaError
 from arena.referee.config import referee_config
 from arena.sandbox.limits import Limits
-from arena.text import from_system, to_system
 from arena.workers.cores import usable_cores
 from arena.workers.pool import Reply
 from arena.workers.referee_process import RefereeProcess, take_idle
@@ -60,9 +59,7 @@ def pack(task: Task[Any], entries: Iterable[Entry], root: Path, referee: str) ->
     def files_of(entry: Entry) -> dict[str, bytes | None]:
         files = entry_paths(entry.home(root)) if entry.path else []
         return {
-            from_system(file.relative_to(root).as_posix()): None
-            if file.is_dir()
-            else file.read_bytes()
+            file.relative_to(root).as_posix(): None if file.is_dir() else file.read_bytes()
             for file in files
         }
 
@@ -141,7 +138,7 @@ class _Referees:
     def _unpack(self, entry: Entry, files: dict[str, bytes | None]) -> None:
         root = self._config.root
         for name, data in files.items():
-            file = root / to_system(name)
+            file = root / name
             file.parent.mkdir(parents=True, exist_ok=True)
             if data is None:
                 file.mkdir(exist_ok=True)

@@ -14,7 +14,6 @@ from arena.entries.candidate import Candidate, distinct_names
 from arena.entries.discovery import Finder
 from arena.entries.files import contents
 from arena.errors import ArenaError
-from arena.text import to_system
 
 _YEAR = re.compile(r"(19|20)\d\d(?!\d)")
 CAUTION = (
@@ -33,8 +32,8 @@ def find_similar(
 ) -> list[Pair]:
     """`earlier` and `handouts` come on top of those in the settings."""
     settings, teams, works = contest.settings, all_teams(contest), []
-    earlier = earlier + [contest.folder / to_system(each) for each in [settings.earlier] if each]
-    handouts = handouts + [contest.folder / to_system(each) for each in settings.handouts]
+    earlier = earlier + [contest.folder / each for each in [settings.earlier] if each]
+    handouts = handouts + [contest.folder / each for each in settings.handouts]
     for path in (*earlier, *handouts):
         if not path.exists():
             raise ArenaError(f"There is no {path}. Check the path, in the command or arena.toml.")

@@ -11,7 +11,7 @@ from arena.botside import notebooks
 from arena.contest.copying.languages import LANGUAGES
 from arena.entries.files import DEEPEST, cause_of, contents
 from arena.errors import ArenaError
-from arena.text import decode, readable_name
+from arena.text import decode
 
 MOST_PATHS = 5000
 MOST_SOURCE_BYTES = 2**20
@@ -58,7 +58,7 @@ def _read_entry(path: Path) -> Reading:
     room, notebook_room = MOST_SOURCE_BYTES, MOST_NOTEBOOK_BYTES
     # Smallest first, so that one enormous table cannot crowd out the code.
     for size, file in sorted((file.stat().st_size, file) for file in paths if _is_source(file)):
-        name = readable_name(file.name if file == path else file.relative_to(path).as_posix())
+        name = file.name if file == path else file.relative_to(path).as_posix()
         suffix = file.suffix.lower()
         if suffix != notebooks.SUFFIX:
             with file.open("rb") as opened:

@@ -8,7 +8,6 @@ from typing import Any
 from arena.contest.contest import Contest
 from arena.errors import ArenaError, UsageError
 from arena.store.settings import TRUESKILL
-from arena.text import to_system
 
 COUNTS, PUBLISHED = "final that counts", "published final"  # the facts' names
 BASELINES = "baselines"  # the folder, within a final's, of its run against the baselines
@@ -39,7 +38,7 @@ class Final:
         return [row for row in rows if row["rank"] == 1]
 
     def folders(self, contest: Contest) -> tuple[Path, Path]:
-        folder = contest.folder / to_system(self.folder)
+        folder = contest.folder / self.folder
         return folder, folder / BASELINES
 
     def player(self, team: int) -> dict[str, Any] | None:

@@ -42,7 +42,6 @@ from arena.sandbox.limits import Limits
 from arena.store.connection import FILE
 from arena.store.database import Database
 from arena.store.settings import KNOCKOUT, TRUESKILL, Settings
-from arena.text import from_system
 from arena.tournament import session
 from arena.tournament.execution import ExecutionOptions, ProgressListener
 from arena.tournament.request import Request
@@ -104,9 +103,9 @@ def record_final(contest: Contest, plan: Plan, out: Path | None) -> Final:
         folder = out.resolve() if out else _free_folder(contest, number)
         home = contest.folder.resolve()
         place = folder.relative_to(home) if folder.is_relative_to(home) else folder
-        contest.database.update("finals", number, folder=from_system(place.as_posix()))
+        contest.database.update("finals", number, folder=place.as_posix())
         contest.record_event(f"started final {number}")
-    return Final(number, from_system(place.as_posix()), time.time(), described, None)
+    return Final(number, place.as_posix(), time.time(), described, None)
 
 
 def _as_before(contest: Contest, plan: dict[str, Any], earlier: Final) -> None:

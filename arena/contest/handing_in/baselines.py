@@ -23,7 +23,6 @@ from arena.entries.discovery import Finder, Named, installed_bots
 from arena.entries.entry import enters
 from arena.errors import ArenaError, suggest
 from arena.games.registry import import_target
-from arena.text import to_system
 
 _LISTED = "baselines"  # the fact: the period, and each one's spelling, team and digest, in order
 
@@ -82,7 +81,7 @@ def _find(contest: Contest, finder: Finder, spelling: str) -> Candidate | None:
         installed[each.name] = installed[f"house/{each.name}"] = f"house/{each.name}"
     name, _, rest = spelling.partition("=")
     for given, bot in ((None, spelling), (name.strip(), rest.strip())):
-        path = contest.folder / os.path.expanduser(to_system(bot))
+        path = contest.folder / os.path.expanduser(bot)
         if found := installed.get(fold(bot)) or (bot and path.exists() and str(path)):
             given = given or (fold(bot) if found == f"house/{fold(bot)}" else None)
             return finder.one(Named(given, found) if given else found)

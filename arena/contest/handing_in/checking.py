@@ -30,7 +30,7 @@ from arena.contest.handing_in.versions import (
 from arena.contest.ladder.matches import seconds_used
 from arena.entries.files import BadEntry, entry_files
 from arena.sandbox.limits import Limits
-from arena.text import one_line, to_system
+from arena.text import one_line
 from arena.tournament.execution import ProgressListener
 
 SPARE_DISK = 64 * 2**20  # is left free, so that the database can go on
@@ -111,7 +111,7 @@ def _with_files(contest: Contest, version: Version) -> Version | None:
 
 
 def _unpack(contest: Contest, version: Version, name: str) -> Version:
-    upload = contest.folder / UPLOADS / to_system(name)
+    upload = contest.folder / UPLOADS / name
     if not upload.is_file():
         raise BadEntry("Its upload has been lost. Hand it in again.")
     with unpacked(upload, contest.folder, alone=True) as ([bot], _):

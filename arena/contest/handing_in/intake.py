@@ -21,7 +21,7 @@ from arena.entries import platforms
 from arena.entries.candidate import Author, Candidate, Skipped, Stamp, distinct_names, name_of
 from arena.entries.files import BadEntry, cause_of
 from arena.errors import UsageError
-from arena.text import printable, readable_name
+from arena.text import printable
 
 
 class Row(NamedTuple):
@@ -262,7 +262,7 @@ def _rows(contest: Contest, item: _Item, before: dict[int, Version]) -> list[Row
     detail = " ".join(filter(None, [detail.strip(), *item.notes]))
     bot = team.name if team else None if item.is_skipped else item.name
     return [
-        Row(printable(readable_name(source)), bot, outcome, detail, bot if team else None, number)
+        Row(printable(source), bot, outcome, detail, bot if team else None, number)
         for source in item.sources
     ]
 

@@ -28,7 +28,7 @@ from arena.report.tables import exported_for_author
 from arena.store.database import Database
 from arena.store.logs import read_bot_log, read_print_log
 from arena.system import without_reserved_name
-from arena.text import count, from_system, printable, to_system
+from arena.text import count, printable
 
 MOST_MATCHES = 5000  # the newest
 NO_NUMBER = (
@@ -55,15 +55,15 @@ class Feedback:
     def write_folders(self, out: Path) -> list[str]:
         """The teacher's own files there stay. Returns the folders left from teams that are gone."""
         names = self._folder_names()
-        self._contest.note_written(FEEDBACK, [out / to_system(name) for name in names.values()])
+        self._contest.note_written(FEEDBACK, [out / name for name in names.values()])
         for team, name in names.items():
-            (folder := out / to_system(name)).mkdir(parents=True, exist_ok=True)
+            (folder := out / name).mkdir(parents=True, exist_ok=True)
             for path in folder.iterdir():
                 if OUR_FILES.fullmatch(path.name):
                     path.unlink()
             for file, text in self.files_for(team).items():
                 (folder / file).write_text(text, "utf-8")
-        found = {from_system(file.parent.name) for file in out.glob("*/feedback.txt")}
+        found = {file.parent.name for file in out.glob("*/feedback.txt")}
         return sorted(found - {*names.values()})
 
     def write_zip(self, file: Path | IO[bytes], *, for_moodle: bool) -> list[Team]:

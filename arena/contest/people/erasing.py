@@ -31,7 +31,7 @@ from arena.report.finish import finish
 from arena.store.connection import FILE
 from arena.store.erasure import erase_bots
 from arena.store.logs import RUN_LOG
-from arena.text import from_system, listed, printable, to_system
+from arena.text import listed, printable
 
 
 class Nobody(UsageError):
@@ -56,7 +56,7 @@ def erase(contest: Contest, subject: Subject) -> str:
         work = [version for team in alone for version in versions_of(contest, team)]
         entries = [each.entry for each in work if each.entry and each.entry.path]
         folders = [each.home(Path()) for each in entries]
-        folders += [Path(UPLOADS, to_system(each.upload)).parent for each in work if each.upload]
+        folders += [Path(UPLOADS, each.upload).parent for each in work if each.upload]
         if person:
             _forget(contest, person, teams)
         aliases = {team: _empty(contest, team) for team in alone}
@@ -64,7 +64,7 @@ def erase(contest: Contest, subject: Subject) -> str:
         database.set_fact(REMARKS, None)
         contest.record_event("erased a person")
         still_to_do = {
-            "folders": list(map(from_system, folders)),
+            "folders": list(map(str, folders)),
             "builds": [each.digest for each in entries],
             "runs": _erase_from_finals(contest, person, aliases),
         }
@@ -73,7 +73,7 @@ def erase(contest: Contest, subject: Subject) -> str:
     shared = any(versions_of(contest, team) for team in teams - alone)
     kept = " The work of their team stays, since it is the other members' too." * shared
     kept += " Write any feedback again, since it has been deleted."
-    places = [to_system(each) for each in database.fact(BACKUPS) or ()]
+    places = database.fact(BACKUPS) or []
     backups = [each for each in places if (contest.folder / each).exists()]
     return f"Erased.{kept} Downloads, marks, copies and backups are yours to delete" + (
         f", such as {listed(backups, 'backup', most=100)}." if backups else "."
@@ -87,11 +87,11 @@ def finish_erasing(contest: Contest) -> bool:
         return False
     for folder in left["folders"]:
         with contextlib.suppress(FileNotFoundError):
-            shutil.rmtree(contest.folder / to_system(folder))
+            shutil.rmtree(contest.folder / folder)
     for digest in left["builds"]:
         cache.forget(digest)
     for place, aliases in left["runs"].items():
-        if ((folder := contest.folder / to_system(place)) / FILE).exists():
+        if ((folder := contest.folder / place) / FILE).exists():
             with scratch_folder(contest) as scratch:
                 erase_bots(folder, aliases, scratch)
             finish(folder, hurried=True, with_details=False)
@@ -206,7 +206,7 @@ def _erase_from_finals(
 
 def _erase_what_was_written(contest: Contest) -> None:
     """All feedback, since rivals' names them too, and what the server's jobs have left."""
-    noted = [contest.folder / to_system(each) for each in contest.database.fact(FEEDBACK) or ()]
+    noted = [contest.folder / each for each in contest.database.fact(FEEDBACK) or ()]
     for path in (*noted, *_feedback_in(contest.folder)):
         if path.is_file():
             path.unlink()

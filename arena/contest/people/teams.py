@@ -19,7 +19,7 @@ from arena.entries.candidate import LONGEST_NAME, tidy_name
 from arena.entries.files import MOST_ENTRIES
 from arena.entries.platforms import ANONYMOUS
 from arena.errors import ArenaError, UsageError, suggest
-from arena.text import listed, readable_name
+from arena.text import listed
 
 
 @dataclass(frozen=True)
@@ -156,7 +156,7 @@ def person_from(text: str) -> Person:
 
 def people_called(who: str, people: Iterable[Member]) -> list[Member]:
     """By id, else by email, else by name."""
-    everyone, wanted = list(people), fold(readable_name(who))
+    everyone, wanted = list(people), fold(who)
     tests: list[Callable[[Person], bool]] = [
         lambda person: fold(person.id) == wanted,
         lambda person: fold(person.email) == wanted,
@@ -168,7 +168,7 @@ def people_called(who: str, people: Iterable[Member]) -> list[Member]:
 
 def look_up(contest: Contest, who: str) -> tuple[Team, Person | None] | None:
     """A team by its public name or its name on the roster, or a person and their team."""
-    teams, wanted = entered_teams(contest), fold(readable_name(who))
+    teams, wanted = entered_teams(contest), fold(who)
     named = [team for team in teams if fold(team.name) == wanted]
     if named := named or [team for team in teams if team.key == named_key(wanted)]:
         return named[0], None

@@ -22,7 +22,6 @@ from arena.server.limits import NOT_FOUND, Refusal
 from arena.server.uploads import check_disk, saved
 from arena.server.visit import Form, Organiser, Visit
 from arena.store.settings import MOST_ROUNDS, PAIRINGS, ROUND_ROBIN
-from arena.text import from_system
 from arena.tournament.request import DEFAULT_ROUNDS
 
 router = APIRouter(prefix="/organiser", include_in_schema=False)
@@ -141,6 +140,6 @@ def _ask_for_import(visit: Visit, file: UploadFile, team: str, at: str) -> Respo
     contest = visit.contest
     when = contest.read_past_time(at) if at else None
     with saved([file], contest.folder / SERVER_FOLDER) as path:
-        place = from_system(path.relative_to(contest.folder))
+        place = str(path.relative_to(contest.folder))
         number = jobs.ask_for(contest, jobs.IMPORT, file=place, team=team or None, at=when)
     return visit.go_to(visit.url.page(f"organiser/jobs/{number}"))
