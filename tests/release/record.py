@@ -20,16 +20,24 @@ import arena
 
 ARENA = str(Path(sys.executable).with_name("arena"))
 COMMANDS = {
-    "adaptive": "run dice.py picky.py greedy random --pairing adaptive --rounds 12 --seed 1",
-    "swiss": "run dice.py picky.py greedy random perfect --pairing swiss --rounds 6 --seed 2",
-    "knockout": "run dice.py picky.py greedy random perfect --pairing knockout --rounds 4 --seed 3",
-    "killed": "run dice.py new=picky.py old=picky.py --set new.care=0.9 --rounds 300 --seed 4",
+    "killed": "run dice.py picky.py greedy --by score --anchor greedy --rounds 150 --seed 4",
 }
 TUNE = "tune picky.py --matches 64 --duel-matches 20 --seed 5"
+ROSTER = "id,name,team\ns901,Student One,Owls\ns902,Student Two,Owls\ns903,Student Three,Foxes\n"
+CONTEST = """\
+submit ../inputs/dice.py --team Owls --at 2001-02-01T12:00Z
+submit ../inputs/picky.py --team Owls --at 2001-02-02T12:00Z
+submit ../inputs/dice.py --team Foxes --at 2001-03-02T12:00Z
+contest extend Foxes --until 2001-03-03T12:00Z
+contest play
+contest final --rounds 4 --baseline-deals 4
+contest publish
+"""
+CONTEST_REPORTS = ("standings", "versions", "grades", "finals", "links", "log")
 
 
-def call(folder, *words):
-    return subprocess.check_output([ARENA, *map(str, words)], cwd=folder / "inputs")
+def call(folder, *words, within="inputs"):
+    return subprocess.check_output([ARENA, *map(str, words)], cwd=folder / within)
 
 
 def record_run(folder, name):
@@ -69,10 +77,29 @@ def record_tune(folder):
     (tune / "search.jsonl").write_text("".join(probes[: len(probes) // 2]))
 
 
+def record_contest(folder):
+    """One that is over, and what its commands print."""
+    (contest := folder / "contest").mkdir()
+    (contest / "roster.csv").write_text(ROSTER)
+    (contest / "arena.toml").write_text(
+        'name = "Trial cup"\ngame = "playoff"\nbaselines = ["random"]\nmatches = 8\n'
+        'roster = "roster.csv"\ndeadline = "2001-03-01 12:00"\ntimezone = "UTC"\n'
+    )
+    for command in CONTEST.splitlines():
+        call(folder, *command.split(), within="contest")
+    printed = {
+        name: json.loads(call(folder, "contest", name, "--format", "json", within="contest"))
+        for name in CONTEST_REPORTS
+    }
+    (folder / "contest.json").write_text(json.dumps(printed) + "\n")
+    shutil.rmtree(contest / "site")
+
+
 def main(folder):
     for name in COMMANDS:
         record_run(folder, name)
     record_tune(folder)
+    record_contest(folder)
     for unneeded in ("report.html", "arena.log", "run.sqlite-shm"):
         for path in folder.rglob(unneeded):
             path.unlink()

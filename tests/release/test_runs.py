@@ -95,11 +95,23 @@ def test_a_stored_run_is_reused_to_the_same_export(sh, case):
     assert snapshot(case) == before
 
 
-def test_a_tune_that_was_cut_short_resumes_to_the_same_result(sh):
-    tune = shutil.copytree(DATA / "release-2/tune", sh.folder / "tune")
+@pytest.mark.parametrize("release", ["release-2", "release-3"])
+def test_a_tune_that_was_cut_short_resumes_to_the_same_result(sh, release):
+    tune = shutil.copytree(DATA / release / "tune", sh.folder / "tune")
     sh("resume tune")
-    then = json.loads((DATA / "release-2/tune.json").read_text())
+    then = json.loads((DATA / release / "tune.json").read_text())
     assert as_released(json.loads((tune / "result.json").read_text()), then) == then
+
+
+def test_a_contest_says_what_it_said_and_goes_on(sh):
+    shutil.copytree(DATA / "release-3/contest", sh.folder, dirs_exist_ok=True)
+    for command, then in json.loads((DATA / "release-3/contest.json").read_text()).items():
+        now = json.loads(sh("contest", command, "--format", "json").stdout)
+        assert as_released(now, then) == then, command
+    [row] = sh.submit(RELEASE / "inputs/pair", "--team", "Owls", "--at", "2001-02-03T12:00Z")
+    assert row["version"] == 3
+    sh("contest play")
+    assert (sh.folder / "site/final.html").exists()
 
 
 def test_what_a_bot_printed_is_still_shown(sh):
