@@ -14,7 +14,7 @@ _OTHER_GAME = (
     'This looks like a bot for the other game. Say what it plays: add GAMES = ["{}*"] at the top.'
 )
 _CHANGED_STATE = (
-    r"has no setter|can't set attribute|is read-only|'tuple' object does(n't| not) support item"
+    r"has no setter|can't set attribute|is not writable|'tuple' object does(n't| not) support item"
     r"|'(tuple|frozenset)' object has no attribute "
     r"'(append|remove|pop|sort|add|extend|insert|reverse|clear)'"
     r"|State' object has no attribute '\w+' and no __dict__"

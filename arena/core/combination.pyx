@@ -5,18 +5,16 @@ A bot can pass anything to anything here, so every number from outside is checke
 """
 
 cimport cython
-from cpython.object cimport PyObject
 from cpython.ref cimport Py_INCREF
 from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 from libc.string cimport memcpy, memmove
 
-from arena.core.imitation import imitate
+import copyreg
+
 from arena.games.combination import cards, layout
 from arena.games.combination import state as reference
 from arena.games.combination.deals import read_deal
 from arena.games.interface import find_move
-
-include "apply.pxi"
 
 cdef enum:
     CODES = 22  # cards' codes run from 2 to 21
@@ -59,8 +57,15 @@ cdef unsigned short[2048] POSITIONS_OF = layout.POSITIONS_OF
 cdef Byte[37] BIT_NUMBER = layout.BIT_NUMBER
 
 
+cdef object SharedViews = reference.SharedViews
+
+
+cdef class Compiled:
+    """Cython wants a compiled class as the first base."""
+
+
 @cython.no_gc
-cdef class CombinationState:
+cdef class CombinationState(Compiled, SharedViews):
     cdef object start  # None until the state has been set up
     cdef tuple legal, points  # made on first use
     cdef Py_hash_t known_hash
@@ -128,6 +133,10 @@ cdef class CombinationState:
         cdef int at
         return frozenset([at for at in range(16) if self.now.face_down >> at & 1])
 
+    def apply(self, move):
+        """The state after a move, given as itself or as its text."""
+        return after(self, move)
+
     @cython.binding(True)
     def second_hand(self):
         """From a finished hand 1, the start of hand 2, with cards and colours swapped."""
@@ -161,6 +170,16 @@ cdef class CombinationState:
         if not self.known_hash:
             self.known_hash = hash((self.position_key(), self.scores, self.start.deal))
         return self.known_hash
+
+    def __reduce__(self):
+        """As the reference's slots, so that either can load the other's pickles."""
+        key = self.position_key()
+        slots = dict(
+            _start=self._start, _history=self.history, _player=self.player, _scores=self.scores,
+            _legal=self.legal_moves, _over=self.is_over, _needs=self.now.needs,
+            _piles=list(key[:16]), _mine=key[16], _theirs=key[17], _face_down=key[18],
+        )
+        return copyreg.__newobj__, (type(self),), (None, slots)
 
     def __setstate__(self, pickled):
         """Plays the moves again, so that no pickle can make a position that the rules cannot."""
@@ -203,32 +222,10 @@ cdef class CombinationState:
         parts.append("\n")
         return "".join(parts)
 
-    # The reference's slots, for its pickles and for the methods that are borrowed from it.
-
     @property
     def _start(self):
         position_of(self)
         return self.start
-
-    @property
-    def _piles(self):
-        return list(self.position_key()[:16])
-
-    @property
-    def _mine(self):
-        return hand_of(&self.now, self.now.player)
-
-    @property
-    def _theirs(self):
-        return hand_of(&self.now, 1 - self.now.player)
-
-    @property
-    def _needs(self):
-        return self.now.needs
-
-    @property
-    def _face_down(self):
-        return self.now.face_down
 
 
 def opening(start):
@@ -398,7 +395,7 @@ cdef tuple list_moves(Position *now):
 
 cdef inline Position *position_of(CombinationState state) except NULL:
     if state.start is None:
-        raise AttributeError("'CombinationState' object has no attribute '_start'")
+        raise AttributeError("this state was never set up")
     return &state.now
 
 
@@ -438,5 +435,5 @@ cdef inline void put(tuple new, int index, item) noexcept:
     PyTuple_SET_ITEM(new, index, item)
 
 
-add_apply(CombinationState, reference.CombinationState)
-imitate(CombinationState, reference.CombinationState, _over="is_over", _legal="legal_moves")
+# Pickles and error messages name it as they do the reference.
+CombinationState.__module__, CombinationState.__name__ = "arena.games.combination", "CombinationState"

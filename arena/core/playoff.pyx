@@ -5,13 +5,11 @@ A bot can pass anything to anything here, so every number from outside is checke
 """
 
 cimport cython
-from cpython.object cimport PyObject
 
-from arena.core.imitation import imitate
+import copyreg
+
 from arena.games.interface import find_move
 from arena.games.playoff import state as reference
-
-include "apply.pxi"
 
 cdef enum:
     PRIVILEGE = 1  # in a hand's mask
@@ -55,8 +53,15 @@ cdef Plays plays_of(game):
     return plays
 
 
+cdef object SharedViews = reference.SharedViews
+
+
+cdef class Compiled:
+    """Cython wants a compiled class as the first base."""
+
+
 @cython.no_gc
-cdef class PlayoffState:
+cdef class PlayoffState(Compiled, SharedViews):
     cdef object start
     cdef Plays plays  # None until the state has been set up, and till then no move is legal
     cdef Position now
@@ -103,6 +108,10 @@ cdef class PlayoffState:
         mine, theirs = self.now.mine & PRIVILEGE != 0, self.now.theirs & PRIVILEGE != 0
         return (theirs, mine) if self.now.player else (mine, theirs)
 
+    def apply(self, move):
+        """The state after a move, given as itself or as its text."""
+        return after(self, move)
+
     @cython.binding(True)
     def second_hand(self):
         """From a finished hand 1, the start of hand 2."""
@@ -116,6 +125,26 @@ cdef class PlayoffState:
         cdef long long key = self.now.tail
         key = key << 23 | self.now.mine << 12 | self.now.theirs << 1 | self.now.alone
         return key if self.now.legal else -key
+
+    def __eq__(self, other):
+        return (
+            type(other) is type(self)
+            and self.position_key() == other.position_key()
+            and (self.player, self.scores, self.start) == (other.player, other.scores, other._start)
+        )
+
+    def __hash__(self):
+        return hash((self.position_key(), self.scores, self.start.deal))
+
+    def __reduce__(self):
+        """As the reference's slots, so that either can load the other's pickles."""
+        cdef Position *now = &self.now
+        slots = dict(
+            _start=self._start, _history=self.history, _player=now.player, _scores=self.scores,
+            _legal=self.legal_moves, _mine=now.mine, _theirs=now.theirs, _tail=now.tail,
+            _alone=now.alone,
+        )
+        return copyreg.__newobj__, (type(self),), (None, slots)
 
     def __setstate__(self, pickled):
         slots = pickled[1]
@@ -150,25 +179,11 @@ cdef class PlayoffState:
             f"legal{fields_of(now.legal)}\n"
         )
 
-    # The reference's slots, for its pickles and for the methods that are borrowed from it.
-
     @property
     def _start(self):
         if self.plays is None:
-            raise AttributeError("'PlayoffState' object has no attribute '_start'")
+            raise AttributeError("this state was never set up")
         return self.start
-
-    @property
-    def _tail(self):
-        return self.now.tail
-
-    @property
-    def _mine(self):
-        return self.now.mine
-
-    @property
-    def _theirs(self):
-        return self.now.theirs
 
     @property
     def _alone(self):
@@ -264,8 +279,5 @@ cdef int below(int limit, int number) except -1:
     return number
 
 
-add_apply(PlayoffState, reference.PlayoffState)
-imitate(
-    PlayoffState, reference.PlayoffState, "row", "hand_number", "__eq__", "__hash__",
-    _legal="legal_moves",
-)
+# Pickles and error messages name it as they do the reference.
+PlayoffState.__module__, PlayoffState.__name__ = "arena.games.playoff", "PlayoffState"

@@ -33,7 +33,7 @@ def checksum() -> int:
     files += [file_of(module, ".py") for module in REWRITTEN.values()]
     files += [file_of(module, suffix) for module in AS_THEY_STAND for suffix in (".py", ".pxd")]
     total = 0
-    for name in (*files, file_of("arena.core.apply", ".pxi")):
+    for name in files:
         with open(os.path.join(ABOVE_PACKAGE, name), "rb", buffering=0) as file:
             total = zlib.crc32(file.read(), total)
     return total

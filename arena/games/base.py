@@ -1,7 +1,7 @@
 """What the built-in games share."""
 
 from collections.abc import Hashable
-from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from arena.errors import UsageError
 from arena.games.abilities import Reason as Reason  # Arena 1.0's pickles look for it here
@@ -49,13 +49,25 @@ class HandStart(NamedTuple, Generic[GameT]):
 
 
 class BaseState(Generic[GameT, MoveT]):
-    """The views that do not depend on the game. Private slots are written once, by `apply`."""
+    """What a state in Python and its compiled twin share. Each keeps the position its own way."""
 
-    __slots__ = ("_history", "_player", "_scores", "_start")
+    __slots__ = ()
     _start: HandStart[GameT]
-    _history: tuple[MoveT, ...]
-    _player: int
-    _scores: tuple[int, int]
+
+    if TYPE_CHECKING:
+
+        @property
+        def player(self) -> int: ...
+        @property
+        def scores(self) -> tuple[int, int]: ...
+        @property
+        def history(self) -> tuple[MoveT, ...]: ...
+        @property
+        def legal_moves(self) -> tuple[MoveT, ...]: ...
+        @property
+        def is_over(self) -> bool: ...
+        def apply(self, move: object) -> Self: ...
+        def position_key(self) -> Hashable: ...
 
     @property
     def game(self) -> GameT:
@@ -68,6 +80,47 @@ class BaseState(Generic[GameT, MoveT]):
         return self._start.deal
 
     @property
+    def hand_number(self) -> int:
+        """1 or 2."""
+        return self._start.number
+
+    @property
+    def earlier_scores(self) -> tuple[int, int]:
+        """Hand 1's scores; (0, 0) during hand 1."""
+        return self._start.earlier_scores
+
+    def _second_start(self) -> HandStart[GameT]:
+        if not self.is_over or self._start.number != 1:
+            raise UsageError("second_hand() needs a finished hand 1")
+        return HandStart(self._start.game, self._start.deal, 2, self.scores)
+
+    def _heading(self) -> str:
+        status = "over" if self.is_over else f"player {self.player} to move"
+        heading = f"{self.game.name}, hand {self.hand_number}, {status}"
+        if self.hand_number == 2:
+            heading += " (hand 1 ended {}-{})".format(*self.earlier_scores)
+        return heading
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __repr__(self) -> str:
+        moves = " ".join(map(str, self.history))
+        return f"<{self._heading()}; deal {self.deal!r}, moves {moves!r}>"
+
+
+class PythonState(BaseState[GameT, MoveT]):
+    """Its slots are written once, by `apply`. Their names are those in every release's pickles."""
+
+    __slots__ = ("_history", "_player", "_scores", "_start")
+    _history: tuple[MoveT, ...]
+    _player: int
+    _scores: tuple[int, int]
+
+    @property
     def player(self) -> int:
         """Who moves, 0 or 1. Inside `play`, that is you."""
         return self._player
@@ -78,40 +131,9 @@ class BaseState(Generic[GameT, MoveT]):
         return self._scores
 
     @property
-    def hand_number(self) -> int:
-        """1 or 2."""
-        return self._start.number
-
-    @property
-    def earlier_scores(self) -> tuple[int, int]:
-        """Hand 1's scores; (0, 0) during hand 1."""
-        return self._start.earlier_scores
-
-    @property
     def history(self) -> tuple[MoveT, ...]:
         """This hand's moves."""
         return self._history
-
-    @property
-    def is_over(self) -> bool:
-        """Whether this hand has ended."""
-        raise NotImplementedError
-
-    def position_key(self) -> Hashable:
-        """Equal, within a rule set, only where the mover has the same points still to gain."""
-        raise NotImplementedError
-
-    def _second_start(self) -> HandStart[GameT]:
-        if not self.is_over or self._start.number != 1:
-            raise UsageError("second_hand() needs a finished hand 1")
-        return HandStart(self._start.game, self._start.deal, 2, self._scores)
-
-    def _heading(self) -> str:
-        status = "over" if self.is_over else f"player {self._player} to move"
-        heading = f"{self.game.name}, hand {self.hand_number}, {status}"
-        if self.hand_number == 2:
-            heading += " (hand 1 ended {}-{})".format(*self.earlier_scores)
-        return heading
 
     def __eq__(self, other: Any) -> bool:
         return (
@@ -124,13 +146,3 @@ class BaseState(Generic[GameT, MoveT]):
 
     def __hash__(self) -> int:
         return hash((self.position_key(), self._scores, self._start.deal))
-
-    def __copy__(self) -> Self:
-        return self
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
-
-    def __repr__(self) -> str:
-        moves = " ".join(map(str, self._history))
-        return f"<{self._heading()}; deal {self.deal!r}, moves {moves!r}>"

@@ -33,7 +33,7 @@ def solve(
 ) -> dict[Any, int]:
     """What `arena.solve` returns, with a `deadline` in place of its clocks."""
     if has_endgames(state):
-        # The plain search has the last word, so that a budget that was once enough always is.
+        # Some endgames fit a budget in the plain search alone, and `expert`'s play hangs on which.
         if budget > BUDGET:
             with contextlib.suppress(TooLargeToSolve):
                 return EndgameSolver(state.game, budget, deadline).values(state, match)

@@ -19,7 +19,7 @@ def play(state):
     print(arena.compiled)
     children = {pickle.loads(pickle.dumps(state.apply(move))) for move in state.legal_moves}
     if random.random() < 0.01:
-        state.apply(1, 2) if random.random() < 0.5 else state.colour
+        state.apply(99) if random.random() < 0.5 else state.colour
     return next(iter(children)).history[-1]
 """
 # When it fails, none of its own code is running.

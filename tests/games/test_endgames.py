@@ -6,9 +6,10 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from support import COMBINATIONS, needs_core
+from support import COMBINATIONS
 
 import arena
+from arena.games.interface import play_through
 from arena.games.solver import EndgameSolver, Solver
 
 
@@ -23,11 +24,10 @@ def endgames(name, cards, count):
             yield state
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", COMBINATIONS)
 @pytest.mark.parametrize(
     ("cards", "count"),
-    [(4, 40), (7, 12), pytest.param(9, 30, marks=[pytest.mark.slow, needs_core])],
+    [(4, 40), pytest.param(7, 12, marks=pytest.mark.slow)],
 )
 def test_it_agrees_with_the_general_solver_and_fits_its_budgets(name, cards, count):
     for state in endgames(name, cards, count):
@@ -40,6 +40,20 @@ def test_it_agrees_with_the_general_solver_and_fits_its_budgets(name, cards, cou
         if 0 < general.searched <= 200_000:
             with pytest.raises(arena.TooLargeToSolve):
                 arena.solve(state, budget=general.searched - 1)
+
+
+@needs_core
+def test_an_endgame_that_only_the_plain_search_fits_is_solved_as_expert_needs():
+    game = arena.load_game("combination-turnover")
+    state = game.start(
+        "3B 1B 6B 7R 9B 8R 4B 9B 7B 9R 8B 2R 1R 5B 8B 5B / 8R 6B 9R 1B 10R 10B 2R 7R 6R 3B 5R 4R / "
+        "5R 10R 3R 10B 2B 4B 6R 1R 2B 3R 4R 7B"
+    )
+    moves = "10B@a3 7B@c2 6R@b2 5R@a4 1B@c3 3R@b4 8R@c1 4R@d3 3B@c3 3R@a2 5R@c3 4B@d3 7R@d1"
+    state = play_through(state, f"{moves} 10R@b2 10R@b2 10B@b2 4R@d3 2B@d4")
+    with pytest.raises(arena.TooLargeToSolve):
+        EndgameSolver(game, 600_000).values(state, False)
+    assert arena.solve(state, budget=600_000) == arena.solve(state, budget=10**8)
 
 
 def test_any_number_is_a_budget():

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from arena.games.abilities import Reason
-from arena.games.base import NO_SCORE, BaseState, HandStart, rank
+from arena.games.base import NO_SCORE, BaseState, HandStart, PythonState, rank
 from arena.games.combination.cards import CARDS, PASS, POSITIONS, TURNS, Card, Move
 from arena.games.combination.deals import read_deal
 from arena.games.combination.layout import (
@@ -44,12 +44,65 @@ def opening(start: HandStart["Combination"]) -> "CombinationState":
     return state
 
 
-class CombinationState(BaseState["Combination", Move]):
+class SharedViews(BaseState["Combination", Move]):
+    """What has no need of speed, so that the compiled twin inherits it too."""
+
+    __slots__ = ()
+
+    if TYPE_CHECKING:
+
+        @property
+        def piles(self) -> tuple[tuple[Card, ...], ...]: ...
+        @property
+        def hands(self) -> tuple[tuple[Card, ...], tuple[Card, ...]]: ...
+        @property
+        def colours(self) -> tuple[str, str]: ...
+        @property
+        def face_down(self) -> frozenset[int]: ...
+
+    def reason(self, move: object) -> Reason:
+        """Why a move is legal, with the flanking positions as places, and what it takes."""
+        legal = find_move(self.legal_moves, move)
+        if legal.card is None or legal.position is None:
+            return Reason((), "cannot place" if legal is PASS else "turns it face down")
+        values = [pile[-1].value for pile in self.piles]
+        a, b = next(
+            (a, b)
+            for a, b in flanking_pairs(legal.position)
+            if rank(values[a] + values[b]) == legal.card.value and not self.face_down & {a, b}
+        )
+        after, pile = self.apply(legal), self.piles[legal.position]
+        points = after.scores[self.player] - self.scores[self.player]
+        if points:
+            taken = pile if self.game.captures_piles else pile[-1:]
+            effect = f"takes {' '.join(map(str, taken))} for {points}"
+        elif pile[-1].colour == legal.card.colour:
+            effect = f"covers {pile[-1]}"
+        else:
+            effect = f"takes {pile[-1]} into the hand"
+        return Reason((a, b), f"{values[a]}+{values[b]}={values[a] + values[b]}, {effect}")
+
+    def __str__(self) -> str:
+        cells = [
+            "##  "
+            if at in self.face_down
+            else f"{pile[-1]}{f'+{len(pile) - 1}' * (len(pile) > 1):2}"
+            for at, pile in enumerate(self.piles)
+        ]
+        lines = [self._heading(), " " + "".join(f"{column + '  ':>7}" for column in "abcd")]
+        for row in range(4):
+            lines.append(f"{row + 1}" + "".join(f"{cell:>7}" for cell in cells[row * 4 :][:4]))
+        for player, hand in enumerate(self.hands):
+            colour = "red" if self.colours[player] == "R" else "black"
+            cards = " ".join(map(str, hand)) or "-"
+            lines.append(f"player {player}  {colour:5} {self.scores[player]:3} points  {cards}")
+        return "\n".join(line.rstrip() for line in lines)
+
+
+class CombinationState(SharedViews, PythonState["Combination", Move]):
     """A position in COMBINATION. Position 0 is a1, 1 is b1 and 15 is d4."""
 
-    __module__ = (
-        "arena.games.combination"  # where pickles find it, or the core's class in its place
-    )
+    __module__ = "arena.games.combination"  # where pickles find it, or its twin
     __slots__ = ("_face_down", "_legal", "_mine", "_needs", "_over", "_piles", "_theirs")
     _piles: list[bytes]
     _needs: list[int]
@@ -171,44 +224,6 @@ class CombinationState(BaseState["Combination", Move]):
         """From a finished hand 1, the start of hand 2, with cards and colours swapped."""
         return opening(self._second_start())
 
-    def reason(self, move: object) -> Reason:
-        """Why a move is legal, with the flanking positions as places, and what it takes."""
-        legal = find_move(self.legal_moves, move)
-        if legal.card is None or legal.position is None:
-            return Reason((), "cannot place" if legal is PASS else "turns it face down")
-        values = [pile[-1] >> 1 for pile in self._piles]
-        a, b = next(
-            (a, b)
-            for a, b in flanking_pairs(legal.position)
-            if rank(values[a] + values[b]) == legal.card.value and not self.face_down & {a, b}
-        )
-        after, pile = self.apply(legal), self.piles[legal.position]
-        points = after.scores[self._player] - self.scores[self._player]
-        if points:
-            taken = pile if self.game.captures_piles else pile[-1:]
-            effect = f"takes {' '.join(map(str, taken))} for {points}"
-        elif pile[-1].colour == legal.card.colour:
-            effect = f"covers {pile[-1]}"
-        else:
-            effect = f"takes {pile[-1]} into the hand"
-        return Reason((a, b), f"{values[a]}+{values[b]}={values[a] + values[b]}, {effect}")
-
     def position_key(self) -> Hashable:
         mover_is_red = (self._player + self._start.number) & 1
         return (*self._piles, self._mine, self._theirs, self._face_down, mover_is_red)
-
-    def __str__(self) -> str:
-        cells = [
-            "##  "
-            if at in self.face_down
-            else f"{pile[-1]}{f'+{len(pile) - 1}' * (len(pile) > 1):2}"
-            for at, pile in enumerate(self.piles)
-        ]
-        lines = [self._heading(), " " + "".join(f"{column + '  ':>7}" for column in "abcd")]
-        for row in range(4):
-            lines.append(f"{row + 1}" + "".join(f"{cell:>7}" for cell in cells[row * 4 :][:4]))
-        for player, hand in enumerate(self.hands):
-            colour = "red" if self.colours[player] == "R" else "black"
-            cards = " ".join(map(str, hand)) or "-"
-            lines.append(f"player {player}  {colour:5} {self._scores[player]:3} points  {cards}")
-        return "\n".join(line.rstrip() for line in lines)

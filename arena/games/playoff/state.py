@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Final, Literal
 
 from arena.errors import UsageError
 from arena.games.abilities import Reason
-from arena.games.base import NO_SCORE, BaseState, HandStart
+from arena.games.base import NO_SCORE, BaseState, HandStart, PythonState
 from arena.games.interface import find_move
 from arena.text import one_line
 
@@ -64,10 +64,47 @@ def opening(start: HandStart["Playoff"], opener: int, other: int) -> "PlayoffSta
     return state
 
 
-class PlayoffState(BaseState["Playoff", PlayoffMove]):
+class SharedViews(BaseState["Playoff", PlayoffMove]):
+    """What has no need of speed, so that the compiled twin inherits it too."""
+
+    __slots__ = ()
+
+    if TYPE_CHECKING:
+
+        @property
+        def hands(self) -> tuple[tuple[int, ...], tuple[int, ...]]: ...
+        @property
+        def privileges(self) -> tuple[bool, bool]: ...
+
+    @property
+    def row(self) -> tuple[int, ...]:
+        """The starter and every card since."""
+        return (*map(int, self.deal.split()), *(move for move in self.history if move != STOP))
+
+    def reason(self, move: object) -> Reason:
+        """Why a move is legal, with places counted along `row`."""
+        card, row = find_move(self.legal_moves, move), self.row
+        ways = [(play, "") for play in self.game.ordinary_plays(*row[-3:])]
+        ways += [(play, ", by privilege") for play in self.game.privileged_plays(*row[-2:])]
+        for (value, used, words), note in ways:
+            if value == card:
+                return Reason(tuple(range(len(row) - used, len(row))), words + note)
+        return Reason((), "keeps the privilege and plays no more")
+
+    def __str__(self) -> str:
+        row = [str(card) for card in self.row]
+        lines = [self._heading(), f"row       {' '.join(row[:3])} | {' '.join(row[3:])}".rstrip()]
+        for player, hand in enumerate(self.hands):
+            notes = " + privilege" if self.privileges[player] else ""
+            notes += f"   {self.scores[player]} points" if self.is_over else ""
+            lines.append(f"player {player}  {' '.join(map(str, hand)) or '-'}{notes}")
+        return "\n".join(lines)
+
+
+class PlayoffState(SharedViews, PythonState["Playoff", PlayoffMove]):
     """A position in PLAY-OFF. A move is a plain `int`, or "stop"."""
 
-    __module__ = "arena.games.playoff"  # where pickles find it, or the core's class in its place
+    __module__ = "arena.games.playoff"  # where pickles find it, or its twin
     __slots__ = ("_alone", "_legal", "_mine", "_tail", "_theirs")
     _tail: int
     _mine: int  # the mover's hand; once the hand is over, the winner's
@@ -84,11 +121,6 @@ class PlayoffState(BaseState["Playoff", PlayoffMove]):
     def is_over(self) -> bool:
         """Whether this hand has ended."""
         return not self._legal
-
-    @property
-    def row(self) -> tuple[int, ...]:
-        """The starter and every card since."""
-        return (*map(int, self.deal.split()), *(move for move in self._history if move != STOP))
 
     @property
     def hands(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
@@ -158,31 +190,12 @@ class PlayoffState(BaseState["Playoff", PlayoffMove]):
         first, second = self.privileges if game.carries_over else (game.has_privilege,) * 2
         return opening(start, ALL_CARDS | second, ALL_CARDS | first)
 
-    def reason(self, move: object) -> Reason:
-        """Why a move is legal, with places counted along `row`."""
-        card, row = find_move(self._legal, move), self.row
-        ways = [(play, "") for play in self.game.ordinary_plays(*row[-3:])]
-        ways += [(play, ", by privilege") for play in self.game.privileged_plays(*row[-2:])]
-        for (value, used, words), note in ways:
-            if value == card:
-                return Reason(tuple(range(len(row) - used, len(row))), words + note)
-        return Reason((), "keeps the privilege and plays no more")
-
     def position_key(self) -> int:
         key = self._tail << 23 | self._mine << 12 | self._theirs << 1 | self._alone
         return key if self._legal else -key
 
     def _masks(self) -> tuple[int, int]:
         return (self._theirs, self._mine) if self._player else (self._mine, self._theirs)
-
-    def __str__(self) -> str:
-        row = [str(card) for card in self.row]
-        lines = [self._heading(), f"row       {' '.join(row[:3])} | {' '.join(row[3:])}".rstrip()]
-        for player, hand in enumerate(self.hands):
-            notes = " + privilege" if self.privileges[player] else ""
-            notes += f"   {self._scores[player]} points" if self.is_over else ""
-            lines.append(f"player {player}  {' '.join(map(str, hand)) or '-'}{notes}")
-        return "\n".join(lines)
 
 
 _new = object.__new__
