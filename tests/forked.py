@@ -5,30 +5,17 @@ own, with its own folder, environment, streams and signals, and it starts refere
 """
 
 import atexit
-import multiprocessing
+import contextlib
+import multiprocessing.forkserver
 import os
-import re
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-import arena
-
 _READ_AT_START = ("PYTHON", "LC_", "LANG", "LD_", "TZ", "TMPDIR", "ARENA_PURE", "ARENA_BACKEND")
 _CONTEXT = multiprocessing.get_context("forkserver")
-
-
-def _usual_modules():
-    home = Path(arena.__file__).parent
-    for path in sorted(home.rglob("[a-z]*.py")):
-        name = ".".join(path.relative_to(home.parent).with_suffix("").parts)
-        if not re.search(r"\.(rl|server|testing)\b|dask|windows|alone", name):
-            yield name
-
-
-os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the command sets it, before it imports NumPy
-_CONTEXT.set_forkserver_preload(list(_usual_modules()))
+_CONTEXT.set_forkserver_preload(["forked", "warm"])
 
 
 def _at_start(environment):
@@ -44,6 +31,8 @@ def can_run(command, env, options):
 
 
 def run(command, cwd, env, typed, timeout):
+    with contextlib.chdir(Path(__file__).parent):  # where it looks for what to preload
+        multiprocessing.forkserver.ensure_running()
     with tempfile.TemporaryDirectory() as folder:
         streams = [Path(folder, name) for name in ("in", "out", "err")]
         streams[0].write_text(typed)

@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from support import COMBINATIONS
+from support import COMBINATIONS, needs_core
 
 import arena
 from arena.games.interface import play_through

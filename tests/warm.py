@@ -1,0 +1,27 @@
+"""What most commands would do first, done once in the Python that `forked.py` copies."""
+
+import contextlib
+import os
+import re
+from importlib import import_module
+from pathlib import Path
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the command sets it, before it imports NumPy
+
+import arena
+from arena.cli import app
+from arena.report.html.rendering import environment_for
+
+home = Path(arena.__file__).parent
+for path in sorted(home.rglob("[a-z]*.py")):
+    name = ".".join(path.relative_to(home.parent).with_suffix("").parts)
+    if not re.search(r"\.(rl|server|testing)\b|dask|windows|alone", name):
+        import_module(name)
+for library in ("dateutil.parser", "filelock", "msgspec"):
+    import_module(library)
+for environment in (environment_for(), environment_for("arena.contest.pages")):
+    for template in environment.list_templates(["html"]):
+        with contextlib.suppress(Exception):  # it needs a filter that its page adds
+            environment.get_template(template)
+with contextlib.suppress(Exception):  # Typer imports more when it first reads a number
+    app(["run", "--rounds", "x"], standalone_mode=False)
