@@ -24,12 +24,14 @@ from arena.referee.record import Record
 from arena.sandbox.forfeits import Fault
 from arena.sandbox.limits import Limits, partial_sandbox
 from arena.text import printable
+from arena.tournament.execution import ProgressListener
 from arena.workers.cores import usable_cores
 from arena.workers.local import LocalPool
 from arena.workers.pool import Pool, Reply, ResultT, drain
 from arena.workers.tasks import Inspect, Rehearsal, Rehearse, Task
 from arena.workspace import Workspace
 
+Check = Callable[[Sequence[Candidate]], list[Verdict]]
 _DEALS = tuple(range(8))
 _SECONDS_A_GAME = 0.5  # a slow bot plays fewer of the deals
 _FAILED_AT_THE_END = re.compile(rf"^--- {MATCH_OVER}, [^:]*: (.*)", re.MULTILINE)
@@ -58,11 +60,13 @@ def check_bots(
 
     `progress` hears how many bots are finished, and how many there are, as each one finishes.
     """
+    if not bots:
+        return []
     wanted = list(games) or game_names()
     verdicts = {bot.name: Verdict(bot, limits) for bot in bots}
     finished = itertools.count(1)
 
-    def note_finished() -> None:
+    def done() -> None:
         progress(next(finished), len(bots))
 
     with tempfile.TemporaryDirectory(prefix="arena-check-") as root:
@@ -70,23 +74,26 @@ def check_bots(
         config = referee_config(wanted, Path(root), limits, workspace, usable_cores())
         with contextlib.closing(LocalPool(config, lambda *line: None, warn)) as pool:
             examinations = [
-                _Examination(
-                    pool,
-                    Bot(number, entry, 0),
-                    verdicts[entry.name],
-                    wanted,
-                    thorough,
-                    note_finished,
-                )
-                for number, entry in enumerate(entries)
+                _Examination(pool, Bot(n, entry, 0), verdicts[entry.name], wanted, thorough, done)
+                for n, entry in enumerate(entries)
             ]
             drain(pool)
             for examination in examinations if profile else ():
                 examination.profile()
             drain(pool)
-    if examinations and examinations[0].not_enforced:
+    if examinations[0].not_enforced:
         warn(partial_sandbox(examinations[0].not_enforced))
     return list(verdicts.values())
+
+
+def quick_check(
+    games: Sequence[str], limits: Limits, workspace: Workspace, listener: ProgressListener
+) -> Check:
+    """The one that an entry must pass to be taken in."""
+    progress = partial(listener.progress, note="")
+    return lambda bots: check_bots(
+        bots, games, limits, workspace, listener.warn, thorough=False, progress=progress
+    )
 
 
 class _Examination:

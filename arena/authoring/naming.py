@@ -1,22 +1,75 @@
-"""Decides which entry in ./bots each submitted bot is: an earlier one of its author's, or new."""
+"""Knows an author again from week to week, and so which entry in ./bots each bot is."""
 
 import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from arena.entries.candidate import LONGEST_NAME, Author
 from arena.entries.platforms import ANONYMOUS, MOODLE
 from arena.entries.submitted import Submitted
 from arena.system import without_reserved_name
 
+Key = TypeVar("Key")
+
+
+class Authors(Generic[Key]):
+    """Finds the record that is an author's, in ./bots or in a contest with no roster."""
+
+    def __init__(self, records: Mapping[Key, Submitted], authors: Sequence[Author]) -> None:
+        """`authors` are all those in this submission, whether or not they sent a bot."""
+        self._records = records
+        self.by_id = {author: key for author in authors if (key := self._with_id(author))}
+        self.namesakes = Counter(author.name for author in set(authors) - self.by_id.keys())
+        self._outdated = self._with_old_numbers([a for a in authors if a.platform == MOODLE])
+
+    def earlier(self, author: Author) -> Key | None:
+        """The record that is surely theirs."""
+        same = self.perhaps(author)
+        return self.by_id.get(author) or (
+            same[0] if len(same) == self.namesakes[author.name] == 1 else None
+        )
+
+    def perhaps(self, author: Author) -> list[Key]:
+        """Those with their name, and with Moodle's number from another assignment."""
+        return [key for key in self.with_name(author) if key in self._outdated]
+
+    def with_name(self, author: Author) -> list[Key]:
+        wanted = author.platform, author.name
+        return [
+            key for key, each in self._records.items() if (each.platform, each.author) == wanted
+        ]
+
+    def _with_old_numbers(self, authors: Sequence[Author]) -> set[Key]:
+        """The Moodle records that have yet to be given their number in this assignment."""
+        matched = {key: each for each in authors if (key := self.by_id.get(each))}
+        others = {
+            key: record
+            for key, record in self._records.items()
+            if record.platform == MOODLE and key not in matched
+        }
+        if not matched:  # If several names are known all the same, this is the same class.
+            known = {author.name for author in authors if self.with_name(author)}
+            return set(others) if len(known - {ANONYMOUS}) > 1 else set()
+        earlier = max(self._records[key].ids.index(each.id) for key, each in matched.items())
+        return {key for key, record in others.items() if len(record.ids) <= earlier}
+
+    def _with_id(self, author: Author) -> Key | None:
+        for key, record in self._records.items():
+            # Two Moodle sites can give one number to two people. Marking may end its anonymity.
+            same_name = record.author == author.name or ANONYMOUS in (record.author, author.name)
+            same_number = record.platform == author.platform and author.id in record.ids
+            if same_number and (same_name or author.platform != MOODLE):
+                return key
+        return None
+
 
 class Naming(NamedTuple):
     name: str
     note: str = ""
-    is_refusal: bool = False  # the note then says why
+    refusal: str = ""
     instead_of: str = ""  # with no author: the name that it could not have, to know it again by
 
 
@@ -26,73 +79,40 @@ class Names:
     def __init__(
         self, present: Iterable[str], records: Mapping[str, Submitted], authors: Sequence[Author]
     ) -> None:
-        """`authors` are all those in this submission, whether or not they sent a bot."""
-        self._records, self._present = (
-            records,
-            {name.casefold(): name for name in (*records, *present)},
-        )
-        self._by_id = {author: name for author in authors if (name := self._with_id(author))}
-        self._given = {name.casefold() for name in self._by_id.values()}
-        self._namesakes = Counter(author.name for author in set(authors) - self._by_id.keys())
-        self._outdated = self._with_old_numbers([a for a in authors if a.platform == MOODLE])
-
-    def earlier(self, author: Author) -> str | None:
-        """The entry that is surely theirs."""
-        same = [name for name in self._with_name(author) if name in self._outdated]
-        return self._by_id.get(author) or (
-            same[0] if len(same) == self._namesakes[author.name] == 1 else None
-        )
+        self.authors, self._records = Authors(records, authors), records
+        self._present = {name.casefold(): name for name in (*records, *present)}
+        self._given = {name.casefold() for name in self.authors.by_id.values()}
 
     def for_author(self, author: Author, wanted: str) -> Naming:
-        if author in self._by_id:
-            return Naming(self._by_id[author])
-        if name := self.earlier(author):
+        if name := self.authors.earlier(author):
             self._given.add(name.casefold())
-            return Naming(name, "Matched by name, since Moodle numbers each assignment afresh.")
-        if namesakes := [name for name in self._with_name(author) if name in self._outdated]:
+            note = "Matched by name, since Moodle numbers each assignment afresh."
+            return Naming(name, "" if author in self.authors.by_id else note)
+        if namesakes := self.authors.perhaps(author):
             return Naming(
                 wanted,
-                f"Moodle's numbers have changed, and more than one author is called {author.name}. "
-                "To say whose this is, unzip the download and submit its folder alone, "
-                f"as in: '{namesakes[0]}=PATH'.",
-                is_refusal=True,
+                refusal="Moodle's numbers have changed, and more than one author is called "
+                f"{author.name}. To say whose this is, unzip the download and submit its folder "
+                f"alone, as in: '{namesakes[0]}=PATH'",
             )
         # An entry that came by hand has no author on record, and goes by its name alone.
-        holder = self._present.get(storable(wanted).casefold())
+        plain = storable(wanted)
+        holder = self._present.get(plain.casefold())
         unclaimed = holder and not self._records.get(holder, Submitted()).ids
-        if (
-            unclaimed
-            and self._namesakes[author.name] == 1
-            and storable(wanted).casefold() not in self._given
-        ):
+        is_free = self.authors.namesakes[author.name] == 1 and plain.casefold() not in self._given
+        if unclaimed and is_free:
             return self.for_anyone(wanted)._replace(note="Matched by name alone.")
         name = self._new(wanted, self._present.keys() | self._given)
-        shared = name != storable(wanted) and author.name != ANONYMOUS
-        return Naming(
-            name, f"Another entry is called {storable(wanted)}, and is not this author's." * shared
-        )
+        shared = name != plain and author.name != ANONYMOUS
+        return Naming(name, f"Another entry is called {plain}, and is not this author's." * shared)
 
     def for_anyone(self, wanted: str) -> Naming:
         """With no author to go by, a name that is present means that entry."""
-        before = next(iter(self._with_name(Author("", "", wanted))), wanted)
+        before = next(iter(self.authors.with_name(Author("", "", wanted))), wanted)
         name = self._new(before, self._given)
         if name == storable(wanted):
             return Naming(name)
         return Naming(name, f"Another entry is called {storable(wanted)}.", instead_of=wanted)
-
-    def _with_old_numbers(self, authors: Sequence[Author]) -> set[str]:
-        """The Moodle entries that have yet to be given their number in this assignment."""
-        matched = {name: each for each in authors if (name := self._by_id.get(each))}
-        others = {
-            name: record
-            for name, record in self._records.items()
-            if record.platform == MOODLE and name not in matched
-        }
-        if not matched:  # If several names are known all the same, this is the same class.
-            known = {author.name for author in authors if self._with_name(author)}
-            return set(others) if len(known - {ANONYMOUS}) > 1 else set()
-        earlier = max(self._records[name].ids.index(each.id) for name, each in matched.items())
-        return {name for name, record in others.items() if len(record.ids) <= earlier}
 
     def _new(self, wanted: str, taken: set[str]) -> str:
         base = storable(wanted)
@@ -102,24 +122,6 @@ class Names:
         name = next(name for name in names if name.casefold() not in taken)
         self._given.add(name.casefold())
         return name
-
-    def _with_id(self, author: Author) -> str | None:
-        for name, record in self._records.items():
-            # Two Moodle sites can give one number to two people. Marking may end its anonymity.
-            same_name = record.author == author.name or ANONYMOUS in (record.author, author.name)
-            if (
-                record.platform == author.platform
-                and author.id in record.ids
-                and (same_name or author.platform != MOODLE)
-            ):
-                return name
-        return None
-
-    def _with_name(self, author: Author) -> list[str]:
-        wanted = author.platform, author.name
-        return [
-            name for name, each in self._records.items() if (each.platform, each.author) == wanted
-        ]
 
 
 def storable(name: str) -> str:

@@ -1,29 +1,51 @@
 """`arena submit --to`: sends a bot to a contest's server, and waits for its check."""
 
-import http.client
 import io
-import json
 import os
-import secrets
+import ssl
 import time
-import urllib.error
-import urllib.request
 import zipfile
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 from urllib.parse import urlsplit
+
+import httpx
+import msgspec
 
 from arena.entries.files import ONE_ENTRY, BadEntry, entry_files
 from arena.errors import ArenaError, UsageError
-from arena.text import one_line
+from arena.text import one_line, printable
 
 TOKEN_VARIABLE = "ARENA_TOKEN"
 _SECONDS, _LONGEST_PAUSE, _MOST_FAILURES = 60, 3, 10
 _LARGEST_ANSWER = 2**22
+Shape = TypeVar("Shape")
 
 
 class _Unreachable(ArenaError):
     """There was no answer, which may pass."""
+
+
+class Uploaded(msgspec.Struct):
+    """A version, as the server describes it."""
+
+    id: int
+    team: str
+    version: int
+    status: str
+    detail: str
+    digest: str
+    submitted_at: str
+    late: str = ""
+    counts: bool = False
+    file: str | None = None
+    language: str | None = None
+    note: str = ""
+    check: str = ""
+
+
+class _Problem(msgspec.Struct):
+    detail: str
 
 
 class Server:
@@ -41,24 +63,16 @@ class Server:
                 "that link's last part."
             )
 
-    def upload(self, path: Path) -> dict[str, Any]:
-        """The receipt."""
-        name, data = _packed(path)
-        boundary = secrets.token_hex(16)
-        name = "".join(
-            "_" if letter in '"\\' or not letter.isprintable() else letter for letter in name
-        )
-        field = f'Content-Disposition: form-data; name="file"; filename="{name}"'
-        head = f"--{boundary}\r\n{field}\r\n\r\n"
-        body = head.encode() + data + f"\r\n--{boundary}--\r\n".encode()
-        return self._ask("versions", body, f"multipart/form-data; boundary={boundary}")
+    def upload(self, bot: str) -> Uploaded:
+        name, data = _packed(bot)
+        return self._ask("POST", "versions", {"file": (printable(name), data)})
 
-    def checked(self, version: dict[str, Any]) -> dict[str, Any]:
+    def checked(self, version: Uploaded) -> Uploaded:
         pause, failures = 0.2, 0
-        while version["status"] == "checking":
+        while version.status == "checking":
             time.sleep(pause := min(1.3 * pause, _LONGEST_PAUSE))
             try:
-                version, failures = self._ask(f"versions/{version['id']}"), 0
+                version, failures = self._ask("GET", f"versions/{version.id}"), 0
             except _Unreachable as error:
                 if (failures := failures + 1) == _MOST_FAILURES:
                     raise ArenaError(
@@ -66,47 +80,57 @@ class Server:
                     ) from None
         return version
 
-    def _ask(self, route: str, body: bytes | None = None, kind: str = "") -> dict[str, Any]:
+    def _ask(
+        self, method: str, route: str, files: dict[str, tuple[str, bytes]] | None = None
+    ) -> Uploaded:
         try:
-            request = urllib.request.Request(f"{self._base}/api/v1/{route}", body)
-            # So that a redirect cannot carry the token to another host.
-            request.add_unredirected_header("Authorization", f"Bearer {self._token}")
-            if kind:
-                request.add_header("Content-Type", kind)
-            with urllib.request.urlopen(request, timeout=_SECONDS) as response:
-                answer = _json_in(response.read(_LARGEST_ANSWER))
-        except urllib.error.HTTPError as error:
-            detail = _json_in(error.read(_LARGEST_ANSWER)).get("detail")
-            if error.code == 404 or not detail:
-                detail = f"It answered {error.code}. Check the address."
-            failure = _Unreachable if error.code >= 500 or error.code == 429 else ArenaError
-            raise failure(f"The server turned it away. {one_line(str(detail), 400)}") from None
-        except (OSError, ValueError, http.client.HTTPException) as error:
-            cause = one_line(str(getattr(error, "reason", error)))
+            with httpx.stream(
+                method,
+                f"{self._base}/api/v1/{route}",
+                files=files,
+                headers={"Authorization": f"Bearer {self._token}", "Accept-Encoding": "identity"},
+                follow_redirects=False,  # which could carry the token to another host
+                verify=ssl.create_default_context(),  # the system's certificates
+                timeout=_SECONDS,
+            ) as response:
+                answer = next(response.iter_raw(_LARGEST_ANSWER), b"")
+        # A proxy in the environment may be malformed, or need a package that is missing.
+        except (httpx.HTTPError, httpx.InvalidURL, ValueError, ImportError) as error:
             advice = "Check the address, and your connection."
-            if "CERTIFICATE_VERIFY_FAILED" in cause:
+            if _is_untrusted(error):
                 advice = "If the organiser made its certificate, name that file in SSL_CERT_FILE."
+            cause = one_line(str(error))
             raise _Unreachable(f"Cannot reach {self._base} ({cause}). {advice}") from None
-        if (
-            not {"id", "version", "status", "team", "detail", "digest", "submitted_at"}
-            <= answer.keys()
-        ):
-            raise ArenaError(
-                f"{urlsplit(self._base).netloc} is no contest's server. Check the address."
-            )
-        return answer
+        if not response.is_success:
+            status, problem = response.status_code, _read(answer, _Problem)
+            advice = f"It answered {status}. Check the address."
+            detail = problem.detail if problem and status != 404 else advice
+            failure = _Unreachable if status >= 500 or status == 429 else ArenaError
+            raise failure(f"The server turned it away. {one_line(detail, 400)}")
+        if not (version := _read(answer, Uploaded)):
+            host = urlsplit(self._base).netloc
+            raise ArenaError(f"{host} is no contest's server. Check the address.")
+        return version
 
 
-def _json_in(data: bytes) -> dict[str, Any]:
+def _read(answer: bytes, shape: type[Shape]) -> Shape | None:
     try:
-        found = json.loads(data)
-    except (ValueError, RecursionError):
-        return {}
-    return found if isinstance(found, dict) else {}
+        return msgspec.json.decode(answer, type=shape)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return None
 
 
-def _packed(path: Path) -> tuple[str, bytes]:
+def _is_untrusted(error: BaseException | None) -> bool:
+    while error and not isinstance(error, ssl.SSLCertVerificationError):
+        error = error.__context__
+    return error is not None
+
+
+def _packed(bot: str) -> tuple[str, bytes]:
     """A file goes as it is, and a folder as a zip, without its litter."""
+    path = Path(os.path.expanduser(bot))
+    if not path.exists() and os.path.isfile(f"{path}.py"):
+        path = Path(f"{path}.py")
     if not path.exists():
         raise UsageError(f"There is no file or folder named '{path}'.")
     try:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
 
-from arena.authoring.error_hints import fix_for
 from arena.botside.wire import Profiled
 from arena.entries.candidate import Candidate
 from arena.entries.languages import language_name
@@ -64,6 +63,10 @@ class Verdict:
         failures = [check.failure.first_fault for check in self.games if check.failure]
         return [fault for fault in (self.problem, *failures) if fault]
 
+    @property
+    def warnings(self) -> list[str]:
+        return list(dict.fromkeys(check.warning for check in self.games if check.warning))
+
     def first_problem(self) -> str:
         """The first fault in one line, with its fix. Empty if there is none."""
         if not self.faults:
@@ -71,6 +74,11 @@ class Verdict:
         fault = self.faults[0]
         sentence = fault.detail if fault.detail.endswith(".") else f"{fault.detail}."
         return f"{fault.reason}: {sentence} {self._fix(fault)}".strip()
+
+    def remarks(self, *, is_in: bool) -> str:
+        """Whatever is amiss, in one line."""
+        despite = ["It is in, though it fails:"] * bool(is_in and self.faults)
+        return " ".join([*despite, self.first_problem(), *self.warnings]).strip()
 
     def lines(self) -> Iterator[str]:
         """The whole story, as plain text."""
@@ -82,8 +90,7 @@ class Verdict:
         for check in self.games:
             failure = check.failure
             if failure is None or (fault := failure.first_fault) is None:
-                matches = count(len(check.matches), "match")
-                yield f"pass  {check.game:{width}}  {matches}, {self._times(check)}"
+                yield f"pass  {check.game:{width}}  {self.times(check)}"
                 continue
             yield f"FAIL  {check.game:{width}}  {fault.reason}: {fault.detail}"
             if (kind := self._fix(fault) or fault.detail) not in explained:
@@ -95,7 +102,7 @@ class Verdict:
             yield printable(self.bot.note)
         if self.costs.memory:
             yield self._costs()
-        for warning in dict.fromkeys(check.warning for check in self.games if check.warning):
+        for warning in self.warnings:
             yield f"Warning: {warning}"
         if self.faults and self.output:
             yield "The last that it printed:"
@@ -105,11 +112,12 @@ class Verdict:
             yield from _profile_table(self.profile)
 
     def _fix(self, fault: Fault) -> str:
-        return self.fixes[fault] if fault in self.fixes else fix_for(fault)
+        return self.fixes.get(fault, "")
 
-    def _times(self, check: GameCheck) -> str:
+    def times(self, check: GameCheck) -> str:
         limit = self.limits.move_time
         return (
+            f"{count(len(check.matches), 'match')}, "
             f"typical {duration(check.typical)}, slowest move {duration(check.slowest)} "
             f"of {limit:g} s{_closeness(check.slowest / 1e6, limit)}"
         )

@@ -1,10 +1,11 @@
 """The commands about entries: new, check, submit and bots."""
 
-import json
+import contextlib
+import os
 import shlex
+import sys
 from collections import Counter
 from enum import StrEnum
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,17 +13,17 @@ import typer
 from typer import Argument, Option
 
 from arena.cli import options, streams
+from arena.cli.contest.common import contest_here, print_rows, tell
 from arena.cli.options import RowFormat
 from arena.cli.progress import Progress, say
 from arena.cli.rules import SETTINGS, contest_nearby, is_given, rules_here
-from arena.cli.serving import submit_to_server
 from arena.errors import ArenaError, UsageError
 from arena.sandbox.limits import Limits
 from arena.text import count, printable
 from arena.workspace import WORKING_FOLDER
 
 if TYPE_CHECKING:
-    from arena.authoring.submit import Row
+    from arena.authoring.submit import Receipt
 
 
 class Language(StrEnum):
@@ -163,83 +164,110 @@ def submit(
             raise UsageError(
                 "With --to, your link says whose it is and the server checks it. Give just the bot."
             )
-        raise typer.Exit(submit_to_server(bots, to, output))
+        raise typer.Exit(_upload(bots, to, output))
 
-    from arena.authoring.check import check_bots
-    from arena.authoring.submit import ENTERED, REPLACED, UNCHANGED, Submission
+    from arena.authoring.check import quick_check
+    from arena.authoring.submit import REFUSED, SKIPPED, UNCHANGED, BotsFolder, Keeper, take_in
     from arena.entries.candidate import Skipped
-    from arena.entries.discovery import Finder
+    from arena.entries.discovery import Finder, Named
     from arena.games.registry import select_games
 
     limits = Limits(move_time, load_time, memory, sandbox.value, fresh)
     games, limits = rules_here(context, select_games(game) if game else [], limits)
-    if SETTINGS.is_file() or Path("contest.sqlite").exists():
-        from arena.cli.contest.submitting import ContestFlags, submit_to_contest
-
-        flags = ContestFlags(team, at, times, encoding)
-        raise typer.Exit(
-            submit_to_contest(
-                bots, flags, games, limits, mains=main or [], force=force, output=output
-            )
-        )
-    if team or at or times:
+    in_contest = SETTINGS.is_file() or Path("contest.sqlite").exists()
+    if (team or at or times) and not in_contest:
         raise UsageError(
             "--team, --at and --times are for a contest, and this folder has no arena.toml. "
             "Go to the contest's folder, or start one with: arena contest init"
         )
-    if nearby := contest_nearby():
+    if at and times:
+        raise UsageError("--at gives one time for all, and --times one for each. Leave one out.")
+    if not in_contest and (nearby := contest_nearby()):
         say(f"This goes to bots/ here. To enter the contest in {nearby}, go to that folder first.")
-    submission = Submission(WORKING_FOLDER.bots, replace=replace, force=force)
     skipped: list[Skipped] = []
     with (
+        contest_here() if in_contest else contextlib.nullcontext() as contest,
         Finder(WORKING_FOLDER.bots, say, sorting_out=skipped.append, mains=main or []) as finder,
         Progress("bots") as progress,
     ):
-        found = finder.many(bots)
+        is_one = len(bots) == 1 and os.path.isdir(bots[0])
+        found = finder.many([Named(team, bots[0])] if team and is_one else bots)
         taken = {bot.main.name for bot in found if bot.main}
         for unused in (file for file in main or [] if Path(file).name not in taken):
             say(f"No entry has a {unused} that offers play, so --main {unused} changes nothing.")
-        say(f"Checking {count(len(found), 'bot')}...")
-        check = partial(
-            check_bots,
-            games=games,
-            limits=limits,
-            workspace=WORKING_FOLDER,
-            warn=progress.warn,
-            thorough=False,
-            progress=partial(progress.progress, note=""),
-        )
-        rows = submission.enter(found, skipped, check)
-    _print_rows(rows, output)
-    sound = (ENTERED, REPLACED, UNCHANGED) if replace else (ENTERED,)
-    raise typer.Exit(int(any(row.outcome not in sound for row in rows)))
+        keeper: Keeper
+        if contest:
+            from arena.contest.handing_in.intake import Intake
+            from arena.contest.handing_in.stated_times import times_from
 
-
-def _print_rows(rows: "list[Row]", output: RowFormat) -> None:
-    from arena.authoring.submit import ENTERED, FIELDS, REFUSED, REPLACED, SKIPPED, UNCHANGED
-    from arena.report.tables import write_csv
-
-    cells = [row[: len(FIELDS)] for row in rows]
-    if output is RowFormat.JSON:
-        print(json.dumps([dict(zip(FIELDS, row, strict=True)) for row in cells], indent=2))
-    elif output is RowFormat.CSV:
-        write_csv(FIELDS, cells, streams.file_output(), is_ascii=str(rows).isascii())
-    else:
-        for source, bot, outcome, detail, place in rows:
-            if place:
-                line = f"{bot} as {place}, from {source}. {detail}"
-            else:
-                line = (
-                    f"{source}: {detail}"
-                    if outcome == SKIPPED
-                    else f"{bot}, from {source}: {detail}"
+            if not contest.settings.roster:
+                say(
+                    "This enters the contest in this folder. To hand in to a server, add --to LINK."
                 )
-            print(printable(f"{outcome.capitalize()} {line}".strip()))
-        entries = {(row.outcome, row.bot or row.source) for row in rows}  # a group counts once
-        counts = Counter(outcome for outcome, _ in entries)
-        others = [f"{counts[each]} {each}" for each in (REPLACED, UNCHANGED) if counts[each]]
-        parts = [f"{counts[ENTERED]} entered", *others, f"{counts[REFUSED] + counts[SKIPPED]} not"]
-        print(f"{', '.join(parts)}.")
+            paths = str(Path(bots[0])), bots[0].partition("=")[2]
+            is_alone = len(bots) == len(found) == 1 and not skipped and found[0].origin in paths
+            when = contest.read_past_time(at) if at else None
+            time_of = times_from(contest, times, encoding) if times else None
+            keeper = Intake(contest, team, when, time_of, is_alone, bool(main), force)
+            games, workspace = games or [contest.settings.game], contest.workspace
+        else:
+            keeper = BotsFolder(WORKING_FOLDER.bots, replace=replace, force=force)
+            workspace = WORKING_FOLDER
+        say(f"Checking {count(len(found), 'bot')}...")
+        receipts = take_in(found, skipped, keeper, quick_check(games, limits, workspace, progress))
+    _print_receipts(receipts, output, in_contest=in_contest)
+    failures = (REFUSED, SKIPPED) if in_contest or replace else (REFUSED, SKIPPED, UNCHANGED)
+    raise typer.Exit(int(any(each.outcome in failures for each in receipts)))
+
+
+def _upload(bots: list[str], address: str, output: RowFormat) -> int:
+    """Returns the exit status."""
+    from arena.authoring.upload import Server
+
+    if len(bots) > 1:
+        raise UsageError("--to sends one bot. If it has several files, name their folder.")
+    sys.stdout = streams.forgiving(sys.stdout)
+    server = Server(address)
+    sent = server.upload(bots[0])
+    name = f"version {sent.version} of {sent.team}"
+    say(f"Received at {sent.submitted_at} as {name}, with SHA-256 {sent.digest}.")
+    if is_new := sent.status == "checking":
+        say("Waiting for its check. If you stop waiting, the upload still stands.")
+    version = server.checked(sent)
+    is_accepted = version.status == "accepted"
+    if output is RowFormat.TABLE:
+        print(printable((version.check or version.detail).rstrip(), keep="\n\t"))
+        late = " It is late." * (version.late == "yes")
+        late += " It does not count for the final." * (is_accepted and not version.counts)
+        tell(f"{version.status.capitalize()} {name}.{late}")
+    else:
+        from arena.authoring.submit import ENTERED, REFUSED, REPLACED, UNCHANGED, Receipt, sentences
+
+        outcome = REFUSED if not is_accepted else ENTERED if version.version == 1 else REPLACED
+        plays = f"Plays {version.file} ({version.language})." if version.file else ""
+        detail = sentences(version.detail, plays, version.note)
+        team, outcome = version.team, outcome if is_new else UNCHANGED
+        receipt = Receipt(bots[0], team, outcome, detail, team, version.version)
+        _print_receipts([receipt], output, in_contest=True)
+    return int(not is_accepted)
+
+
+def _print_receipts(receipts: "list[Receipt]", output: RowFormat, *, in_contest: bool) -> None:
+    from arena.authoring.submit import ENTERED, REFUSED, REPLACED, SKIPPED, UNCHANGED
+
+    if output is not RowFormat.TABLE:
+        columns = ("source", "bot", "outcome", "detail", *("team", "version") * in_contest)
+        print_rows(columns, [each._asdict() for each in receipts], output)
+        return
+    for each in receipts:
+        what = f"{each.label}, from {each.source}" if each.label else each.source
+        stop = ":" if each.outcome in (REFUSED, SKIPPED) else "."
+        tell(f"{each.outcome.capitalize()} {what}{stop} {each.detail}".strip())
+    entries = {(each.outcome, each.label or each.source) for each in receipts}
+    counts = Counter(outcome for outcome, _ in entries)  # a group counts once
+    others = [f"{counts[each]} {each}" for each in (REPLACED, UNCHANGED) if counts[each]]
+    parts = [f"{counts[ENTERED]} entered", *others, f"{counts[REFUSED] + counts[SKIPPED]} not"]
+    tell(f"{', '.join(parts)}.")
 
 
 def bots() -> None:

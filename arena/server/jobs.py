@@ -5,16 +5,16 @@ import shutil
 import time
 import traceback
 from collections.abc import Callable
-from functools import partial
 from typing import Any, NamedTuple
 
+from arena.authoring.submit import take_in
 from arena.contest import actions
 from arena.contest.contest import SERVER_FOLDER, Contest
 from arena.contest.copying.similar import as_json, find_similar
 from arena.contest.final.finals import final_with_id
 from arena.contest.final.playing import play_final
-from arena.contest.handing_in.checking import check_versions
-from arena.contest.handing_in.intake import Instructions, take_in
+from arena.contest.handing_in.checking import contest_check
+from arena.contest.handing_in.intake import Intake
 from arena.contest.handing_in.unpacking import unpacked
 from arena.contest.ladder.ratings import refit
 from arena.contest.marking.feedback import Feedback
@@ -120,11 +120,8 @@ def _result(contest: Contest, job: Job, execution: ExecutionOptions, listener: _
     if job.kind == IMPORT:
         upload, team = contest.folder / request["file"], request["team"]
         with unpacked(upload, contest.folder, alone=bool(team)) as (bots, skipped):
-            instructions = Instructions(
-                team, lambda owner: request["at"], is_one_time=bool(request["at"])
-            )
-            check = partial(check_versions, contest, listener=listener)
-            return [row._asdict() for row in take_in(contest, bots, skipped, instructions, check)]
+            intake, check = Intake(contest, team, request["at"]), contest_check(contest, listener)
+            return [row._asdict() for row in take_in(bots, skipped, intake, check)]
     if job.kind == FINAL:
         final = final_with_id(contest, request["final"])
         assert final, "a final's record is never removed"

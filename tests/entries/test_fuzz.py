@@ -8,10 +8,13 @@ from random import Random
 import pytest
 from support import FIRST, notebook_of, tar_of, zip_of
 
-from arena.authoring.submit import Submission
+from arena.authoring.submit import BotsFolder, take_in
+from arena.authoring.verdict import Verdict
 from arena.entries.discovery import Finder
 from arena.errors import ArenaError
 from arena.games.registry import load_game
+from arena.sandbox.forfeits import Fault
+from arena.sandbox.limits import Limits
 from arena.tournament.deals import read_deals
 
 pytestmark = [
@@ -54,14 +57,14 @@ def take(tmp_path, monkeypatch):
         def check(bots):
             copies.extend(bots)
             assert all(bot.main.is_file() and work / "bots" in bot.main.parents for bot in bots)
-            return []
+            return [Verdict(bot, Limits(), Fault("load", "unchecked")) for bot in bots]
 
         with (
             contextlib.suppress(ArenaError),
             Finder(work / "bots", print, sorting_out=skipped.append) as finder,
         ):
-            submission = Submission(work / "bots", replace=False, force=False)
-            submission.enter(finder.many([work / name]), skipped, check)
+            keeper = BotsFolder(work / "bots", replace=False, force=False)
+            take_in(finder.many([work / name]), skipped, keeper, check)
         assert set(tmp_path.rglob("*")) == before
         return bool(copies)
 

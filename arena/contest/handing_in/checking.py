@@ -2,11 +2,10 @@
 
 import errno
 import shutil
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterable
 from statistics import fmean
 
-from arena.authoring.check import check_bots
+from arena.authoring.check import Check, quick_check
 from arena.authoring.verdict import Verdict
 from arena.contest.contest import Contest
 from arena.contest.handing_in.logs import keep_check
@@ -28,8 +27,8 @@ from arena.contest.handing_in.versions import (
     versions_of,
 )
 from arena.contest.ladder.matches import seconds_used
+from arena.entries.candidate import Candidate
 from arena.entries.files import BadEntry, entry_files
-from arena.sandbox.limits import Limits
 from arena.text import one_line
 from arena.tournament.execution import ProgressListener
 
@@ -41,57 +40,44 @@ def waiting_versions(contest: Contest) -> list[Version]:
 
 
 def check_versions(
-    contest: Contest,
-    versions: Sequence[Version],
-    listener: ProgressListener,
-    *,
-    games: Sequence[str] = (),
-    limits: Limits | None = None,
-    force: bool = False,
+    contest: Contest, versions: Iterable[Version], listener: ProgressListener
 ) -> None:
-    """By the contest's own rules, unless others are given. With `force`, a fault is let pass."""
-    ready = {str(each.id): each for version in versions if (each := _with_files(contest, version))}
-    if not ready:
-        return
-    verdicts = check_bots(
-        [
-            as_candidate(contest, version, name, house_bots=contest.settings.house_bots)
-            for name, version in ready.items()
-        ],
-        games or [contest.settings.game],
-        limits or contest.settings.limits,
-        contest.workspace,
-        listener.warn,
-        thorough=False,
-        progress=partial(listener.progress, note=""),
-    )
+    record_verdicts(contest, contest_check(contest, listener)(bots_to_check(contest, versions)))
+
+
+def contest_check(contest: Contest, listener: ProgressListener) -> Check:
+    settings = contest.settings
+    return quick_check([settings.game], settings.limits, contest.workspace, listener)
+
+
+def bots_to_check(contest: Contest, versions: Iterable[Version]) -> list[Candidate]:
+    """Each is named by its version's id."""
+    ready = {each.id: each for version in versions if (each := _with_files(contest, version))}
+    house_bots = contest.settings.house_bots
+    return [
+        as_candidate(contest, each, str(each.id), house_bots=house_bots) for each in ready.values()
+    ]
+
+
+def record_verdicts(contest: Contest, verdicts: Iterable[Verdict], *, force: bool = False) -> None:
+    """Two commands may check one version. An acceptance stands, since it may have played."""
     with contest.database.transaction():
         for verdict in verdicts:
-            _settle(contest, ready[verdict.bot.name], verdict, force)
-
-
-def _settle(contest: Contest, version: Version, verdict: Verdict, force: bool) -> None:
-    """Two commands may check one version. An acceptance stands, since it may have played."""
-    story = list(verdict.lines())
-    detail = verdict.first_problem() or f"It passed: {story[0].split(maxsplit=2)[2]}."
-    if force and verdict.faults:
-        detail = f"It is in, though it fails: {detail}"
-    detail = " ".join(
-        [detail, *dict.fromkeys(game.warning for game in verdict.games if game.warning)]
-    )
-    matches = [match for game in verdict.games for match in game.matches]
-    if contest.database.run(
-        "UPDATE versions SET status = ?, detail = ?, seconds = ? "
-        "WHERE id = ? AND status != ? AND entry IS NOT NULL",
-        REFUSED if verdict.faults and not force else ACCEPTED,
-        one_line(detail, 2000),
-        fmean([sum(seconds_used(match)) for match in matches] or [0]),
-        version.id,
-        ACCEPTED,
-    ):
-        if verdict.output and not verdict.faults:
-            story += ["What it printed:", verdict.output.decode("utf-8", "replace")]
-        keep_check(contest, version.id, "\n".join(story))
+            version, story = int(verdict.bot.name), list(verdict.lines())
+            passed = "" if verdict.faults else f"It passed: {verdict.times(verdict.games[0])}."
+            matches = [match for game in verdict.games for match in game.matches]
+            if contest.database.run(
+                "UPDATE versions SET status = ?, detail = ?, seconds = ? "
+                "WHERE id = ? AND status != ? AND entry IS NOT NULL",
+                ACCEPTED if passed or force else REFUSED,
+                one_line(f"{passed} {verdict.remarks(is_in=force)}", 2000),
+                fmean([sum(seconds_used(match)) for match in matches] or [0]),
+                version,
+                ACCEPTED,
+            ):
+                if passed and verdict.output:
+                    story += ["What it printed:", verdict.output.decode("utf-8", "replace")]
+                keep_check(contest, version, "\n".join(story))
 
 
 def _with_files(contest: Contest, version: Version) -> Version | None:

@@ -1,120 +1,171 @@
-"""`arena submit` in a contest: each changed entry becomes a numbered version of its team's."""
+"""A contest's keeper: each changed entry becomes a numbered version of its team's."""
 
+import contextlib
 import hashlib
-import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import inf
 from pathlib import Path
-from typing import NamedTuple
 
-from arena.authoring.submit import ENTERED, REFUSED, REPLACED, SKIPPED, UNCHANGED
+from arena.authoring.submit import ENTERED, REPLACED, UNCHANGED, Item, Receipt, sentences
+from arena.authoring.verdict import Verdict
 from arena.contest.contest import ORGANISER, Contest
 from arena.contest.handing_in import versions
+from arena.contest.handing_in.checking import bots_to_check, record_verdicts
 from arena.contest.handing_in.deadlines import LATE, UNKNOWN, Deadlines
 from arena.contest.handing_in.versions import Files, Origin, Version, last_accepted, versions_of
 from arena.contest.people.erased import Erased
 from arena.contest.people.matching import ASSIGNED, BY_NAME, Matcher, Owner, remember
 from arena.contest.people.teams import Team, find, look_up, named_key, team_for_key
 from arena.entries import platforms
-from arena.entries.candidate import Author, Candidate, Skipped, Stamp, distinct_names, name_of
+from arena.entries.candidate import Author, Candidate
 from arena.entries.files import BadEntry, cause_of
 from arena.errors import UsageError
 from arena.text import printable
 
 
-class Row(NamedTuple):
-    source: str
-    bot: str | None
-    outcome: str
-    detail: str
-    team: str | None = None
-    version: int | None = None
-
-
-@dataclass(frozen=True)
-class Instructions:
-    """What the organiser says of a submission, beyond its files."""
-
-    team: str | None = None
-    time_of: Callable[[Owner], float | None] = lambda owner: None
-    named_alone: bool = False  # so that an earlier version, given again, is meant to come back
-    main_chosen: bool = False
-    is_one_time: bool = False  # for everything in it
-
-
 @dataclass
-class _Item:
-    """One author's work, on its way in."""
+class _Work(Item):
+    """An item, and what the contest has made of it so far."""
 
-    sources: Sequence[str]
-    name: str
-    author: Author | None
-    stamp: Stamp
-    cause: str = ""  # why it has no files
-    is_skipped: bool = False
     files: Files | None = None
-    notes: list[str] = field(default_factory=list)
     owner: Owner = Owner(None, "")  # noqa: RUF009 (a tuple)
     version: Version | None = None
     is_new: bool = False
-    is_old: bool = False  # its author handed it in for another team
-    is_erased: bool = False
+    left_out: str = ""  # why it rightly adds nothing, though no version of its team's is the same
+    notes: list[str] = field(default_factory=list)
 
 
-def take_in(
-    contest: Contest,
-    bots: Sequence[Candidate],
-    skipped: Sequence[Skipped],
-    instructions: Instructions,
-    check: Callable[[Sequence[Version]], None],
-) -> list[Row]:
-    """The versions are stored before they are checked, so a kill meanwhile loses none."""
-    if instructions.team and len(bots) + len(skipped) > 1:
-        raise UsageError("--team says whose one entry is, and here are several. Submit it alone.")
-    items = [
-        _Item([origin], name_of(Path(origin)), author, stamp, _sentence(cause), is_skipped=True)
-        for origin, cause, author, stamp in skipped
-    ]
-    is_stored = False
-    try:
-        for bot, unique in zip(bots, distinct_names(bots), strict=True):
-            items.append(_item_of(contest, bot, unique.name))
-            if instructions.team and not bot.author:  # so that the next download finds its team
-                items[-1].author = _author_above(Path(bot.origin))
-        with contest.database.transaction():
-            before = {team.id: each for team, each in versions.current_versions(contest)}
-            _find_owners(contest, items, instructions.team)
-            for item in sorted(items, key=lambda item: item.stamp.serial):
-                if item.owner.team:
-                    _add(contest, item, item.owner.team, instructions)
-        is_stored = True
-    finally:
-        for item in items:
-            if item.files and not (is_stored and item.is_new):
-                versions.discard_files(contest, item.files.entry)
-    check([*{each.id: each for item in items if (each := _to_check(contest, item))}.values()])
-    _note_rivalries(items)
-    rows = [row for item in items for row in _rows(contest, item, before)]
-    return sorted(rows, key=lambda row: row.source)
+@dataclass
+class Intake:
+    """Its fields are what the organiser says of a submission, beyond the files."""
 
+    contest: Contest
+    team: str | None = None
+    at: float | None = None  # for everything in it
+    time_of: Callable[[Owner], float | None] | None = None
+    named_alone: bool = False  # so that an earlier version, given again, is meant to come back
+    main_chosen: bool = False
+    force: bool = False
 
-def _sentence(cause: str) -> str:
-    """With a capital, unless it begins with a file's name."""
-    return f"{cause[0].upper() if cause.split()[0].isalpha() else cause[0]}{cause[1:]}."
+    @contextlib.contextmanager
+    def stored(self, items: Sequence[Item]) -> Iterator[list[Candidate]]:
+        """The versions are committed before they are checked, so a kill meanwhile loses none."""
+        if self.team and len(items) > 1:
+            raise UsageError(
+                "--team says whose one entry is, and here are several. Submit it alone."
+            )
+        contest, is_stored = self.contest, False
+        self._items = [_Work(**vars(item)) for item in items]
+        try:
+            for item in self._items:
+                self._copy(item)
+            with contest.database.transaction():
+                self._playing = {team.id for team, _ in versions.current_versions(contest)}
+                _find_owners(contest, self._items, self.team)
+                for item in sorted(self._items, key=lambda item: item.stamp.serial):
+                    if item.owner.team:
+                        self._add(item, item.owner.team)
+            is_stored = True
+        finally:
+            for item in self._items:
+                if item.files and not (is_stored and item.is_new):
+                    versions.discard_files(contest, item.files.entry)
+        waiting = [each for item in self._items if (each := _to_check(contest, item))]
+        yield bots_to_check(contest, waiting)
 
+    def settled(self, verdicts: Mapping[str, Verdict]) -> Iterator[Receipt]:
+        record_verdicts(self.contest, verdicts.values(), force=self.force)
+        _note_rivalries(self._items)
+        for item in self._items:
+            (team, ground, person), number = item.owner, None
+            outcome, detail = item.failure, ground
+            if team and item.version:
+                outcome, detail = self._outcome(item, team, item.version, verdicts)
+                number = item.version.number
+            elif item.left_out:
+                outcome, detail = UNCHANGED, item.left_out
+            elif item.cause:
+                detail = sentences(f"{item.cause}.", ground if item.author else "")
+            if ground == BY_NAME:
+                item.notes.append(f"Matched by name alone{f', to {person.id}' if person else ''}.")
+            name = team.name if team else item.name if item.bot else None
+            label = f"{name} version {number}" if number else None
+            detail = sentences(detail, *item.notes)
+            for source in map(printable, item.sources):
+                yield Receipt(source, name, outcome, detail, name if team else None, number, label)
 
-def _item_of(contest: Contest, bot: Candidate, unique_name: str) -> _Item:
-    name = bot.name if contest.settings.roster else unique_name
-    item = _Item([bot.origin, *bot.also_from], name, bot.author, bot.stamp)
-    try:
-        if bot.main is None:
-            raise BadEntry("it is installed; list it among the baselines in arena.toml")
-        item.files = versions.store_files(contest, bot)
-    except BadEntry as error:
-        item.cause = _sentence(cause_of(error))
-    return item
+    def _copy(self, item: _Work) -> None:
+        if not item.bot:
+            return
+        if not self.contest.settings.roster:
+            item.name = item.unique_name
+        if self.team and not item.author:  # so that the next download finds its team
+            item.author = _author_above(Path(item.bot.origin))
+        try:
+            if item.bot.main is None:
+                raise BadEntry("it is installed; list it among the baselines in arena.toml")
+            item.files = versions.store_files(self.contest, item.bot)
+        except BadEntry as error:
+            item.cause = cause_of(error)
+
+    def _add(self, item: _Work, team: Team) -> None:
+        contest, person = self.contest, item.owner.person
+        earlier = versions_of(contest, team.id)
+        stated = self.time_of(item.owner) if self.time_of else self.at
+        if self.at and not self.team and item.stamp.late is not None:
+            stated = None
+            item.notes.append("Canvas says whether it is late, so the time for all is not used.")
+        deliberate = self.named_alone and not item.author
+        sender = person.name if person else item.author.name if item.author else ORGANISER
+        by_hand = bool(self.team) or deliberate
+        origin = Origin(sender, person.id if person else None, stated, item.stamp, by_hand)
+        columns = versions.columns_for(item.files) if item.files else _without_files(item)
+        same = [each for each in earlier if each.digest == columns["digest"]]
+        if self.main_chosen and item.files:
+            main = versions.file_of(item.files.entry)
+            same = [each for each in same if each.file in (None, main)]
+        if same and (same[-1] == earlier[-1] or not (deliberate or _is_newest(origin, earlier))):
+            item.version = same[-1]
+            _bring_up_to_date(contest, item, same[-1], stated, is_last=same[-1] == earlier[-1])
+        elif earlier and not (same or by_hand) and _is_left_behind(contest, item):
+            item.left_out = (
+                "Its author handed it in for a former team. To enter it for this one, add --team."
+            )
+        else:
+            item.version = new = versions.add_version(contest, team.id, origin, **columns)
+            item.is_new = True
+            contest.record_event(f"submitted version {new.number}", team.id)
+            if (last := last_accepted(earlier)) and not by_hand and last.position < new.position:
+                item.notes.append(_doubt_of_order(item, last))
+
+    def _outcome(
+        self, item: _Work, team: Team, before: Version, verdicts: Mapping[str, Verdict]
+    ) -> tuple[str, str]:
+        """`before` is the item's version as it stood before its check."""
+        own = versions_of(self.contest, team.id)
+        [version] = [each for each in own if each.id == before.id]
+        current = last_accepted(own)
+        stays = f"Version {current.number} stays." if current and current != version else ""
+        is_news = item.is_new or before.status != version.status
+        if version.status != versions.ACCEPTED and (is_news or version == own[-1]):
+            return item.failure, sentences(version.detail, version.what_plays, stays)
+        if not is_news:
+            return UNCHANGED, sentences(f"It is the same as version {version.number}.", stays)
+        verdict = verdicts.get(str(version.id))
+        notes = [version.what_plays, verdict.remarks(is_in=True) if verdict else ""]
+        if stays and (version.serial or version.submitted_at or version.dated):
+            notes.append("It is older work.")
+        notes += [stays, "The team is withdrawn, so it does not play." * team.withdrawn]
+        lateness = Deadlines(self.contest).lateness(team, version)
+        if lateness == LATE:
+            notes.append("It is late.")
+        elif lateness == UNKNOWN:
+            notes.append("Whether it is late is unknown until you use 'arena contest decide'.")
+        elif version.late_mark:
+            notes.append("The platform marks it late, but it came before this contest's deadline.")
+        return REPLACED if team.id in self._playing and not stays else ENTERED, sentences(*notes)
 
 
 def _author_above(path: Path) -> Author | None:
@@ -123,13 +174,15 @@ def _author_above(path: Path) -> Author | None:
     return next((each.author for each in sent.values()), None)
 
 
-def _find_owners(contest: Contest, items: list[_Item], team: str | None) -> None:
+def _find_owners(contest: Contest, items: list[_Work], team: str | None) -> None:
     matcher = Matcher(contest, [item.author for item in items if item.author])
     erased = Erased(contest)
     for item in items:
         was_erased = not team and erased.knows(item.author or Author("", "", item.name))
         if was_erased and not matcher.knows(item.author, item.name):
-            item.is_erased = True
+            item.left_out = (
+                "Its author has been erased, so nothing is stored. To enter it anyway, add --team."
+            )
             continue
         if team and not (contest.settings.roster or look_up(contest, team)):
             item.owner = Owner(team_for_key(contest, named_key(team), team), ASSIGNED)
@@ -143,70 +196,53 @@ def _find_owners(contest: Contest, items: list[_Item], team: str | None) -> None
                 remember(contest, author, item.owner)
 
 
-def _authors_of(item: _Item) -> set[Author]:
+def _authors_of(item: _Work) -> set[Author]:
     """With a group's members, since Moodle takes feedback back under each one's number."""
     sent = [platforms.read_name(Path(source).name) for source in item.sources]
     members = {each.author for each in sent if each and len(sent) > 1}
     return members | {item.author} if item.author else set()
 
 
-def _add(contest: Contest, item: _Item, team: Team, instructions: Instructions) -> None:
-    person, stated = item.owner.person, instructions.time_of(item.owner)
-    sender = person.name if person else item.author.name if item.author else ORGANISER
-    if instructions.is_one_time and not instructions.team and item.stamp.late is not None:
-        stated = None
-        item.notes.append("Canvas says whether it is late, so the time for all is not used.")
-    by_hand = bool(instructions.team) or (instructions.named_alone and not item.author)
-    origin = Origin(sender, person.id if person else None, stated, item.stamp, by_hand)
-    earlier = versions_of(contest, team.id)
-    if item.files:
-        columns = versions.columns_for(item.files)
-        main = item.files.entry.path.split("/", 2)[2]
-    else:  # known by its cause, so that it is not added again at every import
-        digest = hashlib.sha256(f"{item.cause} {item.stamp.serial}".encode()).hexdigest()
-        columns, main = {"status": versions.REFUSED, "detail": item.cause, "digest": digest}, ""
-    same = [
-        each
-        for each in earlier
-        if each.digest == columns["digest"]
-        and not (instructions.main_chosen and each.file not in (None, main))
-    ]
-    deliberate = instructions.named_alone and not item.author
-    if same and not (same[-1] != earlier[-1] and (deliberate or _is_newest(origin, earlier))):
-        item.version = same[-1]
-        if item.files and versions.mend(contest, same[-1], item.files):
-            contest.record_event(f"mended the files of version {same[-1].number}", team.id)
-            item.notes.append("Its stored files had been changed or lost, and are now mended.")
-        if same[-1] == earlier[-1] and (item.stamp.dated or 0) > (same[-1].dated or 0):
-            contest.database.update("versions", same[-1].id, dated=item.stamp.dated)
-        # Work that was here before the stated time was not handed in at that time.
-        if stated is not None and stated < same[-1].time:
-            versions.set_time(contest, same[-1], stated)
-            contest.record_event(f"dated version {same[-1].number}", team.id)
-            item.notes.append(f"Its time is now {contest.in_words(stated)}.")
-        return
-    may_be_old = earlier and not (same or deliberate or instructions.team)
-    if may_be_old and person and _left_behind(contest, item, person.id):
-        return
-    item.version, item.is_new = versions.add_version(contest, team.id, origin, **columns), True
-    contest.record_event(f"submitted version {item.version.number}", team.id)
-    last = last_accepted(earlier)
-    if last and not by_hand and last.position < item.version.position:
-        is_undated = not (last.dated or last.submitted_at or last.serial)
-        if last.by_hand:
-            item.notes.append(f"It comes after version {last.number}, which you handed in.")
-        elif is_undated and (item.stamp.dated or inf) < last.seen_at:
-            item.notes.append(
-                f"It may be older than version {last.number}, which has no date. "
-                "To go back to that, use 'arena contest restore' with --at."
-            )
+def _without_files(item: Item) -> dict[str, object]:
+    """A refused version, known by its cause so that it is not added again at every import."""
+    key = f"{item.cause[0].upper()}{item.cause[1:]}. {item.stamp.serial}"
+    digest = hashlib.sha256(key.encode()).hexdigest()
+    detail = f"It cannot be entered: {item.cause}."
+    return {"status": versions.REFUSED, "detail": detail, "digest": digest}
 
 
-def _left_behind(contest: Contest, item: _Item, person: str) -> bool:
-    """Whether it is what its author handed in for a former team, and so is nothing new."""
-    digest = item.files.entry.digest if item.files else None
-    item.is_old = bool(versions.select(contest, "WHERE person = ? AND digest = ?", person, digest))
-    return item.is_old
+def _bring_up_to_date(
+    contest: Contest, item: _Work, version: Version, stated: float | None, *, is_last: bool
+) -> None:
+    """The same work, handed in again, may mend its version's files or tell more of its time."""
+    if item.files and versions.mend(contest, version, item.files):
+        contest.record_event(f"mended the files of version {version.number}", version.team)
+        item.notes.append("Its stored files had been changed or lost, and are now mended.")
+    if is_last and (item.stamp.dated or 0) > (version.dated or 0):
+        contest.database.update("versions", version.id, dated=item.stamp.dated)
+    # Work that was here before the stated time was not handed in at that time.
+    if stated is not None and stated < version.time:
+        versions.set_time(contest, version, stated)
+        contest.record_event(f"dated version {version.number}", version.team)
+        item.notes.append(f"Its time is now {contest.in_words(stated)}.")
+
+
+def _doubt_of_order(item: Item, last: Version) -> str:
+    if last.by_hand:
+        return f"It comes after version {last.number}, which you handed in."
+    if last.dated or last.submitted_at or last.serial or (item.stamp.dated or inf) >= last.seen_at:
+        return ""
+    return (
+        f"It may be older than version {last.number}, which has no date. "
+        "To go back to that, use 'arena contest restore' with --at."
+    )
+
+
+def _is_left_behind(contest: Contest, item: _Work) -> bool:
+    """Whether it is what its author handed in for a former team."""
+    person, digest = item.owner.person, item.files and item.files.entry.digest
+    clause = "WHERE person = ? AND digest = ?"
+    return bool(person and versions.select(contest, clause, person.id, digest))
 
 
 def _is_newest(origin: Origin, earlier: list[Version]) -> bool:
@@ -218,7 +254,7 @@ def _is_newest(origin: Origin, earlier: list[Version]) -> bool:
     )
 
 
-def _to_check(contest: Contest, item: _Item) -> Version | None:
+def _to_check(contest: Contest, item: _Work) -> Version | None:
     """A team's last word that was refused has another try, in case a package was missing."""
     version = item.version
     if not (version and version.entry) or version.status == versions.ACCEPTED:
@@ -227,7 +263,7 @@ def _to_check(contest: Contest, item: _Item) -> Version | None:
     return version if is_last or version.status == versions.CHECKING else None
 
 
-def _note_rivalries(items: list[_Item]) -> None:
+def _note_rivalries(items: list[_Work]) -> None:
     undated = defaultdict(list)
     for item in items:
         new = item.version if item.is_new and item.files else None
@@ -238,55 +274,3 @@ def _note_rivalries(items: list[_Item]) -> None:
             "Its team handed in different entries here, and nothing says which is the later "
             "for certain. To choose one, type 'arena contest restore TEAM VERSION --at TIME'."
         )
-
-
-def _rows(contest: Contest, item: _Item, before: dict[int, Version]) -> list[Row]:
-    team, number = item.owner.team, None
-    if team and item.version:
-        outcome, detail = _outcome(contest, item, team, before.get(team.id))
-        number = item.version.number
-    elif item.is_erased:
-        outcome = UNCHANGED
-        detail = "Its author has been erased, so nothing is stored. To enter it anyway, add --team."
-    elif item.is_old:
-        outcome = UNCHANGED
-        detail = "Its author handed it in for a former team. To enter it for this one, add --team."
-    elif item.cause:
-        outcome = SKIPPED if item.is_skipped else REFUSED
-        detail = f"{item.cause} {item.owner.ground * bool(item.author)}"
-    else:
-        outcome, detail = REFUSED, item.owner.ground
-    if item.owner.ground == BY_NAME:
-        person = item.owner.person
-        item.notes.append("Matched by name alone" + (f", to {person.id}." if person else "."))
-    detail = " ".join(filter(None, [detail.strip(), *item.notes]))
-    bot = team.name if team else None if item.is_skipped else item.name
-    return [
-        Row(printable(source), bot, outcome, detail, bot if team else None, number)
-        for source in item.sources
-    ]
-
-
-def _outcome(contest: Contest, item: _Item, team: Team, before: Version | None) -> tuple[str, str]:
-    own = versions_of(contest, team.id)
-    [version] = [each for each in own if item.version and each.id == item.version.id]
-    current = last_accepted(own)
-    stays = f" Version {current.number} stays." if current and current.id != version.id else ""
-    is_news = item.is_new or (item.version and item.version.status != version.status)
-    if version.status != versions.ACCEPTED and (is_news or version == own[-1]):
-        tried = f" {version.what_plays}".rstrip()
-        return SKIPPED if item.is_skipped else REFUSED, version.detail + tried + stays
-    if not is_news:
-        return UNCHANGED, f"It is the same as version {version.number}.{stays}"
-    notes = [version.what_plays, re.sub(r"^It passed: .*?\.( |$)", "", version.detail)]
-    is_older = version.serial or version.submitted_at or version.dated
-    notes += [f"{'It is older work.' if is_older else ''}{stays}".strip()] * bool(stays)
-    notes += ["The team is withdrawn, so it does not play."] * team.withdrawn
-    lateness = Deadlines(contest).lateness(team, version)
-    if lateness == LATE:
-        notes.append("It is late.")
-    elif lateness == UNKNOWN:
-        notes.append("Whether it is late is unknown until you use 'arena contest decide'.")
-    elif version.late_mark:
-        notes.append("The platform marks it late, but it came before this contest's deadline.")
-    return REPLACED if before and not stays else ENTERED, " ".join(filter(None, notes))

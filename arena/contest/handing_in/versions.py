@@ -12,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
@@ -63,8 +64,7 @@ class Version:
 
     @property
     def file(self) -> str | None:
-        """The one that plays, within its entry."""
-        return self.entry.path.split("/", 2)[2] if self.entry and self.entry.path else None
+        return file_of(self.entry) if self.entry else None
 
     @property
     def language(self) -> str | None:
@@ -90,6 +90,9 @@ class Version:
         return self.seen_at if self.submitted_at is None else self.submitted_at
 
 
+_COLUMNS = len(fields(Version))
+
+
 class Origin(NamedTuple):
     """Who handed a version in, and what is known of when."""
 
@@ -104,6 +107,11 @@ class Files(NamedTuple):
     entry: Entry
     size: int
     note: str = ""
+
+
+def file_of(entry: Entry) -> str | None:
+    """The one that plays, within its entry."""
+    return entry.path.split("/", 2)[2] if entry.path else None
 
 
 def all_versions(contest: Contest) -> defaultdict[int, list[Version]]:
@@ -151,7 +159,7 @@ def select(contest: Contest, clauses: str, *values: object) -> list[Version]:
 
 def add_version(contest: Contest, team: int, origin: Origin, **columns: object) -> Version:
     """Within a transaction. Work that is known to be older goes before what is newer."""
-    earlier, serial, stated = versions_of(contest, team), origin.stamp.serial, origin.submitted_at
+    earlier, stated = versions_of(contest, team), origin.submitted_at
     if newer := [each.position for each in earlier if _is_older(origin, each)]:
         below = [each.position for each in earlier if each.position < newer[0]]
         position = (max(below, default=newer[0] - 1) + newer[0]) / 2
@@ -181,7 +189,7 @@ def add_version(contest: Contest, team: int, origin: Origin, **columns: object) 
         "person": origin.person,
         "seen_at": time.time(),
         "submitted_at": stated,
-        "serial": min(serial, 2**63 - 1),
+        "serial": min(origin.stamp.serial, 2**63 - 1),
         "late_mark": origin.stamp.late,
         "load_seed": str(secrets.randbits(64)),
     }
@@ -198,16 +206,12 @@ def next_position(earlier: list[Version], time_: float | None = None) -> float:
 def _is_older(origin: Origin, version: Version) -> bool:
     """By Canvas's numbering, by the times stated, or by the dates of a download's files."""
     stamp, stated = origin.stamp, origin.submitted_at
-    if 0 < stamp.serial < version.serial:
+    if stamp.serial and version.serial:
+        return stamp.serial < version.serial
+    if stated and stated < (version.submitted_at or 0) <= time.time():  # a sheet may be wrong
         return True
-    # What a team does just now is its newest work, whatever time was stated for any other.
-    is_past = stated is not None and (stamp.serial or stated < time.time() - 60)
-    if is_past and (stated or 0) < (version.submitted_at or 0):
-        return True
-    if origin.by_hand or not stamp.dated or (stamp.serial and version.serial):
-        return False
     known = version.time if version.by_hand else version.dated or version.submitted_at
-    return stamp.dated < (known or 0)
+    return not origin.by_hand and (stamp.dated or inf) < (known or 0)
 
 
 def set_time(contest: Contest, version: Version, when: float) -> None:
@@ -319,9 +323,6 @@ def flush(*paths: Path) -> None:
                 raise
         finally:
             os.close(descriptor)
-
-
-_COLUMNS = len(fields(Version))
 
 
 def _version(row: sqlite3.Row) -> Version:

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from arena.authoring.naming import Names
+from arena.authoring.naming import Authors
 from arena.contest.contest import Contest
 from arena.contest.people.teams import (
     Member,
@@ -46,29 +46,33 @@ class Matcher:
         self._known = contest.database.rows(
             "SELECT * FROM authors WHERE team IS NOT NULL ORDER BY seen_at"
         )
-        self._roster = _Roster(members(contest) if contest.settings.roster else [], self._teams)
+        self._roster = _Roster(contest, self._teams)
         self._claims = Counter(
             each.person.id for author in self._authors for each in self._roster.named(author)
         )
         self._shared_ids = {
             platform for platform in (CANVAS, MOODLE) if self._shares_ids_with(platform)
         }
-        self._names = Names([], self._records(), self._authors)
+        records: dict[tuple[int, str, str], Submitted] = {}
+        for platform, number, name, _, team, *_ in self._known:
+            new = Submitted(platform=platform, author=name)
+            records.setdefault((team, platform, name), new).ids.append(number)
+        self._earlier = Authors(records, self._authors)
 
     def owner_of(self, author: Author | None, name: str) -> Owner:
         """`name` is the entry's own, which is all there is to go by with no author."""
         if self._contest.settings.roster:
             return self._on_the_roster(author) if author else self._by_own_name(name)
         if author is None:
-            same = [team for team in self._roster.teams if fold(team.name) == fold(name)]
+            same = self._roster.teams_called(name)
             return Owner(
                 same[0] if same else team_for_key(self._contest, named_key(name), name), ""
             )
-        if earlier := self._names.earlier(author):
-            team = self._teams[int(earlier.split()[0])]
-            by_id = any(row["id"] == author.id and row["team"] == team.id for row in self._known)
-            return Owner(team, BY_ID if by_id else BY_NAME)
-        if self._names.for_author(author, "").is_refusal:
+        if earlier := self._earlier.earlier(author):
+            return Owner(
+                self._teams[earlier[0]], BY_ID if author in self._earlier.by_id else BY_NAME
+            )
+        if self._earlier.perhaps(author):
             cause = f"Moodle's numbers have changed, and several authors are called {author.name}."
             return _nobody(cause, author)
         key = f"author {author.platform} {author.id} {author.name}"
@@ -80,15 +84,7 @@ class Matcher:
             return self.owner_of(author, name).person is not None
         if author:
             return any((row["platform"], row["id"], row["name"]) == author for row in self._known)
-        return any(fold(team.name) == fold(name) for team in self._roster.teams)
-
-    def _records(self) -> dict[str, Submitted]:
-        """Each author's numbers so far, as `submit` keeps them outside a contest."""
-        records: dict[str, Submitted] = {}
-        for platform, number, name, _, team, *_ in self._known:
-            new = Submitted(platform=platform, author=name)
-            records.setdefault(f"{team} {platform} {name}", new).ids.append(number)
-        return records
+        return bool(self._roster.teams_called(name))
 
     def _on_the_roster(self, author: Author) -> Owner:
         remembered, named = self._remembered(author), self._roster.named(author)
@@ -118,8 +114,7 @@ class Matcher:
     def _by_own_name(self, name: str) -> Owner:
         """A file or folder may be named after its team, or after a member."""
         roster, as_author = self._roster, Author(CLASSROOM, "", name)
-        exact = [team for team in roster.teams if fold(team.name) == fold(name)]
-        if len(teams := exact or roster.teams_named(as_author)) == 1:
+        if len(teams := roster.teams_called(name) or roster.teams_named(as_author)) == 1:
             return Owner(teams[0], BY_TEAM)
         for ground, people in (
             (BY_ID, roster.by_id[fold(name)]),
@@ -159,9 +154,7 @@ class Matcher:
 
     def _remembered(self, author: Author) -> Owner | None:
         for row in reversed(self._known):
-            same_name = author.platform != MOODLE or {row["name"], author.name} <= {
-                *(author.name, ANONYMOUS)
-            }
+            same_name = author.platform != MOODLE or row["name"] in (author.name, ANONYMOUS)
             if (row["platform"], row["id"]) == author[:2] and same_name:
                 if member := self._roster.by_own_id.get(row["person"]):
                     return Owner(self._teams[member.team], row["ground"], member.person)
@@ -199,7 +192,7 @@ def remember(contest: Contest, author: Author, owner: Owner) -> None:
 
 def moodle_participants(contest: Contest, *, no_groups: bool) -> list[sqlite3.Row]:
     """The authors whose number is surely a person's, the latest last. A group has its own."""
-    roster = _Roster(members(contest) if contest.settings.roster else [], all_teams(contest))
+    roster = _Roster(contest, all_teams(contest))
     rows = contest.database.rows(
         "SELECT id, name, person, team, ground FROM authors "
         "WHERE platform = ? AND team IS NOT NULL ORDER BY seen_at",
@@ -226,13 +219,12 @@ def _nobody(cause: str, author: Author | None) -> Owner:
 class _Roster:
     """The people, by everything that a download may call them."""
 
-    def __init__(self, people: list[Member], teams: dict[int, Team]) -> None:
-        self.teams = [team for team in teams.values() if team.listed and not team.baseline]
+    def __init__(self, contest: Contest, teams: dict[int, Team]) -> None:
+        people = members(contest) if contest.settings.roster else []
+        self._teams = [team for team in teams.values() if team.listed and not team.baseline]
         self.by_own_id = {each.person.id: each for each in people}
-        self.by_id, self.by_email = (
-            defaultdict[str, list[Member]](list),
-            defaultdict[str, list[Member]](list),
-        )
+        self.by_id = defaultdict[str, list[Member]](list)
+        self.by_email = defaultdict[str, list[Member]](list)
         self.by_platform_id = defaultdict[tuple[str, str], list[Member]](list)
         self._by_name = defaultdict[str, list[Member]](list)
         self._by_team_name = defaultdict[str, list[Team]](list)
@@ -266,6 +258,9 @@ class _Roster:
                 ]
                 return in_that_group or people
         return []
+
+    def teams_called(self, public_name: str) -> list[Team]:
+        return [team for team in self._teams if fold(team.name) == fold(public_name)]
 
     def teams_named(self, author: Author) -> list[Team]:
         return self._by_team_name[_squashed(author.name)]
