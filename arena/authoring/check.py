@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import re
 import tempfile
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -19,7 +18,6 @@ from arena.errors import suggest
 from arena.games.registry import game_names
 from arena.players.interface import Bot
 from arena.referee.config import referee_config
-from arena.referee.journal import MATCH_OVER
 from arena.referee.record import Record
 from arena.sandbox.forfeits import Fault
 from arena.sandbox.limits import Limits, partial_sandbox
@@ -34,7 +32,6 @@ from arena.workspace import Workspace
 Check = Callable[[Sequence[Candidate]], list[Verdict]]
 _DEALS = tuple(range(8))
 _SECONDS_A_GAME = 0.5  # a slow bot plays fewer of the deals
-_FAILED_AT_THE_END = re.compile(rf"^--- {MATCH_OVER}, [^:]*: (.*)", re.MULTILINE)
 _UNREPEATABLE = (
     "It played differently under the same seed, so its runs will not repeat. Use the random module "
     "as Arena seeds it, and do not go by the clock if that matters to you."
@@ -161,8 +158,9 @@ class _Examination:
         if fault := records[-1].first_fault:
             self._find_fix(fault)
         first = not check.matches
-        if found := _FAILED_AT_THE_END.search(reply.logs.tracebacks.get(self._bot.number, "")):
-            check.warning = f"Its match_over failed, which costs no points: {found[1]}"
+        if late := reply.logs.after_match.get(self._bot.number):
+            cause = f"{late.reason}: {late.detail}"
+            check.warning = f"Its match_over failed, which costs no points: {cause}"
         elif not first:
             check.warning = _compare(check.matches, records) or check.warning
         check.matches += records

@@ -29,6 +29,7 @@ class BotLogs(NamedTuple):
     output: dict[int, bytes]
     tracebacks: dict[int, str]
     by_move: dict[int, list[Printed]]
+    after_match: dict[int, Fault]  # the first in its match_over
 
 
 class Journal:
@@ -37,6 +38,7 @@ class Journal:
         self._output: defaultdict[int, bytearray] = defaultdict(bytearray)
         self._tracebacks: defaultdict[int, str] = defaultdict(str)
         self._by_move: defaultdict[int, list[Printed]] = defaultdict(list)
+        self._after_match: dict[int, Fault] = {}
         self._placed: Counter[int] = Counter()
         self._printed: Counter[int] = Counter()
         self._traced: Counter[int] = Counter()
@@ -59,6 +61,8 @@ class Journal:
 
     def add_fault(self, bot: Bot, fault: Fault, occasion: str) -> None:
         """A line goes to the run's log, and the traceback to the bot's."""
+        if occasion.startswith(MATCH_OVER):
+            self._after_match.setdefault(bot.number, fault)
         self._forfeits[bot.number] += 1
         if self._forfeits[bot.number] <= _LOGGED_FORFEITS:
             name = bot.entry.name
@@ -72,7 +76,8 @@ class Journal:
         """All that is new since the last call."""
         with self._lock:
             output = {bot: bytes(data) for bot, data in self._output.items()}
-            logs = BotLogs(output, dict(self._tracebacks), dict(self._by_move))
+            logs = BotLogs(output, dict(self._tracebacks), dict(self._by_move), self._after_match)
+            self._after_match = {}
             self._output.clear()
             self._tracebacks.clear()
             self._by_move.clear()
