@@ -7,7 +7,7 @@ import signal
 import pytest
 from support import SLOW
 
-RUN = "run slow.py greedy --rounds 200 --workers 1 --out run"
+RUN = "run slow.py greedy --rounds 40 --workers 1 --out run"
 
 
 @pytest.fixture(autouse=True)

@@ -5,8 +5,10 @@ import re
 import shlex
 import subprocess
 import sys
+from collections import defaultdict
 
 import pytest
+from release.surface import typed_commands
 from support import CONFINED, ROOT
 
 import arena
@@ -68,16 +70,34 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
 
 
-def test_every_command_has_an_example_and_is_in_the_reference(sh):
-    reference = PAGES["commands.md"].read_text()
-    commands = re.findall(r"^  (\w+)  ", sh("--help").stdout, re.MULTILINE)
-    within = re.findall(r"^  (\w+)  ", sh("contest --help").stdout, re.MULTILINE)
-    assert (len(commands), len(within)) == (17, 21)
-    for command in (*commands, *(f"contest {each}" for each in within)):
-        text = sh(command, "--help").stdout
-        assert f"Example: arena {command}" in text and f"`arena {command}" in reference
-        for option in re.findall(r"^  (--[\w-]+)", text, re.MULTILINE):
-            assert re.search(rf"{option}(?![\w-])", reference), option
+def options_in_the_reference():
+    """By command: those in its own rows, and those that begin a row of a table named for it."""
+    found, table_for = defaultdict(set), []
+    for line in PAGES["commands.md"].read_text().splitlines():
+        first = line.removeprefix("| ").partition(" |")[0]
+        if first.startswith("Option of") or not line:
+            table_for = re.findall(r"`(\w+)`", first)
+        own = re.findall(r"`arena ((?:contest )?[a-z]+)", first) if line.startswith("|") else []
+        for command in table_for or own:
+            found[command] |= set(re.findall(r"--\w[\w-]*", first if table_for else line))
+    return found
+
+
+def test_the_reference_has_each_command_with_exactly_its_options():
+    commands = typed_commands()
+    del commands[""], commands["contest"]
+    assert options_in_the_reference() == {
+        name: {
+            spelling
+            for parameter in command.params
+            for spelling in (*parameter.opts, *parameter.secondary_opts)
+            if spelling.startswith("--")
+        }
+        for name, command in commands.items()
+    }
+    assert [
+        name for name, each in commands.items() if f"Example: arena {name}" not in each.help
+    ] == []
 
 
 def test_every_public_name_is_in_the_manual():

@@ -2,12 +2,14 @@
 
     python tests/release/record.py FOLDER
 
-Run it with the release's own Python. FOLDER's `inputs` holds the bots that the commands name.
+Run it in the release's checkout, with its own Python. FOLDER's `inputs` holds the bots to play.
 A release's folder is recorded once, and never again. Choose commands that use what is new in it.
+Its lists of names, flags, routes and settings take the place of the last release's.
 """
 
 import json
 import pickle
+import re
 import shutil
 import subprocess
 import sys
@@ -19,6 +21,7 @@ import surface
 import arena
 
 ARENA = str(Path(sys.executable).with_name("arena"))
+MANUAL = "".join(page.read_text() for page in Path("docs").glob("*.md"))
 COMMANDS = {
     "killed": "run dice.py picky.py greedy --by score --anchor greedy --rounds 150 --seed 4",
 }
@@ -109,7 +112,10 @@ def main(folder):
     (folder / "states.pickle").write_bytes(pickle.dumps((states, moves)))
     described = {
         "functions": surface.functions(),
-        "members": surface.members(),
+        "members": {
+            name: [each for each in listed if re.search(rf"[`.]{each}\b", MANUAL)]
+            for name, listed in surface.members().items()
+        },
         "names": sorted(surface.names()),
         "commands": surface.commands(),
         "routes": surface.routes(),

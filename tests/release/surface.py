@@ -4,12 +4,13 @@ import inspect
 import json
 import random
 import re
-import subprocess
-import sys
-from pathlib import Path
 from random import Random
 
+import typer
+from typer.testing import CliRunner
+
 import arena
+from arena.cli import app
 
 FLAG = re.compile(r"^  (?:-h, )?(--[\w-]+)(?: [<[]([\w|-]+\|[\w-]+))?", re.M)
 
@@ -48,26 +49,26 @@ def functions():
 
 
 def members():
-    found = {name: public(value) for name, value in names().items() if inspect.isclass(value)}
-    found = {name: listed for name, listed in found.items() if not name.endswith("Error")}
-    return found | {name: public(arena.load_game(name)) for name in arena.game_names()}
+    found = {name: value for name, value in names().items() if inspect.isclass(value)}
+    found |= {name: arena.load_game(name) for name in arena.game_names()}
+    return {name: public(value) for name, value in found.items()}
 
 
-def help_of(*command):
-    program = Path(sys.executable).with_name("arena")
-    return subprocess.check_output([program, *command, "--help"], text=True)
+def typed_commands(command=None, words=()):
+    """Each command and group, by the words that follow `arena`."""
+    command = command or typer.main.get_command(app)
+    found = {" ".join(words): command}
+    for name, inner in getattr(command, "commands", {}).items():
+        found |= typed_commands(inner, (*words, name))
+    return found
 
 
-def flags(*command):
-    """Each flag in a command's help, with its choices."""
-    found = FLAG.findall(help_of(*command))
-    return {flag: sorted(filter(None, choices.split("|"))) for flag, choices in found}
-
-
-def commands(*group):
-    found = {" ".join(group): flags(*group)}
-    for command in re.findall(r"^  (\w+)  ", help_of(*group).partition("Commands:")[2], re.M):
-        found |= commands(*group, command)
+def commands():
+    """Each one's flags, with their choices, as its help lists them."""
+    found = {}
+    for name in typed_commands():
+        flags = FLAG.findall(CliRunner().invoke(app, [*name.split(), "--help"]).output)
+        found[name] = {flag: sorted(filter(None, each.split("|"))) for flag, each in flags}
     return found
 
 

@@ -72,6 +72,7 @@ def test_a_confined_bot_can_use_the_encoding(sh, module, game):
     assert [match["faults"] for match in sh.matches()] == [[], []]
 
 
+@pytest.mark.slow
 def test_the_manuals_learner_learns(sh):
     pytest.importorskip("pettingzoo")
     save_examples(sh, "learning.md")

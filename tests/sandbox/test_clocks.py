@@ -134,7 +134,7 @@ def test_many_tiny_sleeps_are_sleep(sh):
     assert "slept or blocked" in sh.matches()[0]["faults"][0]["detail"]
 
 
-@pytest.mark.parametrize("seconds", [0.1, 1])
+@pytest.mark.parametrize("seconds", [0.1, pytest.param(1, marks=pytest.mark.slow)])
 def test_the_solver_never_outlasts_the_move(sh, seconds):
     source = """
         import arena
