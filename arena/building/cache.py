@@ -9,19 +9,18 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from platformdirs import user_cache_dir
+
 from arena.botside.fork_server import remove_folder
 from arena.errors import ArenaError
 from arena.system import locked
 
 VARIABLE = "ARENA_CACHE"
 _KEPT_SECONDS = 30 * 86_400  # since its last use
-# Such a name does not say whose build it is, and this release never uses it.
-_OF_AN_OLD_RELEASE = re.compile(r"[0-9a-f]{64}(\.lock)?|building-.*")
 
 
 def cache_folder() -> Path:
-    usual = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "arena")
-    return Path(os.environ.get(VARIABLE) or usual, "builds").resolve()
+    return Path(os.environ.get(VARIABLE) or user_cache_dir("arena", False), "builds").resolve()
 
 
 def built(digest: str, key: str, build: Callable[[Path], Path]) -> Path:
@@ -55,10 +54,8 @@ def built(digest: str, key: str, build: Callable[[Path], Path]) -> Path:
 
 def forget(digest: str) -> None:
     """Deletes every build of the entry with this digest, finished or not, and their locks."""
-    folder = cache_folder()
-    for path in folder.iterdir() if folder.is_dir() else ():
-        if path.name.startswith(f"{digest}-") or _OF_AN_OLD_RELEASE.fullmatch(path.name):
-            remove_folder(str(path)) if path.is_dir() else path.unlink(missing_ok=True)
+    for path in cache_folder().glob(f"{digest}-*"):
+        remove_folder(str(path)) if path.is_dir() else path.unlink(missing_ok=True)
 
 
 def _remove_old(folder: Path) -> None:

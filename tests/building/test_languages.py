@@ -217,7 +217,6 @@ def test_one_entrys_builds_can_be_forgotten(sh, monkeypatch):
     )
     forget(gone.hexdigest())  # before there is a cache
     sh("run gone.c kept.c --rounds 2")
-    sh.write(f"cache/builds/{'0' * 64}/bot", "as an earlier release named it")
     forget(gone.hexdigest())
     left = [path.name[:64] for path in (sh.folder / "cache/builds").iterdir()]
     assert left == [kept.hexdigest()] * 2  # its build and its lock
