@@ -203,7 +203,7 @@ def pages_by_game(database: Database) -> Iterator[tuple[int, Page]]:
     places = np.zeros((len(entrants), len(database.entries)), np.intp)
     for game, bots in enumerate(entrants):
         places[game, bots] = range(len(bots))
-    for numbers, table, faults, deals, _ in database.outlines(
+    for numbers, table, faults, deals in database.outlines(
         with_deals=bool(database.settings.deals)
     ):
         for game in np.unique(table["game"][numbers <= last]).tolist():

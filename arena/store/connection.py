@@ -16,7 +16,9 @@ from arena.errors import ArenaError
 FILE = "run.sqlite"
 FORMAT = 2
 APPLICATION = int.from_bytes(b"AREN")
-_NOT_THE_FILES_FAULT = ("SQLITE_CANTOPEN", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_PROTOCOL")
+_NOT_THE_FILES_FAULT = tuple(
+    f"SQLITE_{kind}" for kind in ("CANTOPEN", "IOERR", "READONLY", "PROTOCOL", "FULL")
+)
 _IN_USE = "Close any other program that has it open."
 
 
@@ -67,6 +69,24 @@ def inspect_at_rest(path: Path) -> None:
         logs = [path.with_name(path.name + suffix) for suffix in ("-wal", "-journal")]
         if not any(map(_has_content, logs)) and path.stat().st_mtime_ns == before.st_mtime_ns:
             raise
+
+
+def check_structure(connection: sqlite3.Connection) -> None:
+    """SQLite's own, on which finding a match by its number depends."""
+    [[verdict]] = connection.execute("PRAGMA quick_check(1)")
+    if verdict != "ok":
+        raise Damage(verdict.splitlines()[-1])
+
+
+def overwrite(path: Path, source: sqlite3.Connection) -> None:
+    """In one transaction, so that a kill leaves the old contents or the new."""
+
+    def give_up_if_busy(status: int, *pages: int) -> None:  # or Python would try for ever
+        if status == sqlite3.SQLITE_BUSY:
+            raise ArenaError(f"Cannot write to {path}: it is locked. {_IN_USE}")
+
+    with storing(path), contextlib.closing(connect(path, "mode=rw")) as connection:
+        source.backup(connection, progress=give_up_if_busy)
 
 
 def damaged(path: Path, cause: object) -> ArenaError:

@@ -2,29 +2,31 @@
 
 import contextlib
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from arena.entries.entry import Entry
 from arena.errors import ArenaError
 from arena.referee.record import Record
-from arena.store import format1, format2
+from arena.store import format2
 from arena.store.connection import (
     FILE,
+    FORMAT,
     Damage,
+    check_structure,
     connect,
     damaged,
     format_of,
     inspect_at_rest,
+    overwrite,
     reading,
     roll_back_if_asked,
 )
-from arena.store.rows import Layout, Outlines, Progress, Span
-from arena.store.settings import KNOCKOUT, Lineup, Settings
+from arena.store.settings import KNOCKOUT, UNREADABLE, Lineup, Settings, stored_as
 
 T = TypeVar("T")
-_RECORDS_AT_ONCE, _OUTLINES_AT_ONCE = 2000, 8000
+_NUMBERS_AT_ONCE = 8000
 _LAST = 2**62
 
 
@@ -41,69 +43,52 @@ class Database:
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.path = folder, folder / FILE
-        self._rows_checked = False
+        self.is_converted = False  # from a format that had no checksums; the file is unchanged
         with reading(self.path):
             inspect_at_rest(self.path)
-            self._connection = connect(self.path, "mode=ro")
+            self._connection = self._file = connect(self.path, "mode=ro")
         try:
-            self._read(self._read_facts)
+            self._read(self._open)
         except BaseException:
-            self._connection.close()
+            self._file.close()
             raise
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._connection.close()
+        self._file.close()
 
     @property
     def names(self) -> list[str]:
         return [entry.name for entry in self.entries]
 
     def count(self) -> int:
-        return self._progress.matches
+        return self._extent.matches
 
     def check(self) -> None:
         """Raise ArenaError if any of the file is damaged."""
         self.check_structure()
-        for _ in self.outlines():
+        for _ in self._pages():
             pass
 
     def check_structure(self) -> None:
-        """SQLite's own, on which finding a match by its number depends."""
-        [[verdict]] = self._read(lambda: list(self._connection.execute("PRAGMA quick_check(1)")))
-        if verdict != "ok":
-            raise damaged(self.path, verdict.splitlines()[-1])
+        self._read(lambda: check_structure(self._connection))
 
-    def outlines(self, *, with_deals: bool = False) -> Iterator[Outlines]:
-        """Every match, a page at a time. That none is missing is proven only at the end."""
-        self._read(self._check_format_1)
-        schedule = format1.Schedule(self.lineup, self.settings.rounds) if self.format == 1 else None
-        span, found, checksum = Span(1, _LAST, self._progress.batch, _OUTLINES_AT_ONCE), 0, 0
-        while True:
-            page = self._outlines_in(span, with_deals)
-            if not len(page.numbers):
-                break
-            if schedule:
-                with reading(self.path):
-                    schedule.check(page)
-            found, checksum = found + len(page.numbers), checksum + page.checksum
-            span = self._after(span, page.numbers.tolist())
-            yield page
-        # Arena 1.0 may be adding to a run of format 1.
-        expected = self._progress
-        if found < expected.matches or (not schedule and (found, checksum) != expected[:2]):
-            raise self._incomplete(found)
+    def keep_conversion(self) -> None:
+        """Only under the folder's lock, and once its matches have been vouched for."""
+        overwrite(self.path, self._connection)
+
+    def outlines(self, *, with_deals: bool = False) -> Iterator[format2.Outlines]:
+        """Every match, a page at a time."""
+        with reading(self.path):
+            yield from (format2.outlines_of(rows, with_deals) for rows in self._pages())
 
     def records(self, first: int = 1, last: int = _LAST) -> Iterator[Record]:
         """In order of match number."""
-        span, found = Span(first, last, self._progress.batch, _RECORDS_AT_ONCE), 0
-        while page := self._records_in(span):
-            span, found = self._after(span, [record.match for record in page]), found + len(page)
-            yield from page
-        if (first, last) == (1, _LAST) and found < self.count():
-            raise self._incomplete(found)
+        with reading(self.path):
+            for rows in self._pages(first, last):
+                yield from map(format2.unpack_record, rows.numbers, rows.packed)
 
     def record(self, number: int) -> Record:
         found = list(self.records(number, number)) if 0 < number < _LAST else []
@@ -125,7 +110,7 @@ class Database:
         """Gaps lie near the end, so it looks back only until it has passed them all."""
         first, gaps = self.last_match() + 1, self.last_match() - self.count()
         while gaps > 0 and first > 1:
-            span = range(max(first - _OUTLINES_AT_ONCE, 1), first)
+            span = range(max(first - _NUMBERS_AT_ONCE, 1), first)
             missing = set(span).difference(self.numbers(span[0], span[-1]))
             gaps -= len(missing)
             first = span[0] if gaps > 0 else min(missing)
@@ -139,56 +124,44 @@ class Database:
         size = lineup.round_size(pairing)
         return (self.first_missing() - 1) // size * size
 
-    def _outlines_in(self, span: Span, with_deals: bool) -> Outlines:
-        return self._read(lambda: self._layout().read_outlines(self._connection, span, with_deals))
+    def _pages(self, first: int = 1, last: int = _LAST) -> Iterator[format2.Rows]:
+        """That none of a whole run is missing is proven only at the end."""
+        extent, start, found, checksum = self._extent, first, 0, 0
 
-    def _records_in(self, span: Span) -> list[Record]:
-        return self._read(lambda: self._layout().read_records(self._connection, span))
+        def next_page() -> format2.Rows:
+            return format2.read_rows(self._connection, start, last, extent.batch)
+
+        while (rows := self._read(next_page)).numbers:
+            start = min(rows.numbers[-1], _LAST) + 1
+            found, checksum = found + len(rows.numbers), checksum + sum(rows.checksums)
+            yield rows
+        if (first, last) == (1, _LAST) and (found, checksum) != extent[:2]:
+            raise damaged(self.path, f"its {found:,} matches are not the {extent.matches:,} stored")
 
     def _numbers(self, clauses: str, *values: int) -> list[int]:
-        def query() -> list[int]:
-            seen = f"batch <= {self._progress.batch:d}" if self._layout() is format2 else "1"
-            select = f"SELECT match FROM matches AS stored WHERE {seen} {clauses}"
-            return [number for (number,) in self._connection.execute(select, values)]
-
-        return self._read(query)
+        select = f"SELECT match FROM matches WHERE batch <= {self._extent.batch:d} {clauses}"
+        return self._read(lambda: [match for (match,) in self._connection.execute(select, values)])
 
     def _read(self, query: Callable[[], T]) -> T:
-        """In one short transaction."""
         with reading(self.path):
             while True:
                 try:
-                    with self._connection:
-                        self._connection.execute("BEGIN")
-                        return query()
+                    return query()
                 except sqlite3.Error as error:
                     if not roll_back_if_asked(self.path, error):
                         raise
 
-    def _layout(self) -> Layout:
-        """Asked at each read, since `resume` may upgrade the file under a reader."""
-        [[version]] = self._connection.execute("PRAGMA user_version")
-        return format1 if version == 1 else format2
+    def _open(self) -> None:
+        with self._file:
+            self._file.execute("BEGIN")
+            if format_of(self._file, self.path) < FORMAT:
+                from arena.store.format1 import copy_of
 
-    def _after(self, span: Span, numbers: Sequence[int]) -> Span:
-        if numbers[0] < span.first or numbers != sorted(numbers):
-            raise damaged(self.path, "its matches are out of order")
-        return span._replace(first=min(numbers[-1], _LAST) + 1)
-
-    def _incomplete(self, found: int) -> ArenaError:
-        return damaged(self.path, f"its {found:,} matches are not the {self.count():,} stored")
-
-    def _check_format_1(self) -> None:
-        if not self._rows_checked and self._layout() is format1:
-            format1.check_rows(self._connection)
-        self._rows_checked = True
-
-    def _read_facts(self) -> None:
-        self.format = format_of(self._connection, self.path)
+                self._connection, self.is_converted = copy_of(self._file, self.path), True
         try:
-            facts = self._layout().read_facts(self._connection)
-            self.settings = Settings.from_json(facts["settings"])
-            self.entries = [Entry(**entry) for entry in facts["entries"]]
+            facts = format2.read_facts(self._connection)
+            self.settings = stored_as(Settings, facts["settings"])
+            self.entries = [stored_as(Entry, entry) for entry in facts["entries"]]
             self.provenance: dict[str, Any] = facts["provenance"]
             self.not_enforced: list[str] = facts["not_enforced"]
             # These two are unknown until the trials are over.
@@ -196,6 +169,6 @@ class Database:
             self.planned: int | None = facts["planned"]
             self.to_reuse: list[str] | None = facts["reuse"]  # where to look for that run
             self.in_blocks: bool = facts.get("in_blocks", False)  # or else a round at a time
-            self._progress = Progress(*facts["progress"])
-        except (AttributeError, LookupError, TypeError, ValueError):
+            self._extent = format2.Extent(*facts["progress"])
+        except UNREADABLE:
             raise Damage("its settings cannot be read") from None

@@ -11,38 +11,78 @@ after it opened, so it has a steady view without holding a lock.
 import json
 import sqlite3
 import struct
-from collections.abc import Mapping
-from itertools import chain
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from itertools import chain, islice
 from math import isnan, nan
-from typing import Any
+from typing import Any, Literal, NamedTuple
 from zlib import crc32
 
+import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from arena.referee.record import Hand, Record
 from arena.sandbox.clock import Timing
-from arena.store.connection import Damage
-from arena.store.rows import (
-    LONGEST_TIME,
-    OUTLINE,
-    Outlines,
-    Progress,
-    Span,
-    faults_as_text,
-    read_faults,
-)
+from arena.sandbox.forfeits import Fault
+from arena.store.connection import APPLICATION, FORMAT, Damage
 
-SCHEMA = [
+_SCHEMA = [
     "CREATE TABLE facts (name TEXT PRIMARY KEY, checksum INTEGER NOT NULL, json TEXT NOT NULL)",
     "CREATE TABLE matches (match INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, "
     "record BLOB NOT NULL, batch INTEGER NOT NULL)",
 ]
+# All of a match that a ranking needs. It is how a row begins, so NumPy reads it at once.
+OUTLINE = np.dtype(
+    [
+        ("game", "<u2"),
+        ("round", "<u4"),
+        ("players", "<u2", 2),
+        ("outcome", "u1"),
+        ("forfeited", "?"),
+        ("totals", "<f4", 2),
+        ("seconds", "<f2", (2, 2)),  # each seat's mean and worst move; NaN if it made none
+    ]
+)
 _OUTLINE = struct.Struct("<H I 2H B ? 2f 4e")
 _SIZE = OUTLINE.itemsize
-_SELECT = (
-    "SELECT match, checksum, record FROM matches "
-    "WHERE match BETWEEN ? AND ? AND batch <= ? ORDER BY match LIMIT ?"
-)
+_LONGEST_TIME = 65_504.0  # the most that 16 bits hold
+_AT_ONCE = 2000
+
+
+class Rows(NamedTuple):
+    """Some matches, in order of number, still packed."""
+
+    numbers: list[int]
+    checksums: list[int]
+    packed: list[bytes]
+
+
+class Outlines(NamedTuple):
+    """Some matches, in order of number, without their moves."""
+
+    numbers: NDArray[np.int64]
+    table: NDArray[Any]  # of OUTLINE
+    faults: list[dict[int, Fault]]  # of those that were forfeited
+    deals: list[str]  # only if asked for
+
+
+class Extent(NamedTuple):
+    """Stored with every batch of matches, so that a reader can tell if any has gone missing."""
+
+    matches: int = 0
+    checksum: int = 0  # the sum of theirs
+    batch: int = 0
+
+
+def lay_out(connection: sqlite3.Connection, facts: Mapping[str, object]) -> None:
+    """A new database, with no match in it."""
+    connection.execute(f"PRAGMA application_id = {APPLICATION}")
+    connection.execute(f"PRAGMA user_version = {FORMAT}")
+    for statement in _SCHEMA:
+        connection.execute(statement)
+    unknown = dict.fromkeys(["lineup", "planned", "reuse"])
+    write_facts(connection, {"not_enforced": [], "progress": Extent(), **unknown, **facts})
 
 
 def write_facts(connection: sqlite3.Connection, facts: Mapping[str, object]) -> None:
@@ -54,7 +94,7 @@ def write_facts(connection: sqlite3.Connection, facts: Mapping[str, object]) -> 
 
 def read_facts(connection: sqlite3.Connection) -> dict[str, Any]:
     tables = connection.execute("SELECT sql FROM sqlite_master WHERE type = 'table'")
-    if not set(SCHEMA) <= {sql for (sql,) in tables}:
+    if not set(_SCHEMA) <= {sql for (sql,) in tables}:
         raise Damage("its tables are not a run's")
     rows = connection.execute("SELECT name, checksum, json FROM facts").fetchall()
     if any(checksum != _checksum_of_fact(name, text) for name, checksum, text in rows):
@@ -62,46 +102,54 @@ def read_facts(connection: sqlite3.Connection) -> dict[str, Any]:
     return {name: json.loads(text) for name, _, text in rows}
 
 
-def read_progress(connection: sqlite3.Connection) -> Progress:
+def read_extent(connection: sqlite3.Connection) -> Extent:
     [[text]] = connection.execute("SELECT json FROM facts WHERE name = 'progress'")
-    return Progress(*json.loads(text))
+    return Extent(*json.loads(text))
 
 
-def write_records(connection: sqlite3.Connection, records: list[Record], batch: int) -> int:
-    """Returns the sum of their checksums."""
-    numbers, packed = [record.match for record in records], list(map(pack_record, records))
-    checksums = list(map(crc32, packed, numbers))
-    rows = zip(numbers, checksums, packed, strict=True)
-    connection.executemany(f"INSERT INTO matches VALUES (?, ?, ?, {batch:d})", rows)
-    return sum(checksums)
+def add_records(
+    connection: sqlite3.Connection, records: Iterable[Record], before: Extent
+) -> Extent:
+    matches, checksum, batch = before.matches, before.checksum, before.batch + 1
+    remaining = iter(records)
+    while some := list(islice(remaining, _AT_ONCE)):
+        numbers, packed = [record.match for record in some], list(map(pack_record, some))
+        checksums = list(map(crc32, packed, numbers))
+        rows = zip(numbers, checksums, packed, strict=True)
+        connection.executemany(f"INSERT INTO matches VALUES (?, ?, ?, {batch:d})", rows)
+        matches, checksum = matches + len(some), checksum + sum(checksums)
+    extent = Extent(matches, checksum, batch)
+    write_facts(connection, {"progress": extent})
+    return extent
 
 
-def read_records(connection: sqlite3.Connection, span: Span) -> list[Record]:
-    numbers, _, packed = _checked_rows(connection, span)
-    return list(map(unpack_record, numbers, packed))
-
-
-def read_outlines(connection: sqlite3.Connection, span: Span, with_deals: bool) -> Outlines:
-    numbers, checksums, packed = _checked_rows(connection, span)
-    table = np.array(packed, f"S{_SIZE}").view(OUTLINE)  # which keeps the start of each
-    faults = [read_faults(_lines(packed[at])[2]) for at in np.flatnonzero(table["forfeited"])]
-    deals = [_lines(each)[3] for each in packed] if with_deals else []
-    return Outlines(np.array(numbers, np.int64), table, faults, deals, sum(checksums))
-
-
-def _checked_rows(
-    connection: sqlite3.Connection, span: Span
-) -> tuple[list[int], list[int], list[bytes]]:
-    values = list(chain.from_iterable(connection.execute(_SELECT, span)))  # quicker than rows
+def read_rows(connection: sqlite3.Connection, first: int, last: int, batch: int) -> Rows:
+    """A page of them, from batches up to this one. Each has passed its checksum."""
+    rows = connection.execute(
+        "SELECT match, checksum, record FROM matches "
+        f"WHERE match BETWEEN ? AND ? AND batch <= ? ORDER BY match LIMIT {4 * _AT_ONCE}",
+        (first, last, batch),
+    )
+    values = list(chain.from_iterable(rows))  # quicker than rows
     numbers, checksums, packed = values[::3], values[1::3], values[2::3]
     try:
         found = list(map(crc32, packed, numbers))  # starting from its number ties a row to it
     except TypeError:
         raise Damage("a match is garbled") from None
     if found != checksums:
-        first = next(n for n, a, b in zip(numbers, found, checksums, strict=True) if a != b)
-        raise Damage(f"match {first} fails its checksum")
-    return numbers, checksums, packed
+        wrong = next(n for n, a, b in zip(numbers, found, checksums, strict=True) if a != b)
+        raise Damage(f"match {wrong} fails its checksum")
+    if numbers and (numbers[0] < first or numbers != sorted(numbers)):
+        raise Damage("its matches are out of order")
+    return Rows(numbers, checksums, packed)
+
+
+def outlines_of(rows: Rows, with_deals: bool) -> Outlines:
+    numbers, _, packed = rows
+    table = np.array(packed, f"S{_SIZE}").view(OUTLINE)  # which keeps the start of each
+    faults = [read_faults(_lines(packed[at])[2]) for at in np.flatnonzero(table["forfeited"])]
+    deals = [_lines(each)[3] for each in packed] if with_deals else []
+    return Outlines(np.array(numbers, np.int64), table, faults, deals)
 
 
 def _checksum_of_fact(name: object, text: object) -> int | None:
@@ -110,13 +158,14 @@ def _checksum_of_fact(name: object, text: object) -> int | None:
 
 def pack_record(record: Record) -> bytes:
     seconds = [
-        min(time / 1e6, LONGEST_TIME) for timing in record.timings for time in timing or (nan, nan)
+        min(time / 1e6, _LONGEST_TIME) for timing in record.timings for time in timing or (nan, nan)
     ]
     outline = _OUTLINE.pack(
         record.game, record.round, *record.players, record.outcome, bool(record.faults),
         *record.totals(), *seconds,
     )  # fmt: skip
-    lines = ["", "", faults_as_text(record.faults), record.deal]
+    faults = [[seat, fault.reason, fault.detail] for seat, fault in record.faults.items()]
+    lines = ["", "", json.dumps(faults) if faults else "", record.deal]
     for place, (moves, (first, second)) in enumerate(record.hands):
         lines[place] = f"{first + 0}\t{second + 0}\t{moves}"  # adding 0 makes True a number
     return outline + "\n".join(lines).encode()
@@ -135,6 +184,19 @@ def unpack_record(number: int, packed: bytes) -> Record:
         read_faults(faults),
         (_timing(*seconds[:2]), _timing(*seconds[2:])),
     )
+
+
+def read_faults(text: str | None) -> dict[int, Fault]:
+    return dict(_listed_faults(text)) if text else {}
+
+
+@lru_cache(maxsize=1024)  # a broken bot makes the same fault in match after match
+def _listed_faults(text: str) -> list[tuple[int, Fault]]:
+    try:
+        listed = msgspec.convert(json.loads(text), list[tuple[Literal[0, 1], str, str]])
+    except (ValueError, msgspec.ValidationError):
+        raise Damage("a forfeit cannot be read") from None
+    return [(seat, Fault(reason, detail)) for seat, reason, detail in listed]
 
 
 def _lines(packed: bytes) -> list[str]:

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from math import comb
 from pathlib import PurePath
-from typing import Any, Self
+from typing import Any, Self, TypeVar
+
+import msgspec
 
 from arena.entries.files import MOST_ENTRIES
 from arena.errors import UsageError, suggest
@@ -22,6 +24,8 @@ RATINGS = WHOLE_RUN, ONLINE = "whole-run", "online"
 ORDERS = TRUESKILL, POINTS, SCORE = "trueskill", "points", "score"
 ALL_DEALS = "all"
 SEEDS = 2**53  # below this, a seed survives JSON
+UNREADABLE = (msgspec.ValidationError, AttributeError, LookupError, TypeError, ValueError)
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -41,9 +45,9 @@ class Settings:
     anchor: str | None = None  # the bot whose Elo is 0
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.rounds, int) and 1 <= self.rounds <= MOST_ROUNDS):
+        if not 1 <= self.rounds <= MOST_ROUNDS:
             raise UsageError(f"--rounds must be from 1 to {MOST_ROUNDS:,}, not {self.rounds}.")
-        if not (isinstance(self.seed, int) and 0 <= self.seed < SEEDS):
+        if not 0 <= self.seed < SEEDS:
             raise UsageError(f"--seed must be from 0 to {SEEDS - 1}, not {self.seed}.")
         if self.rating not in RATINGS:
             raise UsageError(f"--rating must be whole-run or online, not '{self.rating}'.")
@@ -70,12 +74,6 @@ class Settings:
     def rounds_a_deal(self) -> int:
         """Of the random deals: a knockout plays each from both seats."""
         return 2 if self.pairing == KNOCKOUT else 1
-
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
-        duel = data["duel"] and Hypotheses(**data["duel"])
-        fields: dict[str, Any] = data | {"limits": Limits(**data["limits"]), "duel": duel}
-        return cls(**fields)
 
 
 @dataclass(frozen=True)
@@ -109,8 +107,22 @@ class Lineup:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        failed = {(game, bot): Fault(*fault) for game, bot, *fault in data["failed_trials"]}
-        return cls(data["entrants"], data["gauntlets"], failed)
+        entrants, gauntlets, failed = msgspec.convert(
+            (data["entrants"], data["gauntlets"], data["failed_trials"]),
+            tuple[list[list[int]], list[int], list[tuple[int, int, str, str]]],
+        )
+        return cls(entrants, gauntlets, {(game, bot): Fault(*why) for game, bot, *why in failed})
+
+
+def stored_as(kind: type[T], fields: dict[str, Any]) -> T:
+    """A dataclass or a named tuple, from its fields by name. Raises one of UNREADABLE."""
+    if issubclass(kind, tuple):
+        return msgspec.convert(kind(**fields), kind)
+    value = msgspec.convert(fields, kind, strict=False)  # a script may have given 1 for True
+    # msgspec passes over a name that it does not know, and a garbled one would get the default.
+    if (written := msgspec.to_builtins(value)) | fields != written:
+        raise ValueError("it has an unknown field")
+    return value
 
 
 def check_order(by: str) -> None:

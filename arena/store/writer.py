@@ -5,22 +5,19 @@ import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from arena.entries.entry import Entry
 from arena.errors import ArenaError
 from arena.referee.record import Record
-from arena.store import format1, format2
-from arena.store.connection import APPLICATION, FILE, FORMAT, connect, storing
+from arena.store import format2
+from arena.store.connection import FILE, connect, storing
 from arena.store.database import Database
 from arena.store.network import is_network_folder
-from arena.store.rows import Progress
 from arena.store.settings import Lineup, Settings
 
 DRAFT = FILE + ".new"
-_AT_ONCE = 2000
 
 
 class FolderMoved(ArenaError):
@@ -39,28 +36,16 @@ def create_database(
         "settings": asdict(settings),
         "entries": [entry._asdict() for entry in entries],
         "provenance": provenance,
-        "not_enforced": [],
-        "lineup": None,
-        "planned": None,
         "reuse": to_reuse,
-        "progress": Progress(),
     }
     try:
         with contextlib.closing(connect(folder / DRAFT, "mode=rwc")) as connection:
             connection.executescript("PRAGMA journal_mode = OFF; BEGIN")
-            _lay_out(connection, facts)
+            format2.lay_out(connection, facts)
             connection.commit()
     except sqlite3.Error as error:
         raise ArenaError(f"Cannot write in {folder}: {error}. Choose another --out.") from None
     os.rename(folder / DRAFT, folder / FILE)
-
-
-def _lay_out(connection: sqlite3.Connection, facts: dict[str, Any]) -> None:
-    connection.execute(f"PRAGMA application_id = {APPLICATION}")
-    connection.execute(f"PRAGMA user_version = {FORMAT}")
-    for statement in format2.SCHEMA:
-        connection.execute(statement)
-    format2.write_facts(connection, facts)
 
 
 class Writer(Database):
@@ -68,19 +53,16 @@ class Writer(Database):
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder.absolute())
+        self._file.close()
+        assert not self.is_converted, "it has yet to be vouched for"
         self._place = self.folder.stat()
-        self._connection.close()
         with storing(self.path):
-            self._connection = connect(self.path, "mode=rw")
+            self._connection = self._file = connect(self.path, "mode=rw")
             # WAL is quicker, and never keeps a reader waiting. The other needs only file locks.
             journal = "DELETE" if is_network_folder(folder) else "WAL"
             self._connection.execute(f"PRAGMA journal_mode = {journal}")
             self._connection.execute("PRAGMA synchronous = NORMAL")
-            self._connection.execute(
-                "PRAGMA wal_autocheckpoint = 250"
-            )  # pages: a few seconds' play
-        if self.format == 1:
-            self._upgrade()
+            self._connection.execute("PRAGMA wal_autocheckpoint = 250")  # a few seconds' pages
 
     def __exit__(self, *exception: object) -> None:
         # One self-contained file again, which opens even on a read-only disk.
@@ -92,17 +74,17 @@ class Writer(Database):
 
     def add(self, records: Iterable[Record]) -> None:
         with self._transaction():
-            progress = self._insert(records, self._progress, self._progress.batch + 1)
-        self._progress = progress
+            extent = format2.add_records(self._connection, records, self._extent)
+        self._extent = extent
 
     def add_reused(self, records: Iterable[Record], not_enforced: Iterable[str]) -> None:
         """All at once, with what their sandbox lacked. Nothing is then left to reuse."""
         with self._transaction():
-            progress = self._insert(records, self._progress, self._progress.batch + 1)
-            brought = not_enforced if progress.matches > self.count() else ()
+            extent = format2.add_records(self._connection, records, self._extent)
+            brought = not_enforced if extent.matches > self.count() else ()
             lacking = sorted({*self.not_enforced, *brought})
             format2.write_facts(self._connection, {"reuse": None, "not_enforced": lacking})
-        self._progress, self.to_reuse, self.not_enforced = progress, None, lacking
+        self._extent, self.to_reuse, self.not_enforced = extent, None, lacking
 
     def set_lineup(self, lineup: Lineup, planned: int, entries: Sequence[Entry]) -> None:
         """It may be set again with more entries, at the end, since a match names its players."""
@@ -139,37 +121,12 @@ class Writer(Database):
         with self._transaction():
             format2.write_facts(self._connection, facts)
 
-    def _insert(self, records: Iterable[Record], before: Progress, batch: int) -> Progress:
-        matches, checksum, remaining = before.matches, before.checksum, iter(records)
-        while some := list(islice(remaining, _AT_ONCE)):
-            matches += len(some)
-            checksum += format2.write_records(self._connection, some, batch)
-        progress = Progress(matches, checksum, batch)
-        format2.write_facts(self._connection, {"progress": progress})
-        return progress
-
     @contextlib.contextmanager
     def _transaction(self) -> Iterator[None]:
         self.check_in_place()
         with storing(self.path), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
             # The folder's lock does not reach from one machine to another.
-            if self.format > 1 and format2.read_progress(self._connection) != self._progress:
+            if format2.read_extent(self._connection) != self._extent:
                 raise ArenaError(f"Another program is writing to {self.path}. Let it finish.")
             yield
-
-    def _upgrade(self) -> None:
-        """From format 1, in one transaction, so that a kill leaves the one format or the other."""
-        connection = self._connection
-        with self._transaction():
-            facts = format1.read_facts(connection)
-            del facts["gaps"]
-            connection.execute("DROP TABLE facts")
-            connection.execute("ALTER TABLE matches RENAME TO old_matches")
-            _lay_out(connection, facts)
-            # Batch 0, so that a reader that opened format 1 goes on seeing just these.
-            progress = self._insert(format1.all_records(connection, "old_matches"), Progress(), 0)
-            connection.execute("DROP TABLE old_matches")
-        self._progress, self.format = progress, FORMAT
-        with contextlib.suppress(sqlite3.Error):  # it only saves room
-            connection.execute("VACUUM")

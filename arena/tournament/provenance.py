@@ -12,6 +12,10 @@ from arena.entries import snapshot
 from arena.entries.entry import Entry
 from arena.entries.versions import game_digests, is_same
 from arena.errors import ArenaError
+from arena.games.registry import load_game
+from arena.pairing.seeds import Dealer
+from arena.referee.match import follows_the_rules
+from arena.store.connection import damaged
 from arena.store.database import Database
 from arena.store.settings import Settings
 
@@ -24,21 +28,32 @@ def describe(settings: Settings) -> dict[str, object]:
     }
 
 
-def changed_since(described: dict[str, Any], entries: Iterable[Entry], root: Path) -> list[str]:
-    """The games and the bots that are no longer what they were."""
-    then = described["games"]
-    now = game_digests(list(then))
-    changed = [f"the game {name}" for name in now if not is_same(now[name], then[name])]
-    return changed + [f"the bot {name}" for name in snapshot.changed_entries(entries, root)]
-
-
-def check_unchanged(run: Database) -> None:
-    """Raises ArenaError if a game or a bot is no longer what the run began with."""
-    if changed := changed_since(run.provenance, run.entries, run.folder):
+def check_unchanged(
+    described: dict[str, Any], entries: Iterable[Entry], root: Path, way_out: str
+) -> None:
+    """Raises ArenaError if a game or a bot is no longer what a run or a tune began with."""
+    changed = [f"the game {name}" for name in _changed_games(described)]
+    changed += [f"the bot {name}" for name in snapshot.changed_entries(entries, root)]
+    if changed:
         raise ArenaError(
-            f"Cannot resume: {', '.join(changed)} changed or went missing since the run began. "
-            "Put back that version, or start a new run with --reuse to keep the other matches."
+            f"Cannot resume: {', '.join(changed)} changed or went missing since play began. "
+            f"Put back that version, or {way_out}."
         )
+
+
+def vouch_for(run: Database) -> None:
+    """Play a converted run's matches through, before any is stored with a checksum.
+
+    Those of a game that has changed cannot be checked, but nor are they ever kept.
+    """
+    dealer, changed = Dealer(run.settings, run.entries), _changed_games(run.provenance)
+    for record in run.records():
+        if (game := run.settings.games[record.game]) not in changed and not (
+            record.deal == dealer.deal(record.game, record.round)
+            and follows_the_rules(load_game(game), record)
+        ):
+            cause = f"match {record.match} does not follow from its deal and the rules"
+            raise damaged(run.path, cause)
 
 
 def warn_of_other_versions(run: Database, warn: Callable[[str], None]) -> None:
@@ -54,6 +69,11 @@ def warn_of_other_versions(run: Database, warn: Callable[[str], None]) -> None:
             f"The stored matches were played with {' and '.join(differences)}, "
             "so a bot may now play differently."
         )
+
+
+def _changed_games(described: dict[str, Any]) -> list[str]:
+    then = described["games"]
+    return [name for name, now in game_digests(then).items() if not is_same(now, then[name])]
 
 
 def _versions() -> dict[str, str]:

@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 
+from arena.entries.discovery import Warn
 from arena.entries.entry import Entry
 from arena.entries.versions import is_same
 from arena.pairing.choice import pairing_for
@@ -22,11 +23,9 @@ from arena.store.logs import Logs, read_bot_log, read_print_log
 from arena.store.settings import Settings
 from arena.store.writer import Writer
 from arena.system import relative
-from arena.tournament.provenance import warn_of_other_versions
-from arena.tournament.vouching import vouch_for
+from arena.tournament.provenance import vouch_for, warn_of_other_versions
 
 _MATCH_HEADING = re.compile(r"^--- match (\d+):", re.MULTILINE)
-Warn = Callable[[str], None]
 
 
 def places_of(earlier: Path, folder: Path) -> list[str]:
@@ -95,6 +94,8 @@ def _reusable(earlier: Database, current: Database, warn: Warn) -> Iterator[tupl
     if options := list(_other_options(earlier.settings, current.settings)):
         warn(f"Nothing is reused: the earlier run had {', '.join(options)}.")
         return
+    if earlier.is_converted:
+        vouch_for(earlier)
     warn_of_other_versions(earlier, warn)
     bots, games = _same_bots(earlier, current, warn), _same_games(earlier, current, warn)
     pairing = pairing_for(current.settings, current.lineup, current.names)
@@ -128,7 +129,6 @@ def _reusable(earlier: Database, current: Database, warn: Warn) -> Iterator[tupl
                     for bot in record.players
                 )
             ):
-                vouch_for(earlier, record, record.deal)
                 players = meeting.first, meeting.second
                 copy = record._replace(match=meeting.match, game=meeting.game, players=players)
                 pairing.accept([copy])

@@ -7,7 +7,6 @@ from pathlib import Path
 from arena.entries import snapshot
 from arena.entries.discovery import Finder
 from arena.errors import ArenaError
-from arena.pairing.seeds import Dealer
 from arena.store.connection import FILE
 from arena.store.database import open_checked
 from arena.store.folder import NewFolder, keep_inputs, resume_command
@@ -19,7 +18,6 @@ from arena.tournament.execution import ExecutionOptions, ProgressListener
 from arena.tournament.params import with_params
 from arena.tournament.request import Request, bots_and_settings
 from arena.tournament.reuse import places_of
-from arena.tournament.vouching import vouch_for
 from arena.workspace import Workspace
 
 
@@ -29,6 +27,14 @@ class Interrupted(KeyboardInterrupt):
     def __init__(self, folder: Path) -> None:
         super().__init__(f"To go on: {resume_command(folder)}")
         self.folder = folder
+
+
+class Stopped(ArenaError):
+    """An error stopped a run, which can be resumed once that is mended."""
+
+    def __init__(self, cause: ArenaError, folder: Path) -> None:
+        super().__init__(f"{cause} To go on: {resume_command(folder)}")
+        self.cause = cause
 
 
 def start(
@@ -50,7 +56,7 @@ def start(
             except BaseException:
                 folder.discard()
                 raise
-        stack.enter_context(_resumably(folder.path))
+        stack.enter_context(resumably(folder.path))
         database = Writer(folder.path)
         try:
             with database:
@@ -71,24 +77,28 @@ def resume(
             if stored.count() == stored.planned:
                 listener.tell("This run is already complete.")
                 return folder
-            provenance.check_unchanged(stored)
+            way_out = "start a new run with --reuse to keep the other matches"
+            provenance.check_unchanged(stored.provenance, stored.entries, folder, way_out)
             provenance.warn_of_other_versions(stored, listener.warn)
-            if stored.format == 1:
-                dealer = Dealer(stored.settings, stored.entries)
-                for record in stored.records():
-                    vouch_for(stored, record, dealer.deal(record.game, record.round))
-        with _resumably(folder), Writer(folder) as database:
+            if stored.is_converted:
+                provenance.vouch_for(stored)
+                stored.keep_conversion()
+        with resumably(folder), Writer(folder) as database:
             Director(database, execution, listener).conduct(workspace)
     return folder
 
 
 @contextlib.contextmanager
-def _resumably(folder: Path) -> Iterator[None]:
+def resumably(
+    folder: Path, needed: str = FILE, past_mending: type[ArenaError] = FolderMoved
+) -> Iterator[None]:
+    """Says how to go on, if the folder holds the file that is `needed` for that."""
     try:
         yield
     except KeyboardInterrupt:
         raise Interrupted(folder) from None
     except ArenaError as error:
-        if isinstance(error, FolderMoved) or not (folder / FILE).exists():
+        if isinstance(error, past_mending) or not (folder / needed).exists():
             raise
-        raise ArenaError(f"{error} To go on: {resume_command(folder)}") from None
+        # It is a tune that should be resumed, and not its duel alone.
+        raise Stopped(error.cause if isinstance(error, Stopped) else error, folder) from None

@@ -9,7 +9,6 @@ from arena.errors import ArenaError
 from arena.pairing.seeds import derive
 from arena.store.connection import FILE
 from arena.store.database import open_checked
-from arena.store.folder import resume_command
 from arena.store.settings import SEEDS
 from arena.tournament import session
 from arena.tournament.execution import ExecutionOptions, ProgressListener
@@ -43,16 +42,13 @@ def play(
     workspace: Workspace,
 ) -> None:
     out = folder / FOLDER
-    try:
-        if has_begun(folder, plan, values):
-            session.resume(out, execution, listener, workspace)
-        elif (out / FILE).exists():
-            raise ArenaError(f"{out} is a duel of other values than the search's. Delete it.")
-        else:
-            listener.tell("The search is over. Now its values meet the defaults, on fresh deals.")
-            session.start(_request(folder, plan, values), execution, listener, workspace)
-    except ArenaError as error:  # it is the tune that should be resumed, and not the duel alone
-        raise ArenaError(str(error).removesuffix(f" To go on: {resume_command(out)}")) from None
+    if has_begun(folder, plan, values):
+        session.resume(out, execution, listener, workspace)
+    elif (out / FILE).exists():
+        raise ArenaError(f"{out} is a duel of other values than the search's. Delete it.")
+    else:
+        listener.tell("The search is over. Now its values meet the defaults, on fresh deals.")
+        session.start(_request(folder, plan, values), execution, listener, workspace)
 
 
 def _request(folder: Path, plan: Plan, values: dict[str, Value]) -> Request:

@@ -11,7 +11,7 @@ from arena.entries.entry import Entry
 from arena.errors import ArenaError
 from arena.ratings.sequential import Hypotheses
 from arena.store.folder import TUNE
-from arena.store.settings import Settings
+from arena.store.settings import UNREADABLE, Settings, stored_as
 from arena.store.writer import DRAFT
 from arena.tuning.ranges import sort_out
 from arena.tuning.spsa import Spsa
@@ -71,14 +71,14 @@ class Plan:
             if data["format"] > FORMAT:
                 raise ArenaError(f"A newer Arena began the tune in {folder}. Resume it with that.")
             return cls(
-                Settings.from_json(data["settings"]),
+                stored_as(Settings, data["settings"]),  # format 1 has no `by`, and so goes by wins
                 int(data["probes"]),
-                Entry(**data["bot"]),
-                [Entry(**each) for each in data["opponents"]],
+                stored_as(Entry, data["bot"]),
+                [stored_as(Entry, each) for each in data["opponents"]],
                 [Param(**each).checked() for each in data["declared"]],
                 data["provenance"],
             )
-        except (ValueError, KeyError, TypeError):
+        except UNREADABLE:
             raise ArenaError(
                 f"{folder / TUNE} is damaged. Put back a copy, or start a new tune."
             ) from None

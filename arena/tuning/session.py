@@ -3,7 +3,7 @@
 import contextlib
 import secrets
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import inf
 from pathlib import Path
@@ -14,14 +14,14 @@ from arena.entries.candidate import Candidate, distinct_names
 from arena.entries.discovery import Finder, Warn
 from arena.errors import ArenaError, UsageError
 from arena.sandbox.limits import Limits
-from arena.store.folder import TUNE, NewFolder, resume_command
+from arena.store.folder import TUNE, NewFolder
 from arena.store.settings import SCORE, SEEDS, Settings
 from arena.system import InUse, locked
 from arena.text import count
 from arena.tournament import provenance
 from arena.tournament.execution import ExecutionOptions, ProgressListener
 from arena.tournament.params import Wanted, declared_params, with_params
-from arena.tournament.session import Interrupted
+from arena.tournament.session import resumably
 from arena.tuning import duel
 from arena.tuning.finish import RESULT
 from arena.tuning.journal import FILE, Journal
@@ -70,7 +70,7 @@ def start(
             except BaseException:
                 folder.discard()
                 raise
-        with _resumably(folder.path):
+        with resumably(folder.path, FILE, CannotPlay):
             try:
                 _play(folder.path, plan, execution, watch, workspace)
             except ArenaError:
@@ -91,12 +91,8 @@ def resume(folder: Path, execution: ExecutionOptions, watch: Watch, workspace: W
             ) from None
         plan = Plan.read(folder)
         entries = [plan.bot, *plan.opponents]
-        if changed := provenance.changed_since(plan.provenance, entries, folder):
-            raise ArenaError(
-                f"Cannot resume: {', '.join(changed)} changed or went missing since the tune "
-                "began. Put back that version, or start a new tune."
-            )
-        with _resumably(folder):
+        provenance.check_unchanged(plan.provenance, entries, folder, "start a new tune")
+        with resumably(folder, FILE, CannotPlay):
             _play(folder, plan, execution, watch, workspace)
     return folder
 
@@ -141,15 +137,3 @@ def _play(
         execution = replace(execution, max_time=execution.max_time and max(left, 0.001))
         with watch() as listener:
             duel.play(folder, plan, search.best(), execution, listener, workspace)
-
-
-@contextlib.contextmanager
-def _resumably(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except KeyboardInterrupt:
-        raise Interrupted(folder) from None
-    except ArenaError as error:
-        if isinstance(error, CannotPlay) or not (folder / FILE).exists():
-            raise
-        raise ArenaError(f"{error} To go on: {resume_command(folder)}") from None
