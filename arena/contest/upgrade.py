@@ -8,8 +8,8 @@ from pathlib import Path
 
 from arena.contest.settings import FILE, INHERITED
 from arena.contest.sheets.people import GROUPS, HEADINGS, PersonColumns
-from arena.contest.sheets.spreadsheet import read_table
 from arena.errors import ArenaError
+from arena.spreadsheet import read_sheet
 from arena.text import decode
 
 EIGHT_BIT = ("windows-1252", "latin-1")  # which format 1 tried in turn, after UTF-8
@@ -88,7 +88,7 @@ def _reading_of_roster(folder: Path) -> dict[str, object]:
         settings = {key.lower(): value for key, value in tomllib.loads(text).items()}
         roster = folder / str(settings.get("roster", "")).strip()
         found["encoding"] = encoding = _encoding_of(roster.read_bytes())
-        table = read_table(roster, HEADINGS, encoding)
+        table = read_sheet(roster, HEADINGS, encoding)
         if PersonColumns(table).team is None and (group := table.column(*GROUPS)) is not None:
             found["team_column"] = table.header.cells[group]
     return found

@@ -1,8 +1,8 @@
 """Reads matches back from an export, or from a team's `matches.jsonl`."""
 
-import csv
 import json
 from collections.abc import Iterator
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -11,19 +11,19 @@ from arena.botside.params import read_values, stored_values
 from arena.errors import ArenaError
 from arena.referee.record import Hand, Record
 from arena.sandbox.forfeits import Fault
+from arena.spreadsheet import read_lines, sheet_in, unguarded
 from arena.store.prints import printed_in
-from arena.text import one_line, text_of
+from arena.text import one_line
 
-LARGEST_FILE = 2**30
-_MALFORMED = (ValueError, TypeError, LookupError, AttributeError, RecursionError, csv.Error)
+MOST_MEGABYTES = 1024
+_HEADINGS = ("match", "game", "round", "deal", "player0", "player1")
+_MALFORMED = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
 
 
 def find_in_export(path: Path, number: int) -> tuple[NamedMatch, Dice | None]:
-    if path.stat().st_size > LARGEST_FILE:
-        raise ArenaError(f"{path} is larger than 1 GB. Copy the match's line to a file of its own.")
     held = []
     try:
-        for row in _rows(text_of(path, path.read_bytes(), "utf-8")):
+        for row in _rows(path):
             if row["match"] == number:
                 match, dice = match_in(row), _dice_in(row)
                 prints = [printed_in(each, number) for each in row.get("prints", ())]
@@ -71,31 +71,38 @@ def _scores(first: Any, second: Any) -> tuple[int, int]:
     return first + 0, second + 0  # which fails unless they are numbers
 
 
-def _rows(text: str) -> Iterator[dict[str, Any]]:
-    lines = filter(str.strip, text.split("\n"))
-    if text.lstrip().startswith("{"):
-        return map(json.loads, lines)
-    separator = max(",;\t", key=text.lstrip().partition("\n")[0].count)
-    return map(_from_csv, csv.DictReader(lines, delimiter=separator))
+def _rows(path: Path) -> Iterator[dict[str, Any]]:
+    lines = read_lines(path, "utf-8", megabytes=MOST_MEGABYTES)
+    if next(filter(str.strip, lines), "{").lstrip().startswith("{"):
+        return map(json.loads, filter(str.strip, lines))
+    sheet = sheet_in(path, lines, _HEADINGS)
+    if None in [sheet.column(heading) for heading in _HEADINGS]:
+        raise LookupError("it is some other table")
+    # A spreadsheet may leave out the empty cells at the end of a row.
+    return (
+        _from_csv(dict(zip_longest(sheet.headings, map(str.strip, row.cells), fillvalue="")))
+        for row in sheet.rows()
+    )
 
 
 def _from_csv(cells: dict[str, str]) -> dict[str, Any]:
-    players = [cells["player0"], cells["player1"]]
+    players = [unguarded(cells["player0"]), unguarded(cells["player1"])]
     hands = [
         {
-            "moves": cells[f"hand{hand}_moves"].split(),
-            "scores": [json.loads(cells[f"hand{hand}_score{seat}"]) for seat in (0, 1)],
+            "moves": unguarded(cells[f"hand{hand}moves"]).split(),
+            "scores": [json.loads(cells[f"hand{hand}score{seat}"]) for seat in (0, 1)],
         }
         for hand in (1, 2)
-        if cells[f"hand{hand}_score0"]
+        if cells[f"hand{hand}score0"]
     ]
     faults = [
-        {"bot": players[seat], "reason": reason, "detail": cells[f"fault{seat}_detail"]}
+        {"bot": players[seat], "reason": reason, "detail": cells[f"fault{seat}detail"]}
         for seat in (0, 1)
-        if (reason := cells[f"fault{seat}_reason"])
+        if (reason := cells[f"fault{seat}reason"])
     ]
     return cells | {
         "match": int(cells["match"]),
+        "deal": unguarded(cells["deal"]),
         "players": players,
         "hands": hands,
         "faults": faults,

@@ -9,14 +9,15 @@ from arena.errors import UsageError
 from arena.games.abilities import ListsDeals
 from arena.games.display import display_of
 from arena.games.interface import Game
+from arena.spreadsheet import SEPARATORS, lone_cell, read_lines
 from arena.store.settings import ALL_DEALS
-from arena.text import decode, one_line
+from arena.text import one_line
 
-LARGEST_FILE = 32 * 2**20
+MOST_MEGABYTES = 32
 MOST_DEALS = 100_000
 _LONGEST_LINE = 4000
 _MOST_HEADINGS = 10
-_SEPARATORS = re.compile(r"[\s,;|\"'“”‘’\u200b\ufeff]+")  # noqa: RUF001
+_BETWEEN_CARDS = re.compile(rf"[\s{SEPARATORS}\"'“”‘’\u200b\ufeff]+")  # noqa: RUF001
 _COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])")  # but not a spreadsheet's error, such as #REF!
 _CARD = re.compile(r"(A|\d+)(?:\.0+)?([RB]?)")
 
@@ -29,7 +30,7 @@ def tidy_deal(game: Game, text: str) -> str:
     except UsageError as error:
         raise UsageError(f"{refusal}: {error}.") from None
     # Only a plug-in knows its own notation, so it sees the text as written first.
-    spellings = [text.strip(), _unseparated(text)] if deal is None else [deal]
+    spellings = [text.strip(), lone_cell(text), _unseparated(text)] if deal is None else [deal]
     causes = []
     for spelling in spellings:
         try:
@@ -45,7 +46,9 @@ def read_deals(source: str, games: Sequence[Game], warn: Callable[[str], None]) 
         return _all_deals(games)
     deals: list[str] = []
     headings: list[str] = []
-    for number, line in enumerate(_read(Path(source)).split("\n"), 1):
+    # In the wrong encoding, only a heading can be spoilt.
+    lines = read_lines(Path(source), None, megabytes=MOST_MEGABYTES, refusal=UsageError)
+    for number, line in enumerate(lines, 1):
         text = _COMMENT.split(line, maxsplit=1)[0]
         if len(text) > _LONGEST_LINE:
             raise UsageError(f"{source}, line {number}: too long. Put one deal on each line.")
@@ -79,21 +82,8 @@ def _all_deals(games: Sequence[Game]) -> list[str]:
     return listed[0]
 
 
-def _read(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(LARGEST_FILE + 1)
-    except OSError as error:
-        raise UsageError(f"Cannot read the deals in {path}: {error.strerror}.") from None
-    if len(data) > LARGEST_FILE:
-        raise UsageError(f"{path} is larger than {LARGEST_FILE >> 20} MB. Split it.")
-    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        raise UsageError(f"{path} is a workbook. Save it as CSV or plain text.")
-    return decode(data, errors="replace").removesuffix("\x1a")  # only a heading can be spoilt
-
-
 def _unseparated(text: str) -> str:
-    return _SEPARATORS.sub(" ", text).strip()
+    return _BETWEEN_CARDS.sub(" ", text).strip()
 
 
 def _words(text: str) -> list[str]:

@@ -1,6 +1,7 @@
 """What a user asks of a new run, and how that becomes its bots and settings."""
 
 import secrets
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,6 +13,7 @@ from arena.games.interface import Game
 from arena.games.registry import load_game, select_games
 from arena.ratings.sequential import Hypotheses
 from arena.sandbox.limits import Limits
+from arena.spreadsheet import lone_cell
 from arena.store.database import open_checked
 from arena.store.folder import DEALS
 from arena.store.settings import (
@@ -50,7 +52,7 @@ class Request:
     out: Path | None = None
     rating: str = WHOLE_RUN
     pairing: str = ROUND_ROBIN
-    seeding: Sequence[str] | None = None  # names, the best first
+    seeding: Sequence[str] | None = None  # names, the best first, or the lines of a list of them
     found: Sequence[Candidate] = ()  # bots that need no finding, beside `bots`
     params: Wanted = field(default_factory=dict)
     by: str | None = None
@@ -123,14 +125,24 @@ def _seeding(request: Request, bots: Sequence[Candidate], warn: Warn) -> list[st
     if request.seeding is None:
         return []
     names = {bot.name for bot in bots}
-    seeded = [name for name in dict.fromkeys(request.seeding) if name in names]
+    # A title or a heading names no bot, and so does no harm.
+    written = [line if line in names else lone_cell(line) for line in request.seeding]
+    # Letter case counts only where it must: a heading `Bot` is not the `bot` further down.
+    others = {name.casefold(): name for name in sorted(names.difference(written))}
+    spelled = (name if name in names else others.get(name.casefold()) for name in written)
+    seeded = Counter(filter(None, spelled))
     if not seeded:
-        raise UsageError("--seeding names none of these bots. Enter them under the same names.")
+        raise UsageError(
+            "--seeding names none of these bots. Enter them under the same names. "
+            "A list has one name on each line, and nothing beside it."
+        )
+    if repeated := [name for name, times in seeded.items() if times > 1]:
+        warn(f"The seeding repeats {listed(repeated, 'bot')}. Only a bot's first place counts.")
     if unseeded := sorted(names.difference(seeded)):
         warn(
             f"Seeded last, by lot, since the seeding does not rank them: {listed(unseeded, 'bot')}."
         )
-    return seeded
+    return list(seeded)
 
 
 def _seed(request: Request) -> int:

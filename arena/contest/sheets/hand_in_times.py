@@ -4,9 +4,9 @@ from datetime import tzinfo
 from pathlib import Path
 
 from arena.contest.sheets.people import GROUPS, HEADINGS, NOTHING, Person, PersonColumns
-from arena.contest.sheets.spreadsheet import Row, Table, read_table
 from arena.contest.sheets.times import day_comes_first, read_time
 from arena.errors import ArenaError
+from arena.spreadsheet import Sheet, SheetRow, read_sheet
 from arena.text import ENCODING_FLAG
 
 # The earlier is preferred.
@@ -22,35 +22,35 @@ def read_hand_in_times(
     path: Path, zone: tzinfo | None, encoding: str = "utf-8"
 ) -> list[tuple[Person, float]]:
     """Each row that has a time, in order. A person holds only what the row says of them."""
-    table = read_table(path, {*HEADINGS, *_TIME, *_DATE}, encoding, ENCODING_FLAG)
-    if HEADINGS.isdisjoint(table.headings):
-        raise table.missing("id, name, email or team", _HEADER)
-    columns = PersonColumns(table)
+    sheet = read_sheet(path, {*HEADINGS, *_TIME, *_DATE}, encoding, ENCODING_FLAG)
+    if HEADINGS.isdisjoint(sheet.headings):
+        raise sheet.missing("id, name, email or team", _HEADER)
+    columns = PersonColumns(sheet)
     if columns.team is None:  # it counts only where a team has that name
-        columns.team = table.column(*GROUPS)
-    written = _written_times(table)
+        columns.team = sheet.column(*GROUPS)
+    written = _written_times(sheet)
     day_first = day_comes_first(text for _, text in written)
     times = []
     for row, text in written:
         if (person := columns.person(row)) is None:
             continue
         if person == Person("", ""):
-            raise table.refusal(row, "the time is nobody's. Say whose it is, or remove the row.")
+            raise sheet.refusal(row, "the time is nobody's. Say whose it is, or remove the row.")
         try:
             times.append((person, read_time(text, zone, day_first=day_first)))
         except ArenaError as error:
-            raise table.refusal(row, str(error)) from None
+            raise sheet.refusal(row, str(error)) from None
     return times
 
 
-def _written_times(table: Table) -> list[tuple[Row, str]]:
-    time, date = table.column(*_TIME), table.column(*_DATE)
+def _written_times(sheet: Sheet) -> list[tuple[SheetRow, str]]:
+    time, date = sheet.column(*_TIME), sheet.column(*_DATE)
     if time is None and date is None:
-        raise table.missing("time", _HEADER)
+        raise sheet.missing("time", _HEADER)
     written = []
-    for row in table.rows:
+    for row in sheet.rows():
         day, clock = (
-            "" if (text := table.cell(row, column)).lower() in NOTHING else text
+            "" if (text := sheet.cell(row, column)).lower() in NOTHING else text
             for column in (date, time)
         )
         # The day may have a column of its own, beside one that holds only the time of day.

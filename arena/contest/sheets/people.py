@@ -13,7 +13,7 @@ import re
 from dataclasses import dataclass
 
 from arena.contest.people.names import name_key
-from arena.contest.sheets.spreadsheet import Row, Table
+from arena.spreadsheet import Sheet, SheetRow
 
 # Of two headings for one thing, the earlier is preferred.
 _ID = (
@@ -62,35 +62,35 @@ class Person:
 class PersonColumns:
     """Where a table keeps each thing about a person. A column that it lacks is None."""
 
-    def __init__(self, table: Table) -> None:
-        self.table = table
-        self.id = table.column(*_ID)
-        self.name = table.column(*_NAME)
-        self.first_name = table.column(*_FIRST_NAME)
-        self.last_name = table.column(*_LAST_NAME)
-        self.email = table.column(*_EMAIL)
-        self.team = table.column(*_TEAM)
-        self.alias = table.column(*_ALIAS)
-        self.canvas_id = table.column(*_CANVAS_ID)
-        self.moodle_id = table.column("moodleid")
-        self.github = table.column(*_GITHUB)
-        self.identifier = table.column("identifier")
-        self.logins = [table.column(heading) for heading in _LOGINS if heading in table.headings]
-        self.is_canvas = bool({"sisuserid", "sisloginid", "canvasuserid"} & {*table.headings})
-        self.is_classroom = "githubusername" in table.headings and (
-            self.identifier is not None or "rosteridentifier" in table.headings
+    def __init__(self, sheet: Sheet) -> None:
+        self.sheet = sheet
+        self.id = sheet.column(*_ID)
+        self.name = sheet.column(*_NAME)
+        self.first_name = sheet.column(*_FIRST_NAME)
+        self.last_name = sheet.column(*_LAST_NAME)
+        self.email = sheet.column(*_EMAIL)
+        self.team = sheet.column(*_TEAM)
+        self.alias = sheet.column(*_ALIAS)
+        self.canvas_id = sheet.column(*_CANVAS_ID)
+        self.moodle_id = sheet.column("moodleid")
+        self.github = sheet.column(*_GITHUB)
+        self.identifier = sheet.column("identifier")
+        self.logins = [sheet.column(heading) for heading in _LOGINS if heading in sheet.headings]
+        self.is_canvas = bool({"sisuserid", "sisloginid", "canvasuserid"} & {*sheet.headings})
+        self.is_classroom = "githubusername" in sheet.headings and (
+            self.identifier is not None or "rosteridentifier" in sheet.headings
         )
         # Moodle's worksheet has a group only for group work, as the others have a group_name.
-        is_worksheet = self.identifier is not None and {"fullname", "status"} <= {*table.headings}
+        is_worksheet = self.identifier is not None and {"fullname", "status"} <= {*sheet.headings}
         if self.team is None and (is_worksheet or self.is_canvas or self.is_classroom):
-            self.team = table.column("group" if is_worksheet else "groupname")
+            self.team = sheet.column("group" if is_worksheet else "groupname")
         if self.is_canvas and self.canvas_id is None:
-            self.canvas_id = table.column("id")
-            self.id = table.column(*(heading for heading in _ID if heading != "id"))
-        if self.name is None and table.headings[1:2] == ["canvasuserid"]:
+            self.canvas_id = sheet.column("id")
+            self.id = sheet.column(*(heading for heading in _ID if heading != "id"))
+        if self.name is None and sheet.headings[1:2] == ["canvasuserid"]:
             self.name = 0  # Canvas translates this one heading of a list of groups
 
-    def person(self, row: Row) -> Person | None:
+    def person(self, row: SheetRow) -> Person | None:
         """Whoever the row states, with nothing filled in. None for a row that is Canvas's own."""
         identifier = self._id(row, self.identifier)
         participant = _PARTICIPANT.fullmatch(identifier)
@@ -113,14 +113,14 @@ class PersonColumns:
             other_ids=tuple(dict.fromkeys(each for each in others if each and each != own_id)),
         )
 
-    def _text(self, row: Row, column: int | None) -> str:
-        text = self.table.cell(row, column)
+    def _text(self, row: SheetRow, column: int | None) -> str:
+        text = self.sheet.cell(row, column)
         return "" if text.lower() in NOTHING else text
 
-    def _id(self, row: Row, column: int | None) -> str:
+    def _id(self, row: SheetRow, column: int | None) -> str:
         text = self._text(row, column).removeprefix("#")  # Brightspace's guard for leading zeros
         if _ROUNDED.fullmatch(text):
-            raise self.table.refusal(
+            raise self.sheet.refusal(
                 row,
                 f"a spreadsheet has rounded an id to '{text}'. Export the file again, and "
                 "leave it unopened or import that column as text.",
@@ -128,7 +128,7 @@ class PersonColumns:
         number = _AS_A_NUMBER.fullmatch(text)
         return number[1].replace(",", "") if number else text
 
-    def _name(self, row: Row) -> str:
+    def _name(self, row: SheetRow) -> str:
         first, last = self._text(row, self.first_name), self._text(row, self.last_name)
         whole = self._text(row, self.name)
         if self.is_canvas and (parts := _SURNAME_FIRST.fullmatch(whole)):
@@ -139,11 +139,11 @@ class PersonColumns:
             return f"{first or whole} {last or whole}"
         return whole or f"{first} {last}".strip()
 
-    def _team(self, row: Row) -> str:
-        team = self.table.cell(row, self.team)
-        is_list = self.team is not None and self.table.headings[self.team] == "groups"
+    def _team(self, row: SheetRow) -> str:
+        team = self.sheet.cell(row, self.team)
+        is_list = self.team is not None and self.sheet.headings[self.team] == "groups"
         if (is_list and "," in team) or team.lower().startswith("member of more than one group"):
-            raise self.table.refusal(
+            raise self.sheet.refusal(
                 row,
                 f"'{team}' is several groups, and a person has one team. Leave one, "
                 "or add a column called team.",

@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from arena.contest.people.names import name_key, squashed_names
 from arena.contest.sheets.people import GROUPS, HEADINGS, Person, PersonColumns
-from arena.contest.sheets.spreadsheet import Row, Table, heading_of, read_table
+from arena.spreadsheet import Sheet, SheetRow, heading_of, read_sheet
 from arena.text import one_line
 
 __all__ = ["Person", "name_key", "read_roster", "squashed_names"]
@@ -15,7 +15,7 @@ __all__ = ["Person", "name_key", "read_roster", "squashed_names"]
 _HEADER = "Start the table with a header row such as: id,name,team"
 _UNIQUE = {"id": "id", "canvas_id": "Canvas id", "moodle_id": "Moodle id", "github": "GitHub name"}
 
-_Listed = list[tuple[Row, Person]]
+_Listed = list[tuple[SheetRow, Person]]
 
 
 def read_roster(
@@ -26,27 +26,27 @@ def read_roster(
     how_to_state: str = 'add this line to arena.toml: encoding = "windows-1252"',
 ) -> list[Person]:
     """Everyone, in the file's order. A team's members all have its one spelling and alias."""
-    table = read_table(path, HEADINGS, encoding, how_to_state)
-    columns = PersonColumns(table)
+    sheet = read_sheet(path, HEADINGS, encoding, how_to_state)
+    columns = PersonColumns(sheet)
     _check_columns(columns)
     if team_column:
-        named = table.column(heading_of(team_column))
+        named = sheet.column(heading_of(team_column))
         columns.team = columns.team if named is None else named
         if columns.team is None:
-            raise table.missing(one_line(team_column, 40), "Add it, or change team_column.")
-    elif columns.team is None and (group := table.column(*GROUPS)) is not None:
-        title = table.cell(table.header, group)
+            raise sheet.missing(one_line(team_column, 40), "Add it, or change team_column.")
+    elif columns.team is None and (group := sheet.column(*GROUPS)) is not None:
+        title = sheet.cell(sheet.header, group)
         remark(
             f"Everyone on the roster works alone, since its column {title} may hold lab groups. "
             f'If those are the teams, add this line to arena.toml: team_column = "{title}"'
         )
     listed = [
         (row, _completed(person, row, columns))
-        for row in table.rows
+        for row in sheet.rows()
         if (person := columns.person(row)) and person != Person("", "")
     ]
-    _check_unique(table, listed)
-    aliases = _aliases(table, listed)
+    _check_unique(sheet, listed)
+    aliases = _aliases(sheet, listed)
     spellings: dict[str, str] = {}
     return [
         replace(
@@ -61,58 +61,58 @@ def read_roster(
 def _check_columns(columns: PersonColumns) -> None:
     ids = {columns.id, columns.identifier, columns.email, columns.canvas_id, columns.github}
     if {*ids, *columns.logins} == {None}:
-        raise columns.table.missing("id", _HEADER)
+        raise columns.sheet.missing("id", _HEADER)
     if {columns.name, columns.first_name, columns.last_name} == {None} and not columns.is_classroom:
-        raise columns.table.missing("name", _HEADER)
+        raise columns.sheet.missing("name", _HEADER)
 
 
-def _completed(person: Person, row: Row, columns: PersonColumns) -> Person:
+def _completed(person: Person, row: SheetRow, columns: PersonColumns) -> Person:
     """A platform may know no institution's id, and Classroom no name. The next best stands in."""
     own_id = person.id
-    is_plain = columns.id is not None and columns.table.headings[columns.id] == "id"
+    is_plain = columns.id is not None and columns.sheet.headings[columns.id] == "id"
     if not own_id and not is_plain:
         others = (*person.other_ids, person.email, person.github, person.canvas_id)
         own_id = next(filter(None, others), person.moodle_id)
     name = person.name or (own_id if columns.is_classroom else "")
     if not own_id or not name:
         who = name or own_id or person.email or person.team or person.alias
-        raise columns.table.refusal(
+        raise columns.sheet.refusal(
             row, f"'{who}' has no {'name' if own_id else 'id'}. Fill it in, or remove the row."
         )
     other_ids = tuple(each for each in person.other_ids if each != own_id)
     return replace(person, id=own_id, name=name, other_ids=other_ids)
 
 
-def _check_unique(table: Table, listed: _Listed) -> None:
+def _check_unique(sheet: Sheet, listed: _Listed) -> None:
     lines: dict[tuple[str, str], int] = {}
     for row, person in listed:
         for field, label in _UNIQUE.items():
             value: str = getattr(person, field)
             if value and (line := lines.setdefault((field, value.casefold()), row.line)) < row.line:
-                raise table.refusal(
+                raise sheet.refusal(
                     row,
                     f"the {label} '{value}' is also on line {line}. "
                     f"Give each person one row, and their own {label}.",
                 )
 
 
-def _aliases(table: Table, listed: _Listed) -> dict[tuple[str, str], str]:
+def _aliases(sheet: Sheet, listed: _Listed) -> dict[tuple[str, str], str]:
     """Each team's alias, which one member's row is enough to give."""
-    of_team: dict[tuple[str, str], tuple[Row, Person]] = {}
-    owners: dict[str, tuple[Row, Person]] = {}
+    of_team: dict[tuple[str, str], tuple[SheetRow, Person]] = {}
+    owners: dict[str, tuple[SheetRow, Person]] = {}
     for row, person in listed:
         if not person.alias:
             continue
         earlier, other = of_team.setdefault(_team_of(person), (row, person))
         if _key(other.alias) != _key(person.alias):
-            raise table.refusal(
+            raise sheet.refusal(
                 row,
                 f"the team '{other.team}' has the alias '{person.alias}' here and "
                 f"'{other.alias}' on line {earlier.line}. Keep one.",
             )
         earlier, other = owners.setdefault(_key(person.alias), (row, person))
         if _team_of(other) != _team_of(person):
-            raise table.refusal(
+            raise sheet.refusal(
                 row,
                 f"the alias '{person.alias}' is taken by '{other.team or other.name}' on line "
                 f"{earlier.line}. Give each team its own.",

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from arena.contest.sheets.roster import Person, name_key, read_roster, squashed_names
-from arena.contest.sheets.spreadsheet import LARGEST_FILE, MOST_ROWS
 from arena.errors import ArenaError
+from arena.spreadsheet import MOST_MEGABYTES, MOST_ROWS
 
 PLAIN = "id,name,team\n007,Stüdent One,Red\n008,Student Two,\n"
 PEOPLE = [Person("007", "Stüdent One", team="Red"), Person("008", "Student Two")]
@@ -227,7 +227,7 @@ def test_the_limits(tmp_path: Path) -> None:
     with pytest.raises(ArenaError, match="more than 20,000 rows"):
         read(tmp_path, "id,name\n" + "1,One\n" * (MOST_ROWS + 1))
     with pytest.raises(ArenaError, match="larger than 16 MB"):
-        read(tmp_path, b"x" * (LARGEST_FILE + 1))
+        read(tmp_path, b"x" * ((MOST_MEGABYTES << 20) + 1))
 
 
 @pytest.mark.parametrize(

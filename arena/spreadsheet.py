@@ -5,39 +5,58 @@ import io
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
 from arena.errors import ArenaError
-from arena.text import listed, one_line, text_of
+from arena.text import decode, listed, one_line, text_of
 
-LARGEST_FILE = 16 * 2**20
+SEPARATORS = ",;\t|"
+MOST_MEGABYTES = 16
 MOST_ROWS = 20_000
 MOST_COLUMNS = 2_000
 MOST_TITLE_ROWS = 20
 LONGEST_CELL = 200  # of those that are read: a platform's other columns may hold whole essays
-_MOST_LINES = 50 * MOST_ROWS
 _WORKBOOK_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
-_STATED_SEPARATOR = re.compile(r'\A"?sep=(.)"?[,;\t]*$', re.IGNORECASE | re.MULTILINE)
+_STATED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 _KEPT_AS_TEXT = re.compile(r"""="(.*)"|'(?=[\d=+@-])(.*)""")
 _FAILED_FORMULA = re.compile(r"#(N/A|(REF|VALUE|NUM|NULL|SPILL|DIV/0)!|NAME\?|##+)")
 _END = "\0"  # a last line of our own, which only an open quotation mark can swallow
 
 
-class Row(NamedTuple):
+class SheetRow(NamedTuple):
     line: int
     cells: Sequence[str]
 
 
 @dataclass(frozen=True)
-class Table:
+class Sheet:
     path: Path
-    header: Row
+    header: SheetRow
     headings: Sequence[str]  # lower-case letters and digits alone: "SIS User ID" is sisuserid
-    rows: Sequence[Row]
+    separator: str
+    lines: Sequence[str]
+
+    def rows(self) -> Iterator[SheetRow]:
+        """Those under the header that are not blank."""
+        header, spaced = self.header, f"{self.separator} "
+        for row in _rows(self.path, self.lines, self.separator):
+            if row.line <= header.line or self._is_header_again(row):
+                continue
+            # In `1,Last, First,` the cell that is pushed out is empty, so only the space tells.
+            extra, line = row.cells[len(header.cells) :], self.lines[row.line - 1]
+            is_split = extra and spaced in line and spaced not in self.lines[header.line - 1]
+            if "".join(extra).strip() or (is_split and '"' not in line):
+                raise self.refusal(
+                    row,
+                    f"there are {len(row.cells)} cells under {len(header.cells)} headings. "
+                    f"Put double quotation marks around a value that holds '{self.separator}', "
+                    "or add the missing heading.",
+                )
+            yield row
 
     def column(self, *headings: str) -> int | None:
         """The place of the first of these headings that the table has."""
@@ -49,12 +68,12 @@ class Table:
                 return self.headings.index(heading)
         return None
 
-    def cell(self, row: Row, column: int | None) -> str:
+    def cell(self, row: SheetRow, column: int | None) -> str:
         """A cell's text, tidied. It is empty if there is no such column."""
         if column is None or column >= len(row.cells):
             return ""
         written = row.cells[column]
-        text = " ".join(_INVISIBLE.sub("", normalize("NFC", written)).split())
+        text = _tidied(written)
         if "\n" in written.strip() and re.search(r"[,;\t]", written):
             fault = "runs over several lines. Check its quotation marks"
         elif len(text) > LONGEST_CELL:
@@ -64,75 +83,103 @@ class Table:
         elif _FAILED_FORMULA.fullmatch(text):
             fault = "is a spreadsheet's error. Put the value in its place"
         else:
-            kept = _KEPT_AS_TEXT.fullmatch(text)
-            return (kept[1] or kept[2] or "") if kept else text
+            return unguarded(text)
         raise self.refusal(row, f"'{one_line(text, 40)}' {fault}.")
 
-    def refusal(self, row: Row, message: str) -> ArenaError:
+    def refusal(self, row: SheetRow, message: str) -> ArenaError:
         return ArenaError(f"{self.path}, line {row.line}: {message}")
 
     def missing(self, column: str, way_out: str) -> ArenaError:
         found = one_line(", ".join(filter(str.strip, self.header.cells)), 80)
         return self.refusal(self.header, f"there is no {column} column among '{found}'. {way_out}")
 
-
-def read_table(path: Path, known: Collection[str], encoding: str, how_to_state: str = "") -> Table:
-    """The table under whichever of the first rows has the most of these headings."""
-    text = _read(path, encoding, how_to_state)
-    separators = ",;\t|"
-    if stated := _STATED_SEPARATOR.match(text):
-        separators, text = stated[1], text[stated.end() :]
-    separator, header = _find_header(path, text, separators, known)
-    rows: list[Row] = []
-    table = Table(path, header, _headings(header), rows)
-    lines = text.split("\n")
-    spaced = f"{separator} "
-    for row in _rows(path, text, separator):
-        if row.line <= header.line or _is_header_again(row, table):
-            continue
-        # In `1,Last, First,` the cell that is pushed out is empty, so only the space tells.
-        extra = row.cells[len(header.cells) :]
-        is_split = spaced in lines[row.line - 1] and spaced not in lines[header.line - 1]
-        if "".join(extra).strip() or (extra and is_split and '"' not in lines[row.line - 1]):
-            raise table.refusal(
-                row,
-                f"there are {len(row.cells)} cells under {len(header.cells)} headings. "
-                f"Put double quotation marks around a value that holds '{separator}', "
-                "or add the missing heading.",
-            )
-        rows.append(row)
-        if len(rows) > MOST_ROWS:
-            raise ArenaError(f"{path} has more than {MOST_ROWS:,} rows. Keep only this course's.")
-    return table
+    def _is_header_again(self, row: SheetRow) -> bool:
+        """As where two sections' lists are pasted together."""
+        pairs = zip(row.cells, self.headings, strict=False)
+        return len(row.cells) > 1 and all(heading_of(cell) == heading for cell, heading in pairs)
 
 
-def _read(path: Path, encoding: str, how_to_state: str) -> str:
+def read_sheet(path: Path, known: Collection[str], encoding: str, how_to_state: str = "") -> Sheet:
+    """A course's list of people."""
+    sheet = sheet_in(path, read_lines(path, encoding, how_to_state), known)
+    if len(sheet.lines) > MOST_ROWS and next(islice(sheet.rows(), MOST_ROWS, None), None):
+        raise ArenaError(f"{path} has more than {MOST_ROWS:,} rows. Keep only this course's.")
+    return sheet
+
+
+def read_lines(
+    path: Path,
+    encoding: str | None,
+    how_to_state: str = "",
+    megabytes: int = MOST_MEGABYTES,
+    refusal: type[ArenaError] = ArenaError,
+) -> list[str]:
+    """Of a text file, or of a workbook as CSV. With no encoding, only ASCII is sure to be right."""
     try:
         with path.open("rb") as file:
-            data = file.read(LARGEST_FILE + 1)
+            data = file.read((megabytes << 20) + 1)
     except OSError as error:
-        raise ArenaError(
+        raise refusal(
             f"Cannot read {path}: {error.strerror}. Name a CSV file or a workbook."
         ) from None
-    if len(data) > LARGEST_FILE:
-        raise ArenaError(
-            f"{path} is larger than {LARGEST_FILE >> 20} MB. Remove the columns that hold work "
-            "or marks."
-        )
+    if len(data) > megabytes << 20:
+        raise refusal(f"{path} is larger than {megabytes:,} MB. Keep only what is needed of it.")
     if data.startswith(_WORKBOOK_STARTS):
-        return _as_csv(path, data)
-    not_text = ArenaError(f"{path} is not text. Save the table as CSV, and give that file.")
+        return _as_csv(path, data).split("\n")
+    not_text = refusal(f"{path} is not text. Save it as CSV, and give that file.")
     if data.startswith(b"%PDF"):
         raise not_text
-    text = text_of(path, data, encoding, how_to_state).rstrip("\0\x1a").lstrip("\ufeff")
+    if encoding is None:
+        text = decode(data, errors="replace")
+    else:
+        text = text_of(path, data, encoding, how_to_state)
+    text = text.rstrip("\0\x1a").lstrip("\ufeff")
     if "\0" in text:
         raise not_text
     # Once a whole column has been formatted, Excel may save a million blank rows at the end.
-    if (end := text.find("\n", len(text.rstrip(",;\t \n")))) >= 0:
-        text = text[:end]
-    if text.count("\n") > _MOST_LINES:
-        raise ArenaError(f"{path} has more than {_MOST_LINES:,} lines. Keep only this course's.")
-    return text
+    end = text.find("\n", len(text.rstrip(f"{SEPARATORS} \n")))
+    return (text if end < 0 else text[:end]).split("\n")
+
+
+def sheet_in(path: Path, lines: Sequence[str], known: Collection[str]) -> Sheet:
+    """The table under whichever of the first rows has the most of these headings."""
+    separators, sheets, failures = SEPARATORS, [], []
+    if stated := _STATED_SEPARATOR.fullmatch(lines[0]):
+        separators, lines = stated[1], ["", *lines[1:]]
+    for separator in separators:
+        try:
+            for row in islice(_rows(path, lines, separator), MOST_TITLE_ROWS + 1):
+                sheets.append(Sheet(path, row, [*map(heading_of, row.cells)], separator, lines))
+        except ArenaError as error:  # it may be the wrong separator; the right one is read again
+            failures.append(error)
+    if not sheets:
+        raise failures[0] if failures else ArenaError(f"{path} is empty. Give it a header row.")
+
+    def likelihood(sheet: Sheet) -> tuple[int, int, int]:
+        return len({*sheet.headings} & {*known}), -sheet.header.line, len(sheet.headings)
+
+    return max(sheets, key=likelihood)
+
+
+def lone_cell(line: str) -> str:
+    """A line of a list, without the quotation marks and empty cells that a spreadsheet adds."""
+    cell = _tidied(line).strip(f"{SEPARATORS} ")
+    is_quoted = re.fullmatch(r'"([^"]|"")*"', cell)
+    return unguarded(cell[1:-1].replace('""', '"').strip() if is_quoted else cell)
+
+
+def unguarded(cell: str) -> str:
+    """Without what keeps a spreadsheet from taking it for a number or a formula."""
+    kept = _KEPT_AS_TEXT.fullmatch(cell)
+    return (kept[1] or kept[2] or "") if kept else cell
+
+
+def heading_of(cell: str) -> str:
+    return re.sub(r"[\W_]", "", normalize("NFKC", cell[:LONGEST_CELL]).casefold())
+
+
+def _tidied(text: str) -> str:
+    return " ".join(_INVISIBLE.sub("", normalize("NFC", text)).split())
 
 
 def _as_csv(path: Path, data: bytes) -> str:
@@ -164,7 +211,8 @@ def _as_csv(path: Path, data: bytes) -> str:
     for sheet in sheets:
         if sheet.total_height > 2 * MOST_ROWS or sheet.total_width > MOST_COLUMNS:
             raise ArenaError(
-                f"{path} has more than {MOST_ROWS:,} rows or {MOST_COLUMNS:,} columns. Remove some."
+                f"{path} has more than {MOST_ROWS:,} rows or {MOST_COLUMNS:,} columns. "
+                "Remove some, or save it as CSV."
             )
         cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         rows = [list(map(_shown, row)) for row in cells]
@@ -180,28 +228,9 @@ def _shown(cell: object) -> str:
     return f"{cell:.0f}" if is_whole else str(getattr(cell, "value", cell))
 
 
-def _find_header(path: Path, text: str, separators: str, known: Collection[str]) -> tuple[str, Row]:
-    candidates: list[tuple[str, Row]] = []
-    failures = []
-    for separator in separators:
-        try:
-            for row in islice(_rows(path, text, separator), MOST_TITLE_ROWS + 1):
-                candidates.append((separator, row))
-        except ArenaError as error:  # it may be the wrong separator; the right one is read again
-            failures.append(error)
-    if not candidates:
-        raise failures[0] if failures else ArenaError(f"{path} is empty. Give it a header row.")
-
-    def likelihood(candidate: tuple[str, Row]) -> tuple[int, int, int]:
-        row = candidate[1]
-        return len({h for h in _headings(row) if h in known}), -row.line, len(row.cells)
-
-    return max(candidates, key=likelihood)
-
-
-def _rows(path: Path, text: str, separator: str) -> Iterator[Row]:
+def _rows(path: Path, lines: Sequence[str], separator: str) -> Iterator[SheetRow]:
     """The rows that are not blank, each with the line on which it starts."""
-    source = io.StringIO(f"{text}\n{_END}")
+    source = chain((f"{line}\n" for line in lines), [_END])
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
     line = 1
     try:
@@ -215,7 +244,7 @@ def _rows(path: Path, text: str, separator: str) -> Iterator[Row]:
                     f"{path}, line {line}: more than {MOST_COLUMNS:,} columns. Remove some."
                 )
             if "".join(cells).strip():
-                yield Row(line, cells)
+                yield SheetRow(line, cells)
             line = reader.line_num + 1
     except csv.Error:
         raise ArenaError(
@@ -223,19 +252,3 @@ def _rows(path: Path, text: str, separator: str) -> Iterator[Row]:
             "or remove its column."
         ) from None
     raise ArenaError(f"{path}, line {line}: a quotation mark is never closed. Close or remove it.")
-
-
-def _headings(row: Row) -> list[str]:
-    return [heading_of(cell) for cell in row.cells]
-
-
-def heading_of(cell: str) -> str:
-    return re.sub(r"[\W_]", "", normalize("NFKC", cell[:LONGEST_CELL]).casefold())
-
-
-def _is_header_again(row: Row, table: Table) -> bool:
-    """As where two sections' lists are pasted together."""
-    return len(row.cells) > 1 and all(
-        heading_of(cell) == heading
-        for cell, heading in zip(row.cells, table.headings, strict=False)
-    )
