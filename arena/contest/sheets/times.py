@@ -1,8 +1,10 @@
 """Reads a time as people write it, and writes one back. What is ambiguous is refused."""
 
+import contextlib
 import re
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from functools import lru_cache
 from unicodedata import normalize
 
 from arena.errors import ArenaError
@@ -17,6 +19,8 @@ _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday",
 _YEARS = range(1971, 3000)
 _LONGEST = 100
 _HOW = "Write it as in 2027-03-01 23:59."
+_UNKNOWN = f"is not a date and time that Arena can read. {_HOW}"
+# Not left to dateutil, which turns GMT+2 round, and trusts or drops a zone's name.
 _CLOCK = re.compile(
     r"""(?:^|(?<=[\s,])|(?<=\d)t)(?P<hour>\d\d?)
     (?:[:h](?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?
@@ -28,9 +32,12 @@ _CLOCK = re.compile(
     (?=$|[\s,])""",
     re.VERBOSE,
 )
-_YEAR_FIRST = re.compile(r"(\d{4})([-/.])(\d\d?)\2(\d\d?)")
-# Not 27-03-01, whose year may as well be the first number.
+_WEEKDAY = re.compile(r"\b((?:mon|tue|wed|thu|fri|sat|sun)[a-z]*)\.?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|(?<!-)\d\d)")
+# It comes last, and not in 27-03-01, where it may as well be the first number.
+_SHORT_YEAR = re.compile(r"^((?:\d\d?[/.] ?){2}|\d\d?\W+[a-z]+\W+|[a-z]+\W+\d\d?\W+)(\d\d)$")
+# dateutil fills in what is missing from these. A whole date and no more leaves them 1:01:01 apart.
+_FILLERS = datetime(2000, 1, 1), datetime(2004, 3, 3, 1, 1, 1)
 
 
 class _Unreadable(Exception):
@@ -97,58 +104,51 @@ def _split(text: str) -> tuple[str, re.Match[str] | None]:
     return " ".join(re.sub(r",|\b(at|on|of|the)\b", " ", rest).split()).strip(" -"), clock
 
 
+@lru_cache(maxsize=1024)  # dateutil is slow, and a course hands in on few days
 def _date(text: str, day_first: bool | None) -> date:
-    first_word, _, rest = text.partition(" ")
-    weekday = _place(first_word.rstrip("."), _WEEKDAYS)
-    year, month, number = _numbers(text if weekday is None else rest, day_first)
-    if year not in _YEARS:
-        raise _Unreadable(f"is in the year {year}. {_HOW}")
-    try:
-        day = date(year, month, number)
-    except ValueError:
-        raise _Unreadable(f"is not a day of the calendar. {_HOW}") from None
-    if weekday not in (None, day.weekday()):
+    if re.fullmatch(r"2\d{3}-\d\d-\d\d", text):  # the usual deadline is spared a slow import
+        with contextlib.suppress(ValueError):
+            return date.fromisoformat(text)
+    if re.fullmatch(r"\d{5}([. ]\d+)?", text):
+        raise _Unreadable("is a spreadsheet's count of days. Format the column as date and time.")
+    # dateutil would not check a weekday, and would take it for a missing day of the month.
+    weekdays = _WEEKDAY.findall(text)
+    text = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", _WEEKDAY.sub("", text)).strip(" .")
+    text = _SHORT_YEAR.sub(r"\g<1>20\2", text)
+    day = _parsed(text, day_first=False)
+    if day.year not in _YEARS:
+        raise _Unreadable(f"is in the year {day.year}. {_HOW}")
+    if not re.match(r"\D*\d{4}", text) and (other := _parsed(text, day_first=True)) != day:
+        if day_first is None and not re.search(r"\d\. ?\d+\.", text):  # dots put the day first
+            raise _Unreadable(
+                f"may be {other.day} {_MONTHS[other.month - 1]} or "
+                f"{day.day} {_MONTHS[day.month - 1]}. Write the date as {other} or {day}."
+            )
+        day = day if day_first is False else other
+    if not all(map(_WEEKDAYS[day.weekday()].lower().startswith, weekdays)):
         raise _Unreadable(
             f"names the wrong day: {_spelt(day)} is a {_WEEKDAYS[day.weekday()]}. Correct one."
         )
     return day
 
 
-def _numbers(text: str, day_first: bool | None) -> tuple[int, int, int]:
-    """The year, the month and the day."""
-    if found := _YEAR_FIRST.fullmatch(text):
-        return int(found[1]), int(found[3]), int(found[4])
-    if found := _YEAR_LAST.fullmatch(text):
-        first, second, year = int(found[1]), int(found[3]), _year(found[4])
-        if max(first, second) > 12 or first == second or not (first and second):
-            return year, min(first, second), max(first, second)
-        if day_first is None and found[2] != ".":  # those who write dots put the day first
-            raise _Unreadable(
-                f"may be {first} {_MONTHS[second - 1]} or {second} {_MONTHS[first - 1]}. "
-                f"Write the date as {year}-{second:02}-{first:02} or {year}-{first:02}-{second:02}."
-            )
-        return (year, first, second) if day_first is False else (year, second, first)
-    words = re.sub(r"(?<=\d)(st|nd|rd|th)\b|[-/.]", " ", text).split()
-    months = [place + 1 for word in words if (place := _place(word, _MONTHS)) is not None]
-    numbers = [word for word in words if word.isdecimal()]
-    if len(months) == 1 and len(words) == 2 and numbers and len(numbers[0]) <= 2:
+def _parsed(text: str, day_first: bool) -> date:
+    from dateutil.parser import parse
+
+    try:
+        one, other = (
+            parse(text, default=each, ignoretz=True, dayfirst=day_first) for each in _FILLERS
+        )
+    except (ValueError, ArithmeticError) as error:
+        # dateutil gives a cause only when it has found the parts, and they make no date.
+        no_such_day = f"is not a day of the calendar. {_HOW}"
+        raise _Unreadable(no_such_day if error.__cause__ else _UNKNOWN) from None
+    if one.year != other.year and (one.month, one.day) == (other.month, other.day):
         raise _Unreadable(f"has no year. {_HOW}")
-    if len(months) == 1 and len(numbers) == 2 and len(words) == 3:
-        number, written_year = sorted(numbers, key=lambda word: len(word) > 2)
-        return _year(written_year), months[0], int(number[:3])
-    if re.fullmatch(r"\d{5}([. ]\d+)?", text):
-        raise _Unreadable("is a spreadsheet's count of days. Format the column as date and time.")
-    raise _Unreadable(f"is not a date and time that Arena can read. {_HOW}")
-
-
-def _year(text: str) -> int:
-    return int(text) + (2000 if len(text) == 2 else 0)
-
-
-def _place(word: str, names: tuple[str, ...]) -> int | None:
-    """Which of the names the word is, or is short for."""
-    places = (place for place, name in enumerate(names) if name.lower().startswith(word))
-    return next(places, None) if len(word) >= 3 else None
+    year_is_written = re.search(rf"\b{one.year:04}\b", text)  # or dateutil chose the century
+    if other - one != timedelta(hours=1, minutes=1, seconds=1) or not year_is_written:
+        raise _Unreadable(_UNKNOWN)
+    return one.date()
 
 
 def _since_midnight(clock: re.Match[str]) -> timedelta:
