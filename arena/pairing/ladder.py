@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from math import inf, tanh
+from math import inf
 from random import Random
 
 from arena.pairing.adaptive import FAR_SHARE
-from arena.ratings.ladder import ELO
+from arena.ratings.elo import ELO
+from arena.ratings.sequential import expected_score
 
 PROVISIONAL_MATCHES = 60
 _PROVISIONAL_PRICE = 0.25  # of its time, so that a new version soon finds its place
@@ -105,7 +106,7 @@ class LadderPairing:
         self._book(pair, -1)
         # The field may have been read again since the match began.
         first, second = (self._field.get(each.version, each) for each in pair)
-        chance = (1 + tanh((first.elo - second.elo) / ELO / 2)) / 2
+        chance = expected_score(first.elo - second.elo)
         for one, other, sign in ((first, second, 1), (second, first, -1)):
             one.matches += 1
             if other.baseline:

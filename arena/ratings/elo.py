@@ -1,18 +1,17 @@
 """Elo from a Bradley–Terry fit of a whole run, and its uncertainty from a bootstrap over deals."""
 
 from dataclasses import dataclass
-from functools import partial
 from math import ceil, log, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.ratings.graph import Chains, Floats, Graph, Ints
+from arena.ratings.graph import Floats, Graph, Ints, Likelihood
 
 CONFIDENCE = 0.975  # two-sided 95%
 FEW_DEALS = 10
-_ELO = 400 / log(10)
-_Z = 1.96
+ELO = 400 / log(10)  # in one unit of log odds
+Z = 1.96  # standard errors, for that confidence
 _Z_TO_SETTLE = 2.8  # four chances in five of a clear result
 _IMAGINED = 0.5  # wins, and as many losses, that keep a spotless record finite
 _NARROWEST = 1.0
@@ -83,11 +82,13 @@ def estimate(
     rng = np.random.default_rng(seed)
     played = (won + lost).any(axis=1)
     won, lost = won[played], lost[played]
-    deals, fit = len(won), partial(_fit, Graph(bots, pairs), Chains(bots, pairs))
+    deals, graph = len(won), Graph(bots, pairs)
     opponents = np.bincount(pairs.ravel(), minlength=bots)
     imagined = _IMAGINED / opponents[pairs].min(axis=1)
     total_won, total_lost = won.sum(axis=0), lost.sum(axis=0)
-    [best] = fit((total_won + imagined)[None], (total_lost + imagined)[None], np.zeros(bots))
+    [best] = _fit(
+        graph, (total_won + imagined)[None], (total_lost + imagined)[None], np.zeros(bots)
+    )
 
     def weighted(points: Floats, weights: Floats) -> Floats:
         sums: Floats = weights @ points
@@ -108,20 +109,19 @@ def estimate(
         # Few pairs are solved in little memory, and far sooner for many data sets at once.
         if len(drawn) * at_once * len(pairs) * 4 > _CELLS_AT_ONCE or done + at_once >= wanted:
             all_won, all_lost = map(np.concatenate, zip(*drawn, strict=True))
-            batches.append(fit(all_won, all_lost, best))
+            batches.append(_fit(graph, all_won, all_lost, best))
             drawn.clear()
     shifts = np.concatenate(batches) - best
     if deals and (won == lost).all():  # nothing but draws, so no side may be the likelier by luck
         shifts = np.concatenate([shifts, -shifts])
 
-    first, second = pairs.T
-    gained = np.bincount(first, total_won, bots) + np.bincount(second, total_lost, bots)
-    given = np.bincount(first, total_lost, bots) + np.bincount(second, total_won, bots)
+    [gained] = graph.sums(total_won[None], total_lost[None])
+    [given] = graph.sums(total_lost[None], total_won[None])
     shifts = steadied(shifts, (gained > 0) & (given > 0))
     shifts *= _widening(deals)
     if paired_by_results:
         shifts *= _widening_for_pairing(best, float((gained + given).mean()))
-    return Strengths(best * _ELO, (best + shifts) * _ELO)
+    return Strengths(best * ELO, (best + shifts) * ELO)
 
 
 def steadied(shifts: Floats, anchors: NDArray[np.bool_]) -> Floats:
@@ -137,7 +137,7 @@ def steadied(shifts: Floats, anchors: NDArray[np.bool_]) -> Floats:
 def _widening(deals: int) -> float:
     """A bootstrap of few deals is too sure of itself: Student's correction, to first order."""
     deals = max(deals, FEW_DEALS)
-    return (1 + (_Z**2 + 1) / (4 * (deals - 1))) * sqrt((deals + 1) / (deals - 1))
+    return (1 + (Z**2 + 1) / (4 * (deals - 1))) * sqrt((deals + 1) / (deals - 1))
 
 
 def _widening_for_pairing(strengths: Floats, matches_a_bot: float) -> float:
@@ -150,22 +150,20 @@ def _widening_for_pairing(strengths: Floats, matches_a_bot: float) -> float:
     return 1 + min(max(luck / max(float(strengths.std()), 1e-9) - 0.05, 0), 0.2)
 
 
-def _fit(graph: Graph, chains: Chains, won: Floats, lost: Floats, guess: Floats) -> Floats:
-    """Newton's method on the Bradley–Terry likelihood, for many data sets at once."""
-    strengths = np.tile(guess, (len(won), 1))
-    matches, unsettled = won + lost, np.arange(len(won))
-    for _ in range(100):
-        chance = (1 + np.tanh(graph.gaps(strengths[unsettled]) / 2)) / 2
-        expected = matches[unsettled] * chance
-        surplus = won[unsettled] - expected
-        step = chains.solve(expected * (1 - chance), graph.sums(surplus, -surplus))
-        longest = np.abs(step).max(axis=1, keepdims=True)
-        # It is a pair's gap that must not overshoot. A chain of them may well move far.
-        widest = np.abs(graph.gaps(step)).max(axis=1, keepdims=True)
-        strengths[unsettled] += step / np.maximum(widest / 2, 1)
-        # The error after a step is about the step's square.
-        unsettled = unsettled[longest[:, 0] > 0.003]
-        if not len(unsettled):
-            break
+def bradley_terry(won: Floats, lost: Floats) -> Likelihood:
+    """Of the points of each pair's first and second bot, with a row for each data set."""
+    matches = won + lost
+
+    def likelihood(gaps: Floats, sets: Ints | slice) -> tuple[Floats, Floats]:
+        chance = (1 + np.tanh(gaps / 2)) / 2
+        expected = matches[sets] * chance
+        return won[sets] - expected, expected * (1 - chance)
+
+    return likelihood
+
+
+def _fit(graph: Graph, won: Floats, lost: Floats, guess: Floats) -> Floats:
+    """The imagined points stand in for a prior."""
+    strengths, _ = graph.fit(bradley_terry(won, lost), 0, np.tile(guess, (len(won), 1)), 0.003)
     centred: Floats = strengths - strengths.mean(axis=1, keepdims=True)
     return centred

@@ -1,5 +1,7 @@
-"""The bots as a graph, with an edge for each pair that has met. Both fits solve on it."""
+"""The bots as a graph, with an edge for each pair that has met, and the one fitter of ratings."""
 
+from collections.abc import Callable
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -7,6 +9,9 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
+# From each pair's gap in some of the data sets, and which those are: its log-likelihood's slope,
+# and its curvature downward.
+Likelihood = Callable[[Floats, Ints | slice], tuple[Floats, Floats]]
 
 _ALWAYS_DENSE = 64  # bots
 _FEW_LINKS = 4
@@ -17,7 +22,7 @@ class Graph:
     """Every array of values has a row for each data set, so that many are solved at once."""
 
     def __init__(self, bots: int, pairs: Ints) -> None:
-        self.bots = bots
+        self.bots, self._pairs = bots, pairs
         self.first, self.second = np.ascontiguousarray(pairs.reshape(-1, 2).T)
         self._is_dense = bots <= _ALWAYS_DENSE or 20 * len(pairs) > bots * bots
 
@@ -28,10 +33,41 @@ class Graph:
     def sums(self, to_first: Floats, to_second: Floats) -> Floats:
         """For each bot, the total of what its pairs give it."""
         sets, size = len(to_first), len(to_first) * self.bots
-        offsets = self.bots * np.arange(sets)[:, None]
+        offsets = np.arange(0, size, self.bots)[:, None]
         total = np.bincount((offsets + self.first).ravel(), to_first.ravel(), size)
         total = total + np.bincount((offsets + self.second).ravel(), to_second.ravel(), size)
         return total.reshape(sets, self.bots).astype(float, copy=False)
+
+    def fit(
+        self, likelihood: Likelihood, prior: float, guess: Floats, last_step: float
+    ) -> tuple[Floats, Floats]:
+        """The most probable strengths by Newton's method, and the last curvatures that it used.
+
+        `prior` is the precision of a normal prior about 0. With none, only gaps mean anything.
+        A data set is done after a step under `last_step`, when its error is about the square.
+        """
+        strengths = guess.copy()
+        unsettled: Ints | slice = slice(None)
+        for _ in range(200):
+            now = strengths[unsettled]
+            pull, stiffness = likelihood(self.gaps(now), unsettled)
+            if prior:
+                step = self.solve(stiffness, prior, self.sums(pull, -pull) - prior * now)
+            else:
+                step = self._chains.solve(stiffness, self.sums(pull, -pull))
+            longest = np.abs(step).max(axis=1, initial=0)
+            # With no prior, it is a pair's gap that must not overshoot. A chain may well move far.
+            reach = longest if prior else np.abs(self.gaps(step)).max(axis=1) / 2
+            strengths[unsettled] += step / np.maximum(reach, 1)[:, None]
+            if not (moving := np.count_nonzero(longest > last_step)):
+                break
+            if moving < len(step):
+                unsettled = np.arange(len(strengths))[unsettled][longest > last_step]
+        return strengths, stiffness
+
+    @cached_property
+    def _chains(self) -> "_Chains":
+        return _Chains(self.bots, self._pairs)
 
     def solve(self, weights: Floats, ridge: float, wanted: Floats) -> Floats:
         """Newton's step: x where (the weighted Laplacian + ridge) x = wanted, whose sum is 0."""
@@ -39,7 +75,7 @@ class Graph:
         if not self._is_dense:
             return self._conjugate_gradients(weights, ridge, diagonal, wanted)
         # Adding 1 throughout pins the mean, which the likelihood leaves free.
-        matrix, each = np.ones((len(weights), self.bots, self.bots)), range(self.bots)
+        matrix, each = np.ones((len(weights), self.bots, self.bots)), np.arange(self.bots)
         matrix[:, self.first, self.second] = matrix[:, self.second, self.first] = 1 - weights
         matrix[:, each, each] += diagonal
         return np.linalg.solve(matrix, wanted[:, :, None])[:, :, 0].astype(float, copy=False)
@@ -69,7 +105,7 @@ class Graph:
         return centred
 
 
-class Chains:
+class _Chains:
     """Solves a graph's Laplacian with its thinly linked bots taken out, one at a time and exactly.
 
     After few rounds a large field is mostly chains, which conjugate gradients are slow to cross.

@@ -1,16 +1,14 @@
 """Elo for a ladder: one Bradley–Terry fit of every version that has played, retired or not."""
 
-from math import log
-
 import numpy as np
 
+from arena.ratings.elo import ELO, bradley_terry
 from arena.ratings.graph import Floats, Graph, Ints
 
-ELO = 400 / log(10)  # in one unit of log odds
 # Before its first match, a version is taken to be this uncertain about the mean of all versions.
 # Its predecessor has no say, so no version keeps a rating that it did not earn.
 PRIOR_ELO = 800.0
-_RIDGE = (ELO / PRIOR_ELO) ** 2
+_PRIOR = (ELO / PRIOR_ELO) ** 2
 _WIDENING = 1.1  # opponents are picked by results, which makes plain errors a little too small
 _MOST_EXACT = 1000  # retired versions whose own uncertainty is followed; older ones count as known
 
@@ -23,16 +21,8 @@ def fit_ladder(
     Versions are numbered from the oldest. `won` and `lost` are each pair's first and second
     version's points.
     """
-    graph, matches = Graph(len(guess), pairs), won + lost
-    strengths = (guess - guess.mean())[None] / ELO
-    for _ in range(200):
-        chance = (1 + np.tanh(graph.gaps(strengths) / 2)) / 2
-        surplus, weights = won - matches * chance, matches * chance * (1 - chance)
-        step = graph.solve(weights, _RIDGE, graph.sums(surplus, -surplus) - _RIDGE * strengths)
-        longest = float(np.abs(step).max())
-        strengths += step / max(longest, 1)
-        if longest < 0.02:  # the error after a step is about the step's square
-            break
+    graph, start = Graph(len(guess), pairs), (guess - guess.mean())[None] / ELO
+    strengths, weights = graph.fit(bradley_terry(won[None], lost[None]), _PRIOR, start, 0.02)
     return strengths[0] * ELO, _errors(graph, weights, current) * ELO
 
 
@@ -52,7 +42,7 @@ def on_steady_scale(
 
 
 def _errors(graph: Graph, weights: Floats, current: Ints) -> Floats:
-    information = graph.sums(weights, weights)[0] + _RIDGE
+    information = graph.sums(weights, weights)[0] + _PRIOR
     variances = 1 / information
     chosen = np.union1d(current, np.arange(graph.bots)[-_MOST_EXACT:])
     place = np.full(graph.bots, -1)

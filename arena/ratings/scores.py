@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.ratings.elo import Strengths
+from arena.ratings.elo import Strengths, Z
 from arena.ratings.graph import Floats
 from arena.ratings.sequential import NORMALISED_ELO
 
-_Z = 1.96
 _STUDENT = (12.706, 4.303, 3.182, 2.776)  # by degrees of freedom, from 1
 _SAMPLES = 1000
 
@@ -23,7 +22,7 @@ def student(samples: int) -> float:
     """How many standard errors make a 95% interval, for the mean of so many."""
     if (freedom := max(samples - 1, 1)) <= len(_STUDENT):
         return _STUDENT[freedom - 1]
-    return _Z + (_Z**3 + _Z) / 4 / freedom + (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / 96 / freedom**2
+    return Z + (Z**3 + Z) / 4 / freedom + (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96 / freedom**2
 
 
 def mean_scores(sums: Floats, matches: Floats, seen: tuple[float, float], seed: int) -> Scores:
@@ -41,7 +40,7 @@ def mean_scores(sums: Floats, matches: Floats, seen: tuple[float, float], seed: 
     shifts = rng.standard_normal((_SAMPLES, luck.shape[1])) @ luck.T
     shifts[:, deals < 2] = rng.normal(0, highest - lowest, (_SAMPLES, (deals < 2).sum()))
     unit = (highest - lowest or 1) / 4 / NORMALISED_ELO
-    strengths = Strengths(means, means + shifts / _Z, unit)
+    strengths = Strengths(means, means + shifts / Z, unit)
     return Scores(np.where(played, means, np.nan), margins, strengths)
 
 

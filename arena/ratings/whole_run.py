@@ -37,20 +37,15 @@ def parameters(draws: float) -> dict[str, float]:
 def fit(bots: int, pairs: Ints, records: Floats, draws: float, guess: Floats | None = None) -> Fit:
     """`records` has a row for each pair: its first bot's wins, draws and losses."""
     graph, margin = Graph(bots, pairs), NormalDist().inv_cdf((1 + draws) / 2)
-    skills = np.zeros((1, bots)) if guess is None else (guess[None] - MU) / _SPREAD
-    for _ in range(200):  # Newton's method, on a concave function
-        pull, stiffness = _derivatives(graph.gaps(skills)[0], records, margin)
-        step = graph.solve(stiffness, _PRIOR, graph.sums(pull, -pull) - _PRIOR * skills)
-        longest = np.abs(step).max(initial=0)
-        skills += step / max(longest, 1)
-        if longest < 1e-6:
-            break
+    start = np.zeros((1, bots)) if guess is None else (guess[None] - MU) / _SPREAD
+    skills, stiffness = graph.fit(
+        lambda gaps, _: _likelihood(gaps[0], records, margin), _PRIOR, start, 1e-6
+    )
     precision = graph.sums(stiffness, stiffness)[0] + _PRIOR
     return Fit(MU + _SPREAD * skills[0], _SPREAD / np.sqrt(precision))
 
 
-def _derivatives(gaps: Floats, records: Floats, margin: float) -> tuple[Floats, Floats]:
-    """Each pair's log-likelihood's slope, and its curvature downward, at these gaps in skill."""
+def _likelihood(gaps: Floats, records: Floats, margin: float) -> tuple[Floats, Floats]:
     gaps = np.clip(gaps, -_FURTHEST, _FURTHEST)
     pull, stiffness = np.zeros((2, len(gaps)))
     for counts, sign in ((records[:, 0], 1), (records[:, 2], -1)):
@@ -62,9 +57,10 @@ def _derivatives(gaps: Floats, records: Floats, margin: float) -> tuple[Floats, 
     at = np.flatnonzero(counts := records[:, 1])
     upper, lower = margin - np.abs(gaps[at]), -margin - np.abs(gaps[at])
     chance = _below(upper) - _below(lower)
-    surprise = (_density(lower) - _density(upper)) / chance
+    at_upper, at_lower = _density(upper), _density(lower)
+    surprise = (at_lower - at_upper) / chance
     pull[at] += np.sign(gaps[at]) * counts[at] * surprise
-    bend = (upper * _density(upper) - lower * _density(lower)) / chance
+    bend = (upper * at_upper - lower * at_lower) / chance
     stiffness[at] += counts[at] * (surprise**2 + bend)
     return pull[None], stiffness[None]
 

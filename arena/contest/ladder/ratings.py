@@ -9,10 +9,10 @@ import numpy as np
 from arena.contest.contest import Contest
 from arena.contest.handing_in.versions import current_versions
 from arena.pairing.ladder import PROVISIONAL_MATCHES
+from arena.ratings.elo import Z
 from arena.ratings.ladder import PRIOR_ELO, fit_ladder, on_steady_scale
 
 SCALE = "The scale is held steady as new versions come, and 0 has no special meaning."
-_Z = 1.96
 
 
 class Rating(NamedTuple):
@@ -27,11 +27,11 @@ class Rating(NamedTuple):
 
     @property
     def low(self) -> float:
-        return self.elo - _Z * self.error
+        return self.elo - Z * self.error
 
     @property
     def high(self) -> float:
-        return self.elo + _Z * self.error
+        return self.elo + Z * self.error
 
     @property
     def is_provisional(self) -> bool:
