@@ -44,15 +44,6 @@ def figure(score: float | None, sign: str = "") -> str:
     return f"{score:{sign},.{1 if abs(score) >= 100 else 2 if abs(score) >= 1 else 3}f}"
 
 
-def score_with_interval(row: Standing) -> str:
-    interval = f" ({figure(row.score_low)} to {figure(row.score_high)})"
-    return figure(row.score) + interval * (row.score is not None)
-
-
-def rank_range(row: Standing) -> str:
-    return str(row.rank) if row.best_rank == row.worst_rank else f"{row.best_rank}-{row.worst_rank}"
-
-
 def rankings(summary: Summary) -> list[tuple[str, list[Standing]]]:
     """Each game's ranking and then the overall one, with their titles."""
     titled = [(game.name, game.ranking) for game in summary.games]
@@ -139,6 +130,23 @@ def best_entry(ranking: Sequence[Standing]) -> str:
     if best is None or best.rank == 1 or not best.points:
         return ""
     return f"Apart from the house bots, {best.bot} ranks highest, at number {best.rank}."
+
+
+def place_in_words(ranking: Sequence[Standing], line: int) -> str:
+    """How sure the place is of the bot on this line, counted from 1."""
+    row = ranking[line - 1]
+    if not row.rated:
+        return f"{row.bot} has no rated match to go by, so its place says nothing of its strength."
+    sure = "and other deals would hardly change that"
+    if row.best_rank != row.worst_rank:
+        sure = f"but on other deals it could rank anywhere from {row.best_rank} to {row.worst_rank}"
+    words = f"{row.bot} is number {row.rank} of {len(ranking):,}, {sure}."
+    if row.chance_above_next is None or not ranking[line].rated:
+        return words
+    return (
+        f"{words} The chance that it is stronger than {ranking[line].bot}, just below it, is "
+        f"{percent(row.chance_above_next)}."
+    )
 
 
 def overall_method(summary: Summary) -> str:

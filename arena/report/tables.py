@@ -13,8 +13,8 @@ from arena.analysis.summary import Summary
 from arena.botside.params import read_values
 from arena.referee.record import DRAW, Record
 from arena.report import sentences
+from arena.report.columns import PLAIN, columns
 from arena.store.database import Database
-from arena.store.settings import SCORE
 
 _MATCH_COLUMNS = [
     *("match", "game", "round", "deal", "player0", "player1", "winner"),
@@ -91,27 +91,27 @@ def write_matches_csv(database: Database, out: TextIO) -> None:
 
 
 def write_ranking_csv(summary: Summary, out: TextIO) -> None:
-    columns = ["game", *(field.name for field in fields(Standing)), "complete"]
+    keys = ["game", *(field.name for field in fields(Standing)), "complete"]
     rows = (
         (title, *astuple(row), summary.complete)
         for title, ranking in sentences.rankings(summary)
         for row in ranking
     )
-    write_csv(columns, rows, out, is_ascii=all(entry.name.isascii() for entry in summary.entries))
+    write_csv(keys, rows, out, is_ascii=all(entry.name.isascii() for entry in summary.entries))
 
 
-def write_rows_csv(columns: Sequence[str], rows: Sequence[Mapping[str, Any]], out: TextIO) -> None:
-    cells = [[row[key] for key in columns] for row in rows]
-    write_csv(columns, cells, out, is_ascii=str([columns, cells]).isascii())
+def write_rows_csv(keys: Sequence[str], rows: Sequence[Mapping[str, Any]], out: TextIO) -> None:
+    cells = [[row[key] for key in keys] for row in rows]
+    write_csv(keys, cells, out, is_ascii=str([keys, cells]).isascii())
 
 
 def write_csv(
-    columns: Sequence[str], rows: Iterable[Iterable[object]], out: TextIO, *, is_ascii: bool
+    keys: Sequence[str], rows: Iterable[Iterable[object]], out: TextIO, *, is_ascii: bool
 ) -> None:
     if not is_ascii:
         out.write("\ufeff")  # without it, Excel misreads accents
     writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(columns)
+    writer.writerow(keys)
     # A leading apostrophe keeps a spreadsheet from running the text as a formula.
     writer.writerows(
         [
@@ -124,53 +124,34 @@ def write_csv(
 
 def markdown(summary: Summary) -> str:
     extent, confinement = sentences.extent(summary), sentences.confinement(summary)
-    by_score = summary.by == SCORE
-    lines = [
-        "# Arena results",
-        "",
-        f"{extent}. Seed {summary.settings.seed}. Sandbox: {confinement}.",
-    ]
+    blocks = ["# Arena results", f"{extent}. Seed {summary.settings.seed}. Sandbox: {confinement}."]
     if summary.duel:
-        lines += ["", _escaped(sentences.duel_verdict(summary.duel, summary))]
+        blocks.append(_escaped(sentences.duel_verdict(summary.duel, summary)))
+    brackets = {game.name: game.bracket for game in summary.games}
     for title, ranking in sentences.rankings(summary):
-        lines += ["", f"## {_escaped(title)}", ""]
-        lines += (
-            [_escaped(sentences.overall_method(summary)), ""] if ranking is summary.overall else []
-        )
-        lines += [
-            f"| # | Bot {'| Score ' * by_score}| Rating | Elo | 95% interval | Could rank | Points "
-            "| Won | Drawn | Lost | Forfeits |",
-            "| --: | :-- |" + " --: |" * (9 + by_score),
-            *(f"| {' | '.join(_cells(row, by_score))} |" for row in ranking),
-        ]
-        lines += _bullets(sentences.notes(ranking, summary))
-        for stage in (
-            next((game.bracket for game in summary.games if game.name == title), None) or []
-        ):
-            ties = _bullets(map(sentences.tie_result, stage.ties))
-            lines += ["", f"### {stage.stage}", *ties] if ties else []
+        blocks.append(f"## {_escaped(title)}")
+        if ranking is summary.overall:
+            blocks.append(_escaped(sentences.overall_method(summary)))
+        blocks += [_table(ranking, summary.by), _bullets(sentences.notes(ranking, summary))]
+        for stage in brackets.get(title) or []:
+            if stage.ties:
+                blocks += [f"### {stage.stage}", _bullets(map(sentences.tie_result, stage.ties))]
     if forfeits := _bullets(sentences.forfeit_lines(summary)):
-        lines += ["", "## Forfeits", *forfeits]
-    return "\n".join(lines) + "\n"
+        blocks += ["## Forfeits", forfeits]
+    return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _cells(row: Standing, by_score: bool) -> list[str]:
-    return [
-        str(row.rank),
-        _escaped(row.bot) + " (house)" * row.house,
-        *[sentences.score_with_interval(row)] * by_score,
-        f"{row.mu:.2f}",
-        sentences.signed(row.elo),
-        f"{sentences.signed(row.elo_low)} to {sentences.signed(row.elo_high)}",
-        sentences.rank_range(row),
-        f"{row.share:.1%}",
-        *map(str, (row.wins, row.draws, row.losses, row.forfeits)),
-    ]
+def _table(ranking: Sequence[Standing], by: str) -> str:
+    shown = columns(PLAIN, by)
+    lines = [[column.heading for column in shown], ["--:", ":--", *["--:"] * len(shown[2:])]]
+    for row in ranking:
+        rank, name, *figures = (column.write(row) for column in shown)
+        lines.append([rank, _escaped(name) + " (house)" * row.house, *figures])
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
-def _bullets(lines: Iterable[str]) -> list[str]:
-    bullets = [f"- {_escaped(line)}" for line in lines]
-    return ["", *bullets] if bullets else []
+def _bullets(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {_escaped(line)}" for line in lines)
 
 
 def _escaped(text: str) -> str:

@@ -12,7 +12,7 @@ _NARROWEST = 1.5  # of a step, so that a version that stood for a minute still s
 _LABEL_GAP = 7
 
 
-class Step(NamedTuple):
+class Tenure(NamedTuple):
     """One version, for as long as it stood."""
 
     number: int
@@ -25,7 +25,7 @@ class Step(NamedTuple):
 
 
 class Chart(NamedTuple):
-    steps: list[Step]
+    steps: list[Tenure]
     ticks: list[tuple[float, float]]  # an Elo, and its place
     baselines: list[tuple[str, float]]  # one that would cover another has no name
     began: float
@@ -41,8 +41,7 @@ def rating_chart(
     settled = [rating for _, rating in played if not rating.is_provisional]
     values = [end for rating in settled for end in (rating.low, rating.high)]
     values += [rating.elo for _, rating in played] + [elo for _, elo in baselines]
-    margin = max((max(values) - min(values)) * 0.1, 50)
-    scale = Scale(min(values) - margin, max(values) + margin)
+    scale = Scale.around(values, 0.1, 50)
 
     def height(elo: float) -> float:
         return round(100 - scale.place(elo), 1)
@@ -52,7 +51,7 @@ def rating_chart(
     widths = [max(100 * span / sum(spans), _NARROWEST) for span in spans]
     widths = [100 * width / sum(widths) for width in widths]
     steps = [
-        Step(
+        Tenure(
             number=version.number,
             left=round(right - width, 2),
             width=round(width, 2),

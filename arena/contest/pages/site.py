@@ -99,7 +99,7 @@ def _files(contest: Contest) -> Iterator[tuple[str, str | bytes]]:
     yield "index.html", render_page(contest, url, "standings.html", **view)
 
 
-def _replays(contest: Contest, standings: Standings) -> dict[int, list[views.Line]]:
+def _replays(contest: Contest, standings: Standings) -> dict[int, list[views.MatchLine]]:
     """For each team, its most telling losses and its latest matches."""
     reader, ratings, current = MatchReader(contest), Ratings(contest), current_versions(contest)
     most = max(1, min(_REPLAYS_A_TEAM, _MOST_REPLAYS // max(len(current), 1)))

@@ -1,6 +1,7 @@
 """What each public page shows. Nothing here reads a name, a log, an error's text or a seed."""
 
 import time
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from arena.analysis.judge import Judge
@@ -23,7 +24,7 @@ View = dict[str, Any]
 _MOST_JUDGING = 3_000_000  # for a whole site, about 15 seconds' work
 
 
-class Line(NamedTuple):
+class MatchLine(NamedTuple):
     """A match in a list, from one team's side."""
 
     match: LadderMatch
@@ -41,10 +42,9 @@ def standings_view(contest: Contest, standings: Standings) -> View:
     rows = [(row, teams[row.team]) for row in standings.ranking if row.team in teams]
     # A version that has barely played would squeeze everyone else together.
     known = [row for row, _ in rows if not row.provisional] or standings.ranking
-    ends = [end for row in known for end in (row.elo_low, row.elo_high)] + [
-        row.elo for row, _ in rows
-    ]
-    return {"standings": standings, "rows": rows, "scale": _scale(ends)}
+    ends = [end for row in known for end in (row.elo_low, row.elo_high)]
+    scale = Scale.around(ends + [row.elo for row, _ in rows], 0.03, 10)
+    return {"standings": standings, "rows": rows, "scale": scale}
 
 
 def team_view(contest: Contest, team: Team, standings: Standings) -> View:
@@ -81,11 +81,11 @@ def rivals_of(
     )
 
 
-def line_of(match: LadderMatch, team: Team, why: str = "") -> Line:
+def line_of(match: LadderMatch, team: Team, why: str = "") -> MatchLine:
     seat, record = match.seat_of(team.id), match.record
     outcome = {DRAW: "Drew", VOID: "Void", seat: "Won"}.get(record.outcome, "Lost")
     totals, fault = record.totals(), record.faults.get(seat)
-    return Line(
+    return MatchLine(
         match,
         match.numbers[seat],
         match.teams[1 - seat],
@@ -101,10 +101,7 @@ def match_view(match: NamedMatch, judge: Judge | None = None) -> View:
     """A judge that is shared, and has done its share, marks no more mistakes."""
     is_spent = judge and judge.work > _MOST_JUDGING
     replay = quick_replay_of(match, []) if is_spent else replay_of(match, judge)
-    return {
-        "names": match.names,
-        "data": {"replay": replay, "key": key_of(match.game)},
-    }
+    return {"names": match.names, "data": {"replay": replay, "key": key_of(match.game)}}
 
 
 def rules_view(contest: Contest) -> View:
@@ -113,17 +110,14 @@ def rules_view(contest: Contest) -> View:
 
 def final_view(contest: Contest, final: Final) -> View:
     assert final.results
-    ranking = final.results["ranking"]
+    teams, ranking = all_teams(contest), final.results["ranking"]
+    versions = {player["team"]: player["version"] for player in final.plan["players"]}
+    rows = [SimpleNamespace(**row, version=versions[row["team"]]) for row in ranking]
+    ends = [end for row in rows for end in (row.elo_low, row.elo_high)]
     return {
         "final": final,
-        "teams": all_teams(contest),
-        "ranking": ranking,
+        "teams": teams,
+        "rows": [(row, teams[row.team]) for row in rows],
         "bracket": final.results["bracket"],
-        "scale": _scale([row[end] for row in ranking for end in ("elo_low", "elo_high")]),
+        "scale": Scale.around(ends, 0.03, 10),
     }
-
-
-def _scale(values: list[float]) -> Scale:
-    low, high = min(values, default=0), max(values, default=0)
-    margin = max((high - low) * 0.03, 10)
-    return Scale(low - margin, high + margin)

@@ -14,10 +14,22 @@ class Scale(NamedTuple):
     low: float
     high: float
 
+    @classmethod
+    def around(cls, values: Sequence[float], share: float, least: float) -> "Scale":
+        """With a margin at each end: this share of their range, or the least."""
+        low, high = min(values, default=0), max(values, default=0)
+        margin = max((high - low) * share, least)
+        return cls(low - margin, high + margin)
+
     def place(self, value: float) -> float:
         return round(
             100 * (min(max(value, self.low), self.high) - self.low) / (self.high - self.low), 1
         )
+
+    def bar(self, row: Standing) -> tuple[float, float, float]:
+        """The start and the width of its interval, and its Elo."""
+        low, high, at = map(self.place, (row.elo_low, row.elo_high, row.elo))
+        return low, round(high - low, 1), at
 
     def ticks(self, most: int = 5) -> list[float]:
         """Round numbers within the scale."""
@@ -27,26 +39,21 @@ class Scale(NamedTuple):
         return [step * n for n in range(ceil(self.low / step), floor(self.high / step) + 1)]
 
 
-def _around(values: Sequence[float], least_margin: float) -> Scale:
-    margin = max((max(values) - min(values)) * 0.04, least_margin)
-    return Scale(min(values) - margin, max(values) + margin)
-
-
 def elo_scale(ranking: Sequence[Standing]) -> Scale:
     """A bot that never scored is left off the end, rather than squeeze everyone else together."""
     shown = [row for row in ranking if row.points]
     shown = shown if len(shown) > 1 else list(ranking)
-    return _around([end for row in shown for end in (row.elo_low, row.elo_high)], 5)
+    return Scale.around([end for row in shown for end in (row.elo_low, row.elo_high)], 0.04, 5)
 
 
-class Line(NamedTuple):
+class Curve(NamedTuple):
     name: str
     points: str
     label_at: float | None  # from the top
 
 
 class Trend(NamedTuple):
-    lines: list[Line]
+    lines: list[Curve]
     ratings: Scale
     rounds: Scale
 
@@ -59,7 +66,7 @@ def trend(
         return None
     bots = bots[:MOST_LINES]
     settled = history[len(history) // 10 :]  # the first swings would flatten the rest
-    ratings = _around([means[bot] for _, means in settled for _, bot in bots], 0.25)
+    ratings = Scale.around([means[bot] for _, means in settled for _, bot in bots], 0.04, 0.25)
     rounds = Scale(0, history[-1][0])
     named = sorted(bots[:NAMED_LINES], key=lambda bot: -history[-1][1][bot[1]])
     labels, lowest = {}, -_LABEL_GAP
@@ -68,7 +75,7 @@ def trend(
         wanted = 100 - ratings.place(history[-1][1][bot])
         labels[name] = lowest = round(min(max(wanted, lowest + _LABEL_GAP), room), 1)
     lines = [
-        Line(
+        Curve(
             name,
             " ".join(
                 f"{rounds.place(at):g},{100 - ratings.place(means[bot]):.1f}"

@@ -8,13 +8,14 @@ from markupsafe import Markup
 from arena.analysis.judge import Judge
 from arena.analysis.named_match import NamedMatch, named
 from arena.analysis.place import WHOLE, Place
+from arena.analysis.ranking import Standing
 from arena.analysis.summary import Summary
 from arena.errors import ArenaError
+from arena.report.columns import PLAIN, columns
+from arena.report.html.charts import Scale, elo_scale
 from arena.report.html.frames import key_of, quick_replay_of, replay_of
 from arena.report.html.game_view import GameView
-from arena.report.html.ranking_table import RankingTable, columns
-from arena.report.html.rendering import render
-from arena.report.html.script_data import script_json
+from arena.report.html.rendering import render, script_json
 from arena.store.database import Database
 from arena.text import count
 
@@ -26,6 +27,8 @@ _MOST_POSITIONS = 160_000  # for the solver, about a second's work
 _MOST_CELLS = 15_000  # of all grids together
 _DRAWN_ROWS = 100  # of one ranking
 _MOST_ROWS = 18_000  # of all rankings together
+# The plainest come first, since a phone shows only those without scrolling.
+_COLUMNS = "rank name score_range mu could_rank above share wins draws losses forfeits elo interval"
 
 
 def report_page(
@@ -67,7 +70,7 @@ def replay_page(match: NamedMatch, place: Place = WHOLE) -> str:
 
 
 def notebook_table(summary: Summary) -> str:
-    return render("notebook.html", summary=summary)
+    return render("notebook.html", summary=summary, shown=columns(PLAIN, summary.by))
 
 
 def _tables(
@@ -76,19 +79,29 @@ def _tables(
     """The page's body, and the data behind its lists."""
     names = {entry.name: number for number, entry in enumerate(summary.entries)}
     playing = {bot for game in summary.games for bot in game.tally.entrants}
+    shown = columns(_COLUMNS, summary.by)
+
+    def lay_out(ranking: list[Standing]) -> tuple[Scale, list[Standing], list[object]]:
+        """The first rows become HTML. The tail is data, at a sixth of the size."""
+        scale, tail = elo_scale(ranking), list[object]()
+        for row in ranking[_DRAWN_ROWS:listed]:
+            figures = "|".join([column.write(row) for column in shown[2:]])
+            tail.append([row.rank, names[row.bot], int(row.house), figures, scale.bar(row)])
+        return scale, ranking[: min(_DRAWN_ROWS, listed)], tail
+
     body = render(
         "report.html",
         summary=summary,
         games=games,
-        names=list(names),
         idle=[entry for bot, entry in enumerate(summary.entries) if bot not in playing],
         listed=listed,
         with_details=with_details,
-        columns=columns(summary),
-        table_of=lambda ranking: RankingTable(ranking, summary, names, _DRAWN_ROWS, listed),
+        shown=shown,
+        lay_out=lay_out,
     )
     last = database.last_match()
     lists = {
+        "botNames": list(names),
         "games": [game.lists(names) for game in games],
         "overall": [names[row.bot] for row in (summary.overall or [])[:listed]],
         "lastMatch": last,

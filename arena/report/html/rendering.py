@@ -1,5 +1,6 @@
 """The templates, with what they may use. Everything that goes into one is escaped."""
 
+import json
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -8,9 +9,13 @@ import jinja2
 from markupsafe import Markup
 
 from arena.report import repeat, sentences
-from arena.report.html import ranking_table
-from arena.report.html.script_data import script_json
+from arena.report.columns import COLUMNS, columns
 from arena.text import count, duration
+
+
+def script_json(value: object) -> Markup:
+    """Safe inside a script element, which only a "<" could end or confuse."""
+    return Markup(json.dumps(value, separators=(",", ":")).replace("<", "\\u003c"))
 
 
 def _asset(name: str) -> Markup:
@@ -40,11 +45,7 @@ def environment_for(*packages: str) -> jinja2.Environment:
         json=script_json,
     )
     environment.globals.update(
-        sentences=sentences,
-        repeat=repeat,
-        asset=_asset,
-        place_in_words=ranking_table.place_in_words,
-        HOUSE_HELP=ranking_table.HOUSE_HELP,
+        sentences=sentences, repeat=repeat, asset=_asset, columns=columns, COLUMNS=COLUMNS
     )
     return environment
 

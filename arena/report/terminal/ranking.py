@@ -10,14 +10,16 @@ from rich.text import Text
 from arena.analysis.ranking import Standing
 from arena.analysis.summary import Summary
 from arena.report import repeat, sentences
+from arena.report.columns import Column, columns
 from arena.report.terminal.console import plain_console, plain_table
 from arena.store.folder import REPORT, resume_command
-from arena.store.settings import POINTS, SCORE
+from arena.store.settings import POINTS
 from arena.text import printable
 
 _CLOSE, _HOUSE = "≈", "*"
 _ROOM_FOR_NAMES, _STAGES_SHOWN = 14, 4
-_LEAST_NEEDED_FIRST = ("Time", "Drawn", "Lost", "Won", "Forf.", "±95%", "Elo", "Points", "Rating")
+_COLUMNS = "rank name score score_error mu elo elo_error share wins draws losses forfeits"
+_LEAST_NEEDED_FIRST = "time draws losses wins forfeits elo_error elo share mu"
 
 
 def print_report(summary: Summary, folder: Path, console: Console | None = None) -> None:
@@ -80,39 +82,25 @@ def _print_footer(summary: Summary, folder: Path, console: Console) -> None:
 
 
 def _table(ranking: Sequence[Standing], times: Mapping[str, float], by: str, width: int) -> Table:
-    rows = [_cells(row, by) for row in ranking]
-    for row, cells in zip(ranking, rows, strict=True) if times else ():
-        cells["Time"] = Text(f"{times[row.bot]:.0%}" if row.bot in times else "", "dim")
-    widths = {
-        heading: max(len(heading), *(row[heading].cell_len for row in rows)) for heading in rows[0]
-    }
-    widths["Bot"] = min(widths["Bot"], _ROOM_FOR_NAMES)  # a longer one folds
-    kept = "Points" if by == POINTS else ""
-    for heading in sorted(_LEAST_NEEDED_FIRST, key=lambda each: each == kept):
+    time = Column("time", "Time", lambda row: f"{times[row.bot]:.0%}" if row.bot in times else "")
+    shown = columns(_COLUMNS, by) + [time] * bool(times)
+    rows = [_cells(row, shown) for row in ranking]
+    headings = {column.key: column.short or column.heading for column in shown}
+    widths = {key: max(len(headings[key]), *(row[key].cell_len for row in rows)) for key in rows[0]}
+    widths["name"] = min(widths["name"], _ROOM_FOR_NAMES)  # a longer one folds
+    for key in sorted(_LEAST_NEEDED_FIRST.split(), key=lambda key: key == "share" and by == POINTS):
         if sum(widths.values()) + 2 * (len(widths) - 1) > width:
-            widths.pop(heading, None)
-    table = plain_table(*widths, left=[1])
+            widths.pop(key, None)
+    table = plain_table(*(headings[key] for key in widths), left=[1])
     for row, cells in zip(ranking, rows, strict=True):
         table.add_row(*map(cells.get, widths), style="bold" if row.rank == 1 else None)
     return table
 
 
-def _cells(row: Standing, by: str) -> dict[str, Text]:
-    error = None if row.score_high is None else row.score_high - (row.score or 0)
-    score = {
-        "Score": Text(sentences.figure(row.score)),
-        "±": Text(f"±{sentences.figure(error)}", "dim"),
-    }
-    return {
-        "#": Text(f"{row.rank}{_CLOSE if row.clear_of_next is False else ' '}"),
-        "Bot": Text.assemble(row.bot, (f" {_HOUSE}" * row.house, "dim")),
-        **(score if by == SCORE else {}),
-        "Rating": Text(f"{row.mu:.2f}"),
-        "Elo": Text(sentences.signed(row.elo)),
-        "±95%": Text(f"±{(row.elo_high - row.elo_low) / 2:.0f}", "dim"),
-        "Points": Text(f"{row.share:.1%}"),
-        "Won": Text(str(row.wins)),
-        "Drawn": Text(str(row.draws)),
-        "Lost": Text(str(row.losses)),
-        "Forf.": Text(str(row.forfeits), "red" if row.forfeits else "dim"),
-    }
+def _cells(row: Standing, shown: Sequence[Column]) -> dict[str, Text]:
+    styles = dict.fromkeys(("score_error", "elo_error", "time"), "dim")
+    styles["forfeits"] = "red" if row.forfeits else "dim"
+    cells = {column.key: Text(column.write(row), styles.get(column.key, "")) for column in shown}
+    cells["rank"].append(_CLOSE if row.clear_of_next is False else " ")
+    cells["name"].append(f" {_HOUSE}" * row.house, "dim")
+    return cells

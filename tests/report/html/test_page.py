@@ -130,9 +130,9 @@ def test_a_phone_shows_the_plain_columns_and_keeps_names_by_their_figures(report
     expect(page.locator("#game-1 .grid a")).to_have_count(12)
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     for title in ("Could rank", "Above next", "Points"):
-        expect(table.locator(f"[data-title='{title}']")).to_be_in_viewport(ratio=0.99)
+        expect(table.locator("thead th", has_text=title)).to_be_in_viewport(ratio=0.99)
     table.evaluate("table => table.parentNode.scrollLeft = 9999")
-    expect(table.locator("tbody .plot").first).to_be_in_viewport(ratio=0.9)
+    expect(table.locator("tbody .interval").first).to_be_in_viewport(ratio=0.9)
     expect(table.locator("tbody th").first).to_be_in_viewport(ratio=0.99)
 
 

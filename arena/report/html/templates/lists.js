@@ -1,9 +1,7 @@
 "use strict";
-// What the report's small dialog lists for an address: a pair's matches, or a bot in brief.
+// What the report's small dialog lists for an address: a pair's matches, or a bot in brief. Needs tables.js.
 
-const { games, overall, lastMatch, hasGaps } = readData("list-data");
 const { replays, keys } = readData("replay-data");
-const botNames = readData("bot-names");
 
 const replayCommand = (number) => element("code", "", `arena replay --match ${number} --format html`);
 
@@ -39,17 +37,12 @@ function pairList(game, rank, otherRank) {
 }
 
 // How sure a place is, from the figures in the ranking's own row.
-function placeInBrief(section, rank) {
-  const { figure, size } = rankingIn(section, rank);
-  const range = figure("Could rank").replace("–", " to ");
-  const sure = figure("Points") === "–" ? "It has no rated match to go by."
+function placeInBrief(table, rank) {
+  const figure = (key) => table.figure(rank, key);
+  const range = figure("could_rank").replace("–", " to ");
+  const sure = figure("share") === "–" ? "It has no rated match to go by."
     : range.includes(" to ") ? `On other deals it could rank anywhere from ${range}.` : "Other deals would hardly change that.";
-  return `It is number ${figure("#")} of ${size.toLocaleString("en")}. ${sure} It won ${figure("Won")}, drew ${figure("Drawn")} and lost ${figure("Lost")}.`;
-}
-
-function rankingIn(section, rank) {
-  const table = rankingTables.get(document.querySelector(`#${section} .ranking-box`));
-  return { figure: (heading) => table.figure(rank, heading), size: table.size };
+  return `It is number ${figure("rank")} of ${table.size.toLocaleString("en")}. ${sure} It won ${figure("wins")}, drew ${figure("draws")} and lost ${figure("losses")}.`;
 }
 
 function botInBrief(index, rank) {
@@ -58,7 +51,7 @@ function botInBrief(index, rank) {
   const [loss, forfeit, reason] = game.briefs[rank];
   return {
     title: botNames[game.bots[rank - 1]],
-    about: placeInBrief(`game-${index}`, rank),
+    about: placeInBrief(rankingTables[index], rank),
     items: matchItems([["A loss to learn from", loss], [`First forfeit (${reason})`, forfeit]]),
   };
 }
@@ -69,13 +62,13 @@ function botOverall(rank) {
   const items = games.flatMap((game, index) => {
     const place = game.bots.indexOf(bot) + 1;
     if (!place) return [];
-    const { figure } = rankingIn(`game-${index}`, place);
-    const item = element("li", "", link(`#bot-${index}-${place}`, `${game.name}: number ${figure("#")}`));
-    const forfeits = figure("Forfeits");
+    const figure = (key) => rankingTables[index].figure(place, key);
+    const item = element("li", "", link(`#bot-${index}-${place}`, `${game.name}: number ${figure("rank")}`));
+    const forfeits = figure("forfeits");
     if (forfeits !== "0") item.append(" · ", link(`#forfeits-${index}-${place}`, `${forfeits} forfeited`));
     return [item];
   });
-  return { title: botNames[bot], about: placeInBrief("overall", rank), items };
+  return { title: botNames[bot], about: placeInBrief(rankingTables.overall, rank), items };
 }
 
 // Null where the address names no list.

@@ -1,18 +1,20 @@
 "use strict";
 // Sorts, searches and pages each table from ranking.html, which reads without it too. Needs dom.js.
 
+const { botNames, games, overall, lastMatch, hasGaps } = readData("list-data");
+
 class RankingTable {
-  constructor(box, names) {
+  constructor(box) {
     this.box = box;
     this.table = box.querySelector("table");
     this.headings = [...this.table.tHead.rows[0].cells];
-    this.titles = this.headings.map((heading) => heading.dataset.title);
+    this.keys = this.headings.map((heading) => heading.className);
     const drawn = [...this.table.tBodies[0].rows].map((node) => ({
       node, texts: [...node.cells].map((cell) => (cell.querySelector("bdi") ?? cell).textContent),
     }));
     // The rows of a long table's tail come as data, and are drawn when they are wanted.
     const rest = JSON.parse(box.querySelector("script").textContent).map(([rank, bot, house, figures, bar]) => ({
-      texts: [String(rank), names[bot], ...figures.split("|")], house, bar,
+      texts: [String(rank), botNames[bot], ...figures.split("|")], house, bar,
     }));
     this.byRank = [...drawn, ...rest].map((row, at) => ({ ...row, line: at + 1 }));
     this.rows = [...this.byRank];
@@ -21,7 +23,7 @@ class RankingTable {
     this.search = box.querySelector("input");
     this.more = box.querySelector(".more");
 
-    for (const heading of this.headings.filter((each) => !each.classList.contains("plot"))) {
+    for (const heading of this.headings.filter((each) => each.className !== "interval")) {
       heading.append(element("button", "", ...heading.childNodes));
       heading.addEventListener("click", () => this.sortBy(heading));
     }
@@ -31,13 +33,13 @@ class RankingTable {
     this.show(this.pageSize);
   }
 
-  figure(rank, title) {
-    return this.byRank[rank - 1].texts[this.titles.indexOf(title)];
+  figure(rank, key) {
+    return this.byRank[rank - 1].texts[this.keys.indexOf(key)];
   }
 
   sortBy(heading) {
     const before = heading.getAttribute("aria-sort");
-    const rising = before ? before === "descending" : "rising" in heading.dataset;
+    const rising = before ? before === "descending" : ["rank", "name", "could_rank"].includes(heading.className);
     const text = (row) => row.texts[heading.cellIndex];
     // "over 99%" is more than "99%", and "under 1%" less than "1%".
     const figure = (row) => Number(text(row).replaceAll(",", "").match(/-?[\d.]+/)?.[0] ?? -1)
@@ -75,9 +77,8 @@ class RankingTable {
   }
 
   draw({ texts, house, bar, line }) {
-    const address = (kind) => `#${kind}-${this.box.dataset.links}-${line}`;
-    const linked = (kind, content) => (this.box.dataset.links ? link(address(kind), content) : content);
-    const cells = this.headings.map(({ className }, at) => {
+    const linked = (kind, content) => link(`#${kind}-${this.box.dataset.links}-${line}`, content);
+    const cells = this.keys.map((className, at) => {
       const text = texts[at];
       if (className === "name") {
         const cell = element("th", className, linked("bot", element("bdi", "", text)));
@@ -85,11 +86,11 @@ class RankingTable {
         cell.scope = "row";
         return cell;
       }
-      if (className === "plot") return element("td", className, this.drawBar(bar), element("small", "", text));
+      if (className === "interval") return element("td", className, this.drawBar(bar), element("small", "", text));
       if (className === "forfeits" && text !== "0") return element("td", "forfeits bad", linked("forfeits", text));
       return element("td", className, text);
     });
-    return element("tr", texts[this.titles.indexOf("Above next")].startsWith("≈") ? "close-call" : "", ...cells);
+    return element("tr", texts[this.keys.indexOf("above")].startsWith("≈") ? "close-call" : "", ...cells);
   }
 
   drawBar([low, width, at]) {
@@ -102,8 +103,5 @@ class RankingTable {
   }
 }
 
-const rankingTables = new Map();
-{
-  const names = document.getElementById("bot-names") ? readData("bot-names") : [];
-  for (const box of document.querySelectorAll(".ranking-box")) rankingTables.set(box, new RankingTable(box, names));
-}
+const rankingTables = Object.fromEntries(
+  [...document.querySelectorAll(".ranking-box")].map((box) => [box.dataset.links, new RankingTable(box)]));
