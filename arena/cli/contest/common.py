@@ -64,30 +64,19 @@ def _cell(value: object) -> str:
 
 def print_standings(standings: "Standings") -> None:
     from arena.pairing.ladder import PROVISIONAL_MATCHES
-    from arena.report.sentences import signed
+    from arena.report.columns import columns
     from arena.report.terminal.console import plain_console, plain_table
     from arena.text import count
 
     console = plain_console()
     title = f"{standings.name}: {standings.game}, {count(standings.matches, 'match')}"
     console.print(printable(title), style="bold")
-    table = plain_table(
-        "#", "Team", "Ver.", "Elo", "±95%", "Could be", "Matches", "Forf.", left=[1]
-    )
+    shown = columns("place team version elo elo_error could_be matches forfeits")
+    table = plain_table(*(column.short or column.heading for column in shown), left=[1])
     for row in standings.ranking:
-        table.add_row(
-            str(row.rank or ""),
-            row.team + " *" * row.baseline,
-            str(row.version),
-            signed(row.elo) + ("?" if row.provisional else " "),
-            f"±{row.elo_high - row.elo:.0f}",
-            ""
-            if row.baseline
-            else "-".join(map(str, dict.fromkeys((row.best_rank, row.worst_rank)))),
-            f"{row.matches:,}",
-            str(row.forfeits),
-            style="dim" if row.baseline else None,
-        )
+        marks = {"team": " *" * row.baseline, "elo": "?" if row.provisional else " "}
+        cells = (column.write(row) + marks.get(column.key, "") for column in shown)
+        table.add_row(*cells, style="dim" if row.baseline else None)
     console.print(table)
     notes = [standings.scale]
     notes += ["* is a baseline."] * any(row.baseline for row in standings.ranking)

@@ -34,7 +34,7 @@ def standings(output: options.Rows = RowFormat.TABLE) -> None:
     Example: arena contest standings --format csv
     """
     from arena.contest.ladder.ratings import refit
-    from arena.contest.ladder.standings import Standing, standings
+    from arena.contest.ladder.standings import TeamStanding, standings
 
     with contest_here(check=False) as contest:
         refit(contest)
@@ -44,7 +44,7 @@ def standings(output: options.Rows = RowFormat.TABLE) -> None:
     elif output is RowFormat.JSON:
         print(json.dumps(found.to_json(), indent=2))
     else:
-        print_rows([each.name for each in fields(Standing)], found.to_json()["ranking"], output)
+        print_rows([each.name for each in fields(TeamStanding)], found.to_json()["ranking"], output)
 
 
 def versions(

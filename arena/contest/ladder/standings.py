@@ -21,7 +21,7 @@ _SAMPLES = 400
 
 
 @dataclass(frozen=True)
-class Standing:
+class TeamStanding:
     """Ranks are among teams, so a baseline has none."""
 
     rank: int | None
@@ -48,11 +48,11 @@ class Standings:
     game: str
     matches: int
     scale: str  # how it is fixed, as a sentence
-    ranking: list[Standing]
+    ranking: list[TeamStanding]
     frozen_at: float | None = None
     last_match: int | None = None  # that the public may see, while frozen
 
-    def row_of(self, team: Team) -> Standing | None:
+    def row_of(self, team: Team) -> TeamStanding | None:
         return next((row for row in self.ranking if row.team == team.name), None)
 
     @property
@@ -81,7 +81,7 @@ def public_standings(contest: Contest) -> Standings:
         return standings(contest)
     teams = all_teams(contest)
     rows = [
-        Standing(**row | {"team": teams[row["team"]].name})
+        TeamStanding(**row | {"team": teams[row["team"]].name})
         for row in frozen["ranking"]
         if teams[row["team"]].is_active
     ]
@@ -96,7 +96,7 @@ def snapshot_to_freeze(contest: Contest) -> dict[str, Any]:
     return asdict(now) | {"ranking": ranking} | moment
 
 
-def rank_versions(versions: Sequence[tuple[Team, Version]], ratings: Ratings) -> list[Standing]:
+def rank_versions(versions: Sequence[tuple[Team, Version]], ratings: Ratings) -> list[TeamStanding]:
     rated = sorted(
         ((team, version, ratings.of(version.id)) for team, version in versions),
         key=lambda each: (-tenths(each[2].elo), fold(each[0].name)),
@@ -114,7 +114,7 @@ def rank_versions(versions: Sequence[tuple[Team, Version]], ratings: Ratings) ->
             rank, (low, high) = next(ranges)
             best, worst = min(int(low), rank), max(int(high), rank)
         rows.append(
-            Standing(
+            TeamStanding(
                 rank=rank,
                 team=team.name,
                 version=version.number,
