@@ -14,7 +14,7 @@ from arena.analysis.skills import Skills
 from arena.analysis.tally import GameTally
 from arena.entries.entry import Entry
 from arena.ratings.elo import CONFIDENCE, Strengths, estimate, steadied
-from arena.ratings.graph import Ints
+from arena.ratings.graph import links_between_parts
 from arena.ratings.scores import Scores, mean_over_games
 from arena.store.settings import ADAPTIVE, POINTS, SCORE, SWISS, TRUESKILL
 
@@ -72,9 +72,8 @@ class Rated(NamedTuple):
 
 
 def rate_game(
-    tally: GameTally, skills: Skills, entries: Sequence[Entry], pairs: Ints, seed: int, pairing: str
+    tally: GameTally, skills: Skills, entries: Sequence[Entry], seed: int, pairing: str
 ) -> Rated:
-    """`pairs` are those that Elo links, whether or not they have met yet."""
     contenders = []
     for place, bot in enumerate(tally.entrants):
         own = tally.bot(place)
@@ -84,6 +83,10 @@ def rate_game(
             own.results.matches - own.void_matches,
         )
         contenders.append(Contender(entries[bot], mu, sigma, own.results, own.forfeits, rated))
+    # Elo links those that have met, and enough more to hold the field together.
+    met = tally.pairs.bots
+    pairs = np.concatenate([met, links_between_parts(len(contenders), met)])
+    pairs = pairs[np.lexsort(pairs.T[::-1])]
     rows = tally.pairs.rows_for(*pairs.T)
     won, lost = tally.half_points[rows].transpose(2, 1, 0) / 2 / tally.times_each_deal
     by_results = pairing in (ADAPTIVE, SWISS)

@@ -4,8 +4,6 @@ from collections import defaultdict
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from arena.analysis.knockout import Stage, bracket_of, stages_won
 from arena.analysis.mistakes import Mistakes, find_mistakes
 from arena.analysis.ranking import (
@@ -21,16 +19,13 @@ from arena.analysis.skills import Skills, rate_skills
 from arena.analysis.tally import GameTally, tally_run
 from arena.botside.params import read_values
 from arena.entries.entry import Entry
-from arena.ratings.graph import Ints, links_between_parts
 from arena.ratings.scores import student
 from arena.ratings.sequential import STRONGER, UNDECIDED, Hypotheses, SequentialTest
 from arena.ratings.whole_run import parameters
 from arena.store.database import Database
 from arena.store.settings import (
     KNOCKOUT,
-    ONLINE,
     SCORE,
-    Lineup,
     Settings,
     anchor_among,
     check_order,
@@ -215,7 +210,7 @@ def summarise(
     with_mistakes: bool = True,
 ) -> Summary:
     """The order and the anchor are the run's own, unless they are given."""
-    settings, lineup = database.settings, database.lineup
+    settings = database.settings
     check_order(by := settings.by if by is None else by)
     anchor = anchor_among(anchor, database.names) or settings.anchor
     games, rated = [], []
@@ -224,10 +219,9 @@ def summarise(
     for index, (tally, skills) in enumerate(
         zip(tallies, rate_skills(database, tallies), strict=True)
     ):
-        if lineup and tally.entrants:
-            pairs = _linked_pairs(settings, lineup, index, tally)
+        if tally.entrants:
             seed = settings.seed + index
-            rated.append(rate_game(tally, skills, database.entries, pairs, seed, settings.pairing))
+            rated.append(rate_game(tally, skills, database.entries, seed, settings.pairing))
             mistakes = find_mistakes(database, index, tally) if with_mistakes else None
             is_knockout = settings.pairing == KNOCKOUT
             bracket = bracket_of(database, index, tally.entrants) if is_knockout else None
@@ -239,7 +233,7 @@ def summarise(
             games.append(GameSummary(tally.name, tally, skills, ranking, mistakes, bracket, gap))
     overall = rate_overall(rated)
     duel = _duel(database, rated[0]) if settings.duel and rated else None
-    if duel and settings.duel and settings.rating != ONLINE and (by == SCORE) == (duel.by == SCORE):
+    if duel and settings.duel and (by == SCORE) == (duel.by == SCORE):
         _agree_with(duel.stronger(settings.duel), games[0].ranking)
     return Summary(
         settings=settings,
@@ -255,15 +249,6 @@ def summarise(
         overall=standings(overall, by, won_in_all, anchor) if overall else None,
         duel=duel,
     )
-
-
-def _linked_pairs(settings: Settings, lineup: Lineup, game: int, tally: GameTally) -> Ints:
-    """Those that have met, and enough more to hold the field together, in order."""
-    if settings.links_every_pair:
-        return np.searchsorted(tally.entrants, list(lineup.pairs(game)))
-    met = tally.pairs.bots
-    pairs = np.concatenate([met, links_between_parts(len(tally.entrants), met)])
-    return pairs[np.lexsort(pairs.T[::-1])]
 
 
 def _rows(ranking: list[Standing]) -> list[dict[str, Any]]:

@@ -63,16 +63,15 @@ class GameTally:
         settings, lineup = database.settings, database.lineup
         self.name = settings.games[game]
         self.entrants = lineup.entrants[game] if lineup else []
-        bots, most_pairs = len(self.entrants), lineup.most_pairs(game) if lineup else 0
-        if not settings.links_every_pair:
-            most_pairs = min(most_pairs, database.count()) + bots  # with those that link its parts
+        bots, possible = len(self.entrants), lineup.most_pairs(game) if lineup else 0
+        most_pairs = min(possible, database.count()) + bots  # with those that link its parts
         self.pairs = Pairs(bots, most_pairs)
         self.matches = self.last_round = self.first_round_matches = 0
         self._round_ends = np.zeros(rounds + 1, np.uint32)
         self._rounds_a_deal = settings.rounds_a_deal
         # A chosen deal is one deal, however often it is played. Random ones are all independent.
         self._chosen = {deal: n for n, deal in enumerate(dict.fromkeys(settings.deals or ()))}
-        room = _MOST_CELLS // max(lineup.most_pairs(game) if lineup else 0, 1)
+        room = _MOST_CELLS // max(possible, 1)
         groups = min(max(room, _FEWEST_GROUPS), _MOST_GROUPS, len(self._chosen) or rounds)
         # For each pair and each group of deals: the lower bot's half points, the higher bot's.
         self._half_points = np.zeros((most_pairs, groups, 2), np.uint32)

@@ -8,13 +8,8 @@ from arena.analysis.summary import Summary
 from arena.botside.params import as_text, read_values
 from arena.entries.entry import Entry
 from arena.sandbox.limits import Limits
-from arena.store.folder import DEALS, SEEDING
-from arena.store.settings import ALL_DEALS, ROUND_ROBIN, TRUESKILL, WHOLE_RUN
-
-
-def lacks_its_deals(summary: Summary) -> bool:
-    """Arena 1.0 kept the name of the organiser's file of deals, and no copy."""
-    return summary.settings.deals_name not in (None, ALL_DEALS, DEALS)
+from arena.store.folder import SEEDING
+from arena.store.settings import ROUND_ROBIN, TRUESKILL, WHOLE_RUN
 
 
 def params_set(summary: Summary) -> list[str]:

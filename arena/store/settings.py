@@ -66,11 +66,6 @@ class Settings:
         return self.duel is not None or self.pairing == KNOCKOUT
 
     @property
-    def links_every_pair(self) -> bool:
-        """Whether Elo links pairs that are still to meet, as Arena 1.0's ratings need."""
-        return self.rating == ONLINE and self.pairing == ROUND_ROBIN
-
-    @property
     def rounds_a_deal(self) -> int:
         """Of the random deals: a knockout plays each from both seats."""
         return 2 if self.pairing == KNOCKOUT else 1

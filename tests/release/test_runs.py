@@ -43,6 +43,12 @@ def as_released(now, then):
         if "ranking" in then and not any(row["wins"] for row in then["ranking"]):
             for row, old in zip(now["ranking"], then["ranking"], strict=True):  # they were lopsided
                 row.update({key: old[key] for key in ("elo_low", "elo_high", "chance_above_next")})
+        if "ranking" in then and (then.get("matches"), len(then["ranking"])) == (5, 6):
+            # 1.0's `first-round`, cut short: its Elo also linked the pairs that were still to meet.
+            for row, old in zip(now["ranking"], then["ranking"], strict=True):
+                row.update(
+                    {key: old[key] for key in old if re.search("elo|_rank|next|settle", key)}
+                )
         return {key: as_released(now[key], then[key]) for key in then if key in now}
     if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
         return list(map(as_released, now, then))
