@@ -69,11 +69,8 @@ class Pairs:
         keys = np.unique(lower[new] * len(self._row_of) + higher[new])
         first, second = np.divmod(keys, len(self._row_of))
         rows = np.arange(self.count, self.count + len(keys))
-        self._bots[rows, 0], self._bots[rows, 1], self._row_of[first, second] = (
-            first,
-            second,
-            rows + 1,
-        )
+        self._bots[rows, 0], self._bots[rows, 1] = first, second
+        self._row_of[first, second] = rows + 1
         self.count += len(keys)
         return self._row_of[lower, higher].astype(np.intp) - 1
 

@@ -16,6 +16,7 @@ from arena.entries.entry import Entry
 from arena.ratings.elo import CONFIDENCE, Strengths, estimate, steadied
 from arena.ratings.graph import links_between_parts
 from arena.ratings.scores import Scores, mean_over_games
+from arena.store.database import Database
 from arena.store.settings import ADAPTIVE, POINTS, SCORE, SWISS, TRUESKILL
 
 OVERALL_METHOD = (
@@ -53,7 +54,7 @@ class Standing:
     score_high: float | None
 
 
-class Contender(NamedTuple):
+class Entrant(NamedTuple):
     entry: Entry
     mu: float
     sigma: float
@@ -65,54 +66,42 @@ class Contender(NamedTuple):
 class Rated(NamedTuple):
     """Bots and their strengths, in the same order, not yet ranked."""
 
-    contenders: list[Contender]
+    entrants: list[Entrant]
     strengths: Strengths
     scores: Scores
     rounds: int
 
 
-def rate_game(
-    tally: GameTally, skills: Skills, entries: Sequence[Entry], seed: int, pairing: str
-) -> Rated:
-    contenders = []
+def rate_game(database: Database, tally: GameTally, skills: Skills, seed: int) -> Rated:
+    entrants = []
     for place, bot in enumerate(tally.entrants):
-        own = tally.bot(place)
-        mu, sigma, rated = (
-            skills.means[place],
-            skills.sigmas[place],
-            own.results.matches - own.void_matches,
-        )
-        contenders.append(Contender(entries[bot], mu, sigma, own.results, own.forfeits, rated))
+        own, mu, sigma = tally.bot(place), skills.means[place], skills.sigmas[place]
+        entry, rated = database.entries[bot], own.results.matches - own.void_matches
+        entrants.append(Entrant(entry, mu, sigma, own.results, own.forfeits, rated))
     # Elo links those that have met, and enough more to hold the field together.
     met = tally.pairs.bots
-    pairs = np.concatenate([met, links_between_parts(len(contenders), met)])
+    pairs = np.concatenate([met, links_between_parts(len(entrants), met)])
     pairs = pairs[np.lexsort(pairs.T[::-1])]
     rows = tally.pairs.rows_for(*pairs.T)
     won, lost = tally.half_points[rows].transpose(2, 1, 0) / 2 / tally.times_each_deal
-    by_results = pairing in (ADAPTIVE, SWISS)
-    strengths = estimate(len(contenders), pairs, won, lost, seed, paired_by_results=by_results)
-    return Rated(contenders, strengths, tally.scores(seed), tally.telling_rounds)
+    by_results = database.settings.pairing in (ADAPTIVE, SWISS)
+    strengths = estimate(len(entrants), pairs, won, lost, seed, paired_by_results=by_results)
+    return Rated(entrants, strengths, tally.scores(seed), tally.telling_rounds)
 
 
 def rate_overall(games: Sequence[Rated]) -> Rated | None:
     """See OVERALL_METHOD. None unless several games share at least two bots."""
-    places = [{bot.entry: place for place, bot in enumerate(game.contenders)} for game in games]
-    common = (
-        [entry for entry in places[0] if all(entry in place for place in places)] if games else []
-    )
+    places = [{bot.entry: place for place, bot in enumerate(game.entrants)} for game in games]
+    common = [entry for place in places[:1] for entry in place if all(entry in p for p in places)]
     if len(games) < 2 or len(common) < 2:
         return None
     chosen = [[place[entry] for entry in common] for place in places]
-    samples = min(len(game.strengths.resampled) for game in games)
-    parts = list(zip(games, chosen, strict=True))
-    elo = np.mean([game.strengths.elo[bots] for game, bots in parts], axis=0)
-    resampled = np.mean([game.strengths.resampled[:samples, bots] for game, bots in parts], axis=0)
-    records = list(
-        zip(*([game.contenders[bot] for bot in bots] for game, bots in parts), strict=True)
-    )
+    mean = Strengths.mean([game.strengths for game in games], chosen)
+    parts = list(zip(games, places, strict=True))
+    records = [[game.entrants[place[entry]] for game, place in parts] for entry in common]
     shift = 25 - fmean(bot.mu for record in records for bot in record)
-    contenders = [
-        Contender(
+    entrants = [
+        Entrant(
             record[0].entry,
             fmean(bot.mu for bot in record) + shift,
             sqrt(sum(bot.sigma**2 for bot in record)) / len(games),
@@ -123,31 +112,32 @@ def rate_overall(games: Sequence[Rated]) -> Rated | None:
         for record in records
     ]
     anchors = np.array([all(0 < bot.results.share < 1 for bot in record) for record in records])
-    strengths = Strengths(elo - elo.mean(), elo - elo.mean() + steadied(resampled - elo, anchors))
+    elo = mean.elo - mean.elo.mean()
+    strengths = Strengths(elo, elo + steadied(mean.resampled - mean.elo, anchors))
     scores = mean_over_games([game.scores for game in games], chosen)
-    return Rated(contenders, strengths, scores, max(game.rounds for game in games))
+    return Rated(entrants, strengths, scores, max(game.rounds for game in games))
 
 
 def standings(
     rated: Rated, by: str, stages_won: Mapping[str, float], anchor: str | None = None
 ) -> list[Standing]:
     """By TrueSkill, a knockout is ranked by how far each bot got, and only then by rating."""
-    contenders, strengths, scores, rounds = rated
-    names = [each.entry.name for each in contenders]
+    entrants, strengths, scores, rounds = rated
+    names = [each.entry.name for each in entrants]
     if anchor in names:
         strengths = strengths.measured_from(names.index(anchor))
     basis = scores.strengths if by == SCORE else strengths
 
     def merit(bot: int) -> tuple[float, ...]:
         """Bots that are equal in it share a place, unless the order is by TrueSkill."""
-        own = contenders[bot]
+        own = entrants[bot]
         if by == POINTS:
             return not own.rated, -own.results.share
         if by == SCORE:  # one whose opponents all forfeited has no score, and is above them
             return not own.rated, -round(basis.elo[bot], 6), not isnan(scores.means[bot])
         return -stages_won.get(names[bot], 0), not own.rated, -round(own.mu, 6), -own.results.share
 
-    order = sorted(range(len(names)), key=lambda bot: (merit(bot), -round(contenders[bot].mu, 6)))
+    order = sorted(range(len(names)), key=lambda bot: (merit(bot), -round(entrants[bot].mu, 6)))
     (low, high), (best, worst) = strengths.intervals(), basis.rank_ranges()
     if anchor in names:
         low[names.index(anchor)] = high[names.index(anchor)] = 0
@@ -159,7 +149,7 @@ def standings(
             None if isnan(each) else round(float(each), 4) + 0.0
             for each in scores.means[bot] + scores.margins[bot] * np.array([0, -1, 1])
         )
-        entry, mu, sigma, results, forfeits, rated_matches = contenders[bot]
+        entry, mu, sigma, results, forfeits, rated_matches = entrants[bot]
         chance = clear = more_rounds = None
         if below is not None:
             chance = round(basis.chance_stronger(bot, below), 4)

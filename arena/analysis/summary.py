@@ -1,6 +1,7 @@
 """Everything that a report says about a run."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -57,7 +58,7 @@ class GameSummary:
 
 
 @dataclass(frozen=True)
-class Duel:
+class DuelResult:
     """The Elo figures and the mean margin are the challenger's lead over its opponent."""
 
     verdict: str
@@ -98,7 +99,7 @@ class Duel:
         return self.challenger if low > 0 else self.opponent if high < 0 else None
 
 
-def duel_json(duel: Duel | None, seed: int) -> dict[str, Any]:
+def duel_json(duel: DuelResult | None, seed: int) -> dict[str, Any]:
     """What `arena duel --format json` prints."""
     return (asdict(duel) if duel else {"verdict": UNDECIDED, "matches": 0}) | {"seed": seed}
 
@@ -116,39 +117,32 @@ class Summary:
     planned: int | None  # unknown until the trials are over
     games: list[GameSummary]
     overall: list[Standing] | None
-    duel: Duel | None
+    duel: DuelResult | None
 
     @property
     def complete(self) -> bool:
         return self.stored == self.planned
 
     @property
-    def playing(self) -> int:
-        """How many bots enter any of the games."""
-        return len({bot for game in self.games for bot in game.tally.entrants})
+    def idle(self) -> list[Entry]:
+        """The bots that enter none of the games."""
+        playing = {bot for game in self.games for bot in game.tally.entrants}
+        return [entry for bot, entry in enumerate(self.entries) if bot not in playing]
 
     @property
     def sandbox(self) -> str:
-        return (
-            "off"
-            if self.settings.limits.sandbox == "off"
-            else "partial"
-            if self.not_enforced
-            else "full"
-        )
+        if self.settings.limits.sandbox == "off":
+            return "off"
+        return "partial" if self.not_enforced else "full"
 
-    def time_used(self, game: GameSummary) -> dict[str, float]:
-        """Each bot's typical move, as a share of the limit. Not for a bot that never moved."""
-        limit, tally = 1e6 * self.settings.limits.move_time, game.tally
-        times = {bot: tally.bot(place).typical_time for place, bot in enumerate(tally.entrants)}
-        return {
-            self.entries[bot].name: time / limit for bot, time in times.items() if time is not None
-        }
+    def game_of(self, ranking: Sequence[Standing]) -> GameSummary | None:
+        """None for the overall ranking."""
+        return next((game for game in self.games if game.ranking is ranking), None)
 
     def to_json(self) -> dict[str, Any]:
         """No timing and no date, so that one seed gives one report."""
         settings = self.settings
-        overall = self.overall and {"method": OVERALL_METHOD, "ranking": _rows(self.overall)}
+        overall = list(map(asdict, self.overall or []))
         return {
             "format": REPORT_FORMAT,
             "seed": settings.seed,
@@ -175,7 +169,7 @@ class Summary:
                 for entry in self.entries
             ],
             "games": [self._game_json(game) for game in self.games],
-            "overall": overall,
+            "overall": {"method": OVERALL_METHOD, "ranking": overall} if overall else None,
             "duel": self.duel and asdict(self.duel),
         }
 
@@ -186,7 +180,7 @@ class Summary:
             "matches": game.tally.matches,
             "trueskill": parameters(game.skills.draw_probability)
             | {"method": self.settings.rating},
-            "ranking": _rows(game.ranking),
+            "ranking": list(map(asdict, game.ranking)),
             "head_to_head": [
                 {"bot": names[bot], "opponent": names[other], **results._asdict()}
                 for bot, other, results in game.tally.pairs.every_record()
@@ -215,22 +209,19 @@ def summarise(
     anchor = anchor_among(anchor, database.names) or settings.anchor
     games, rated = [], []
     won_in_all: defaultdict[str, float] = defaultdict(float)
-    tallies = tally_run(database)
-    for index, (tally, skills) in enumerate(
-        zip(tallies, rate_skills(database, tallies), strict=True)
-    ):
-        if tally.entrants:
-            seed = settings.seed + index
-            rated.append(rate_game(tally, skills, database.entries, seed, settings.pairing))
-            mistakes = find_mistakes(database, index, tally) if with_mistakes else None
-            is_knockout = settings.pairing == KNOCKOUT
-            bracket = bracket_of(database, index, tally.entrants) if is_knockout else None
-            won = stages_won(bracket or [])
-            for name, stages in won.items():
-                won_in_all[name] += stages
-            ranking = standings(rated[-1], by, won, anchor)
-            gap = _gap(rated[-1], ranking)
-            games.append(GameSummary(tally.name, tally, skills, ranking, mistakes, bracket, gap))
+    tallies, is_knockout = tally_run(database), settings.pairing == KNOCKOUT
+    for index, skills in enumerate(rate_skills(database, tallies)):
+        if not (tally := tallies[index]).entrants:
+            continue
+        rated.append(rate_game(database, tally, skills, settings.seed + index))
+        mistakes = find_mistakes(database, index, tally) if with_mistakes else None
+        bracket = bracket_of(database, index, tally.entrants) if is_knockout else None
+        won = stages_won(bracket or [])
+        for name, stages in won.items():
+            won_in_all[name] += stages
+        ranking = standings(rated[-1], by, won, anchor)
+        gap = _gap(rated[-1], ranking)
+        games.append(GameSummary(tally.name, tally, skills, ranking, mistakes, bracket, gap))
     overall = rate_overall(rated)
     duel = _duel(database, rated[0]) if settings.duel and rated else None
     if duel and settings.duel and (by == SCORE) == (duel.by == SCORE):
@@ -251,14 +242,10 @@ def summarise(
     )
 
 
-def _rows(ranking: list[Standing]) -> list[dict[str, Any]]:
-    return [asdict(row) for row in ranking]
-
-
 def _gap(rated: Rated, ranking: list[Standing]) -> Gap | None:
     if len(ranking) != 2 or not ranking[0].rated:
         return None
-    first = int(rated.contenders[1].entry.name == ranking[0].bot)
+    first = int(rated.entrants[1].entry.name == ranking[0].bot)
     return Gap(ranking[0].bot, ranking[1].bot, *map(tenths, rated.strengths.gap(first, 1 - first)))
 
 
@@ -269,9 +256,9 @@ def _agree_with(stronger: str | None, ranking: list[Standing]) -> None:
     ranking[0] = replace(ranking[0], clear_of_next=clear, rounds_to_settle=more_rounds)
 
 
-def _duel(database: Database, rated: Rated) -> Duel:
-    names = [bot.entry.name for bot in rated.contenders]
-    challenger = int(names[1] == database.settings.gauntlet)
+def _duel(database: Database, rated: Rated) -> DuelResult:
+    place = int(rated.entrants[1].entry.name == database.settings.gauntlet)
+    challenger, opponent = rated.entrants[place], rated.entrants[1 - place]
     assert database.settings.duel and database.lineup
     by, tested = database.settings.by, database.lineup.gauntlets[0]
     test = SequentialTest(database.settings.duel, by_score=by == SCORE)
@@ -281,21 +268,25 @@ def _duel(database: Database, rated: Rated) -> Duel:
     variance = max(square - mean**2, 0) / (rated_matches - 1) if rated_matches > 1 else square
     error = student(rated_matches) * variance**0.5
     losses, draws, wins = test.counts
-    elo, low, high = map(tenths, rated.strengths.gap(challenger, 1 - challenger))
-    return Duel(
-        UNDECIDED if database.lineup.failed_trials else test.verdict,  # Arena 1.0 played those
-        names[challenger],
-        names[1 - challenger],
-        test.matches,
-        wins,
-        draws,
-        losses,
-        elo,
-        low,
-        high,
-        round(test.ratio, 3),
-        rated.contenders[challenger].forfeits,
-        rated.contenders[1 - challenger].forfeits,
-        by,
-        *(round(each, 4) + 0.0 for each in (mean, mean - error, mean + error)),
+    elo, elo_low, elo_high = map(tenths, rated.strengths.gap(place, 1 - place))
+    margin, low, high = (round(each, 4) + 0.0 for each in (mean, mean - error, mean + error))
+    return DuelResult(
+        # A failed trial gives no verdict, even in a stored duel that was played on after one.
+        verdict=UNDECIDED if database.lineup.failed_trials else test.verdict,
+        challenger=challenger.entry.name,
+        opponent=opponent.entry.name,
+        matches=test.matches,
+        wins=wins,
+        draws=draws,
+        losses=losses,
+        elo=elo,
+        elo_low=elo_low,
+        elo_high=elo_high,
+        llr=round(test.ratio, 3),
+        forfeits=challenger.forfeits,
+        opponent_forfeits=opponent.forfeits,
+        by=by,
+        margin=margin,
+        margin_low=low,
+        margin_high=high,
     )

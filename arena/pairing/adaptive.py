@@ -29,7 +29,7 @@ class Adaptive(OneMatchEach):
         for first, second, outcome in results:
             if outcome != VOID:
                 record = self._records.setdefault((min(first, second), max(first, second)), [0] * 3)
-                lower_won = (first, second)[outcome % 2] < (second, first)[outcome % 2]
+                lower_won = outcome == int(second < first)
                 record[1 if outcome == DRAW else 0 if lower_won else 2] += 1
         pairs = sorted(self._records)
         records = np.array([self._records[pair] for pair in pairs], float).reshape(-1, 3)

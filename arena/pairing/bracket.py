@@ -1,6 +1,6 @@
 """A knockout's ties, worked out from its seeds and its matches. Play and reports share it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from arena.referee.record import Record
@@ -33,15 +33,12 @@ class Tie:
         if len(self.bots) == 1:
             return self.bots[0], BYE
         played = len(self.records)
-        if (
-            played % 2
-            or max(self.records, default=-1) >= played
-            or self.goes_on_to(played) is not False
-        ):
+        has_gaps = max(self.records, default=-1) >= played
+        if played % 2 or has_gaps or self.goes_on_to(played) is not False:
             return None
         (forfeits, other_forfeits), (points, other_points) = self.forfeits(), self.card_points()
         for lead, ground in (
-            (self._lead(list(self.records.values())), POINTS),
+            (self._lead(self.records.values()), POINTS),
             (other_forfeits - forfeits, FORFEITS),
             (points - other_points, CARD_POINTS),
         ):
@@ -65,7 +62,7 @@ class Tie:
             sum(each.totals()[each.players.index(bot)] for each in records) for bot in self.bots
         ]
 
-    def _lead(self, records: Sequence[Record]) -> int:
+    def _lead(self, records: Iterable[Record]) -> int:
         """The first bot's wins less its losses."""
         taken = [record.half_points(self.bots[0]) for record in records]
         return taken.count(2) - taken.count(0)
@@ -83,12 +80,8 @@ class Bracket:
         order = [0]
         while len(order) < len(seeds):
             order = [seed for top in order for seed in (top, 2 * len(order) - 1 - top)]
-        self._add_stage(
-            [
-                [seeds[at] for at in order[n : n + 2] if at < len(seeds)]
-                for n in range(0, len(order), 2)
-            ]
-        )
+        meetings = (order[n : n + 2] for n in range(0, len(order), 2))
+        self._add_stage([[seeds[at] for at in each if at < len(seeds)] for each in meetings])
 
     def add(self, record: Record) -> None:
         """A stage's records come after all of the stage before."""

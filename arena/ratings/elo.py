@@ -30,6 +30,17 @@ class Strengths:
     resampled: Floats
     unit: float = 1.0
 
+    @staticmethod
+    def mean(games: list["Strengths"], places: list[list[int]]) -> "Strengths":
+        """Over several games, of the bots at these places in each."""
+        parts = list(zip(games, places, strict=True))
+        samples = min(len(game.resampled) for game in games)
+        return Strengths(
+            np.mean([game.elo[bots] for game, bots in parts], axis=0),
+            np.mean([game.resampled[:samples, bots] for game, bots in parts], axis=0),
+            max(game.unit for game in games),
+        )
+
     def measured_from(self, bot: int) -> "Strengths":
         return Strengths(self.elo - self.elo[bot], self.resampled - self.resampled[:, [bot]])
 

@@ -50,9 +50,5 @@ def mean_over_games(games: list[Scores], places: list[list[int]]) -> Scores:
     return Scores(
         np.mean([game.means[bots] for game, bots in parts], axis=0),
         np.linalg.norm([game.margins[bots] for game, bots in parts], axis=0) / len(games),
-        Strengths(
-            np.mean([game.strengths.elo[bots] for game, bots in parts], axis=0),
-            np.mean([game.strengths.resampled[:, bots] for game, bots in parts], axis=0),
-            max(game.strengths.unit for game in games),
-        ),
+        Strengths.mean([game.strengths for game in games], places),
     )

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from arena.analysis.knockout import TieSummary
 from arena.analysis.ranking import OVERALL_METHOD, Standing
-from arena.analysis.summary import Duel, Summary
+from arena.analysis.summary import DuelResult, Summary
 from arena.analysis.tally import FaultCount
 from arena.pairing.bracket import CARD_POINTS, FORFEITS, SEED
 from arena.ratings.elo import CONFIDENCE
@@ -83,7 +83,7 @@ def headline(ranking: Sequence[Standing], summary: Summary, where: str = "") -> 
     return f"{first.bot} leads{where}, but it is too close to call", advice
 
 
-def format_of(summary: Summary) -> str:
+def _who_met(summary: Summary) -> str:
     """Who met whom, where that is not everyone."""
     settings = summary.settings
     if settings.gauntlets and not settings.duel:
@@ -149,7 +149,7 @@ def place_in_words(ranking: Sequence[Standing], line: int) -> str:
     )
 
 
-def overall_method(summary: Summary) -> str:
+def _overall_method(summary: Summary) -> str:
     ranked = {row.bot for row in summary.overall or ()}
     others = [entry.name for entry in summary.entries if entry.name not in ranked]
     return OVERALL_METHOD + (f" That leaves out {listed(others, 'bot')}." if others else "")
@@ -157,8 +157,8 @@ def overall_method(summary: Summary) -> str:
 
 def notes(ranking: Sequence[Standing], summary: Summary) -> list[str]:
     """What the order alone would overstate. In a duel, the verdict says it."""
-    remarks = [format_of(summary)] if format_of(summary) else []
-    remarks += _scale_notes(ranking, summary)
+    remarks = [_overall_method(summary)] if ranking is summary.overall else []
+    remarks += [*filter(None, [_who_met(summary)]), *_scale_notes(ranking, summary)]
     neighbours = list(pairwise(row for row in ranking if row.rated))
     if not (summary.duel or _is_by_stages(summary)):
         unclear = [doubt for pair in neighbours if (doubt := _doubt(*pair))]
@@ -181,8 +181,7 @@ def notes(ranking: Sequence[Standing], summary: Summary) -> list[str]:
 
 
 def _scale_notes(ranking: Sequence[Standing], summary: Summary) -> Iterator[str]:
-    gap = next((game.gap for game in summary.games if game.ranking is ranking), None)
-    if gap and not summary.duel:
+    if (game := summary.game_of(ranking)) and (gap := game.gap) and not summary.duel:
         yield (
             f"The gap from {gap.opponent} to {gap.bot} is {signed(gap.elo)} Elo "
             f"(95% interval {signed(gap.elo_low)} to {signed(gap.elo_high)})."
@@ -257,13 +256,11 @@ def unranked(summary: Summary) -> str:
 
 
 def confinement(summary: Summary) -> str:
-    not_enforced = (
-        f" (not restricted: {'; '.join(summary.not_enforced)})" if summary.not_enforced else ""
-    )
-    return summary.sandbox + not_enforced
+    gaps = "; ".join(summary.not_enforced)
+    return summary.sandbox + f" (not restricted: {gaps})" * bool(gaps)
 
 
-def duel_headline(duel: Duel, summary: Summary) -> str:
+def duel_headline(duel: DuelResult, summary: Summary) -> str:
     """The verdict in a few words. It never says that the bot which is behind leads."""
     assert summary.settings.duel is not None
     new, old, stronger = duel.challenger, duel.opponent, duel.stronger(summary.settings.duel)
@@ -276,7 +273,7 @@ def duel_headline(duel: Duel, summary: Summary) -> str:
     return f"{new} is not stronger by the margin sought"
 
 
-def duel_verdict(duel: Duel, summary: Summary) -> str:
+def duel_verdict(duel: DuelResult, summary: Summary) -> str:
     verdict = _verdict(duel, summary)
     culprit, forfeits, losses = (
         (duel.opponent, duel.opponent_forfeits, duel.wins)
@@ -289,7 +286,7 @@ def duel_verdict(duel: Duel, summary: Summary) -> str:
     return verdict
 
 
-def _verdict(duel: Duel, summary: Summary) -> str:
+def _verdict(duel: DuelResult, summary: Summary) -> str:
     claims, by_score = summary.settings.duel, duel.by == SCORE
     assert claims is not None
     new, old, stronger = duel.challenger, duel.opponent, duel.stronger(claims)

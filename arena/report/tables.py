@@ -129,10 +129,8 @@ def markdown(summary: Summary) -> str:
         blocks.append(_escaped(sentences.duel_verdict(summary.duel, summary)))
     brackets = {game.name: game.bracket for game in summary.games}
     for title, ranking in sentences.rankings(summary):
-        blocks.append(f"## {_escaped(title)}")
-        if ranking is summary.overall:
-            blocks.append(_escaped(sentences.overall_method(summary)))
-        blocks += [_table(ranking, summary.by), _bullets(sentences.notes(ranking, summary))]
+        notes = _bullets(sentences.notes(ranking, summary))
+        blocks += [f"## {_escaped(title)}", _table(ranking, summary.by), notes]
         for stage in brackets.get(title) or []:
             if stage.ties:
                 blocks += [f"### {stage.stage}", _bullets(map(sentences.tie_result, stage.ties))]

@@ -49,11 +49,9 @@ def write_site(contest: Contest) -> Path:
     """A file at a time, so that the folder may be a web root or a repository of the organiser's."""
     (folder := contest.folder / SITE_FOLDER).mkdir(exist_ok=True)
     with locked(folder, wait=True):
-        written = set()
+        draft, written = folder / ".draft", set()
         for name, data in _files(contest):
-            (draft := folder / ".draft").write_bytes(
-                data.encode() if isinstance(data, str) else data
-            )
+            draft.write_bytes(data.encode() if isinstance(data, str) else data)
             os.replace(draft, folder / name)
             written.add(name)
         for path in folder.iterdir():
@@ -82,10 +80,8 @@ def _files(contest: Contest) -> Iterator[tuple[str, str | bytes]]:
     for team in (each for each in all_teams(contest).values() if each.is_active):
         view = views.team_view(contest, team, standings)
         lines = chosen.get(team.id, [])
-        yield (
-            url.team(team),
-            render_page(contest, url, "team.html", lines=lines, older=None, **view),
-        )
+        page = render_page(contest, url, "team.html", lines=lines, older=None, **view)
+        yield url.team(team), page
     if final := published_final(contest):
         view = views.final_view(contest, final)
         for number in map(int, (final.results or {})["replays"]):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from arena.analysis.knockout import Stage, TieSummary
+from arena.analysis.knockout import TieSummary
 from arena.analysis.mistakes import Accuracy
 from arena.analysis.pairs import Examples, Results
 from arena.analysis.ranking import Standing
@@ -17,7 +17,6 @@ from arena.ratings.graph import Ints
 from arena.report.html import charts
 
 _LISTED_OPPONENTS = 24
-_DRAWN_STAGES = 6  # of a knockout: from the round of 64
 
 
 class Opponent(NamedTuple):
@@ -53,20 +52,11 @@ class GameView:
         self._meetings = self._rated_meetings(detailed)
         self.bots = [self._view(row, detailed) for row in self._rows[:detailed]]
         self._briefs = self._in_brief()
-        self._stages = game.bracket or []
+        self.bracket = game.bracket or []
         self._detailed_ranks = {bot.row.bot: bot.row.rank for bot in self.bots}
         self.trend = charts.trend(
             game.skills.history, [(bot.row.bot, self._place(bot.row)) for bot in self.bots]
         )
-
-    @property
-    def stages(self) -> list[Stage]:
-        """The part of a knockout's bracket that is drawn."""
-        return self._stages[-_DRAWN_STAGES:]
-
-    @property
-    def has_earlier_stages(self) -> bool:
-        return len(self._stages) > _DRAWN_STAGES
 
     def pair_of(self, tie: TieSummary) -> str:
         """The ranks in the address of a tie's matches, if the page lists them."""

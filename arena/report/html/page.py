@@ -78,7 +78,6 @@ def _tables(
 ) -> tuple[Markup, Markup]:
     """The page's body, and the data behind its lists."""
     names = {entry.name: number for number, entry in enumerate(summary.entries)}
-    playing = {bot for game in summary.games for bot in game.tally.entrants}
     shown = columns(_COLUMNS, summary.by)
 
     def lay_out(ranking: list[Standing]) -> tuple[Scale, list[Standing], list[object]]:
@@ -93,7 +92,6 @@ def _tables(
         "report.html",
         summary=summary,
         games=games,
-        idle=[entry for bot, entry in enumerate(summary.entries) if bot not in playing],
         listed=listed,
         with_details=with_details,
         shown=shown,

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from arena.analysis.ranking import Standing
 from arena.analysis.summary import Summary
+from arena.analysis.tally import GameTally
 from arena.report import repeat, sentences
 from arena.report.columns import Column, columns
 from arena.report.terminal.console import plain_console, plain_table
@@ -24,16 +25,17 @@ _LEAST_NEEDED_FIRST = "time draws losses wins forfeits elo_error elo share mu"
 
 def print_report(summary: Summary, folder: Path, console: Console | None = None) -> None:
     console = console or plain_console()
-    times = {game.name: summary.time_used(game) for game in summary.games}
     for title, ranking in sentences.rankings(summary):
         extent = f"  {sentences.extent(summary)}" if len(summary.games) == 1 else ""
         console.print(Text.assemble((title, "bold"), (extent, "dim")))
-        _print_bracket(summary, title, console)
-        console.print(_table(ranking, times.get(title, {}), summary.by, console.width))
-        remarks = sentences.notes(ranking, summary)
-        if ranking is summary.overall:
-            remarks.insert(0, sentences.overall_method(summary))
-        for remark in remarks:
+        game = summary.game_of(ranking)
+        for stage in game.bracket[-_STAGES_SHOWN:] if game and game.bracket else []:
+            for number, tie in enumerate(stage.ties):
+                label = "" if number else stage.stage
+                console.print(Text.assemble((f"{label:16}", "dim"), sentences.tie_result(tie)))
+        times = _time_used(summary, game.tally) if game else {}
+        console.print(_table(ranking, times, summary.by, console.width))
+        for remark in sentences.notes(ranking, summary):
             console.print(remark, style="dim")
         console.print()
     rows = [row for _, ranking in sentences.rankings(summary) for row in ranking]
@@ -54,13 +56,14 @@ def print_report(summary: Summary, folder: Path, console: Console | None = None)
         )
 
 
-def _print_bracket(summary: Summary, title: str, console: Console) -> None:
-    """Its last stages. The page and the JSON have them all."""
-    for game in summary.games:
-        for stage in (game.bracket or [])[-_STAGES_SHOWN:] if game.name == title else []:
-            for number, tie in enumerate(stage.ties):
-                label = "" if number else stage.stage
-                console.print(Text.assemble((f"{label:16}", "dim"), sentences.tie_result(tie)))
+def _time_used(summary: Summary, tally: GameTally) -> dict[str, str]:
+    """Each bot's typical move, as a share of the limit. Not for a bot that never moved."""
+    limit = 1e6 * summary.settings.limits.move_time
+    return {
+        summary.entries[bot].name: f"{time / limit:.0%}"
+        for place, bot in enumerate(tally.entrants)
+        if (time := tally.bot(place).typical_time) is not None
+    }
 
 
 def _print_footer(summary: Summary, folder: Path, console: Console) -> None:
@@ -81,8 +84,8 @@ def _print_footer(summary: Summary, folder: Path, console: Console) -> None:
         console.print(message, style="bold yellow", soft_wrap=True)
 
 
-def _table(ranking: Sequence[Standing], times: Mapping[str, float], by: str, width: int) -> Table:
-    time = Column("time", "Time", lambda row: f"{times[row.bot]:.0%}" if row.bot in times else "")
+def _table(ranking: Sequence[Standing], times: Mapping[str, str], by: str, width: int) -> Table:
+    time = Column("time", "Time", lambda row: times.get(row.bot, ""))
     shown = columns(_COLUMNS, by) + [time] * bool(times)
     rows = [_cells(row, shown) for row in ranking]
     headings = {column.key: column.short or column.heading for column in shown}
