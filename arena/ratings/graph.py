@@ -33,7 +33,7 @@ class Graph:
     def sums(self, to_first: Floats, to_second: Floats) -> Floats:
         """For each bot, the total of what its pairs give it."""
         sets, size = len(to_first), len(to_first) * self.bots
-        offsets = np.arange(0, size, self.bots)[:, None]
+        offsets = self.bots * np.arange(sets)[:, None]
         total = np.bincount((offsets + self.first).ravel(), to_first.ravel(), size)
         total = total + np.bincount((offsets + self.second).ravel(), to_second.ravel(), size)
         return total.reshape(sets, self.bots).astype(float, copy=False)
