@@ -1,5 +1,6 @@
 """Lets Python import an entry's own files, and the packages that are installed in odd places."""
 
+import linecache
 import os
 import sys
 from collections.abc import Mapping, Sequence
@@ -47,6 +48,8 @@ class OwnFiles:
         for part in self.main_parts if module is self.main_module else read_parts(path):
             if part.is_cell:
                 vars(module).setdefault("display", print)  # which a notebook need not import
+            lines = part.text.splitlines(True)
+            linecache.cache[part.place] = (len(part.text), None, lines, part.place)
             exec(compile_part(part), vars(module))
             for name in filter(_is_missing, written_modules(part.text)):
                 sys.modules[name] = module  # a later cell may import what this one saved

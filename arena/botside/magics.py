@@ -1,4 +1,7 @@
-"""Makes plain Python of a notebook's cell or export. Every line keeps its number."""
+"""Makes plain Python of a notebook's cell or export. Every line keeps its number.
+
+The search for copying uses this with no clock to stop it, so no pattern may fail after reading far.
+"""
 
 import ast
 import re
@@ -16,8 +19,8 @@ _CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#[^\n]*)?\n)*+[ \t]*%%(\w+)([^\n]*)")
 _CELL_MARK = re.compile(r"^(?=# ?%%(?: |$)|# In\[)", re.M)  # between the cells of an export
 _TOKEN = re.compile(
     r"#[^\n]*|\\\n|[][(){}\n]"
-    r"|'''(?:\\.|[^\\])*?'''|\"\"\"(?:\\.|[^\\])*?\"\"\""
-    r"|'(?:\\.|[^\\'\n])*'|\"(?:\\.|[^\\\"\n])*\"",
+    r"|'''(?:\\.?|[^\\])*?(?:'''|\Z)|\"\"\"(?:\\.?|[^\\])*?(?:\"\"\"|\Z)"
+    r"|'(?:\\.|[^\\'\n])*'?|\"(?:\\.|[^\\\"\n])*\"?",
     re.S,
 )
 # Colab's export comments out the whole of a cell that begins with a cell magic.
@@ -29,14 +32,15 @@ _RUNNERS = {"time", "capture", "prun"}  # whose body runs as it would without th
 
 
 def plain_cell(source: str) -> str:
-    if header := _CELL_MAGIC.match(source):
-        body, blanks = source[header.end() :], "\n" * header[0].count("\n")
-        if _holds_code(header[1], header[2]):
-            return blanks + plain_cell(body)
+    start = 0
+    while (header := _CELL_MAGIC.match(source, start)) and _holds_code(header[1], header[2]):
+        start = header.end()
+    if header:
+        body, blanks = source[header.end() :], "\n" * source.count("\n", 0, header.end())
         return blanks + _save(header[1], header[2], body[1:]) + "\n" * body.count("\n")
+    pieces, source, start = ["\n" * source.count("\n", 0, start)], source[start:], 0
     if source.lstrip("\n").startswith(" "):
         source = textwrap.dedent(source)
-    pieces, start = [], 0
     while start < len(source):
         if magic := _MAGIC.match(source, start):
             pieces.append(_in_place_of(magic))

@@ -1,6 +1,7 @@
 """Reads the code of a Jupyter or Colab notebook."""
 
 import json
+import re
 from typing import NamedTuple
 
 from arena.text import decode
@@ -17,25 +18,27 @@ class Cell(NamedTuple):
     source: str
 
 
-def code_cells(data: bytes) -> list[Cell]:
+def code_cells(data: bytes, called: str = "it") -> list[Cell]:
     try:
         notebook = json.loads(decode(data, errors="replace"), strict=False)
     except (ValueError, RecursionError):
         notebook = None
     cells = notebook.get("cells") if isinstance(notebook, dict) else None
     if not isinstance(cells, list):
-        raise NotANotebook("it is not a readable notebook; save it again from Jupyter or Colab")
+        raise NotANotebook(
+            f"{called} is not a readable notebook; save it again from Jupyter or Colab"
+        )
     found = []
     for number, cell in enumerate(cells, 1):
         match cell:
             case {"cell_type": "code", "source": str(source)}:
-                found.append(Cell(number, source))
+                found.append((number, source))
             case {"cell_type": "code", "source": list(lines)} if all(
                 type(line) is str for line in lines
             ):
-                found.append(Cell(number, "".join(lines)))
+                found.append((number, "".join(lines)))
             case {"cell_type": str(kind)} if kind != "code":
                 pass
             case _:
-                raise NotANotebook(f"its cell {number} is garbled; save the notebook again")
-    return found
+                raise NotANotebook(f"cell {number} of {called} is garbled; save the notebook again")
+    return [Cell(number, re.sub(r"\r\n?", "\n", source)) for number, source in found]

@@ -1,10 +1,8 @@
 """Reads and compiles an entry's source: a `.py` file, a notebook, or a notebook's export."""
 
 import ast
-import linecache
 import re
-from types import CodeType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arena.botside import magics, notebooks
 from arena.text import decode
@@ -36,33 +34,31 @@ def read_parts(path: str) -> list[Part]:
     with open(path, "rb", buffering=0) as file:
         data = file.read()
     if path.lower().endswith(notebooks.SUFFIX):
-        return [
-            Part(f"{path}, cell {number}", re.sub(r"\r\n?", "\n", text), is_cell=True)
-            for number, text in notebooks.code_cells(data)
-        ]
+        cells = notebooks.code_cells(data)
+        return [Part(f"{path}, cell {number}", text, is_cell=True) for number, text in cells]
     declared = _CODING.match(data)
     text = source_text(data, declared[1].decode() if declared else "utf-8")
     return [Part(path, magics.restore_colab_cells(text))]
 
 
-def compile_part(part: Part) -> CodeType:
-    place, text = part.place, part.text
-    linecache.cache[place] = (len(text), None, text.splitlines(True), place)
+def compile_part(part: Part, flags: int = 0) -> Any:
+    """As `compile` does, but with a notebook's magics passed over."""
+    place, text, is_cell = part
     try:
-        return _compile(text, place)  # valid Python is never taken for a magic
+        return _compile(text, place, flags)  # valid Python is never taken for a magic
     except SyntaxError:
-        plain = magics.plain_cell(text) if part.is_cell else magics.plain_export(text)
+        plain = magics.plain_cell(text) if is_cell else magics.plain_export(text)
         if plain.strip() == text.strip():
             raise
-    return _compile(plain, place)
+    return _compile(plain, place, flags)
 
 
-def _compile(text: str, place: str) -> CodeType:
+def _compile(text: str, place: str, flags: int) -> Any:
     if "get_ipython" not in text:
-        return compile(text, place, "exec", dont_inherit=True)
+        return compile(text, place, "exec", flags, dont_inherit=True)
     try:
-        tree = compile(text, place, "exec", ast.PyCF_ONLY_AST, dont_inherit=True)
-        return compile(magics.WithoutIPython().visit(tree), place, "exec", dont_inherit=True)
+        tree = magics.WithoutIPython().visit(ast.parse(text, place))
+        return compile(tree, place, "exec", flags, dont_inherit=True)
     except SyntaxError as error:
         error.filename = place
         raise

@@ -37,7 +37,7 @@ def house_prints() -> dict[str, Prints]:
 def given_prints(handouts: Iterable[Path]) -> Prints:
     # File by file, since a course's handouts together may pass the limits of one entry.
     handed_out = [
-        fingerprint(read_entry(file).sources).prints
+        fingerprint(read_entry(file)[0]).prints
         for handout in handouts
         for file in source_files(handout)
     ]

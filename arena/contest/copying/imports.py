@@ -2,19 +2,13 @@
 
 import ast
 import re
-import textwrap
 import warnings
 from collections.abc import Collection, Iterable, Iterator
 
+from arena.botside.source import Part, compile_part
+
 _HOUSE = re.compile(r"(?:arena_house|bots[./]_house)(?:[./](\w*)(?:\.[\w.]*)?)?(?::[\w.]+)?")
 _SOLVER = re.compile(r"arena\.(?:games\.solver\.)?solve")
-# Rougher than `botside.magics`, which can be slow on broken text: here no clock would stop it.
-_MAGIC = re.compile(
-    r"^([ \t]*)(?:%time[ \t]+(.*)"
-    r"|(?:[\w.]+[ \t]*=[ \t]*)?(?:%%?[A-Za-z]|!(?!=)|(?:pip3?|conda) install)(?:\\\n|.)*"
-    r"|\?\??[\w.]+|[\w.]+\?\??$)",
-    re.M,
-)
 _IMPORTERS = ("import_module", "__import__")
 _BOTS_GROUP = "arena.bots"
 _LONGEST_NAME = 200  # so that a chain of attributes or of assignments cannot grow without end
@@ -22,7 +16,7 @@ _LONGEST_NAME = 200  # so that a chain of attributes or of assignments cannot gr
 
 def borrowings(texts: Iterable[str], house: Collection[str]) -> list[str]:
     """The flags for one file, or for the cells of one notebook."""
-    nodes = [node for text in texts for node in ast.walk(_parse(text))]
+    nodes = [node for text in texts for node in _nodes(text)]
     names = _Names(nodes)
     used = {name for node in nodes for name in names.used_by(node)}
     literals = {text for node in nodes if (text := _literal(node))}
@@ -113,16 +107,10 @@ def _literal(node: ast.AST) -> str:
     return ""
 
 
-def _parse(text: str) -> ast.Module:
-    """Empty for what Python cannot read, since that cannot play either."""
-    with warnings.catch_warnings(action="ignore"):
-        for plain in (str, _without_magics):
-            try:
-                return ast.parse(plain(text))
-            except (SyntaxError, ValueError, RecursionError, MemoryError):
-                continue
-    return ast.Module([], [])
-
-
-def _without_magics(text: str) -> str:
-    return textwrap.dedent(_MAGIC.sub(lambda magic: magic[1] + (magic[2] or "pass"), text))
+def _nodes(text: str) -> Iterable[ast.AST]:
+    """Of the code as it would play. What Python cannot read has none."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.walk(compile_part(Part("", text), ast.PyCF_ONLY_AST))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return []

@@ -10,7 +10,7 @@ import re
 from typing import NamedTuple
 
 
-class Language(NamedTuple):
+class Syntax(NamedTuple):
     scanner: re.Pattern[str]  # its groups are skip, text, number, name, newline and sign
     keywords: frozenset[str]
     has_braces: bool = True
@@ -33,10 +33,10 @@ def _triple(quote: str) -> str:
     return rf"{quote * 3}(?:[^{quote}\\]+|\\[\s\S]|{quote}(?!{quote * 2}))*(?:{quote * 3})?"
 
 
-def _with_braces(keywords: str, imports: str, *texts: str) -> Language:
+def _with_braces(keywords: str, imports: str, *texts: str) -> Syntax:
     skip = rf"//.*|/\*[\s\S]*?(?:\*/|\Z)|(?:{imports})\b[^;\n]*"
     shared = "if else for while break continue return"
-    return Language(_scanner(skip, *texts), frozenset(f"{shared} {keywords}".split()))
+    return Syntax(_scanner(skip, *texts), frozenset(f"{shared} {keywords}".split()))
 
 
 _DOUBLE = _quoted('"')
@@ -58,7 +58,7 @@ _JAVASCRIPT = _with_braces(
 )
 
 LANGUAGES = {
-    ".py": Language(
+    ".py": Syntax(
         _scanner(r"#.*", rf"[rRbBuUfF]{{0,2}}(?:{_PYTHON_TEXT})"),
         frozenset(keyword.kwlist),
         has_braces=False,

@@ -14,7 +14,7 @@ _FULL_WEIGHT = 64  # weights are whole numbers, so sums are exact in whatever or
 _CELLS_AT_ONCE = 2**22
 
 
-class Version(NamedTuple):
+class Sample(NamedTuple):
     owner: int
     earlier: bool
     prints: Prints  # distinct, and at least one
@@ -28,7 +28,7 @@ class Overlap(NamedTuple):
     second: int
 
 
-def best_overlaps(versions: Sequence[Version], least: float) -> Iterator[Overlap]:
+def best_overlaps(versions: Sequence[Sample], least: float) -> Iterator[Overlap]:
     """Of each two owners' most alike versions. The versions must be in order of owner.
 
     A long match comes before any short one, or an idiom in a first attempt could hide a copy.
@@ -65,7 +65,7 @@ def best_overlaps(versions: Sequence[Version], least: float) -> Iterator[Overlap
 class _Index:
     """For each run, the versions that hold it and what it weighs."""
 
-    def __init__(self, versions: Sequence[Version]) -> None:
+    def __init__(self, versions: Sequence[Sample]) -> None:
         self.count = len(versions)
         prints = np.concatenate([version.prints for version in versions])
         order = np.argsort(prints, kind="stable")

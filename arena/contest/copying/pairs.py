@@ -7,12 +7,10 @@ from pathlib import Path
 
 from arena.contest.copying.fingerprints import Code, distinct, fingerprint
 from arena.contest.copying.given import given_prints
-from arena.contest.copying.overlap import Overlap, Version, best_overlaps
+from arena.contest.copying.overlap import Overlap, Sample, best_overlaps
 from arena.contest.copying.passages import Excerpt, excerpt, matching_stretches
 from arena.contest.copying.sources import Source, read_entry
 from arena.text import count
-
-__all__ = ["Excerpt", "Pair", "Work", "similar_pairs"]
 
 LEAST_OWN = 12  # runs, about three lines; with less there is nothing to compare
 _Reader = Callable[["Work"], tuple[list[Source], Code]]
@@ -67,7 +65,7 @@ def similar_pairs(
     for work in sorted(works, key=lambda work: (work.owner, work.earlier)):
         if len(prints := distinct([read(work)[1].prints])) >= LEAST_OWN:
             compared.append(work)
-            versions.append(Version(numbers[work.owner], work.earlier, prints))
+            versions.append(Sample(numbers[work.owner], work.earlier, prints))
     if too_small := sorted(numbers.keys() - {work.owner for work in compared}):
         warn(
             "Not compared, for too little code of their own in a language that Arena reads: "
@@ -96,7 +94,7 @@ def similar_pairs(
     ]
 
 
-def _naming_everyone(overlaps: list[Overlap], versions: list[Version], most: int) -> list[Overlap]:
+def _naming_everyone(overlaps: list[Overlap], versions: list[Sample], most: int) -> list[Overlap]:
     """Thirty copies of one bot make 435 pairs, which must not crowd out two copies of another."""
     kept: list[Overlap] = []
     named: set[int] = set()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from arena.contest.copying.languages import LANGUAGES, Language
+from arena.contest.copying.languages import LANGUAGES, Syntax
 
 NAME, LITERAL = "a name", "a literal"
 # Its kind, which for a keyword or a sign is its spelling; a name's spelling; where it ends.
@@ -18,7 +18,7 @@ def functions(text: str, suffix: str) -> Iterator[list[Token]]:
     return (_by_braces if language.has_braces else _by_indentation)(text, language)
 
 
-def _statements(text: str, language: Language) -> Iterator[tuple[int, list[Token]]]:
+def _statements(text: str, language: Syntax) -> Iterator[tuple[int, list[Token]]]:
     """Python's, each with its indentation. Other languages come as one."""
     tokens: list[Token] = []
     kept: list[bool] = []  # for each open bracket
@@ -66,7 +66,7 @@ def _statements(text: str, language: Language) -> Iterator[tuple[int, list[Token
         yield indent, tokens
 
 
-def _by_indentation(text: str, language: Language) -> Iterator[list[Token]]:
+def _by_indentation(text: str, language: Syntax) -> Iterator[list[Token]]:
     function: list[Token] = []
     headers: list[int] = []  # the indentation of each definition that is still open
     for indent, tokens in _statements(text, language):
@@ -109,7 +109,7 @@ def _plain_assignment(tokens: list[Token]) -> list[Token]:
     return tokens
 
 
-def _by_braces(text: str, language: Language) -> Iterator[list[Token]]:
+def _by_braces(text: str, language: Syntax) -> Iterator[list[Token]]:
     """A function is the outermost block with parentheses before it, which a class has not."""
     function: list[Token] = []
     depth, has_parameters = 0, False

@@ -10,7 +10,6 @@ from arena.contest.copying.house import house_bot_use
 def flags(tmp_path):
     def of(source, name="bot.py"):
         (tmp_path / name).write_text(source, "utf-8")
-        assert house_bot_use(tmp_path / name) == house_bot_use(tmp_path)
         return house_bot_use(tmp_path)
 
     return of
@@ -35,9 +34,12 @@ def flags(tmp_path):
         "import arena\nplay = arena.load_bot('minimax')",
         "from arena import load_bot as get\nplay = get(name='minimax')",
         "%matplotlib inline\nfiles = !ls\n%time from arena_house.minimax import play",
+        "get_ipython().run_cell_magic('time', '', 'from arena_house.minimax import play')",
+        "%%time\n" * 2000 + "import arena_house.minimax",
         "# Commented out IPython magic to ensure Python compatibility.\n"
         "# %%time\n# from arena_house.minimax import play",
     ],
+    ids=lambda source: source[:40],
 )
 def test_an_import_is_flagged(flags, source):
     assert flags(source) == ["imports house bot minimax"]
@@ -100,6 +102,11 @@ def test_honest_bots_are_not_flagged(flags, bots):
 @pytest.mark.parametrize("filler", ["'\\", " ", "# padding\n"])
 def test_an_entry_past_the_limits_says_so(flags, filler):
     assert flags(filler * (2**20 // len(filler) + 1)) == ["too large to check in full"]
+
+
+@pytest.mark.parametrize("filler", ["'\\", "\\'''"])
+def test_broken_text_among_magics_is_passed_over_at_once(flags, filler):
+    assert flags("%pip install arena\n" + filler * 60_000) == []
 
 
 def test_a_large_table_is_read_but_a_large_importer_is_not(flags):

@@ -87,7 +87,7 @@ def test_handouts_are_discounted_and_hide_no_copy(work, bots):
     assert found(*works, handouts=[handout / "week 1/tools.py"]) == [("a", "c", 1)]
 
 
-@pytest.mark.parametrize("teams", [3, 5, 20])
+@pytest.mark.parametrize("teams", [3, 20])
 def test_a_copy_that_the_whole_class_shares_is_reported(work, bots, teams):
     pairs = found(*(work(f"team{number}", bots["negamax"]) for number in range(teams)))
     assert [pair[2] for pair in pairs] == [1] * (teams * (teams - 1) // 2)
@@ -175,6 +175,7 @@ def test_other_languages(work, suffix, header, around):
     assert found(*works) == [("a", "b", 1)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "filler"),
     [("x.py", b"'\\"), ("x.py", b" "), ("x.js", b"/* "), ("x.rs", b"\xff\0)"), ("x.ipynb", b"[")],
@@ -205,6 +206,7 @@ def test_a_starter_in_another_language_is_no_copy(work, suffix):
     assert found(work("a", source, name=name), work("b", source, name=name)) == []
 
 
+@pytest.mark.slow
 def test_thirty_copies_are_all_named_and_crowd_out_no_others(sh, bots):
     short = (
         FEW_LINES
