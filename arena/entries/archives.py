@@ -24,7 +24,7 @@ from arena.entries.files import (
     is_litter,
 )
 from arena.entries.languages import SUFFIXES
-from arena.entries.members import UNREADABLE, Member, is_archive, members_of
+from arena.entries.members import UNREADABLE, Packed, is_archive, members_of
 
 MOST_WITHIN = 3  # archives within an archive: an entry's own, and two more
 _LARGEST_WITHIN = 256 * 2**20  # one that is mostly an environment may be far larger than its bot
@@ -133,7 +133,7 @@ class Unpacker:
         ours = self._root and archive.is_relative_to(self._root.name)
         return not ours and archive not in self._measured
 
-    def _write(self, member: Member, place: Path) -> None:
+    def _write(self, member: Packed, place: Path) -> None:
         problem = member.problem
         try:
             (place.parent if member.open else place).mkdir(parents=True, exist_ok=True)
@@ -165,7 +165,7 @@ class Unpacker:
         return ""
 
 
-def _wanted(members: list[Member]) -> list[Member]:
+def _wanted(members: list[Packed]) -> list[Packed]:
     """Without litter and environments. A repository keeps an empty `.git`, to be known by."""
     strangers = {
         folder
@@ -173,7 +173,7 @@ def _wanted(members: list[Member]) -> list[Member]:
         for mark in (member.path, member.path.parent)
         if mark.name in MARKS_OF_A_STRANGER and (folder := mark.parent).parts
     }
-    wanted: list[Member] = []
+    wanted: list[Packed] = []
     repositories = set()
     for member in members:
         *folders, name = member.path.parts or ["."]
@@ -187,10 +187,10 @@ def _wanted(members: list[Member]) -> list[Member]:
             problem = f"is over {_LARGEST_WITHIN >> 20} MB; {ONE_ENTRY.way_out}"
             wanted.append(member._replace(size=0, problem=problem) if too_large else member)
     kept = [path for path in sorted(repositories) if not any(map(is_litter, path.parts[:-1]))]
-    return wanted + [Member(path, 0, None) for path in kept if strangers.isdisjoint(path.parents)]
+    return wanted + [Packed(path, 0, None) for path in kept if strangers.isdisjoint(path.parents)]
 
 
-def _measure(members: list[Member]) -> tuple[int, int]:
+def _measure(members: list[Packed]) -> tuple[int, int]:
     """Bytes and files, with folders at half weight, as in a folder on disk."""
     shown = [member for member in members if not is_litter(member.path.name)]
     paths = {path for member in members for path in (member.path, *member.path.parents[:-1])}
@@ -198,7 +198,7 @@ def _measure(members: list[Member]) -> tuple[int, int]:
     return sum(member.size for member in members), max(files, len(paths) // 2, len(members) // 2)
 
 
-def _check_count(members: list[Member]) -> None:
+def _check_count(members: list[Packed]) -> None:
     paths = [
         member.path.parts for member in members if member.open and not is_litter(member.path.name)
     ]

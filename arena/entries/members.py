@@ -25,12 +25,13 @@ UNREADABLE = (
 _LARGEST_HEADER = 2**20
 _COST_OF_A_MEMBER = 4096  # in bytes' worth of work, so that endless empty ones are stopped too
 _UNICODE_PATH = 0x7075  # the extra field in which many Windows programs keep the real name
-_OTHER_ENCODINGS = ("gbk", "cp932", "cp949", "big5", "cp866", "cp1251", "cp852", "cp1252")
+_MARKED_AS_UTF_8 = 0x800
+_WINDOWS = "cp850"  # its code page in Western Europe, in which any bytes can be read
 _WRAPPERS = 4  # folders around an entry; its own depth is checked once it is found
 Spend = Callable[[int], None]
 
 
-class Member(NamedTuple):
+class Packed(NamedTuple):
     path: PurePosixPath
     size: int
     open: Callable[[], IO[bytes]] | None  # None for a folder
@@ -43,20 +44,20 @@ def is_archive(name: str) -> bool:
 
 
 @contextlib.contextmanager
-def members_of(file: IO[bytes], name: str, spend: Spend) -> Iterator[list[Member]]:
+def members_of(file: IO[bytes], name: str, spend: Spend) -> Iterator[list[Packed]]:
     """`spend` hears of the work done in listing, and raises BadEntry to stop it."""
     is_zip = name.lower().endswith(".zip")
     try:
         if is_zip:
-            with zipfile.ZipFile(file) as zipped:
+            with zipfile.ZipFile(file, metadata_encoding=_WINDOWS) as zipped:
                 spend(_COST_OF_A_MEMBER * len(zipped.infolist()))
-                yield _zip_members(zipped)
+                yield [_zip_member(zipped, info) for info in zipped.infolist()]
         else:
             compressed = file.read(2) == b"\x1f\x8b"
             file.seek(0)
             stream = _Metered(gzip.GzipFile(fileobj=file) if compressed else file, spend)
             with tarfile.open(fileobj=cast(Any, stream), mode="r:", encoding="utf-8") as tar:
-                yield [_tar_member(tar, info, spend)._replace(modified=info.mtime) for info in tar]
+                yield [_tar_member(tar, info, spend) for info in tar]
     except (*UNREADABLE, OSError) as error:
         if isinstance(error, OSError) and error.errno not in (None, 22):  # 22 is a seek gone wild
             raise
@@ -84,97 +85,57 @@ class _Metered:
         return True
 
 
-def _tar_member(tar: tarfile.TarFile, info: tarfile.TarInfo, spend: Spend) -> Member:
+def _tar_member(tar: tarfile.TarFile, info: tarfile.TarInfo, spend: Spend) -> Packed:
     spend(_COST_OF_A_MEMBER)
     if info.size < 0:
         raise ValueError("a size is negative")
-    if info.isdir():
-        return _member(info.name, 0, None)
     opener = cast(Callable[[], IO[bytes]], partial(tar.extractfile, info))
+    if info.isdir():
+        return _member(info.name, 0, None, "", info.mtime)
     if info.issym() or info.islnk():
-        return _member(info.name, 0, opener, "is a link; pack the file itself")
-    ordinary = info.isfile() and not info.issparse()
-    return _member(
-        info.name, info.size, opener, "" if ordinary else "is no ordinary file; remove it"
-    )
+        return _member(info.name, 0, opener, "is a link; pack the file itself", info.mtime)
+    problem = "" if info.isfile() and not info.issparse() else "is no ordinary file; remove it"
+    return _member(info.name, info.size, opener, problem, info.mtime)
 
 
-def _zip_members(zipped: zipfile.ZipFile) -> list[Member]:
-    members = []
-    for info, name in zip(zipped.infolist(), _zip_names(zipped), strict=True):
-        opener = None if name.endswith(("/", "\\")) else partial(zipped.open, info)
-        member = _member(name, info.file_size if opener else 0, opener, _zip_problem(info))
-        members.append(member._replace(modified=time.mktime((*info.date_time, 0, 0, -1))))
-    return members
-
-
-def _zip_problem(info: zipfile.ZipInfo) -> str:
+def _zip_member(zipped: zipfile.ZipFile, info: zipfile.ZipInfo) -> Packed:
+    name, problem = _zip_name(info), ""
     if stat.S_ISLNK(info.external_attr >> 16):
-        return "is a link; zip the file itself"
-    if info.flag_bits & 1:
-        return "needs a password; zip it again without one"
+        problem = "is a link; zip the file itself"
+    elif info.flag_bits & 1:
+        problem = "needs a password; zip it again without one"
     # The other methods inflate a whole block at once, whatever size is declared.
-    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        return "has an unusual compression; zip it again the ordinary way"
-    return ""
+    elif info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        problem = "has an unusual compression; zip it again the ordinary way"
+    opener = None if name.endswith(("/", "\\")) else partial(zipped.open, info)
+    modified = time.mktime((*info.date_time, 0, 0, -1))
+    return _member(name, info.file_size if opener else 0, opener, problem, modified)
 
 
-def _zip_names(zipped: zipfile.ZipFile) -> list[str]:
-    """A name that does not say that it is UTF-8 is in whatever its author's laptop used."""
-    infos = zipped.infolist()
-    names = [_declared_name(info) for info in infos]
-    raw = [
-        info.orig_filename.encode("cp437")
-        for info, name in zip(infos, names, strict=True)
-        if name is None
-    ]
-    encoding = _guess(raw, zipped) if raw else "ascii"
-    guesses = (each.decode(encoding) for each in raw)
-    return [next(guesses) if name is None else name for name in names]
-
-
-def _declared_name(info: zipfile.ZipInfo) -> str | None:
-    if info.flag_bits & 0x800:
+def _zip_name(info: zipfile.ZipInfo) -> str:
+    """UTF-8 if it is valid as that, since macOS and Linux do not mark it, and else Windows's."""
+    if info.flag_bits & _MARKED_AS_UTF_8:
         return info.filename
-    raw, extra = info.orig_filename.encode("cp437"), info.extra
-    while len(extra) >= 4:
+    raw, extra = info.orig_filename.encode(_WINDOWS), info.extra
+    while len(extra) >= 4:  # zipfile does this itself from Python 3.12
         kind, size = struct.unpack_from("<HH", extra)
         if kind == _UNICODE_PATH and extra[5:9] == zlib.crc32(raw).to_bytes(4, "little"):
             raw = extra[9 : 4 + size]
-            break
         extra = extra[4 + size :]
     try:
-        return raw.decode()  # as macOS writes it, without saying so
+        return raw.decode()
     except UnicodeError:
-        return None
-
-
-def _guess(raw: list[bytes], zipped: zipfile.ZipFile) -> str:
-    """The encoding in which the source names one of these files, or else Western Windows's."""
-    sources = [info for info in zipped.infolist() if info.filename.lower().endswith(".py")]
-    text = ""
-    for info in sources[:50]:
-        if not _zip_problem(info):
-            with zipped.open(info) as source:
-                text += source.read(2**16).decode("utf-8", "ignore")
-    for encoding in ("cp850", "cp437", *_OTHER_ENCODINGS):
-        with contextlib.suppress(UnicodeError):
-            names = [each.decode(encoding) for each in raw]
-            stems = {part.partition(".")[0] for name in names[:100] for part in name.split("/")}
-            if any(stem in text for stem in stems if not stem.isascii()):
-                return encoding
-    return "cp850"
+        return info.orig_filename
 
 
 def _member(
-    name: str, size: int, opener: Callable[[], IO[bytes]] | None, problem: str = ""
-) -> Member:
+    name: str, size: int, opener: Callable[[], IO[bytes]] | None, problem: str, modified: float
+) -> Packed:
     # A Mac spells é as e and an accent, and opens the file by either spelling.
     path = PurePosixPath(normalize("NFC", name).replace("\\", "/"))
     if path.is_absolute() or ".." in path.parts or name[1:3] in (":/", ":\\") or "\0" in name:
         raise BadEntry(f"the path {name[:200]} leads out of it; pack the bot's folder alone")
     if len(path.parts) > DEEPEST + _WRAPPERS:
-        return Member(
-            PurePosixPath(*path.parts[: DEEPEST + _WRAPPERS]), 0, opener, f"is where {TOO_DEEP}"
-        )
-    return Member(path, size, opener, problem)
+        path = PurePosixPath(*path.parts[: DEEPEST + _WRAPPERS])
+        size, problem = 0, f"is where {TOO_DEEP}"
+    return Packed(path, size, opener, problem, modified)

@@ -1,41 +1,41 @@
 """Zips and tars as other systems write them, and the limits on what they hold."""
 
 import io
+import struct
 import tarfile
 import unicodedata
+import zipfile
+import zlib
 
 import pytest
 from support import FIRST, LAST, tar_of, zip_of
 
-
-def reading(name):
-    return f"open({name!r}).read()\n" + FIRST
-
-
-def with_raw_name(files, name, encoding):
-    """A zip that has this name in a laptop's own encoding, and does not say which."""
-    raw = name.encode(encoding)
-    stand_in = "Z" * len(raw)
-    return zip_of({**files, stand_in: ""}).replace(stand_in.encode(), raw)
+from arena.entries.discovery import Finder
 
 
 def test_a_name_is_read_as_its_authors_laptop_wrote_it(sh):
-    names = {"cp850": "données.txt", "gbk": "权重.txt", "cp866": "веса.txt", "utf-8": "größe.txt"}
-    for encoding, name in names.items():
-        sh.write(f"inbox/{encoding}.zip", with_raw_name({"bot.py": reading(name)}, name, encoding))
-    decomposed = unicodedata.normalize("NFD", "données.txt")
-    sh.write("inbox/mac.zip", zip_of({"bot.py": reading("données.txt"), decomposed: ""}))
-    sh.write("inbox/windows.zip", zip_of({"a\\bot.py": reading("d/w"), "a\\d\\w": ""}))
-    assert [row["outcome"] for row in sh.submit("inbox")] == ["entered"] * 6
+    mac = unicodedata.normalize("NFD", "größe.txt").encode()
+    unmarked = {b"A": "données.txt".encode("cp850"), b"B": mac, b"C": "权重".encode("gbk")}
+    stated = zipfile.ZipInfo("C" * len(unmarked[b"C"]))  # as 7-Zip and WinRAR add the real name
+    stated.extra = struct.pack("<HHBI", 0x7075, 11, 1, zlib.crc32(unmarked[b"C"])) + "权重".encode()
+    files = {"A" * len(unmarked[b"A"]): "", "B" * len(mac): "", stated: "", "веса": "", "d\\w": ""}
+    data = zip_of({"bot.py": FIRST} | files)
+    for letter, raw in unmarked.items():
+        data = data.replace(letter * len(raw), raw)
+    with Finder(sh.folder / "bots", print) as finder:
+        home = finder.one(sh.write("mine.zip", data)).home
+        names = {path.name for path in home.rglob("*")}
+    assert names == {"bot.py", "données.txt", "größe.txt", "权重", "веса", "d", "w"}
 
 
 @pytest.mark.filterwarnings("ignore:Duplicate name")
 def test_two_members_with_one_name_spoil_their_own_entry_unless_they_are_alike(sh):
     members = [("a.py", FIRST), ("a.py", LAST), ("b.py", FIRST), ("b.py", FIRST), ("c.py", LAST)]
-    sh.write("inbox.zip", zip_of(members))
-    first, *others = sh.submit("inbox.zip", status=1)
-    assert first["outcome"] == "skipped" and "a.py is in the archive twice" in first["detail"]
-    assert [(row["bot"], row["outcome"]) for row in others] == [("b", "entered"), ("c", "entered")]
+    skipped = []
+    with Finder(sh.folder / "bots", print, sorting_out=skipped.append) as finder:
+        bots = finder.many([sh.write("inbox.zip", zip_of(members))])
+    assert [bot.name for bot in bots] == ["b", "c"]
+    assert "a.py is in the archive twice" in skipped[0].cause
 
 
 @pytest.mark.parametrize("kind", [tarfile.SYMTYPE, tarfile.LNKTYPE, tarfile.FIFOTYPE])
@@ -59,6 +59,7 @@ def test_archives_within_an_archive_are_counted_before_any_is_unpacked(sh, copie
     assert cause in sh.refusal("run all.zip --rounds 1", status=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("files", "fits"), [(1000, True), (1001, False)])
 def test_a_folder_and_its_archives_meet_the_same_limit(sh, files, fits):
     members = {"bot.py": FIRST} | {f"data/{number}": "" for number in range(files - 1)}
