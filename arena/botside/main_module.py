@@ -1,4 +1,11 @@
-"""Runs an entry's main file as its author would: as a script is, or as part of its package."""
+"""Runs an entry's main file as its author would: as a script is, or as part of its package.
+
+1. The main file runs once, and `import bot` gives it, unless the entry has another `bot`.
+2. It runs inside a folder's package only if it imports from that package, by name or with dots.
+3. The folder that Python would put first comes before installed modules, and the others after.
+
+Stored entries are loaded by these rules too, so a change here changes how old runs play.
+"""
 
 import os
 import re

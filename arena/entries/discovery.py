@@ -37,6 +37,15 @@ class Named:
     bot: BotArgument
 
 
+class _CannotBeEntered(BadEntry):
+    def __init__(self, given: str, cause: str) -> None:
+        super().__init__(given, cause)
+        self.given, self.cause = given, cause
+
+    def __str__(self) -> str:
+        return f"{self.given} cannot be entered: {self.cause}."
+
+
 def spelled(argument: BotArgument) -> str:
     if not isinstance(argument, str | os.PathLike):
         raise UsageError(
@@ -113,8 +122,8 @@ class Finder:
                 if len(listed) == 1 or not self._layouts.sorting_out:
                     raise
                 given = spelled(each.bot if isinstance(each, Named) else each)
-                cause = str(error).removeprefix(f"{given} cannot be entered: ").rstrip(".")
-                self._layouts.sorting_out(Skipped(given, cause))
+                cause = error.cause if isinstance(error, _CannotBeEntered) else str(error)
+                self._layouts.sorting_out(Skipped(given, cause.rstrip(".")))
         return self._with_notes_told(found)
 
     def one(self, argument: BotArgument | Named) -> Candidate:
@@ -144,7 +153,7 @@ class Finder:
             try:
                 return self._layouts.at(path, str(path), alone=alone)
             except (BadEntry, OSError) as error:
-                raise BadEntry(f"{argument} cannot be entered: {cause_of(error)}.") from None
+                raise _CannotBeEntered(argument, cause_of(error)) from None
         if named := self._as_named(argument):
             return [self.one(named)]
         local = self._local_by_name
@@ -187,7 +196,7 @@ class Finder:
                 layouts.in_folder(self._folder, str(self._folder)) if self._folder.is_dir() else []
             )
         except BadEntry as error:
-            raise BadEntry(f"{self._folder} cannot be entered: {error}.") from None
+            raise _CannotBeEntered(str(self._folder), str(error)) from None
 
     @cached_property
     def _local_by_name(self) -> dict[str, Candidate]:

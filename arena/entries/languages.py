@@ -2,20 +2,21 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from arena.botside.params import MOST_PARAMS, Param
-from arena.botside.wire import is_games
+from arena.botside.wire import LONGEST_GAME, MOST_GAMES
 from arena.entries import projects
 from arena.entries.files import BadEntry, start_of
-from arena.errors import UsageError, suggest
+from arena.errors import UsageError
 from arena.text import one_line
 
 RECIPE = "bot.toml"
 _MOST_WORDS, _LONGEST_WORD = 100, 1000
+_A_COMMAND = 'run = ["perl", "bot.pl"]'
+_A_PARAM = "depth = 4, or depth = { default = 4, low = 1, high = 8 }"
 _C_MAIN = r"\b(?:int|void|auto|signed|int32_t)\s+main\s*\("
 
 
@@ -58,14 +59,18 @@ def language_of(path: Path) -> Language | None:
 
 def language_name(main: Path) -> str:
     """For people: what an entry with this main file is written in."""
-    if main.name.lower() == RECIPE:
+    if is_recipe(main):
         return f"{RECIPE}'s own command"
     return language.title if (language := language_of(main)) else "Python"
 
 
+def is_recipe(path: Path) -> bool:
+    return path.name.lower() == RECIPE
+
+
 def is_program(main: Path) -> bool:
     """Whether an entry with this main file speaks the line protocol."""
-    return main.name.lower() == RECIPE or language_of(main) is not None
+    return is_recipe(main) or language_of(main) is not None
 
 
 def begins_a_program(path: Path) -> bool:
@@ -87,16 +92,8 @@ def program_mains(folder: Path, files: Sequence[Path]) -> list[Path]:
         if not others and (declared := projects.npm_main(files)) and declared in scripts:
             return [declared]
         mains = others + projects.outermost_scripts(readers, scripts)
-    for likely in (
-        [file for file in mains if file.stem.lower() == "bot"],
-        [file for file in mains if "ready" in start_of(file)],  # unlike an editor's "Hello world"
-    ):
-        if len(likely) == 1:
-            return likely
-    for stems in (("bot",), ("main", "index")):
-        if named := [file for file in mains if file.stem.lower() in stems]:
-            return named
-    return mains
+    by_name = ([file for file in mains if file.stem.lower() == stem] for stem in ("bot", "main"))
+    return next(filter(None, by_name), mains)
 
 
 def is_left_out(path: Path) -> bool:
@@ -107,7 +104,7 @@ def is_left_out(path: Path) -> bool:
 
 def has_command(path: Path) -> bool:
     """Whether it is a `bot.toml` with a `run`, however badly that is written."""
-    if path.name.lower() != RECIPE:
+    if not is_recipe(path):
         return False
     above_any_table = re.split(r"(?m)^[ \t]*\[[\w. ]+\]", start_of(path))[0]
     return bool(re.search(r"""(?im)^[ \t]*["']?run["']?[ \t]*[=:]""", above_any_table))
@@ -117,66 +114,70 @@ def recipe_beside(main: Path, folder: Path) -> Path | None:
     """The nearest `bot.toml` with no `run`, beside a source file or above it in its entry."""
     for parent in projects.above(main, folder):
         for path in sorted(parent.iterdir()):
-            if path.name.lower() == RECIPE and path.is_file() and not has_command(path):
+            if is_recipe(path) and path.is_file() and not has_command(path):
                 return path
     return None
 
 
 def read_recipe(path: Path, *, needs_run: bool = True) -> Recipe:
-    example = 'run = ["perl", "bot.pl"]'
+    table = _settings(path)
+    run, build = table.get("run", []), table.get("build", [])
+    if not run and (needs_run or build):
+        raise BadEntry(f"its {RECIPE} does not say how to run it; add a line such as {_A_COMMAND}")
+    for key, words in (("run", run), ("build", build)):
+        if words and "/" not in (first := one_line(words[0], 60)):
+            _check_tool(key, first, path.parent)
+    try:
+        params = [
+            (Param(name, **about) if isinstance(about, dict) else Param(name, about)).checked()
+            for name, about in table.get("params", {}).items()
+        ]
+    except TypeError:
+        raise BadEntry(f"in its {RECIPE}, a parameter is written as {_A_PARAM}") from None
+    except UsageError as error:
+        raise BadEntry(f"in its {RECIPE}, {error}") from None
+    return Recipe(run, build, table.get("games"), params)
+
+
+def _settings(path: Path) -> dict[str, Any]:
+    """Each is checked by itself, so that a message can name it."""
+    import tomllib
+
+    from msgspec import Meta, ValidationError, convert
+
+    word = Annotated[str, Meta(max_length=_LONGEST_WORD, pattern=r"^[^\0]*$")]
+    game = Annotated[str, Meta(max_length=LONGEST_GAME)]
+    command = Annotated[list[word], Meta(max_length=_MOST_WORDS)]
+    kinds = {
+        "run": command,
+        "build": command,
+        "games": Annotated[list[game], Meta(max_length=MOST_GAMES)],
+        "params": Annotated[dict[str, Any], Meta(max_length=MOST_PARAMS)],
+    }
     try:
         table = {key.lower(): value for key, value in tomllib.loads(start_of(path)).items()}
     except (ValueError, RecursionError) as error:
         cause = one_line(str(error), 80)
-        raise BadEntry(f"its {RECIPE} cannot be read ({cause}); write as in {example}") from None
-    for key, words in table.items():
-        if key not in Recipe._fields:
-            hint = suggest(key, Recipe._fields).rstrip("?").replace(" Did", "did")
-            way_out = hint or "it takes run, build, games and [params]"
-            raise BadEntry(f"its {RECIPE} has no setting called '{one_line(key, 40)}'; {way_out}")
-        if key != "params" and not (is_games(words) if key == "games" else _is_command(words)):
-            raise BadEntry(f"in its {RECIPE}, {key} must be a short list of words, as in {example}")
-    if not table.get("run") and (needs_run or table.get("build")):
-        raise BadEntry(f"its {RECIPE} does not say how to run it; add a line such as {example}")
-    for key in ("run", "build"):
-        _check_first_word(key, table.get(key, []), path.parent)
-    run, build = table.get("run", []), table.get("build", [])
-    return Recipe(run, build, table.get("games"), _params(table.get("params", {})))
+        raise BadEntry(f"its {RECIPE} cannot be read ({cause}); write as in {_A_COMMAND}") from None
+    for key, value in table.items():
+        if key not in kinds:
+            raise BadEntry(
+                f"its {RECIPE} has no setting called '{one_line(key, 40)}'; "
+                "it takes run, build, games and [params]"
+            )
+        try:
+            convert(value, kinds[key])
+        except ValidationError:
+            words = f"{key} must be a short list of words, as in {_A_COMMAND}"
+            lines = f"[params] takes up to {MOST_PARAMS} lines such as {_A_PARAM}"
+            raise BadEntry(f"in its {RECIPE}, {lines if key == 'params' else words}") from None
+    return table
 
 
-def _params(table: object) -> list[Param]:
-    example = "depth = 4, or depth = { default = 4, low = 1, high = 8 }"
-    if not isinstance(table, dict) or len(table) > MOST_PARAMS:
-        raise BadEntry(
-            f"in its {RECIPE}, [params] takes up to {MOST_PARAMS} lines such as {example}"
-        )
-    try:
-        return [
-            (Param(name, **about) if isinstance(about, dict) else Param(name, about)).checked()
-            for name, about in table.items()
-        ]
-    except TypeError:
-        raise BadEntry(f"in its {RECIPE}, a parameter is written as {example}") from None
-    except UsageError as error:
-        raise BadEntry(f"in its {RECIPE}, {error}") from None
-
-
-def _check_first_word(key: str, words: list[str], folder: Path) -> None:
+def _check_tool(key: str, first: str, folder: Path) -> None:
     """Else these would pass for programs that the organiser has not installed."""
-    first = one_line(words[0], 60) if words else ""
-    if "/" in first or not first:
-        return
-    if " " in first:
-        split = json.dumps(first.split())
-        raise BadEntry(f"in its {RECIPE}, {key} needs each word by itself, as in {split}")
+    if len(first.split()) != 1:
+        example = json.dumps(first.split()) if first else _A_COMMAND
+        raise BadEntry(f"in its {RECIPE}, {key} needs each word by itself, as in {example}")
     if "." in first and (folder / first).is_file():
         raise BadEntry(f'in its {RECIPE}, write "./{first}", or put the program that runs it first')
-
-
-def _is_command(words: object) -> bool:
-    return (
-        isinstance(words, list)
-        and len(words) <= _MOST_WORDS
-        and all(isinstance(w, str) and len(w) <= _LONGEST_WORD and "\0" not in w for w in words)
-        and all(words[:1])
-    )

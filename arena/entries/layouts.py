@@ -50,17 +50,18 @@ class Layouts:
             path = _unwrap(self._unpacker.unpack(path, MANY_ENTRIES))
         elif not path.is_dir():
             return [self._entry(path, name, origin)]
-        if record or (
-            name != self._bots_folder_name and self._is_one_bot(path, name, origin, alone)
-        ):
+        is_download = bool(_downloaded(path, name))
+        may_be_one = not is_download and name != self._bots_folder_name
+        if record or (may_be_one and recognition.is_one_entry(path)):
+            if not (record or alone):
+                self._warn_of_a_loose_bot_py(path, origin)
             return [self._folder_bot(path, name, origin, record=record)]
         items = list(filter(recognition.looks_like_a_bot, contents(path)))
         is_one = alone if len(items) > 1 else is_packed and items and items[0].is_file()
-        if is_one and not _downloaded(path, name):
+        if is_one and not is_download:
             return [self._folder_bot(path, name, origin)]
-        if (bots := self.in_folder(path, origin, name)) or (
-            self.sorting_out and (items or _downloaded(path, name))
-        ):
+        bots = self.in_folder(path, origin, name)
+        if bots or (self.sorting_out and (items or is_download)):
             return bots
         raise BadEntry(f"it holds no bot.py, and no other bot{_OTHER_LANGUAGES}")
 
@@ -77,7 +78,7 @@ class Layouts:
                 if path in sent:
                     authors_files[path] = shown
                 elif path.name.startswith("_") and not self.sorting_out:
-                    if recognition.defines_play(path):
+                    if recognition.tries_to_play(path):
                         raise BadEntry("its name starts with '_'; rename it to enter it")
                 elif export := recognition.export_of(path):
                     raise BadEntry(f"{export.name} is taken to be its export, and plays instead")
@@ -133,23 +134,15 @@ class Layouts:
         older = ", ".join(path.name for path in files if path not in named.values())
         return folder, older and f"A later file of the same name stands in for {older}."
 
-    def _is_one_bot(self, folder: Path, name: str, origin: str, alone: bool) -> bool:
-        if _downloaded(folder, name):
-            return False
-        if (main := recognition.bot_py_in(folder)) is None:
-            return (
-                recognition.is_one_program(folder)
-                or recognition.is_one_other_program(folder)
-                or recognition.is_one_bot_with_its_files(folder)
-                or _is_just_a_broken_bot(folder)
-            )
-        is_repository = (folder / ".git").exists()
-        if not (alone or is_repository) and len(others := recognition.strangers_beside(main)) > 1:
-            self._warn(
-                f"{origin}: its bot.py makes it one bot, yet {others[0].name} and "
-                f"{others[1].name} look like entries too. If they are, rename bot.py."
-            )
-        return True
+    def _warn_of_a_loose_bot_py(self, folder: Path, origin: str) -> None:
+        main = recognition.bot_py_in(folder)
+        if main and not recognition.is_repository(folder):
+            others = recognition.strangers_beside(main)
+            if len(others) > 1:
+                self._warn(
+                    f"{origin}: its bot.py makes it one bot, yet {others[0].name} and "
+                    f"{others[1].name} look like entries too. If they are, rename bot.py."
+                )
 
     def _entry(self, path: Path, name: str, origin: str) -> Candidate:
         self._unpacker.check(path)
@@ -157,10 +150,8 @@ class Layouts:
             record = self._record_of(path)
             return self._folder_bot(path if record else _unwrap(path), name, origin, record=record)
         if is_archive(path.name):
-            return self._folder_bot(
-                _unwrap(self._unpacker.unpack(path, ONE_ENTRY)), name, origin, 1
-            )
-        if path.name.lower() == languages.RECIPE:
+            return self._folder_bot(_unwrap(self._unpacker.unpack(path, ONE_ENTRY)), name, origin)
+        if languages.is_recipe(path):
             raise BadEntry("it describes a folder; name the folder instead")
         if not has_suffix(path, *SOURCES, *languages.SUFFIXES):
             raise BadEntry(
@@ -200,15 +191,15 @@ class Layouts:
             main = recognition.main_file(folder, files, self._mains)
         if has_suffix(main, notebooks.SUFFIX):
             recognition.read_notebook(main)
-        elif main.name.lower() == languages.RECIPE:
+        elif languages.is_recipe(main):
             languages.read_recipe(main)
         elif languages.language_of(main) and (recipe := languages.recipe_beside(main, folder)):
             languages.read_recipe(recipe, needs_run=False)
         home = Path(os.path.abspath(folder))
         package = record.package if record else "" if self._unpacker.made(home) else home.name
-        bot = Candidate(tidy_name(name), origin, home / main.relative_to(folder), home)
         note = recognition.choice_in_words(main, folder, files)
-        return replace(bot, package=package or name, note=note)
+        main = home / main.relative_to(folder)
+        return Candidate(tidy_name(name), origin, main, home, package=package or name, note=note)
 
     def _record_of(self, path: Path) -> submitted.Submitted | None:
         """What `submit` noted of a folder that it stored."""
@@ -232,16 +223,10 @@ def _downloaded(folder: Path, name: str) -> dict[Path, Sent]:
     )
 
 
-def _is_just_a_broken_bot(folder: Path) -> bool:
-    """A bot.py with no `play`, and beside it nothing that could be a collection of entries."""
-    mains = [path for path in contents(folder) if path.name.lower() == recognition.MAIN]
-    return bool(mains) and len(recognition.strangers_beside(mains[0])) < 2
-
-
 def _unwrap(folder: Path) -> Path:
     """Step inside folders that hold nothing but one more, unless its name is an author's."""
     while len(inside := contents(folder)) == 1 and not _downloaded(folder, ""):
-        if not inside[0].is_dir() or inside[0].is_symlink() or (folder / ".git").exists():
+        if not inside[0].is_dir() or inside[0].is_symlink() or recognition.is_repository(folder):
             break
         folder = inside[0]
     return folder

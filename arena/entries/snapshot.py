@@ -1,4 +1,7 @@
-"""A run plays its own copy of each submitted bot, and records every bot's hash."""
+"""A run plays its own copy of each submitted bot, and records every bot's hash.
+
+Every referee imports this for `CopyGuard`, so what only entering needs is imported when it is used.
+"""
 
 import hashlib
 import os
@@ -6,20 +9,25 @@ import re
 import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from arena.entries import packages, submitted, versions
-from arena.entries.candidate import Candidate
+from arena.entries import packages, versions
 from arena.entries.entry import Entry
 from arena.entries.files import entry_files, entry_paths
-from arena.entries.recognition import MAIN
 from arena.errors import ArenaError
 from arena.system import without_reserved_name
+
+if TYPE_CHECKING:
+    from arena.entries.candidate import Candidate
 
 FOLDER = "entries"
 
 
-def enter(candidates: Sequence[Candidate], root: Path) -> list[Entry]:
+def enter(candidates: Sequence["Candidate"], root: Path) -> list[Entry]:
     """Copy each submitted bot into `root`, and record every bot's hash. Sorted by name."""
+    from arena.entries import submitted
+    from arena.entries.recognition import MAIN
+
     entries: list[Entry] = []
     slugs, records = set(), {}
     for candidate in sorted(candidates, key=lambda candidate: candidate.name):
@@ -59,8 +67,10 @@ def enter(candidates: Sequence[Candidate], root: Path) -> list[Entry]:
     return entries
 
 
-def candidate_of(entry: Entry, root: Path) -> Candidate:
+def candidate_of(entry: Entry, root: Path) -> "Candidate":
     """The way back: a stored copy, as a bot that can be entered elsewhere under its name."""
+    from arena.entries.candidate import Candidate
+
     return Candidate(
         entry.name,
         entry.name,
@@ -75,7 +85,7 @@ def candidate_of(entry: Entry, root: Path) -> Candidate:
     )
 
 
-def copy_files(candidate: Candidate, folder: Path) -> None:
+def copy_files(candidate: "Candidate", folder: Path) -> None:
     assert candidate.main is not None
     home = candidate.home or candidate.main.parent
     folder.mkdir(parents=True, exist_ok=True)

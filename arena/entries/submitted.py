@@ -23,16 +23,14 @@ def read(folder: Path) -> dict[str, Submitted]:
     file = folder / FILE
     if not file.is_file():
         return {}
-    try:
-        entries = json.loads(file.read_bytes())["entries"]
-        found = {name: Submitted(**fields) for name, fields in entries.items()}
-        for each in found.values():
-            "".join([each.main, each.package, each.platform, each.author, *each.ids])  # all text
-    except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
+    import msgspec
+
+    try:  # by way of `json`, since msgspec's reader refuses a file name that is not Unicode
+        return msgspec.convert(json.loads(file.read_bytes())["entries"], dict[str, Submitted])
+    except (ValueError, TypeError, LookupError, RecursionError):
         raise ArenaError(
             f"{file} cannot be read. Restore it, or delete it and submit the entries again."
         ) from None
-    return found
 
 
 def write(folder: Path, entries: dict[str, Submitted]) -> None:

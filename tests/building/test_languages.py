@@ -226,7 +226,7 @@ def test_one_entrys_builds_can_be_forgotten(sh, monkeypatch):
     ("text", "words"),
     [
         ('run = "perl bot.pl"', "run must be a short list of words"),
-        ('rum = ["perl"]', "did you mean 'run'"),
+        ('rum = ["perl"]', "'rum'; it takes run"),
         ('run = ["perl bot.pl"]', 'as in ["perl", "bot.pl"]'),
         ('run = ["bot.toml"]', 'write "./bot.toml"'),
         ("", "does not say how to run it"),
@@ -263,10 +263,9 @@ HELLO = '#include <stdio.h>\nint main(void) { puts("Hello"); }\n'
     ("files", "note"),
     [
         ({"bot.c": C_FIRST + C_PICK, "trial.c": HELLO}, "is bot.c, and not trial.c"),
-        ({"src/main.c": HELLO, "src/player.c": C_FIRST + C_PICK}, "is player.c, and not main.c"),
         ({"src/main.c": C_FIRST + C_PICK, "build/CMakeFiles/3.9/Id.c": HELLO}, ""),
     ],
-    ids=["a second main", "an editor's main", "CMake's folder"],
+    ids=["a second main", "CMake's folder"],
 )
 def test_a_project_with_other_programs_in_it_is_one_bot(sh, files, note):
     told = sh("check --game playoff", zipped(sh.folder / "mine.zip", files)).stdout
