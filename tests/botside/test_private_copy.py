@@ -60,7 +60,7 @@ def test_each_process_writes_to_a_copy_of_its_own(sh, sandbox):
     write_database(entry / "wal.db", LARGE, "wal")
     lone = "import os\nopen(__file__ + '.log', 'x')\nassert os.listdir() == []\n"
     sh.write("lone.py", lone + FIRST)
-    sh(f"run writer lone.py --rounds 2 --fresh --sandbox {sandbox} --out run")
+    sh(f"run writer lone.py --rounds 2 --workers 1 --fresh --sandbox {sandbox} --out run")
     assert [match["faults"] for match in sh.matches("run")] == [[], []]
     assert contents(sh.folder / "run/entries/writer") == contents(entry)
     assert len(contents(sh.folder / "run/entries/lone")) == 1
@@ -81,7 +81,7 @@ def test_neither_debugging_nor_unconfined_c_code_changes_the_runs_copy(sh):
     sh.write(entry / "notes.txt", "old")
     write_database(entry / "large.db", LARGE)
     sh.write(entry / "table.bin", bytes(LARGE))
-    sh("run writer random --rounds 1 --sandbox off --out run")
+    sh("run writer random --rounds 1 --workers 1 --sandbox off --out run")
     assert "are the same" in sh("replay run --match 1 --debug writer").stdout
     assert contents(sh.folder / "run/entries/writer") == contents(entry)
 
@@ -121,7 +121,7 @@ def test_a_faults_detail_names_no_folder_of_the_copy(sh):
     """
     sh.write("bots/lone.py", source)
     sh.write("bots/folder/bot.py", source)
-    sh("run bots --rounds 1")
+    sh("run bots --rounds 1 --workers 1")
     assert {fault["detail"] for fault in sh.matches()[0]["faults"]} == {
         f"KeyError: ({name!r}, '.', '.', 'a/b') ({name}, line 4)" for name in ("lone.py", "bot.py")
     }

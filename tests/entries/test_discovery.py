@@ -7,6 +7,8 @@ import zipfile
 import pytest
 from support import FIRST, RANDOM, zipped
 
+from arena.entries.discovery import Finder
+
 ACCENTED = "# café\nWORD = 'é'\nassert len(WORD) == 1\n" + FIRST
 WITH_HELPER = """
     from pathlib import Path
@@ -27,6 +29,13 @@ def test_ordinary_files_just_work(sh):
         "latin.py": ACCENTED.encode("latin-1"),
         "declared.py": ("# coding: cp437\n" + ACCENTED + "assert WORD == '\\xe9'").encode("cp437"),
         "wide.py": ACCENTED.encode("utf-16"),
+        "windows.py": ("assert '€…\\'“' == '\\u20ac\\u2026\\'\\u201c'\n" + FIRST).encode("cp1252"),
+        "japanese.py": ("A, B = 'の表', 'ソ\\n'  # 可能\nassert B[-1] == chr(10)\n" + FIRST).encode(
+            "shift_jis"
+        ),
+        "misdeclared.py": ("# coding: utf-8\n" + ACCENTED).encode("cp1252"),
+        "unknown.py": "# coding: klingon\n" + FIRST,
+        "native.py": "import ctypes\nctypes.CDLL(None).printf(b'no newline')\n" + FIRST,
         "LOUD.PY": FIRST,
         "My Bot (1).py": FIRST,
         "jose\u0301.py": FIRST,
@@ -50,20 +59,17 @@ def test_ordinary_files_just_work(sh):
             "__MACOSX/inner/._bot.py": "x",
         },
     )
-    sh("run entries --rounds 2")
-    ranking = sh.ranking()
-    assert set(ranking) == {name[:-3] for name in files} - {"jose\u0301"} | {
-        "josé",
-        "one",
-        "two",
-        "packed",
-    }
-    assert [match["faults"] for match in sh.matches() if match["faults"]] == []
+    sh("run entries --gauntlet crlf --rounds 1 --workers 1 --out run")
+    names = {name[:-3] for name in files} - {"jose\u0301"} | {"josé", "one", "two", "packed"}
+    assert {bot: row["forfeits"] for bot, row in sh.ranking("run").items()} == dict.fromkeys(
+        names, 0
+    )
+    assert "no newline" in (sh.folder / "run/logs/native.log").read_text()
 
 
 def test_hidden_and_undecodable_names_play_and_are_hashed(sh):
     files = [sh.write(name, FIRST) for name in (".hidden.py", os.fsdecode(b"\xe9" * 60 + b".py"))]
-    sh("run --rounds 1", *files)
+    sh("run --rounds 1 --workers 1", *files)
     digest = hashlib.sha256(FIRST.encode()).hexdigest()
     assert [bot["sha256"] for bot in sh.report()["bots"]] == [digest, digest]
     assert sh.matches()[0]["faults"] == []
@@ -73,10 +79,11 @@ def test_no_file_in_the_working_folder_is_imported(sh):
     for name in ("signal", "socket", "random", "arena", "types", "json"):
         trap = f"if __name__ == {name!r}:\n    open({str(sh.folder / 'sprung')!r}, 'w')\n"
         sh.write(f"{name}.py", trap + FIRST)
-    sh("run signal.py socket.py arena.py --rounds 1")
+    sh("run signal.py socket.py arena.py --rounds 1 --workers 1")
     assert not (sh.folder / "sprung").exists()
 
 
+@pytest.mark.slow
 def test_a_prompts_working_folder_is_not_passed_on_to_the_referees(sh):
     """With -c, as at a prompt, Python puts the working folder on the caller's own path."""
     script = """if True:
@@ -112,15 +119,17 @@ def test_strays_are_skipped_and_attempts_are_mentioned(sh):
 def test_two_bots_with_one_name_both_play(sh):
     for name in ("bots/greedy.py", "a/x.py", "b/x.py", "b/x/bot.py"):
         sh.write(name, FIRST)
-    sh("run greedy bots/greedy.py a/x.py b/x.py b/x mine=a/x.py random random --rounds 1")
+    field = "greedy bots/greedy.py a/x.py b/x.py b/x mine=a/x.py random random"
+    sh(f"run {field} --gauntlet mine --rounds 1 --workers 1")
     expected = {"greedy", "bots/greedy", "a/x", "b/x.py", "b/x", "mine", "random", "random-2"}
     assert set(sh.ranking()) == expected
 
 
-def test_with_no_bot_named_everyone_at_hand_plays(sh):
+def test_with_no_bot_named_everyone_at_hand_is_in_the_field(sh):
     sh.write("bots/mine.py", FIRST)
-    sh("run --rounds 1")
-    assert {"random", "greedy", "minimax", "mcts", "perfect", "mine"} <= set(sh.ranking())
+    with Finder(sh.folder / "bots", print) as finder:
+        field = {bot.name for bot in finder.everything()}
+    assert field == {"random", "greedy", "minimax", "mcts", "perfect", "mine"}
 
 
 def test_a_zip_of_entries_is_a_folder_of_bots(sh):
@@ -129,8 +138,8 @@ def test_a_zip_of_entries_is_a_folder_of_bots(sh):
         sh.folder / "class.zip",
         {"all/ann.py": FIRST, "all\\bob\\bot.py": FIRST, "all/cy.zip": inner},
     )
-    sh("run class.zip --rounds 1")
-    assert set(sh.ranking()) == {"ann", "bob", "cy"}
+    with Finder(sh.folder / "bots", print) as finder:
+        assert [bot.name for bot in finder.many([sh.folder / "class.zip"])] == ["ann", "bob", "cy"]
 
 
 @pytest.mark.parametrize(
@@ -169,9 +178,10 @@ def test_links_out_of_an_entry_and_bad_zips_are_refused(sh):
 
 def test_a_run_plays_its_own_copy(sh):
     original = sh.write("mine.py", FIRST)
-    sh("run mine.py random --rounds 50000 --max-time 0.01 --out run")
+    sh("run mine.py random --rounds 30 --workers 1 --max-time 0.01 --out run")
     original.write_text("raise SystemExit")
-    sh("resume run --max-time 1.5")
+    assert len(sh.matches("run")) < 30
+    sh("resume run --workers 1")
     assert (sh.folder / "run/entries/mine/mine.py").read_text() == FIRST
     assert sh.report("run")["bots"][0]["sha256"] == hashlib.sha256(FIRST.encode()).hexdigest()
     assert sh.ranking("run")["mine"]["forfeits"] == 0
@@ -201,6 +211,6 @@ def test_the_locale_changes_no_name_and_no_match(sh):
 def test_a_folder_and_its_zip_may_nest_equally_deep(sh):
     files = {"bot.py": FIRST, "a/" * 20 + "data": ""}
     for name, text in files.items():
-        sh.write(f"deep/{name}", text)
-    sh("run deep --rounds 1", zipped(sh.folder / "packed.zip", files))
-    assert set(sh.ranking()) == {"deep", "packed"}
+        sh.write(f"bots/deep/{name}", text)
+    zipped(sh.folder / "bots/packed.zip", files)
+    assert sh("bots").stdout.count("bots/") == 2

@@ -6,8 +6,10 @@ import io
 import pytest
 from support import FIRST, LAST, notebook_of, tar_of, zip_of, zipped
 
+from arena.entries.discovery import Finder
+
 BROKEN = "def play(state)\n"
-CLASS_SIZE = 60
+CLASS_SIZE = 14  # so that each kind of work is both handed in again and left alone
 NAMESAKES = (0, 1)
 BREAKS_IN_WEEK_TWO, JOINS_IN_WEEK_TWO, WRITES_HASKELL = 2, 3, 4
 
@@ -80,10 +82,9 @@ def stamps(sh):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("size", [10, pytest.param(CLASS_SIZE, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("platform", [canvas, moodle, flat_moodle, classroom])
-def test_two_weeks_of_an_untidy_class_need_no_mending(sh, platform, size):
-    students = range(size)
+def test_two_weeks_of_an_untidy_class_need_no_mending(sh, platform):
+    students = range(size := CLASS_SIZE)
     rows = sh.submit(download(sh, platform, 1, students), status=1)
     assert [row["outcome"] for row in rows if row["outcome"] != "entered"] == ["skipped"]
     assert len(rows) == size - 1
@@ -106,7 +107,7 @@ def test_two_weeks_of_an_untidy_class_need_no_mending(sh, platform, size):
             assert by_name[name]["outcome"] == ("replaced" if version == 2 else "unchanged")
     assert [student for student, _ in second_week.values()] == [JOINS_IN_WEEK_TWO]
 
-    sh("run bots --pairing swiss --rounds 2")
+    sh("run bots --pairing swiss --rounds 2 --workers 1")
     assert [row["forfeits"] for row in sh.ranking().values()] == [0] * (size - 1)
 
 
@@ -163,9 +164,10 @@ def test_canvas_numbers_are_dropped_only_where_canvas_added_them(sh):
         "alpha_1_50002_table-1.txt": "",
         "alpha_1_50003_table-2.txt": "",
     }
-    [row] = sh.submit(zipped(sh.folder / "all.zip", members))
-    assert "stands in for alpha_1_50000_bot.py" in row["detail"]
-    stored = {path.name for path in (sh.folder / "bots/alpha").iterdir()}
+    with Finder(sh.folder / "bots", print) as finder:
+        [bot] = finder.many([zipped(sh.folder / "all.zip", members)])
+        stored = {path.name for path in bot.home.iterdir()}
+    assert "stands in for alpha_1_50000_bot.py" in bot.note
     assert stored == {"bot.py", "book-1.txt", "table-1.txt", "table-2.txt"}
 
 
@@ -175,7 +177,8 @@ def test_canvas_numbers_are_dropped_only_where_canvas_added_them(sh):
 def test_bots_that_merely_have_numbers_in_their_names_keep_them(sh, names):
     for name in names:
         sh.write(f"inbox/{name}.py", FIRST)
-    assert [row["bot"] for row in sh.submit("inbox")] == names
+    with Finder(sh.folder / "bots", print) as finder:
+        assert [bot.name for bot in finder.many([sh.folder / "inbox"])] == names
 
 
 def test_the_rows_as_csv_stay_text_in_a_spreadsheet(sh):

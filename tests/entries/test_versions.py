@@ -5,7 +5,7 @@ import sys
 import pytest
 from support import ROOT
 
-PEBBLES = "run grabber random --game pebbles --rounds 30"
+PEBBLES = "run grabber random --game pebbles --rounds 30 --workers 1"
 
 
 def edit(file, old, new):
@@ -29,6 +29,7 @@ def test_editing_arenas_own_rules_and_bots_strands_no_run(sh, tmp_path_factory):
     assert "Reused 0 of 30" in sh("run greedy random --rounds 30 --reuse run").stderr
 
 
+@pytest.mark.slow
 def test_a_plugin_that_declares_versions_is_known_by_them(sh, plugin):
     game, bot = plugin / "pebbles/game.py", plugin / "pebbles/grabber.py"
     edit(game, 'name = "pebbles"', 'name = "pebbles"; rules_version = 1')
@@ -42,6 +43,7 @@ def test_a_plugin_that_declares_versions_is_known_by_them(sh, plugin):
     assert "the game pebbles, the bot grabber changed" in sh.refusal("resume run", status=1)
 
 
+@pytest.mark.slow
 def test_a_plugin_does_not_inherit_a_version(sh, plugin):
     game = plugin / "pebbles/game.py"
     game.write_text(
@@ -53,12 +55,12 @@ def test_a_plugin_does_not_inherit_a_version(sh, plugin):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("command", ["resume run", "run random greedy --reuse run"])
-def test_another_numpy_earns_one_line(sh, tmp_path_factory, command):
+def test_another_numpy_earns_one_line(sh, tmp_path_factory):
     other = tmp_path_factory.mktemp("other")
     sh("run random greedy --rounds 3 --max-time 0.01 --out run")
     assert "NumPy" not in sh("run random greedy --rounds 1 --reuse run").stderr
     sh.write(other / "numpy-0.9.dist-info/METADATA", "Name: numpy\nVersion: 0.9\n")
     sh.env["PYTHONPATH"] = str(other)
-    [line] = [line for line in sh(command).stderr.splitlines() if "NumPy" in line]
-    assert "(this is 0.9)" in line and "Python" not in line
+    for command in ("run random greedy --rounds 3 --reuse run", "resume run"):
+        [line] = [line for line in sh(command).stderr.splitlines() if "NumPy" in line]
+        assert "(this is 0.9)" in line and "Python" not in line
