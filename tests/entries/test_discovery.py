@@ -193,12 +193,12 @@ def test_the_locale_changes_no_name_and_no_match(sh):
     sh.write("bots/andré/bot.py", 'open("données.txt")\nprint("é")\n' + RANDOM)
     sh.write("bots/andré/données.txt", "")
     zipped(sh.folder / "bots/chloé.zip", {"bot.py": 'open("é")\n' + RANDOM, "é": ""})
-    field = "run bots --rounds 4 --seed 1 --gauntlet zoë"
+    field = "run bots --rounds 4 --seed 1 --workers 1 --gauntlet zoë"
     sh(f"{field} --out utf8")
     sh(f"{field} --out cut --max-time 0.01")
     sh.env |= {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     sh(f"{field} --out ascii-é")
-    sh("resume cut")
+    sh("resume cut --workers 1")
     assert sh("export ascii-é").stdout == sh("export cut").stdout == sh("export utf8").stdout
     assert [match["faults"] for match in sh.matches("utf8")] == [[]] * 8
     assert (sh.folder / "ascii-é/logs/andré.log").exists()
