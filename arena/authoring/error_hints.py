@@ -46,9 +46,6 @@ _FIXES = {
     _FOR_PLAYOFF: _OTHER_GAME.format("playoff"),
     _FOR_COMBINATION: _OTHER_GAME.format("combination"),
     r"has no attribute 'color": "Arena spells it colour.",
-    r"^load: NameError: name 'state'": (
-        "Arena calls play, and gives it the state. Remove the call, or any use of state outside it."
-    ),
     r"State' object is not subscriptable": "A state has no keys: write state.legal_moves.",
     r"State' object has no attribute": (
         "A state has only the attributes in the manual, and takes no new ones. Keep your own notes "
@@ -61,13 +58,8 @@ _FIXES = {
     r"TypeError: [\w.]*play\(\) (?:takes|missing)": (
         "play must take exactly one argument: write 'def play(state):'."
     ),
-    r"^illegal-move": "Return one of state.legal_moves: not its index, a list or a new state.",
-    r"^load: (?:SystemExit|used more|slept)": (
-        "The file's top level runs when the bot loads. Put test code under: "
-        'if __name__ == "__main__":'
-    ),
-    r"^timeout: used": "Search less deeply, or stop when arena.time_left() runs low.",
-    r"^timeout: slept": "Remove sleeps and waits: a bot should think, and answer.",
+    r"^used": "Search less deeply, or stop when arena.time_left() runs low.",
+    r"^slept": "Remove sleeps and waits: a bot should think, and answer.",
     r"PermissionError": (
         "A bot is confined. It may read and write its own files, and may not start a process, make "
         "a link or use the network. For work in parallel, use ThreadPoolExecutor."
@@ -82,30 +74,44 @@ _FIXES = {
     r"NameError: name 'get_ipython'": "There is no notebook here. Remove the use of get_ipython.",
     r"FileNotFoundError": "To bring data, put it in a folder with your bot, and enter that folder.",
     r"RecursionError": "A function calls itself without end. Stop at state.is_over, or at a depth.",
-    r"^memory": "Keep less: bound any cache, as with functools.lru_cache(maxsize=100_000).",
+}
+_WHILE_LOADING = {
+    r"^NameError: name 'state'": (
+        "Arena calls play, and gives it the state. Remove the call, or any use of state outside it."
+    ),
+    r"^(?:SystemExit|used more|slept)": (
+        "The file's top level runs when the bot loads. Put test code under: "
+        'if __name__ == "__main__":'
+    ),
+}
+_BY_REASON: dict[str, str] = {
+    FaultReason.ILLEGAL_MOVE: (
+        "Return one of state.legal_moves: not its index, a list or a new state."
+    ),
+    FaultReason.MEMORY: "Keep less: bound any cache, as with functools.lru_cache(maxsize=100_000).",
 }
 
 
-def fix_for(fault: Fault, bot: Candidate | None = None, printed: bytes = b"") -> str:
+def fix_for(fault: Fault, bot: Candidate, printed: bytes = b"") -> str:
     """Empty if the fault is not one of the usual ones, or already says its fix.
 
     The bot's files, and what it printed as it failed, tell apart faults that read alike.
     """
-    if bot and bot.main and is_program(bot.main):
+    if bot.main and is_program(bot.main):
         return fix_for_program(fault, bot.main)
     own = Belongings(bot)
     for hint in (missing_hints.for_module, missing_hints.for_hidden_name, missing_hints.for_file):
         if fix := hint(fault.detail, own):
             return printable(fix)
-    text = f"{fault.reason}: {fault.detail}"
-    if re.match(r"(timeout|load): used", text) and _was_compiling(own, printed):
-        return _NUMBA_WHILE_LOADING if fault.reason == FaultReason.LOAD else _NUMBA_IN_A_MOVE
+    is_loading = fault.reason == FaultReason.LOAD
+    if fault.detail.startswith("used") and _was_compiling(own, printed):
+        return _NUMBA_WHILE_LOADING if is_loading else _NUMBA_IN_A_MOVE
     if found := _CLASS_WITH_PLAY.match(fault.traceback):
         return f"Arena calls a function, not a class. Add at the end: play = {found[1]}().play"
-    for pattern, fix in _FIXES.items():
-        if found := re.search(pattern, text):
+    for pattern, fix in (_WHILE_LOADING | _FIXES if is_loading else _FIXES).items():
+        if found := re.search(pattern, fault.detail):
             return fix.format(*found.groups())
-    return ""
+    return _BY_REASON.get(fault.reason, "")
 
 
 def _was_compiling(own: Belongings, printed: bytes) -> bool:

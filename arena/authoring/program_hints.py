@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from arena.entries.languages import language_of
-from arena.sandbox.forfeits import Fault
+from arena.sandbox.forfeits import Fault, FaultReason
 
 # How each language flushes its answer, and how it writes to its log.
 _WAYS = {
@@ -23,16 +23,19 @@ _FIXES = {
     ),
     r"where it should say ready": f"Its first line must be 'ready'. {_DEBUGGING}",
     r"printed a line of over": f"End each answer with a newline. {_DEBUGGING}",
-    r"^illegal-move": f"Answer each 'go' with just one of the moves after 'legal'. {_DEBUGGING}",
-    r"^load: used more": "Do less before answering 'ready', or ask for a longer --load-time.",
-    r"^timeout: used": "Search less deeply, or stop before the milliseconds after 'go' are up.",
     r"exited with status 0": "It must not end by itself. Keep reading lines until there are none.",
     r"Segmentation fault": (
         "Look for an index out of range, a null pointer or endless recursion. "
         "Past --memory, malloc gives a null pointer."
     ),
     r"StackOverflowError": "A method calls itself without end. Check when your search stops.",
-    r"^memory": "Keep less: bound any table, and free what you no longer need.",
+}
+_BY_REASON: dict[str, str] = {
+    FaultReason.ILLEGAL_MOVE: (
+        f"Answer each 'go' with just one of the moves after 'legal'. {_DEBUGGING}"
+    ),
+    FaultReason.TIMEOUT: "Search less deeply, or stop before the milliseconds after 'go' are up.",
+    FaultReason.MEMORY: "Keep less: bound any table, and free what you no longer need.",
 }
 _BUILD_FIXES = {
     r"GOPROXY=off|go\.sum entry|no required module|unresolved (import|module)"
@@ -48,7 +51,8 @@ _BUILD_FIXES = {
 def fix_for_program(fault: Fault, main: Path) -> str:
     language = language_of(main)
     flush, log = _WAYS[language.name] if language else ("your language's flush", "standard error")
-    for pattern, fix in (_BUILD_FIXES if "not build" in fault.detail else _FIXES).items():
-        if re.search(pattern, f"{fault.reason}: {fault.detail}"):
-            return fix.format(flush=flush, log=log)
-    return ""
+    fixes = _BUILD_FIXES if "not build" in fault.detail else _FIXES
+    known = (fix for pattern, fix in fixes.items() if re.search(pattern, fault.detail))
+    if fault.reason == FaultReason.LOAD and fault.detail.startswith("used"):
+        return "Do less before answering 'ready', or ask for a longer --load-time."
+    return next(known, _BY_REASON.get(fault.reason, "")).format(flush=flush, log=log)

@@ -134,7 +134,8 @@ class BotsFolder:
                 if outcome in (ENTERED, REPLACED):
                     label = f"{name} as {self._folder / _top(copy).name}"
             else:
-                outcome, detail = item.failure, f"{item.cause}.{self._stays(naming.name)}"
+                stays = "" if naming.refusal else self._stays(naming.name)  # it may be another's
+                outcome, detail = item.failure, f"{item.cause}.{stays}"
             if item.bot:
                 detail = sentences(detail, main_in_words(item.bot), naming.note, item.bot.note)
             for source in item.sources:

@@ -73,7 +73,7 @@ class Verdict:
             return ""
         fault = self.faults[0]
         sentence = fault.detail if fault.detail.endswith(".") else f"{fault.detail}."
-        return f"{fault.reason}: {sentence} {self._fix(fault)}".strip()
+        return f"{fault.reason}: {sentence} {self.fixes.get(fault, '')}".strip()
 
     def remarks(self, *, is_in: bool) -> str:
         """Whatever is amiss, in one line."""
@@ -84,7 +84,7 @@ class Verdict:
         """The whole story, as plain text."""
         if self.problem:
             yield f"FAIL  {self.problem.reason}: {self.problem.detail}"
-            yield from _explain(self.problem, self._fix(self.problem), [])
+            yield from _explain(self.problem, self.fixes.get(self.problem, ""), [])
         explained = set()
         width = max((len(check.game) for check in self.games), default=0)
         for check in self.games:
@@ -93,9 +93,10 @@ class Verdict:
                 yield f"pass  {check.game:{width}}  {self.times(check)}"
                 continue
             yield f"FAIL  {check.game:{width}}  {fault.reason}: {fault.detail}"
-            if (kind := self._fix(fault) or fault.detail) not in explained:
+            fix = self.fixes.get(fault, "")
+            if (kind := fix or fault.detail) not in explained:
                 explained.add(kind)
-                yield from _explain(fault, self._fix(fault), _position(check.game, failure))
+                yield from _explain(fault, fix, _position(check.game, failure))
         if self.bot.main:
             yield main_in_words(self.bot)
         if self.bot.note:
@@ -110,9 +111,6 @@ class Verdict:
             yield textwrap.indent(printable(printed, keep="\n\t"), "      ")
         if self.profile:
             yield from _profile_table(self.profile)
-
-    def _fix(self, fault: Fault) -> str:
-        return self.fixes.get(fault, "")
 
     def times(self, check: GameCheck) -> str:
         limit = self.limits.move_time

@@ -153,7 +153,7 @@ class Finder:
             try:
                 return self._layouts.at(path, str(path), alone=alone)
             except (BadEntry, OSError) as error:
-                raise _CannotBeEntered(argument, cause_of(error)) from None
+                raise _CannotBeEntered(str(path), cause_of(error)) from None
         if named := self._as_named(argument):
             return [self.one(named)]
         local = self._local_by_name

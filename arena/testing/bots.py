@@ -37,7 +37,7 @@ def check_bot(
         )
     if verdict.faults:
         raise AssertionError("\n".join([f"{verdict.bot.name} failed its check", *verdict.lines()]))
-    for warning in {check.warning for check in verdict.games if check.warning}:
+    for warning in verdict.warnings:
         warnings.warn(f"{verdict.bot.name}: {warning}", stacklevel=2)
 
 

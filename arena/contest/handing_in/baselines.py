@@ -6,7 +6,6 @@ from collections.abc import Callable, Container
 from arena.contest.contest import Contest
 from arena.contest.handing_in.versions import (
     ACCEPTED,
-    Files,
     Origin,
     add_version,
     columns_for,
@@ -15,7 +14,7 @@ from arena.contest.handing_in.versions import (
     store_files,
     versions_of,
 )
-from arena.contest.people.teams import Team, add_team, all_teams, fold
+from arena.contest.people.teams import add_team, all_teams, fold
 from arena.contest.settings import FILE
 from arena.entries import packages, snapshot, versions
 from arena.entries.candidate import Candidate
@@ -25,12 +24,6 @@ from arena.errors import ArenaError, suggest
 from arena.games.registry import import_target
 
 _LISTED = "baselines"  # the fact: the period, and each one's spelling, team and digest, in order
-
-
-def baseline_teams(contest: Contest) -> list[Team]:
-    """In the order of the settings."""
-    teams, stored = all_teams(contest), contest.database.fact(_LISTED)
-    return [teams[team] for _, team, _ in stored["bots"]] if stored else []
 
 
 def update_baselines(contest: Contest, taken: Container[str], warn: Callable[[str], None]) -> None:
@@ -129,7 +122,7 @@ def _enter(contest: Contest, bot: Candidate, taken: Container[str]) -> int:
     team = next((each for each in teams if each.key == key), None)
     team = team or add_team(contest, key, bot.name, baseline=True)
     contest.database.update("teams", team.id, name=bot.name)
-    files: Files = store_files(contest, bot)
+    files = store_files(contest, bot)
     own = versions_of(contest, team.id)
     if same := [each for each in own if versions.is_same(each.digest, files.entry.digest)]:
         mend(contest, same[-1], files)

@@ -46,10 +46,8 @@ def log_of(contest: Contest, version: int) -> str:
     parts = []
     for kind, title in _TITLES.items():
         if text := kept.get(kind):
-            end = f"\n--- no more is kept than {OUTPUT_LIMIT >> 10} KB" * (
-                len(text) >= OUTPUT_LIMIT
-            )
-            parts.append(f"=== {title}\n{text.rstrip()}{end}\n")
+            end = f"\n--- no more is kept than {OUTPUT_LIMIT >> 10} KB"
+            parts.append(f"=== {title}\n{text.rstrip()}{end * (len(text) >= OUTPUT_LIMIT)}\n")
     return "\n".join(parts)
 
 

@@ -17,12 +17,12 @@ def times_from(
     rows = read_hand_in_times(
         sheet, contest.settings.timezone, encoding or contest.settings.encoding
     )
+    everyone = members(contest)
+    namesakes = [name_key(each.person.name) for each in everyone]
 
     def time_of(owner: Owner) -> float | None:
         assert owner.team
-        everyone = members(contest)
         group = [each.person for each in everyone if each.team == owner.team.id]
-        namesakes = [name_key(each.person.name) for each in everyone]
 
         def times(people: list[Person]) -> list[float]:
             ids = {each for person in people for each in _ids(person)}
