@@ -43,9 +43,25 @@ SLIPS = {
     "pickle": ("import pickle\npickle.loads(b'c__main__\\nNet\\n.')", [], "the class Net"),
     "processes": ("import multiprocessing\nmultiprocessing.Pool(1)", [], "ThreadPoolExecutor"),
     "class": (CLASSES, [], "play = Mine().play"),
+    "no play": ("def move(state): pass", [], "def play(state):"),
+    "no argument": ("def play(): pass", [], "exactly one argument"),
+    "two arguments": ("def play(self, state): pass", [], "exactly one argument"),
+    "async": ("async def play(state): pass", [], "remove 'async'"),
+    "none": ("def play(state): state.legal_moves[0]", [], "play returned None"),
+    "index": ("def play(state): return 99", [], "not its index"),
+    "mutation": ("def play(state): state.hands[0].remove(1)", [], "cannot be changed"),
+    "assignment": ("def play(state): state.player = 1", [], "cannot be changed"),
+    "input": ("def play(state): return input('move?')", [], "cannot use input()"),
+    "this game": ("def play(state): state.legal_moves[0].position", [], '["combination*"]'),
+    "syntax": ("def play(state)\n    pass", [], "line 1"),
+    "spelling": ("def play(state): state.hands[0][0].color", [], "spells it colour"),
+    "own call": (FIRST + "play(state)", [], "Remove the call"),
+    "own test": (FIRST + "raise SystemExit", [], "Put test code under"),
+    "long games": ("GAMES = ['[' * 20_000]\n" + FIRST, [], "at most 100 names"),
 }
 OTHERS = {
     "sound": {"bot.py": FIRST},
+    "failing": {"bot.py": "def helper():\n    [][0]\ndef play(s):\n    print('hmm')\n    helper()"},
     "renamed": {"bot.py": "import skimage"},
     "database": {
         "bot.py": "import sqlite3\nsqlite3.connect('db').execute('create table t(a)')",
@@ -57,6 +73,7 @@ OTHERS = {
     },
     "compiled": {"bot.py": f"import numba\n{SPIN}play = lambda s: spin()", "numba/__init__.py": ""},
 }
+HEARD = []
 
 
 @pytest.fixture(scope="module")
@@ -71,7 +88,13 @@ def checked(tmp_path_factory):
     OTHERS["database"]["db"] = large.serialize()
     large.close()
     lone = [name for name in entries if name.startswith("lone")]
-    return check_all(folder, entries | OTHERS, lone, Limits(move_time=0.1))
+    return check_all(
+        folder,
+        entries | OTHERS,
+        lone,
+        Limits(move_time=0.1),
+        progress=lambda *counts: HEARD.append(counts),
+    )
 
 
 @pytest.mark.parametrize(
@@ -105,9 +128,12 @@ def test_numba_is_blamed_only_for_time_spent_in_it(checked, sh):
     assert "Compile while loading" in fix_for(late, bot)
 
 
-def test_progress_counts_each_bot_once_however_it_ends(tmp_path):
-    sources = [FIRST, "1 / 0", "GAMES = []\n" + FIRST, "def play(state): pass"]
-    entries = {f"bot{number}": {"bot.py": source} for number, source in enumerate(sources)}
-    heard = []
-    check_all(tmp_path, entries, progress=lambda *counts: heard.append(counts))
-    assert heard == [(1, 4), (2, 4), (3, 4), (4, 4)]
+def test_a_failure_shows_the_position_the_moves_and_the_bots_own_traceback(checked):
+    text = "\n".join(checked["failing"].lines())
+    for part in ("to move", "Legal moves: ", '"bot.py", line 2, in helper', "IndexError", "hmm"):
+        assert part in text
+    assert "arena/" not in text
+
+
+def test_progress_counts_each_bot_once_however_it_ends(checked):
+    assert [(number + 1, len(checked)) for number in range(len(checked))] == HEARD

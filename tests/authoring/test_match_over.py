@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from support import FIRST, PORTABLE
 
 LISTENER = """
@@ -19,6 +20,7 @@ def log(sh, bot):
     return (sh.folder / f"run/logs/{bot}.log").read_text()
 
 
+@pytest.mark.slow
 def test_match_over_gets_each_last_state_on_the_clock_of_a_move(sh):
     sh.write("listener.py", LISTENER)
     sh("run listener.py random --rounds 3 --workers 1 --game playoff --game combination --out run")
@@ -44,13 +46,11 @@ def test_it_is_called_after_a_rivals_forfeit_and_may_be_a_method(sh):
     )
     sh.write("quitter.py", FIRST.replace("return", "assert state.deal != '10 1 1'\n    return"))
     sh("run method.py quitter.py --out run --deals", sh.write("deals.txt", "10 1 1\n"))
-    assert log(sh, "method").splitlines() == [
-        "over True",
-        "over False",
-        "over False",
-    ]  # first, its trial
+    trial, *matches = log(sh, "method").splitlines()
+    assert (trial, matches) == ("over True", ["over False"] * 2)
 
 
+@pytest.mark.slow
 def test_a_fault_in_match_over_is_logged_and_changes_no_result(sh):
     sh.write("bots/raises.py", FIRST + "def match_over(state):\n    1 / 0\n")
     sh.write("bots/loops.py", FIRST + "def match_over(state):\n    while True: pass\n")
@@ -59,43 +59,34 @@ def test_a_fault_in_match_over_is_logged_and_changes_no_result(sh):
     assert [match.faults for match in sh.matches("run")] == [[]] * 6
     for bot, reason in (("raises", "exception"), ("loops", "timeout"), ("exits", "crash")):
         assert len(re.findall(rf"--- match_over, after match \d: {reason}", log(sh, bot))) == 4
-    told = sh("check bots/raises.py --game playoff").stdout
-    assert "Its match_over failed, which costs no points: exception: ZeroDivisionError" in told
 
 
-def test_check_shows_the_load_time_the_moves_and_the_peak_memory(sh):
+def test_check_shows_the_costs_the_profile_and_a_fault_in_match_over(sh):
     sh.write(
         "heavy.py",
         """
         import time
 
-        b"x" * 150 * 2**20
-        held = b"x" * 90 * 2**20
-        while time.process_time() < 1.1:
-            pass
-
-        def play(state):
-            return state.legal_moves[0]
-        """,
-    )
-    told = sh("check heavy.py --game playoff").stdout
-    assert re.search(r"typical .+, slowest move .+ of 1 s", told)
-    seconds, memory = re.search(r"loaded in ([\d.]+) s of 10 s.* (\d+) MB of 1024", told).groups()
-    assert float(seconds) >= 1 and (90 if PORTABLE else 150) < int(memory) < 220
-
-
-def test_a_profile_names_the_function_that_takes_the_time(sh):
-    sh.write(
-        "slow.py",
-        """
         def ponder():
-            for _ in range(100_000):
+            for _ in range(20_000):
                 pass
 
         def play(state):
             ponder()
             return state.legal_moves[0]
+
+        def match_over(state):
+            assert state.deal[0] in "123"
+
+        b"x" * 100 * 2**20
+        held = b"x" * 40 * 2**20
+        while time.process_time() < 0.1:
+            pass
         """,
     )
-    table = sh("check slow.py --game playoff --profile").stdout.partition("Function\n")[2]
-    assert table.splitlines()[0].endswith("ponder (slow.py, line 2)")
+    told = sh("check heavy.py --game playoff --profile").stdout
+    assert re.search(r"typical .+, slowest move .+ of 1 s", told)
+    load, memory = re.search(r"loaded in ([\d.]+) ms of 10 s.* (\d+) MB of 1024", told).groups()
+    assert float(load) >= 80 and (40 if PORTABLE else 100) < int(memory) < 170
+    assert "Its match_over failed, which costs no points: exception: AssertionError" in told
+    assert told.partition("Function\n")[2].splitlines()[0].endswith("ponder (heavy.py, line 4)")

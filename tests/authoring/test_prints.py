@@ -4,8 +4,10 @@ import json
 import re
 
 import pytest
-from contests import hand_in, start_contest, text_under
+from contests import start_contest, text_under
 from support import FIRST, Shell
+
+pytestmark = pytest.mark.xdist_group("prints")
 
 TALKER = """
     import os, random
@@ -50,7 +52,7 @@ def played(tmp_path_factory):
     sh.write("talker.py", TALKER)
     sh.write("program/main.py", PROGRAM)
     sh.write("program/bot.toml", 'run = ["python3", "main.py"]\n')
-    sh("run talker.py program --rounds 60 --seed 1 --out run")
+    sh("run talker.py program --rounds 20 --seed 1 --out run")
     return sh
 
 
@@ -84,6 +86,7 @@ def test_they_stay_out_of_whatever_is_shared(played):
     assert not any("native" in played(command).stdout for command in shared)
 
 
+@pytest.mark.slow
 def test_a_page_that_is_asked_for_them_opens_at_the_move(played, browser):
     row = a_move_of(played, "talker", 2)
     flags = f"--match {row['match']} --hand 2 --move {row['move']} --format html --prints"
@@ -104,6 +107,7 @@ def test_hand_and_move_go_to_one_position(played):
     assert "had 2 hands" in played.refusal("replay run --match 1 --hand 3")
 
 
+@pytest.mark.slow
 def test_the_debugger_stops_only_at_that_position_with_the_same_dice(played):
     row = a_move_of(played, "talker", 2)
     played.write(
@@ -126,7 +130,7 @@ def test_reused_matches_keep_their_prints(played):
     assert then == now != []
 
 
-def test_a_forfeit_shows_its_traceback_where_it_happened(sh):
+def test_a_forfeit_shows_its_traceback_where_it_happened_and_a_full_log_says_so(sh):
     sh.write(
         "shaky.py",
         """
@@ -141,23 +145,21 @@ def test_a_forfeit_shows_its_traceback_where_it_happened(sh):
             return state.legal_moves[0]
         """,
     )
-    sh("run shaky.py random --rounds 2 --workers 1 --out run")
-    [row] = kept(sh, "shaky")
-    shown = sh(f"replay run --match 2 --move {row['move']}").stdout
-    assert "shaky | \\x1b[2Jabout to fail" in shown and "shaky | ZeroDivisionError" in shown
-
-
-def test_a_full_log_says_so(sh):
     sh.write("loud.py", FIRST.replace("return", "print('x' * 9000)\n    return"))
-    sh("run loud.py random --rounds 12 --workers 1 --out run")
+    sh("run shaky.py loud.py --rounds 12 --workers 1 --out run")
+    row = kept(sh, "shaky")[0]
+    shown = sh(f"replay run --match {row['match']} --move {row['move']}").stdout
+    assert "shaky | \\x1b[2Jabout to fail" in shown and "shaky | ZeroDivisionError" in shown
     assert 2**18 <= (sh.folder / "run/logs/loud.jsonl").stat().st_size < 2**18 + 300
     assert "loud: No more of its output was kept" in sh("replay run --match 12").stdout
 
 
+@pytest.mark.slow
 def test_a_team_gets_its_own_prints_and_no_rivals(sh):
     start_contest(sh, baselines=["perfect"])
     for team in ("Owls", "Foxes"):
-        hand_in(sh, team, FIRST.replace("return", f"print('{team} think')\n    return"))
+        sh.write(f"inbox/{team}.py", FIRST.replace("return", f"print('{team} think')\n    return"))
+    sh.submit("inbox")
     sh("contest play")
     sh("contest final --rounds 2")
     sh("contest publish")

@@ -4,6 +4,9 @@ import pytest
 from contests import BROKEN, ROSTER, as_json, grades, hand_in, marked, standings, start_contest
 from support import FIRST, zipped
 
+from arena.contest.handing_in.unpacking import unpacked
+from arena.errors import ArenaError
+
 PAST = "2001-03-01T12:00:00Z"
 
 
@@ -30,6 +33,7 @@ def test_canvas_orders_the_work_and_says_what_is_late(sh):
     assert summary(sh)[-1] == (3, "unknown", True)
 
 
+@pytest.mark.slow
 def test_an_extension_and_a_return_to_a_version_go_by_the_deadline(sh):
     start_contest(sh, deadline=PAST)
     hand_in(sh, "s903", marked(1), "--at", PAST)
@@ -85,6 +89,23 @@ def test_with_no_roster_each_entry_is_a_team(sh):
     assert not (sh.folder / "bots").exists()
 
 
+def test_work_with_no_bot_is_one_refused_version_however_often_it_comes(sh):
+    start_contest(sh)
+    download = canvas(
+        sh, "week", {"threestudent_7_20001_essay.pdf": "", "nobody_8_20002_a.pdf": ""}
+    )
+    for _ in range(2):
+        nobody, foxes = sh.submit(download, status=1)
+        assert (foxes["outcome"], foxes["version"], nobody["team"]) == ("skipped", 1, None)
+        assert "essay.pdf" in foxes["detail"] and "--team NAME" in nobody["detail"]
+
+
+def test_a_stated_time_that_is_still_to_come_holds_back_no_later_work(sh):
+    start_contest(sh)
+    hand_in(sh, "s903", marked(1), "--times", sh.write("t.csv", "id,time\ns903,2099-01-02 09:00"))
+    assert hand_in(sh, "s903", marked(2), "--at", PAST)["outcome"] == "replaced"
+
+
 def test_the_contests_flags_are_refused_outside_one(sh):
     assert "are for a contest" in sh.refusal("submit --team Owls", sh.write("bot.py", FIRST))
 
@@ -136,3 +157,13 @@ def test_a_baseline_that_is_edited_into_a_fault_plays_on_as_it_was(sh):
     assert "Its last good version plays on." in sh("contest standings").stderr
     sh.write("coach.py", marked("mended"))
     assert standings(sh)["coach"]["version"] == 2
+
+
+def test_an_upload_is_unpacked_elsewhere_and_a_bad_one_is_refused_by_its_name(sh):
+    work = {"onestudent_LATE_7_20001_bot.py": FIRST, "threestudent_8_20002_essay.pdf": ""}
+    upload, private = zipped(sh.folder / "a/all.zip", work), sh.folder / "private"
+    with unpacked(upload, private, alone=False) as ([bot], [skipped]):
+        assert bot.main.read_text() == FIRST and bot.stamp.late and skipped.author.id == "8"
+    cut = sh.write("b/cut.zip", upload.read_bytes()[:50])
+    with pytest.raises(ArenaError, match=r"^cut\.zip "), unpacked(cut, private, alone=True):
+        pass

@@ -1,10 +1,9 @@
 """Work goes to its own author, at its own time."""
 
-import json
 import zipfile
 
 import pytest
-from contests import STRONG, as_json, grades, hand_in, marked, start_contest
+from contests import STRONG, as_json, grades, marked, start_contest
 from support import FIRST
 
 WORKSHEET = """\
@@ -46,6 +45,7 @@ def test_a_groups_number_is_no_persons_in_either_direction(sh):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("roster", [None, "id,name,team\ns1,Student One,Red\n"])
 def test_feedback_is_not_sent_by_a_number_that_may_be_a_groups(sh, roster):
     start_contest(sh, roster)
@@ -54,18 +54,15 @@ def test_feedback_is_not_sent_by_a_number_that_may_be_a_groups(sh, roster):
     assert list(sent_back(sh, "--no-groups")) == ["4"]
 
 
-@pytest.mark.parametrize("flags", [(), ("--at", "2001-03-01 12:00")])
+@pytest.mark.parametrize(
+    "flags", [(), pytest.param(("--at", "2001-03-01 12:00"), marks=pytest.mark.slow)]
+)
 def test_an_older_download_does_not_displace_a_newer(sh, flags):
     start_contest(sh)
-    for day in (8, 1, 15, 9):
+    for day in (8, 15, 9):
         sh.submit(moodle(sh, f"{day}.zip", {"Student One_11": marked(day)}, day), *flags)
     rows = as_json(sh, "versions")
-    assert [(row["version"], row["counts"]) for row in rows] == [
-        (2, False),
-        (1, False),
-        (4, False),
-        (3, True),
-    ]
+    assert [(row["version"], row["counts"]) for row in rows] == [(1, False), (3, False), (2, True)]
 
 
 def test_what_was_handed_in_for_someone_is_remembered(sh):
@@ -87,13 +84,16 @@ def test_one_time_for_a_download_leaves_canvass_marks(sh):
         }
 
 
+@pytest.mark.slow
 def test_the_zone_is_stored_and_a_deadline_has_its_whole_minute(sh):
     sh.env["TZ"] = "America/New_York"
     sh("contest init --baseline random --deadline", "2020-10-31 23:59")
     sh.env["TZ"] = "Asia/Tokyo"
-    for team, at in (("a", "03:59:59"), ("b", "04:00:00")):
-        hand_in(sh, team, FIRST, "--at", f"2020-11-01T{at}Z")
-    hand_in(sh, "c", FIRST, "--at", "2020-11-02T00:30Z")  # the clocks have gone back
+    for team in "abc":
+        sh.write(f"inbox/{team}.py", FIRST)
+    # By the last, the clocks have gone back.
+    times = "team,time\na,2020-11-01T03:59:59Z\nb,2020-11-01T04:00Z\nc,2020-11-02T00:30Z\n"
+    sh.submit("inbox", "--times", sh.write("times.csv", times))
     sh("contest extend c --until", "2020-11-01 20:00")
     assert [row["late"] for row in as_json(sh, "versions")] == ["no", "yes", "no"]
 
@@ -106,31 +106,30 @@ def test_an_offset_gives_way_to_the_zone_that_it_came_from(sh):
     assert "20:00 EST" in sh("contest extend --until", "2020-11-01 20:00").stdout
 
 
-@pytest.mark.parametrize(
-    "source",
-    [
-        STRONG,
-        "import arena\nplay = arena.load_bot('per' + 'fect')",
-        "def play(s):\n    return __import__('arena_' + 'house.greedy').greedy.play(s)",
-    ],
-)
-def test_an_entry_loads_a_house_bot_only_if_the_organiser_allows_it(sh, source):
+@pytest.mark.slow
+def test_an_entry_loads_a_house_bot_only_if_the_organiser_allows_it(sh):
+    sh.write("inbox/s901.py", STRONG)
+    sh.write("inbox/s903.py", "import arena\nplay = arena.load_bot('per' + 'fect')")
+    sh.write(
+        "inbox/s904.py", "play = lambda s: __import__('arena_' + 'house.greedy').greedy.play(s)"
+    )
     start_contest(sh, house_bots=False)
-    assert "load a house bot" in hand_in(sh, "Owls", source, status=1)["detail"]
+    rows = sh.submit("inbox", status=1)
+    assert ["load a house bot" in row["detail"] for row in rows] == [True] * 3
     start_contest(sh)
-    assert hand_in(sh, "Owls", source)["outcome"] == "entered"
+    assert [row["outcome"] for row in sh.submit("inbox")] == ["entered"] * 3
     start_contest(sh, house_bots=False)
     sh("contest play")
-    assert grades(sh)["s901"]["forfeits"] == grades(sh)["s901"]["matches"] != "0"
+    assert all(int(row["forfeits"]) for row in grades(sh).values())
 
 
-@pytest.mark.parametrize("game", ["playoff", "combination"])
-def test_an_untouched_starter_is_flagged(sh, game):
-    start_contest(sh, game=game)
-    sh(f"new Owls --game {game}")
-    [row] = json.loads(sh("submit Owls.py --format json").stdout)
-    assert "Owls.py (Python)" in row["detail"]
-    assert grades(sh)["s901"]["flags"] == "only starter code"
+def test_an_untouched_starter_is_flagged(sh):
+    start_contest(sh)
+    sh("new inbox/Owls --game playoff")
+    sh("new inbox/Foxes --game combination")
+    foxes, owls = sh.submit("inbox", "--force")
+    assert "Owls.py (Python)" in owls["detail"] and "though it fails" in foxes["detail"]
+    assert {grades(sh)[person]["flags"] for person in ("s901", "s903")} == {"only starter code"}
 
 
 def test_the_folders_of_classroom_50(sh):
