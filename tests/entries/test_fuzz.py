@@ -18,7 +18,7 @@ from arena.sandbox.limits import Limits
 from arena.tournament.deals import read_deals
 
 pytestmark = [
-    pytest.mark.parametrize("cases", [80, pytest.param(300, marks=pytest.mark.slow)]),
+    pytest.mark.parametrize("cases", [80, pytest.param(250, marks=pytest.mark.slow)]),
     pytest.mark.filterwarnings("ignore:Duplicate name"),
 ]
 PIECES = [

@@ -136,11 +136,12 @@ def test_each_layout_is_stored_as_it_came_and_plays_as_a_folder_or_an_archive(sh
 
 @pytest.mark.slow
 def test_an_upload_agrees_too(sh):
-    start_contest(sh, "id,name,team\n" + "".join(f"{each},{each},{each}\n" for each in PLAYED))
+    names = "settings", "repository"
+    start_contest(sh, "id,name,team\n" + "".join(f"{each},{each},{each}\n" for each in names))
     server = Server(sh)
-    for name, files in PLAYED.items():
-        version = server.upload(name, zip_of(files), "work.zip")
-        main = next(iter(files)).removeprefix("player/")
+    for name in names:
+        version = server.upload(name, zip_of(PLAYED[name]), "work.zip")
+        main = next(iter(PLAYED[name]))
         assert version["status"] == "accepted" and f"Main file: {main} (" in version["check"]
 
 

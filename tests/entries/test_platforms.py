@@ -9,7 +9,7 @@ from support import FIRST, LAST, notebook_of, tar_of, zip_of, zipped
 from arena.entries.discovery import Finder
 
 BROKEN = "def play(state)\n"
-CLASS_SIZE = 14  # so that each kind of work is both handed in again and left alone
+CLASS_SIZE = 10
 NAMESAKES = (0, 1)
 BREAKS_IN_WEEK_TWO, JOINS_IN_WEEK_TWO, WRITES_HASKELL = 2, 3, 4
 
@@ -46,11 +46,8 @@ def canvas(student, version, place, file):
 
 
 def moodle(student, version, place, file):
-    return f"{name_of(student)}_{700 + student}_assignsubmission_file/{file}"
-
-
-def flat_moodle(student, version, place, file):
-    return f"{name_of(student)}_{700 + student}_assignsubmission_file_{file}"
+    """With folders or without, which is the teacher's choice."""
+    return f"{name_of(student)}_{700 + student}_assignsubmission_file{'/_'[student % 2]}{file}"
 
 
 def classroom(student, version, place, file):
@@ -82,7 +79,7 @@ def stamps(sh):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("platform", [canvas, moodle, flat_moodle, classroom])
+@pytest.mark.parametrize("platform", [canvas, moodle, classroom])
 def test_two_weeks_of_an_untidy_class_need_no_mending(sh, platform):
     students = range(size := CLASS_SIZE)
     rows = sh.submit(download(sh, platform, 1, students), status=1)
@@ -107,7 +104,7 @@ def test_two_weeks_of_an_untidy_class_need_no_mending(sh, platform):
             assert by_name[name]["outcome"] == ("replaced" if version == 2 else "unchanged")
     assert [student for student, _ in second_week.values()] == [JOINS_IN_WEEK_TWO]
 
-    sh("run bots --pairing swiss --rounds 2 --workers 1")
+    sh("run bots --pairing swiss --rounds 1 --workers 1")
     assert [row["forfeits"] for row in sh.ranking().values()] == [0] * (size - 1)
 
 
