@@ -82,7 +82,7 @@ def questions(match: NamedMatch, seat: int, place: Place) -> list[Question]:
     return asked
 
 
-class Subject:
+class DebuggedBot:
     """The bot, loaded and seeded as it was for the match. Its own errors pass through."""
 
     def __init__(self, bot: Candidate, copy: Layout, dice: Dice) -> None:

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from arena.authoring.submit import Receipt
 
 
-class Language(StrEnum):
+class StarterLanguage(StrEnum):
     PYTHON = "python"
     C = "c"
     CPP = "cpp"
@@ -41,7 +41,7 @@ def new(
     name: Annotated[str, Argument(metavar="NAME", help="The bot's name, which is its file's.")],
     game: options.OneGame = options.DEFAULT_GAME,
     language: Annotated[
-        Language | None, Option(case_sensitive=False, help="Default: python.")
+        StarterLanguage | None, Option(case_sensitive=False, help="Default: python.")
     ] = None,
 ) -> None:
     """Write a bot that already works, to start from.

@@ -11,7 +11,7 @@ from rich.console import Console
 import arena
 from arena.analysis.named_match import Dice, NamedMatch, dice_of
 from arena.analysis.place import WHOLE, Place, last_state, place_of
-from arena.authoring.debug import Question, Subject, find_subject, questions, scratch_folder
+from arena.authoring.debug import DebuggedBot, Question, find_subject, questions, scratch_folder
 from arena.botside.failure import COMPILED
 from arena.botside.loader import NotABot
 from arena.cli.progress import say
@@ -63,7 +63,7 @@ def debug_match(
         asked = questions(match, seat, place)
         with scratch_folder(bot) as copy:
             try:
-                subject = Subject(bot, copy, dice)
+                subject = DebuggedBot(bot, copy, dice)
                 outcome = _ask(subject, asked, place, names, console)
                 if place == WHOLE:
                     subject.finish(last_state(match))
@@ -77,7 +77,7 @@ def debug_match(
 
 
 def _ask(
-    subject: Subject, asked: list[Question], place: Place, names: list[str], console: Console
+    subject: DebuggedBot, asked: list[Question], place: Place, names: list[str], console: Console
 ) -> str:
     """Shows each answer within `place`, and returns how they compare."""
     differences, shown = [], 0
