@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from arena.contest import database
-from arena.contest.contest import ERASING, Contest, Rules
+from arena.contest.contest import ERASING, INHERITED, Contest, Rules
 from arena.contest.database import StorageError
 from arena.contest.final.finals import COUNTS, PUBLISHED
 from arena.contest.handing_in.baselines import update_baselines
@@ -17,7 +17,6 @@ from arena.contest.handing_in.versions import remove_leftovers
 from arena.contest.people.enrolment import REMARKS, chosen_names, enrol
 from arena.contest.settings import (
     FILE,
-    INHERITED,
     LIMITS,
     ContestSettings,
     parse_settings,

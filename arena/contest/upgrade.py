@@ -6,12 +6,13 @@ import sqlite3
 import tomllib
 from pathlib import Path
 
-from arena.contest.settings import FILE, INHERITED
+from arena.contest.settings import FILE
 from arena.contest.sheets.people import GROUPS, HEADINGS, PersonColumns
 from arena.errors import ArenaError
 from arena.spreadsheet import read_sheet
 from arena.text import decode
 
+INHERITED = "inherited settings"
 EIGHT_BIT = ("windows-1252", "latin-1")  # which format 1 tried in turn, after UTF-8
 _NEW = """
 CREATE TABLE lineups (

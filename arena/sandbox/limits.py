@@ -7,6 +7,15 @@ from arena.errors import UsageError
 SANDBOX_MODES = ("auto", "require", "off")
 
 
+class BadLimit(UsageError):
+    def __init__(self, name: str, wanted: str) -> None:
+        super().__init__(name, wanted)
+        self.name, self.wanted = name, wanted
+
+    def __str__(self) -> str:
+        return f"--{self.name.replace('_', '-')} must be {self.wanted}."
+
+
 @dataclass(frozen=True)
 class Limits:
     """Everything about a match, besides the game, the deal and the bots, that can change it."""
@@ -18,13 +27,13 @@ class Limits:
     fresh: bool = False
 
     def __post_init__(self) -> None:
-        for option, seconds in (("--move-time", self.move_time), ("--load-time", self.load_time)):
+        for name, seconds in (("move_time", self.move_time), ("load_time", self.load_time)):
             if not 0.001 <= seconds <= 86_400:
-                raise UsageError(f"{option} must be from 0.001 to 86400 seconds, not {seconds:g}.")
+                raise BadLimit(name, f"from 0.001 to 86400 seconds, not {seconds:g}")
         if not 64 <= self.memory <= 2**20:
-            raise UsageError(f"--memory must be from 64 to 1048576 megabytes, not {self.memory}.")
+            raise BadLimit("memory", f"from 64 to 1048576 megabytes, not {self.memory}")
         if self.sandbox not in SANDBOX_MODES:
-            raise UsageError(f"--sandbox must be auto, require or off, not '{self.sandbox}'.")
+            raise BadLimit("sandbox", f"auto, require or off, not '{self.sandbox}'")
 
 
 def partial_sandbox(not_enforced: list[str]) -> str:

@@ -6,7 +6,7 @@ from typing import get_args, get_type_hints
 import pytest
 from support import ROOT
 
-from arena.contest.settings import _READERS
+from arena.contest.settings import KINDS
 
 
 def table_rows(page, heading=None):
@@ -29,7 +29,7 @@ def routes():
 
 
 def test_the_reference_has_every_setting():
-    assert set(table_rows("contest-reference.md", "Settings")) == set(_READERS)
+    assert set(table_rows("contest-reference.md", "Settings")) == set(KINDS)
 
 
 def test_the_reference_has_every_route(routes):

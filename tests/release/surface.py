@@ -80,9 +80,9 @@ def routes():
 
 
 def settings():
-    from arena.contest.settings import _READERS
+    from arena.contest.settings import KINDS
 
-    return sorted(_READERS)
+    return sorted(KINDS)
 
 
 def expert_moves(name):
