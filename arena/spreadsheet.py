@@ -19,7 +19,7 @@ MOST_ROWS = 20_000
 MOST_COLUMNS = 2_000
 MOST_TITLE_ROWS = 20
 LONGEST_CELL = 200  # of those that are read: a platform's other columns may hold whole essays
-_WORKBOOK_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
+WORKBOOK_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 _STATED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 _KEPT_AS_TEXT = re.compile(r"""="(.*)"|'(?=[\d=+@-])(.*)""")
@@ -124,7 +124,7 @@ def read_lines(
         ) from None
     if len(data) > megabytes << 20:
         raise refusal(f"{path} is larger than {megabytes:,} MB. Keep only what is needed of it.")
-    if data.startswith(_WORKBOOK_STARTS):
+    if data.startswith(WORKBOOK_STARTS):
         return _as_csv(path, data).split("\n")
     not_text = refusal(f"{path} is not text. Save it as CSV, and give that file.")
     if data.startswith(b"%PDF"):

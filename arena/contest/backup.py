@@ -7,20 +7,25 @@ import zipfile
 from pathlib import Path
 
 from arena.contest.contest import BACKUPS, SITE_FOLDER, Contest
-from arena.contest.database import FILE, ContestDatabase, StorageError
+from arena.contest.database import FILE, StorageError
 from arena.contest.final.finals import all_finals
-from arena.contest.handing_in.versions import (
-    UPLOADS,
-    check_intact,
-    flush,
-    scratch_folder,
-)
+from arena.contest.handing_in.versions import UPLOADS, check_intact, flush, scratch_folder
+from arena.contest.opening import check_is_contest
+from arena.contest.settings import ContestSettings
 from arena.errors import ArenaError
 from arena.store.connection import FILE as RUN_FILE
+from arena.store.connection import connect
 from arena.store.database import open_checked
 
 
-def write_backup(contest: Contest, target: Path) -> None:
+def back_up(folder: Path, target: Path) -> None:
+    """With no look at the settings, since a mistake in them is no reason to go without."""
+    check_is_contest(folder)
+    with Contest(folder, ContestSettings(), only_reading=True) as contest:
+        _write(contest, target)
+
+
+def _write(contest: Contest, target: Path) -> None:
     """The database is copied first, so that every entry that it names is there to be copied."""
     contest.check_is_private(target)
     if target.exists():
@@ -64,13 +69,16 @@ def _put_in_place(draft: Path, target: Path) -> None:
 
 def _add_uploads(contest: Contest, copied_to: Path, archive: zipfile.ZipFile) -> None:
     """One that has been unpacked since the copy was made is gone, so the copy is told of that."""
-    with contextlib.closing(ContestDatabase(copied_to)) as copy:
-        for number, name in copy.rows("SELECT id, upload FROM versions WHERE upload IS NOT NULL"):
+    with contextlib.closing(connect(copied_to / FILE, "mode=rw")) as copy:
+        waiting = copy.execute("SELECT id, upload FROM versions WHERE upload IS NOT NULL")
+        for number, name in waiting.fetchall():
             try:
                 archive.write(contest.folder / UPLOADS / name, f"{UPLOADS}/{name}")
             except FileNotFoundError:
-                select = "SELECT upload, entry, digest, size FROM versions WHERE id = ?"
-                copy.update("versions", number, **dict(contest.database.rows(select, number)[0]))
+                columns = "upload, entry, digest, size"
+                with contextlib.closing(connect(contest.database.path, "mode=rw")) as live:
+                    [row] = live.execute(f"SELECT {columns}, id FROM versions WHERE id = {number}")
+                copy.execute(f"UPDATE versions SET ({columns}) = (?, ?, ?, ?) WHERE id = ?", row)
 
 
 def _kept(folder: Path) -> list[Path]:

@@ -18,7 +18,6 @@ ORGANISER = "organiser"
 SITE_FOLDER = "site"
 SERVER_FOLDER = ".server"  # what a server keeps for the organiser's jobs
 ERASING = "erasing"  # the fact: what an erasure still has to do outside the database
-INHERITED = "inherited settings"  # the fact: this contest's own defaults, if it has any
 FEEDBACK, BACKUPS = "feedback written", "backups written"  # the facts' names
 Rules = dict[str, Any]  # a rule set, its digest and the limits: all that makes two matches alike
 
@@ -31,11 +30,12 @@ class Contest:
         *,
         requires_sandbox: bool = False,
         check: bool = False,
+        only_reading: bool = False,
     ) -> None:
         """With `check`, the whole database is first read through for damage."""
         self.folder, self.settings = folder.absolute(), settings
         self.requires_sandbox = requires_sandbox  # whatever the settings come to say
-        self.database = ContestDatabase(self.folder, check=check)
+        self.database = ContestDatabase(self.folder, check=check, only_reading=only_reading)
         self.files_read: dict[str, object] = {}  # the state of the organiser's files when last read
         self._periods: dict[object, int] = {}
 

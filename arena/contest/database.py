@@ -10,7 +10,6 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from arena.contest.upgrade import upgrade
 from arena.errors import ArenaError
 from arena.store.connection import connect
 from arena.store.network import is_network_folder
@@ -18,6 +17,8 @@ from arena.store.network import is_network_folder
 FILE = "contest.sqlite"
 MARK = ".contest"  # an empty file, which shows that there has been a database here
 FORMAT = 2
+INHERITED = "inherited settings"  # the fact: the defaults of a contest that began in format 1
+UPGRADED = "upgraded"  # the fact: whether all else of format 1 has gone from such a contest
 APPLICATION = int.from_bytes(b"ARCO")
 _OUT_OF_REACH = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")
 
@@ -25,34 +26,52 @@ _OUT_OF_REACH = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTO
 class StorageError(ArenaError):
     """The database cannot be used just now. What it holds is whole."""
 
+    is_full = False  # whether the disk is
+
+
+def is_read_only(folder: Path) -> bool:
+    return not all(os.access(each, os.W_OK) for each in (folder, *folder.glob(FILE)))
+
 
 class ContestDatabase:
-    def __init__(self, folder: Path, *, check: bool = False) -> None:
+    def __init__(self, folder: Path, *, check: bool = False, only_reading: bool = False) -> None:
+        """With `only_reading`, a temporary copy stands in for one that is old or read-only."""
         self.path = folder / FILE
+        self.remarks: list[str] = []  # on an upgrade
         with self._in_words():
             if not self.path.exists():
                 self._check_is_new(folder)
                 self._create()
-            self._connection = connect(self.path, "mode=rw")
-            self._connection.row_factory = sqlite3.Row
+            is_fixed = only_reading and is_read_only(folder)
+            # SQLite would make a log beside it, even to read it.
+            is_at_rest = is_fixed and not any(folder.glob(f"{FILE}-*"))
+            self._stored = connect(self.path, "immutable=1" if is_at_rest else "mode=rw")
+            self._connection = self._stored
             try:
                 self._check_format()
                 if check:
                     self.check()
-                self._connection.execute("PRAGMA synchronous = FULL")
-                self._connection.execute("PRAGMA secure_delete = FAST")
-                self._connection.execute("PRAGMA journal_size_limit = 16000000")
-                if is_network_folder(folder):
-                    self._connection.execute("PRAGMA journal_mode = DELETE")
-                elif self.value("PRAGMA journal_mode") != "wal":
-                    self._connection.execute("PRAGMA journal_mode = WAL")
-                self._upgrade()
+                if is_fixed or (only_reading and self._is_outdated()):
+                    self._connection = sqlite3.connect("", isolation_level=None)
+                    self._stored.backup(self._connection)
+                else:
+                    self._connection.execute("PRAGMA synchronous = FULL")
+                    self._connection.execute("PRAGMA secure_delete = FAST")
+                    self._connection.execute("PRAGMA journal_size_limit = 16000000")
+                    if is_network_folder(folder):
+                        self._connection.execute("PRAGMA journal_mode = DELETE")
+                    elif self.value("PRAGMA journal_mode") != "wal":
+                        self._connection.execute("PRAGMA journal_mode = WAL")
+                self._connection.row_factory = sqlite3.Row
+                if self._is_outdated():
+                    self._upgrade()
             except BaseException:
-                self._connection.close()
+                self.close()
                 raise
 
     def close(self) -> None:
         self._connection.close()
+        self._stored.close()
 
     def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
         with self._in_words():
@@ -120,7 +139,7 @@ class ContestDatabase:
     def copy_to(self, path: Path) -> None:
         """A whole copy, as of one moment, though others are writing."""
         with self._in_words(), contextlib.closing(connect(path, "mode=rwc")) as copy:
-            self._connection.backup(copy)
+            self._stored.backup(copy)
 
     def _check_is_new(self, folder: Path) -> None:
         traces = (MARK, f"{FILE}-wal", f"entries/{'[0-9a-f]' * 16}", "uploads/*/*")
@@ -159,13 +178,15 @@ class ContestDatabase:
         finally:
             Path(draft).unlink(missing_ok=True)
 
+    def _is_outdated(self) -> bool:
+        is_old = self.value("PRAGMA user_version") < FORMAT
+        return bool(is_old or (self.fact(INHERITED) and not self.fact(UPGRADED)))
+
     def _upgrade(self) -> None:
-        if self.value("PRAGMA user_version") < FORMAT:
-            with self.transaction():
-                # Another command may have been first.
-                if self.value("PRAGMA user_version") < FORMAT:
-                    upgrade(self._connection, self.path.parent)
-                    self.run(f"PRAGMA user_version = {FORMAT}")
+        from arena.contest.upgrade import upgrade  # which knows all the rest of a contest
+
+        with self.transaction():
+            self.remarks = upgrade(self, may_save=self._connection is self._stored)
 
     def _check_format(self) -> None:
         if self.value("PRAGMA application_id") != APPLICATION:
@@ -193,6 +214,8 @@ class ContestDatabase:
                 raise self._damaged(error) from None
             else:
                 raise
-            raise StorageError(
+            refusal = StorageError(
                 f"Cannot use {self.path}: {error}. What was stored is whole. {advice}"
-            ) from None
+            )
+            refusal.is_full = kind == "SQLITE_FULL"
+            raise refusal from None

@@ -4,14 +4,13 @@ import contextlib
 import hashlib
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from arena.contest import database
-from arena.contest.contest import ERASING, INHERITED, Contest, Rules
-from arena.contest.database import StorageError
-from arena.contest.final.finals import COUNTS, PUBLISHED
+from arena.contest.contest import ERASING, Contest, Rules
+from arena.contest.database import INHERITED, StorageError
 from arena.contest.handing_in.baselines import update_baselines
 from arena.contest.handing_in.versions import remove_leftovers
 from arena.contest.people.enrolment import REMARKS, chosen_names, enrol
@@ -24,7 +23,6 @@ from arena.contest.settings import (
     settings_text,
 )
 from arena.contest.sheets.roster import read_roster
-from arena.contest.upgrade import EIGHT_BIT
 from arena.errors import ArenaError
 from arena.text import count
 
@@ -50,14 +48,27 @@ def open_contest(
     check_is_contest(folder)
     if not (folder / database.FILE).exists():
         read_settings(folder)  # so that wrong ones begin nothing
-    contest = Contest(folder, ContestSettings(), requires_sandbox=requires_sandbox, check=check)
+    is_read_only = database.is_read_only(folder)
+    contest = Contest(
+        folder,
+        ContestSettings(),
+        requires_sandbox=requires_sandbox,
+        check=check,
+        only_reading=is_read_only,
+    )
     try:
+        for remark in contest.database.remarks:
+            warn(remark)
         refresh(contest, warn)
         remove_leftovers(contest)
         with contextlib.suppress(OSError):
             (folder / database.MARK).touch()
-        for notice in filter(None, (change_of_rules(contest), *_unsettled(contest))):
+        if notice := change_of_rules(contest):
             warn(notice)
+        if contest.database.fact(ERASING):
+            warn("A person is only partly erased. 'arena contest erase WHO' finishes that.")
+        if is_read_only:  # or a change would seem to be made, and be lost with the copy
+            contest.database.run("PRAGMA query_only = ON")
     except BaseException:
         contest.database.close()
         raise
@@ -90,17 +101,6 @@ def refresh(contest: Contest, warn: Warn) -> bool:
             contest.files_read = {}
         raise
     return True
-
-
-def _unsettled(contest: Contest) -> Iterator[str]:
-    fact = contest.database.fact
-    if fact(ERASING):
-        yield "A person is only partly erased. 'arena contest erase WHO' finishes that."
-    if (shown := fact(PUBLISHED)) and shown != fact(COUNTS):  # format 1 allowed that
-        yield (
-            f"Final {shown} is public, but is not the one that gives the marks. "
-            "Choose one for both with: arena contest finals --use N"
-        )
 
 
 def _settings_in(contest: Contest, text: str) -> ContestSettings:
@@ -163,8 +163,7 @@ def _update_teams(contest: Contest, warn: Warn) -> None:
             raise ArenaError(
                 f"{FILE} names the roster '{settings.roster}', but there is no such file here."
             )
-        encoding = _encoding_of_roster(contest, path)
-        people = read_roster(path, encoding, settings.team_column, remarks.append)
+        people = read_roster(path, settings.encoding, settings.team_column, remarks.append)
     update_baselines(contest, chosen_names(contest, people), warn)
     digest = people is not None and hashlib.sha256(repr(people).encode()).hexdigest()
     if (contest.database.fact("roster") or False) != digest:
@@ -174,18 +173,6 @@ def _update_teams(contest: Contest, warn: Warn) -> None:
             contest.database.set_fact(REMARKS, remarks)
         for remark in remarks:
             warn(remark)
-
-
-def _encoding_of_roster(contest: Contest, path: Path) -> str:
-    """Format 1 also took UTF-8, which a contest that was upgraded must not begin to garble."""
-    encoding = contest.settings.encoding
-    if encoding in EIGHT_BIT and encoding == (contest.database.fact(INHERITED) or {}).get(
-        "encoding"
-    ):
-        with contextlib.suppress(UnicodeError):
-            path.read_text("utf-8")
-            return "utf-8"
-    return encoding
 
 
 def _state_of(contest: Contest, names: Iterable[str]) -> dict[str, object]:

@@ -1,19 +1,23 @@
-"""Brings a contest of format 1 up to today's. It runs within one transaction."""
+"""Brings a contest of format 1 up to today's, so that no other module need know of format 1."""
 
 import contextlib
-import json
-import sqlite3
-import tomllib
+import shutil
+import time
+import zipfile
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-from arena.contest.settings import FILE
+from arena.contest.contest import FEEDBACK
+from arena.contest.database import FORMAT, INHERITED, UPGRADED, ContestDatabase
+from arena.contest.final.finals import COUNTS, PUBLISHED
+from arena.contest.marking.feedback import OUR_FILES
+from arena.contest.settings import FILE, stated_in
 from arena.contest.sheets.people import GROUPS, HEADINGS, PersonColumns
 from arena.errors import ArenaError
-from arena.spreadsheet import read_sheet
-from arena.text import decode
+from arena.spreadsheet import WORKBOOK_STARTS, read_sheet
+from arena.text import decode, text_of
 
-INHERITED = "inherited settings"
-EIGHT_BIT = ("windows-1252", "latin-1")  # which format 1 tried in turn, after UTF-8
 _NEW = """
 CREATE TABLE lineups (
   id INTEGER PRIMARY KEY, team INTEGER NOT NULL REFERENCES teams, key TEXT NOT NULL,
@@ -45,61 +49,118 @@ UPDATE versions SET first_number = number, lineup = (
 """
 
 
-def upgrade(connection: sqlite3.Connection, folder: Path) -> None:
-    for statement in _NEW.split(";"):
-        connection.execute(statement)
-    _store_ratings_as_shown(connection)
-    _place_versions_in_time(connection)
-    inherited = {"house_bots": True, **_reading_of_roster(folder)}
-    connection.execute("REPLACE INTO facts VALUES (?, ?)", (INHERITED, json.dumps(inherited)))
+def upgrade(database: ContestDatabase, *, may_save: bool) -> list[str]:
+    """Within a transaction. Returns what the organiser should know of it.
+
+    Arena 1.2 did only the first part, so the rest is done for a contest that it upgraded too.
+    """
+    folder, remarks = database.path.parent, list[str]()
+    is_old = database.value("PRAGMA user_version") < FORMAT  # another command may have been first
+    if is_old:
+        for statement in _NEW.split(";"):
+            database.run(statement)
+        _store_ratings_as_shown(database)
+        _place_versions_in_time(database)
+        database.set_fact(INHERITED, {"house_bots": True})
+        database.run(f"PRAGMA user_version = {FORMAT}")
+    inherited = database.fact(INHERITED)
+    try:
+        remarks += _upgrade_files(folder, inherited, is_old=is_old, may_save=may_save)
+    except (OSError, ArenaError):
+        if is_old and may_save and "encoding" not in inherited:
+            raise  # so that it stays in format 1 until its files can be read as they were
+    database.set_fact(INHERITED, inherited)
+    database.set_fact(UPGRADED, "encoding" not in inherited)
+    database.set_fact(FEEDBACK, sorted({*(database.fact(FEEDBACK) or ()), *_feedback_in(folder)}))
+    database.run(
+        "UPDATE finals SET plan = "
+        "json_insert(plan, '$.by', 'trueskill', '$.house_bots', json('true'))"
+    )
+    if (shown := database.fact(PUBLISHED)) and shown != database.fact(COUNTS):
+        database.set_fact(PUBLISHED, None)
+        database.insert("events", at=time.time(), who="the upgrade", what="hid the final")
+        remarks.append(
+            f"Final {shown} is no longer public, since it is not the one that gives the marks. "
+            "Choose one with 'arena contest finals --use N', and publish that."
+        )
+    return remarks
 
 
-def _store_ratings_as_shown(connection: sqlite3.Connection) -> None:
+def _store_ratings_as_shown(database: ContestDatabase) -> None:
     """Format 1 showed each from the first baseline's earliest version, or else the first of all."""
-    listed = connection.execute("SELECT json FROM facts WHERE name = 'baselines'").fetchone()
-    baseline = next((team for _, team, _ in json.loads(listed[0])["bots"]), 0) if listed else 0
-    for (period,) in connection.execute("SELECT DISTINCT period FROM ratings").fetchall():
-        [zero] = connection.execute(
+    listed = database.fact("baselines") or {"bots": []}
+    baseline = next((team for _, team, _ in listed["bots"]), 0)
+    for (period,) in database.rows("SELECT DISTINCT period FROM ratings"):
+        zero = database.value(
             "SELECT coalesce(elo, 0) FROM ratings JOIN versions ON id = version WHERE period = ? "
             "ORDER BY team != ?, version LIMIT 1",
-            (period, baseline),
-        ).fetchone()
-        connection.execute("UPDATE ratings SET elo = elo - ? WHERE period = ?", (zero, period))
+            *(period, baseline),
+        )
+        database.run("UPDATE ratings SET elo = elo - ? WHERE period = ?", zero, period)
 
 
-def _place_versions_in_time(connection: sqlite3.Connection) -> None:
+def _place_versions_in_time(database: ContestDatabase) -> None:
     """Format 1 counted positions from 1 in each team, so two teams' could not be compared."""
     last: dict[int, float] = {}
-    for number, team, time in connection.execute(
-        "SELECT id, team, coalesce(submitted_at, seen_at) FROM versions ORDER BY position"
-    ).fetchall():
-        last[team] = max(time, last.get(team, 0) + 1)
-        connection.execute("UPDATE versions SET position = ? WHERE id = ?", (last[team], number))
+    select = "SELECT id, team, coalesce(submitted_at, seen_at) FROM versions ORDER BY position"
+    for number, team, when in database.rows(select):
+        last[team] = max(when, last.get(team, 0) + 1)
+        database.update("versions", number, position=last[team])
 
 
-def _reading_of_roster(folder: Path) -> dict[str, object]:
-    """The settings that read it as format 1 did. `arena.toml` is itself saved anew as UTF-8."""
-    found: dict[str, object] = {}
-    with contextlib.suppress(OSError, ValueError, RecursionError, ArenaError):
-        data = (folder / FILE).read_bytes()
-        text = decode(data, encoding := _encoding_of(data))
-        if encoding != "utf-8":
-            (draft := folder / f".{FILE}.new").write_text(text, "utf-8")
-            draft.replace(folder / FILE)
-        settings = {key.lower(): value for key, value in tomllib.loads(text).items()}
-        roster = folder / str(settings.get("roster", "")).strip()
-        found["encoding"] = encoding = _encoding_of(roster.read_bytes())
+def _upgrade_files(
+    folder: Path, inherited: dict[str, Any], *, is_old: bool, may_save: bool
+) -> Iterator[str]:
+    """Format 1 guessed encodings, and the column of teams. `inherited` gains what it guessed."""
+    data = (folder / FILE).read_bytes()
+    encoding = _encoding_of(data) if is_old else "utf-8"
+    stated = stated_in(text := text_of(FILE, data, encoding))
+    if encoding != "utf-8" and may_save:
+        yield _save_anew(folder / FILE, text)
+    was_guessed = is_old or inherited.get("encoding", "utf-8") != "utf-8"
+    if was_guessed and stated.get("roster") and "encoding" not in stated:
+        data = (roster := folder / stated["roster"]).read_bytes()
+        encoding = _encoding_of(data)
         table = read_sheet(roster, HEADINGS, encoding)
-        if PersonColumns(table).team is None and (group := table.column(*GROUPS)) is not None:
-            found["team_column"] = table.header.cells[group]
-    return found
+        inherited["encoding"] = encoding
+        group = table.column(*GROUPS)
+        if is_old and PersonColumns(table).team is None and group is not None:
+            inherited["team_column"] = table.header.cells[group]
+        if not may_save:
+            return
+        if encoding != "utf-8" and not data.startswith(WORKBOOK_STARTS):
+            yield _save_anew(roster, decode(data, encoding))
+    inherited.pop("encoding", None)
 
 
 def _encoding_of(data: bytes) -> str:
     if b"\0" in data[:2]:
         return "utf-16-be" if data[0] == 0 else "utf-16-le"
-    for encoding in ("utf-8", EIGHT_BIT[0]):
+    for encoding in ("utf-8", "windows-1252"):
         with contextlib.suppress(UnicodeError):
             decode(data, encoding)
             return encoding
-    return EIGHT_BIT[1]
+    return "latin-1"
+
+
+def _save_anew(path: Path, text: str) -> str:
+    """With a byte-order mark, by which Excel knows it."""
+    draft = path.resolve().with_name(f".{path.name}.new")
+    draft.write_bytes(text.encode("utf-8-sig"))
+    shutil.copymode(path, draft)
+    draft.replace(path.resolve())
+    return f"Saved {path.name} anew as UTF-8, since Arena no longer guesses an encoding."
+
+
+def _feedback_in(folder: Path) -> Iterator[str]:
+    """Format 1 kept no list of it, which erasing a person needs."""
+    for file in folder.glob("*/*/feedback.txt"):
+        with contextlib.suppress(OSError):
+            if file.parts[-3] != "entries" and b": feedback for " in file.read_bytes():
+                yield str(file.parent.relative_to(folder))
+    for file in folder.glob("*.zip"):
+        with contextlib.suppress(zipfile.BadZipFile, OSError):
+            with zipfile.ZipFile(file) as archive:
+                names = {name.rpartition("/")[2] for name in archive.namelist()}
+            if "feedback.txt" in names and all(map(OUR_FILES.fullmatch, names)):
+                yield file.name

@@ -63,9 +63,7 @@ def _status_and_message(error: Exception) -> tuple[int, str]:
     match error:
         case Refusal():
             return error.status, str(error)
-        case OSError(errno=errno.ENOSPC | errno.EDQUOT):
-            return 507, limits.FULL_DISK
-        case StorageError() if "is full" in str(error.__context__):
+        case OSError(errno=errno.ENOSPC | errno.EDQUOT) | StorageError(is_full=True):
             return 507, limits.FULL_DISK
         case StorageError() | OSError():  # whose own words hold the server's paths
             return 503, "The server cannot use its disk just now, so nothing was stored. Try again."

@@ -255,13 +255,7 @@ def backup(file: Annotated[Path, Argument(metavar="ZIP", help="The file to write
 
     Example: arena contest backup ../spring-week3.zip
     """
-    from arena.contest.backup import write_backup
-    from arena.contest.contest import Contest
-    from arena.contest.opening import check_is_contest
-    from arena.contest.settings import ContestSettings
+    from arena.contest.backup import back_up
 
-    # With no look at the settings, since a mistake in them is no reason to go without a backup.
-    check_is_contest(Path())
-    with Contest(Path(), ContestSettings(), check=True) as contest:
-        write_backup(contest, file)
+    back_up(Path(), file)
     tell(f"Wrote {file}. It holds everyone's source and links, so keep it private.")

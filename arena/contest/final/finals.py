@@ -7,7 +7,6 @@ from typing import Any
 
 from arena.contest.contest import Contest
 from arena.errors import ArenaError, UsageError
-from arena.store.settings import TRUESKILL
 
 COUNTS, PUBLISHED = "final that counts", "published final"  # the facts' names
 BASELINES = "baselines"  # the folder, within a final's, of its run against the baselines
@@ -26,7 +25,7 @@ class Final:
     @property
     def by(self) -> str:
         """What gives its order."""
-        return str(self.plan.get("by", TRUESKILL))
+        return str(self.plan["by"])
 
     @property
     def dealt_at(self) -> float:

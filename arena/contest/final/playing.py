@@ -118,8 +118,7 @@ def _as_before(contest: Contest, plan: dict[str, Any], earlier: Final) -> None:
                 f"The matches of final {earlier.id} are no longer in {folder}. Put that folder "
                 "back, or play a new final."
             )
-    plan |= {"game": earlier.plan["game"], "limits": earlier.plan["limits"]}
-    plan |= {"house_bots": earlier.plan.get("house_bots", True)}
+    plan |= {key: earlier.plan[key] for key in ("game", "limits", "house_bots")}
     plan |= {"reuses": earlier.id, "dealt_at": earlier.dealt_at}
     then = {each["team"]: (place, each) for place, each in enumerate(earlier.plan["players"])}
     names = {each["name"] for _, each in then.values()}
@@ -231,7 +230,7 @@ def _bot(contest: Contest, final: Final, player: dict[str, Any]) -> Candidate:
     if not (version and version.entry):
         raise ArenaError("One of this final's teams has since been erased. Start a new final.")
     check_intact(contest, [version])
-    house_bots = player["baseline"] or final.plan.get("house_bots", True)
+    house_bots = player["baseline"] or final.plan["house_bots"]
     return as_candidate(contest, version, player["name"], house_bots=house_bots)
 
 

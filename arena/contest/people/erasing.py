@@ -3,8 +3,6 @@
 import contextlib
 import json
 import shutil
-import zipfile
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -206,8 +204,7 @@ def _erase_from_finals(
 
 def _erase_what_was_written(contest: Contest) -> None:
     """All feedback, since rivals' names them too, and what the server's jobs have left."""
-    noted = [contest.folder / each for each in contest.database.fact(FEEDBACK) or ()]
-    for path in (*noted, *_feedback_in(contest.folder)):
+    for path in (contest.folder / each for each in contest.database.fact(FEEDBACK) or ()):
         if path.is_file():
             path.unlink()
         for file in path.glob("*"):
@@ -221,16 +218,3 @@ def _erase_what_was_written(contest: Contest) -> None:
     for path in (contest.folder / SERVER_FOLDER).glob("*"):
         if path.name not in waiting:
             shutil.rmtree(path) if path.is_dir() else path.unlink()
-
-
-def _feedback_in(folder: Path) -> Iterator[Path]:
-    """Whatever has been moved there, or was written before Arena kept a list."""
-    for file in folder.glob("*/*/feedback.txt"):
-        if file.parts[-3] != "entries" and b": feedback for " in file.read_bytes():
-            yield file.parent
-    for file in folder.glob("*.zip"):
-        with contextlib.suppress(zipfile.BadZipFile, OSError):
-            with zipfile.ZipFile(file) as archive:
-                names = {name.rpartition("/")[2] for name in archive.namelist()}
-            if "feedback.txt" in names and all(map(OUR_FILES.fullmatch, names)):
-                yield file

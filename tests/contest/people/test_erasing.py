@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 from contests import FLAKY, ROSTER, as_json, hand_in, marked, standings, start_contest, text_under
 from support import wait_for, zipped
@@ -54,7 +52,6 @@ def test_nothing_that_arena_wrote_has_them_and_an_old_download_does_not_bring_th
     for command in ("play", "final --rounds 10 --pairing knockout", "publish", "feedback"):
         sh(f"contest {command}")
     sh("contest feedback --moodle back.zip")
-    shutil.copytree(sh.folder / "feedback", sh.folder / "from before")
     sh.inject("backup", "import os, zipfile; zipfile.ZipFile.write = lambda *_: os._exit(9)")
     sh("contest backup killed.zip", status=9)
     start_contest(sh, ROSTER.rpartition("s904")[0])
