@@ -44,13 +44,11 @@ def serve(
         raise ArenaError("A server runs strangers' code, so it needs Linux. Use WSL 2.")
     if not all(map(find_spec, ("fastapi", "uvicorn", "python_multipart"))):
         raise ArenaError("The server is an extra. In Arena's folder, type: pip install '.[server]'")
-    from arena.server.start import ServerOptions, serve
+    from arena.server.start import serve
 
     execution = options.execution(workers, None, scheduler)
-    chosen = ServerOptions(
-        host, port, url and public_address(url), execution, allow_partial_sandbox
-    )
+    url = url and public_address(url)
     outlast_the_terminal()
     with contextlib.suppress(KeyboardInterrupt):
-        serve(folder, chosen, tell, say)
+        serve(folder, host, port, url, execution, allow_partial_sandbox, tell, say)
     say("The server has stopped. Everything that it acknowledged is stored.")

@@ -1,9 +1,16 @@
-"""What the organiser can do to a contest. Each is logged, and returns what happened, in words."""
+"""What the organiser can do to a contest. Each is logged, and says what happened."""
 
 import time
 from collections.abc import Sequence
 
-from arena.contest.contest import Contest
+from arena.contest.contest import PAUSED, Contest
+from arena.contest.final.finals import (
+    PUBLISHED,
+    all_finals,
+    complete_final,
+    counting_final,
+    make_count,
+)
 from arena.contest.handing_in.checking import check_versions
 from arena.contest.handing_in.deadlines import EXTENSION_FOR_ALL, UNKNOWN, Deadlines
 from arena.contest.handing_in.versions import (
@@ -17,14 +24,33 @@ from arena.contest.handing_in.versions import (
     version_with_id,
     versions_of,
 )
-from arena.contest.ladder.playing import PAUSED
 from arena.contest.ladder.standings import FROZEN, snapshot_to_freeze
+from arena.contest.pages.site import update_site, write_site
 from arena.contest.people.matching import ASSIGNED, Owner, remember
-from arena.contest.people.teams import Team, find, fold, note_lineup
+from arena.contest.people.teams import (
+    Team,
+    find,
+    fold,
+    look_up,
+    named_key,
+    note_lineup,
+    team_for_key,
+)
 from arena.entries.candidate import Author
 from arena.errors import ArenaError, UsageError
 from arena.text import listed
 from arena.tournament.execution import ProgressListener
+
+
+def add_team(contest: Contest, name: str) -> str:
+    if roster := contest.settings.roster:
+        raise UsageError(f"This contest's teams come from {roster}. Add a row there.")
+    if not name or look_up(contest, name):
+        raise UsageError("Give a name that no team has yet.")
+    with contest.database.transaction():
+        team = team_for_key(contest, named_key(name), name)
+        contest.record_event("added the team", team.id)
+    return f"Added {team.name}. Its link is on its page, under Teams."
 
 
 def withdraw(contest: Contest, team: Team, *, withdrawn: bool = True) -> str:
@@ -32,14 +58,16 @@ def withdraw(contest: Contest, team: Team, *, withdrawn: bool = True) -> str:
         contest.database.update("teams", team.id, withdrawn=withdrawn)
         note_lineup(contest, team.id)
         contest.record_event("withdrew the team" if withdrawn else "reinstated the team", team.id)
+    update_site(contest)
     if withdrawn:
         return f"{team.name} is withdrawn from the ladder and from later finals. Its work is kept."
     return f"{team.name} is back in the contest."
 
 
-def extend(contest: Contest, team: Team | None, until: float | None) -> str:
+def extend(contest: Contest, team: Team | None, text: str | None) -> str:
     """For one team, or for all. With no time, the extension is taken back."""
     deadlines, whose = Deadlines(contest), team.name if team else "everyone"
+    until = None if text is None else contest.read_time(text, end_of_day=True)
     usual = deadlines.for_all if team else contest.settings.deadline
     if usual is None:
         raise ArenaError("This contest has no deadline to extend. Set one in arena.toml.")
@@ -53,6 +81,8 @@ def extend(contest: Contest, team: Team | None, until: float | None) -> str:
             contest.database.set_fact(EXTENSION_FOR_ALL, until)
         what = f"extended the deadline to {contest.iso(until)}" if until else "ended the extension"
         contest.record_event(what + " for everyone" * (not team), team.id if team else None)
+    if not team:
+        update_site(contest)
     return f"The deadline for {whose} is now {contest.in_words(until or usual)}."
 
 
@@ -105,7 +135,11 @@ def undecided(contest: Contest, teams: Sequence[Team]) -> list[tuple[Team, Versi
 
 
 def decide(
-    contest: Contest, chosen: Sequence[tuple[Team, Version]], *, late: bool | None, at: float | None
+    contest: Contest,
+    chosen: Sequence[tuple[Team, Version]],
+    *,
+    late: bool | None,
+    at: float | None = None,
 ) -> str:
     """Either whether these versions are late, or when they were handed in."""
     verdict = f"dated {contest.iso(at)}" if at else "late" if late else "on time"
@@ -150,8 +184,36 @@ def freeze(contest: Contest, *, frozen: bool) -> str:
         if not (frozen and contest.database.fact(FROZEN)):
             contest.database.set_fact(FROZEN, snapshot_to_freeze(contest) if frozen else None)
         contest.record_event("froze the standings" if frozen else "unfroze the standings")
+    update_site(contest)
     if frozen:
         return (
             "The public standings are frozen. The ladder plays on, and teams see their own matches."
         )
     return "The public standings are live again."
+
+
+def choose_final(contest: Contest, number: int) -> str:
+    """0 means none, so that marks come from the ladder."""
+    if number:
+        complete_final(contest, number)
+    with contest.database.transaction():
+        is_public = bool(contest.database.fact(PUBLISHED))
+        make_count(contest, number or None)
+        contest.record_event(f"made final {number} count" if number else "made no final count")
+    update_site(contest)
+    shown = f" The public pages now show {'it' if number else 'no final'}." * is_public
+    return f"Marks now come from {f'final {number}' if number else 'the ladder'}.{shown}"
+
+
+def publish(contest: Contest, *, published: bool, begins_site: bool = False) -> str:
+    final = counting_final(contest)
+    if published and not final:
+        way_out = "Play one with: arena contest final"
+        if any(each.results for each in all_finals(contest)):
+            way_out = "Make one count with: arena contest finals --use N"
+        raise ArenaError(f"There is no final to publish. {way_out}")
+    with contest.database.transaction():
+        contest.database.set_fact(PUBLISHED, final.id if final and published else None)
+        contest.record_event("published the final" if published else "hid the final")
+    (write_site if begins_site else update_site)(contest)
+    return f"The public pages {'now' if published else 'no longer'} show the final."

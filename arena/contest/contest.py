@@ -18,6 +18,7 @@ ORGANISER = "organiser"
 SITE_FOLDER = "site"
 SERVER_FOLDER = ".server"  # what a server keeps for the organiser's jobs
 ERASING = "erasing"  # the fact: what an erasure still has to do outside the database
+PAUSED = "paused"  # the fact: whether a server's ladder waits
 FEEDBACK, BACKUPS = "feedback written", "backups written"  # the facts' names
 Rules = dict[str, Any]  # a rule set, its digest and the limits: all that makes two matches alike
 

@@ -6,7 +6,7 @@ from typing import Any
 from arena.contest.contest import Contest
 from arena.contest.final.finals import COUNTS, PUBLISHED, all_finals
 from arena.contest.handing_in.deadlines import Deadlines
-from arena.contest.handing_in.versions import all_versions
+from arena.contest.handing_in.versions import versions_of
 from arena.contest.people.teams import Team, all_teams
 
 VERSION_COLUMNS = (
@@ -16,18 +16,20 @@ VERSION_COLUMNS = (
 
 
 def version_rows(contest: Contest, teams: Sequence[Team]) -> list[dict[str, Any]]:
-    deadlines, versions, rows = Deadlines(contest), all_versions(contest), []
+    """With those columns, and the `receipt` that its sender was given."""
+    deadlines, rows = Deadlines(contest), []
     for team in teams:
-        counting = None if team.withdrawn else deadlines.counting(team, versions[team.id])
-        for each in versions[team.id]:
+        versions = versions_of(contest, team.id)
+        counting = None if team.withdrawn else deadlines.counting(team, versions)
+        for each in versions:
             values = (
                 *(each.id, team.name, each.number, each.status, each.detail),
                 *(contest.iso(each.time), contest.iso(each.seen_at)),
                 *(deadlines.lateness(team, each), each == counting, each.sender),
                 *((each.digest, each.entry.path) if each.entry else (None, None)),
-                *(each.file, each.language, each.note),
+                *(each.file, each.language, each.note, each.receipt or each.digest),
             )
-            rows.append(dict(zip(VERSION_COLUMNS, values, strict=True)))
+            rows.append(dict(zip((*VERSION_COLUMNS, "receipt"), values, strict=True)))
     return rows
 
 

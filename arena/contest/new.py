@@ -70,21 +70,12 @@ def start_contest(
         lines[key] = "# " * (not value) + f"{key} = {_toml(value or example)}"
     if with_offset := _with_offset(deadline):
         lines["deadline"] = f"deadline = {with_offset.isoformat()}"
-    text = Template(files(__package__).joinpath("arena.toml.txt").read_text("utf-8")).substitute(
-        lines
-    )
-    parse_settings(text)
+    template = files(__package__).joinpath("arena.toml.txt").read_text("utf-8")
+    parse_settings(text := Template(template).substitute(lines))
     if roster and own_roster and not inside and own_roster.exists():
         raise ArenaError(f"{own_roster} already exists. Give that as --roster, or remove it.")
-    ours = [
-        folder / FILE,
-        folder / database.FILE,
-        folder / database.MARK,
-        folder / "entries",
-        own_roster,
-        folder,
-    ]
-    made = [path for path in ours if path and not path.exists()]
+    ours = [folder / name for name in (FILE, database.FILE, database.MARK, "entries")]
+    made = [path for path in (*ours, own_roster, folder) if path and not path.exists()]
     try:
         folder.mkdir(parents=True, exist_ok=True)
         if roster and own_roster and not own_roster.exists():
@@ -93,9 +84,8 @@ def start_contest(
         open_contest(folder, tell).database.close()
     except BaseException:
         for path in made:
-            shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink(
-                missing_ok=True
-            )
+            with contextlib.suppress(OSError):
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
         raise
 
 

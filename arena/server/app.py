@@ -12,15 +12,14 @@ from starlette.types import ASGIApp
 
 import arena
 from arena.contest.database import StorageError
+from arena.contest.uploads import FULL_DISK, Refusal
 from arena.errors import ArenaError
 from arena.report.html.rendering import environment_for
-from arena.server import limits
 from arena.server.addresses import PACKAGE, ServerAddresses
 from arena.server.guards import Guards
-from arena.server.limits import Refusal
 from arena.server.routes import api, organiser, organiser_jobs, practice, public, team
 from arena.server.site import Site
-from arena.server.visit import API
+from arena.server.visit import API, NOT_FOUND
 from arena.text import one_line
 
 ROUTERS = (
@@ -64,14 +63,12 @@ def _status_and_message(error: Exception) -> tuple[int, str]:
         case Refusal():
             return error.status, str(error)
         case OSError(errno=errno.ENOSPC | errno.EDQUOT) | StorageError(is_full=True):
-            return 507, limits.FULL_DISK
+            return 507, FULL_DISK
         case StorageError() | OSError():  # whose own words hold the server's paths
             return 503, "The server cannot use its disk just now, so nothing was stored. Try again."
         case HTTPException():
-            return error.status_code, limits.NOT_FOUND if error.status_code == 404 else error.detail
+            return error.status_code, NOT_FOUND if error.status_code == 404 else error.detail
         case RequestValidationError():
             place, fault = error.errors()[0]["loc"], error.errors()[0]["msg"]
-            return (
-                (404, limits.NOT_FOUND) if place[0] == "path" else (422, f"{place[-1]}: {fault}.")
-            )
+            return (404, NOT_FOUND) if place[0] == "path" else (422, f"{place[-1]}: {fault}.")
     return 400, one_line(str(error), 1000) or "The request was cut short."

@@ -13,8 +13,8 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from arena.contest.uploads import MEGABYTE, Refusal
 from arena.server import limits
-from arena.server.limits import Refusal
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -68,7 +68,7 @@ class Body:
 
     def check(self, size: int) -> None:
         if size > self.limit:
-            most = self.limit // limits.MEGABYTE
+            most = self.limit // MEGABYTE
             raise Refusal(
                 413,
                 f"That is larger than {most} MB. Leave out what is not needed."
@@ -90,9 +90,8 @@ class Guards:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 for name, value in _HEADERS.items():
-                    if (
-                        is_trusted or name != "Cross-Origin-Opener-Policy"
-                    ):  # browsers would complain
+                    # Over plain HTTP, browsers would complain of that one.
+                    if is_trusted or name != "Cross-Origin-Opener-Policy":
                         headers.setdefault(name, value)
             await send(message)
 

@@ -14,8 +14,8 @@ from markupsafe import Markup
 from arena.contest.contest import Contest
 from arena.contest.ladder.standings import Standings, public_standings, standings
 from arena.contest.opening import refresh
+from arena.contest.uploads import Refusal
 from arena.errors import ArenaError
-from arena.server.limits import Refusal
 
 _IDLE_CONNECTIONS = 8
 _RANKING_SHARE = 0.01  # of the time, at most
@@ -39,10 +39,8 @@ class Site:
         self.in_turn = threading.Lock()
         self._idle: list[Contest] = []
         self._ranked: dict[bool, tuple[object, float, Standings]] = {}
-        self._heavy, self._queue = (
-            threading.Semaphore(_HEAVY_AT_ONCE),
-            threading.Semaphore(_HEAVY_WAITING),
-        )
+        self._heavy = threading.Semaphore(_HEAVY_AT_ONCE)
+        self._queue = threading.Semaphore(_HEAVY_WAITING)
 
     @contextlib.contextmanager
     def contest(self) -> Iterator[Contest]:

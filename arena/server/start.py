@@ -2,18 +2,19 @@
 
 import contextlib
 import fcntl
+import os
 import socket
 import struct
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import uvicorn
 
 from arena.contest.contest import SERVER_FOLDER, Contest
 from arena.contest.opening import open_contest, refresh
-from arena.contest.people.links import SERVED_AT, Holder, address_of_server, link_with, token_of
+from arena.contest.people.links import Holder, address_of_server, links_for, note_served_at
 from arena.errors import ArenaError
 from arena.referee.config import referee_config
 from arena.referee.referee import Referee
@@ -30,36 +31,34 @@ _EVERY_ADDRESS = ("0.0.0.0", "::", "")
 _GET_INTERFACE_ADDRESS = 0x8915  # Linux's SIOCGIFADDR
 
 
-@dataclass(frozen=True)
-class ServerOptions:
-    host: str
-    port: int
-    url: str | None
-    execution: ExecutionOptions
-    allow_partial_sandbox: bool
-
-
 def serve(
-    folder: Path, options: ServerOptions, tell: Callable[[str], None], warn: Callable[[str], None]
+    folder: Path,
+    host: str,
+    port: int,
+    url: str | None,
+    execution: ExecutionOptions,
+    allow_partial_sandbox: bool,
+    tell: Callable[[str], None],
+    warn: Callable[[str], None],
 ) -> None:
     with contextlib.ExitStack() as stack:
         contest = stack.enter_context(open_contest(folder, warn))
-        _insist_on_sandbox(contest, options, warn)
+        _insist_on_sandbox(contest, allow_partial_sandbox, warn)
         (contest.folder / SERVER_FOLDER).mkdir(exist_ok=True, mode=0o700)
         try:
             stack.enter_context(locked(contest.folder / SERVER_FOLDER))
         except InUse:
             address = address_of_server(contest)
             raise ArenaError(f"This contest is already being served, at {address}.") from None
-        listener = stack.enter_context(_listen(options.host, options.port))
-        local = _address_of(options.host, listener.getsockname()[1])
-        url = options.url or contest.settings.url or local
-        contest.database.set_fact(SERVED_AT, {"url": url, "setting": contest.settings.url})
-        supervisor = Supervisor(contest, options.execution)
+        listener = stack.enter_context(_listen(host, port))
+        local = _address_of(host, listener.getsockname()[1])
+        url = url or contest.settings.url or local
+        note_served_at(contest, url)
+        supervisor = Supervisor(contest, execution)
         site = stack.enter_context(contextlib.closing(Site(contest, url, supervisor.health)))
         server = uvicorn.Server(
             uvicorn.Config(
-                create_app(site, [options.host]),
+                create_app(site, [host]),
                 http=Connection,
                 ws="none",
                 lifespan="off",
@@ -74,22 +73,20 @@ def serve(
         supervisor.start()
         stack.callback(supervisor.stop)
         tell(f"{contest.settings.name} is at {url}/" + f" (listening at {local})" * (url != local))
-        link = link_with(contest, token_of(contest, Holder()), url)
-        tell(f"The organiser's link, to keep to yourself: {link}")
+        [own] = links_for(contest, [Holder()], url)
+        tell(f"The organiser's link, to keep to yourself: {own.link}")
         warn("'arena contest links' gives the entrants' links. Ctrl-C stops the server.")
         sys.setswitchinterval(_SWITCH_SECONDS)
         server.run([listener])
 
 
-def _insist_on_sandbox(
-    contest: Contest, options: ServerOptions, warn: Callable[[str], None]
-) -> None:
+def _insist_on_sandbox(contest: Contest, may_be_partial: bool, warn: Callable[[str], None]) -> None:
     settings, lacking = contest.settings, "anything, since arena.toml turns the sandbox off"
     if settings.limits.sandbox != "off":
         auto = replace(settings.limits, sandbox="auto")
         with Referee(referee_config([settings.game], contest.folder, auto, [])) as referee:
             lacking = "; ".join(referee.sandbox.not_enforced)
-    if lacking and not options.allow_partial_sandbox:
+    if lacking and not may_be_partial:
         raise ArenaError(
             f"A server runs strangers' code, and here Arena does not restrict {lacking}. "
             "The full sandbox needs Linux 5.13 or later, with Landlock and libseccomp. "
@@ -97,7 +94,7 @@ def _insist_on_sandbox(
         )
     if lacking:
         warn(f"Entrants' code runs with your rights: Arena does not restrict {lacking}.")
-    contest.requires_sandbox, contest.files_read = not options.allow_partial_sandbox, {}
+    contest.requires_sandbox, contest.files_read = not may_be_partial, {}
     refresh(contest, warn)
 
 
@@ -108,7 +105,8 @@ def _listen(host: str, port: int) -> socket.socket:
             (host, port), family=family, backlog=limits.MOST_CONNECTIONS
         )
     except (OSError, UnicodeError, TypeError) as error:
-        cause = str(getattr(error, "strerror", error)).partition(" (")[0]
+        number = getattr(error, "errno", None) or 0  # it is negative for an unknown name
+        cause = os.strerror(number) if number > 0 else "there is no such address"
         raise ArenaError(
             f"Cannot listen at {host}, port {port}: {cause}. Choose another --port or --host."
         ) from None

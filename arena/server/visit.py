@@ -2,14 +2,15 @@
 
 import hashlib
 import hmac
+import io
 import time
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Annotated, Any
 from urllib.parse import quote, unquote
 
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
-from starlette.datastructures import FormData
+from starlette.datastructures import FormData, UploadFile
 
 from arena.contest.contest import ORGANISER, Contest
 from arena.contest.handing_in.versions import Origin, Version, version_with_id
@@ -18,11 +19,14 @@ from arena.contest.ladder.standings import Standings
 from arena.contest.pages.rendering import render_page
 from arena.contest.people.links import Holder, holder_of
 from arena.contest.people.teams import Team, all_teams
+from arena.contest.uploads import Refusal, Sent
+from arena.report.tables import write_rows_csv
 from arena.server.addresses import PACKAGE, ServerAddresses
-from arena.server.limits import NOT_FOUND, Refusal
+from arena.server.guards import Body
 from arena.server.site import Site
 
 API = "/api/v1"
+NOT_FOUND = "There is nothing at this address."
 _A_YEAR = 365 * 86_400
 _NEEDS_LINK = "This needs your own link. Follow the one that the organiser sent you."
 _NEEDS_TOKEN = "The token is missing or wrong. It is the last part of your link."
@@ -32,6 +36,7 @@ class Visit:
     def __init__(self, request: Request, site: Site, contest: Contest) -> None:
         self.request, self.site, self.contest = request, site, contest
         self.url = ServerAddresses(site.prefix)
+        self.body: Body = request.scope["body"]
         self.is_api = request.scope["path"].startswith(f"{API}/")
         scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
         # A proxy in front may have a password of its own, under another scheme.
@@ -41,8 +46,8 @@ class Visit:
             "" if self.is_api and request.method != "GET" else request.cookies.get(site.cookie, "")
         )
         self._token = bearer.strip() if self.by_bearer else cookie
-        self.holder: Holder | None = holder_of(contest, self._token) if self._token else None
-        self.team: Team | None = self.holder.team if self.holder else None
+        self.holder = holder_of(contest, self._token) if self._token else None
+        self.team, self.person = self.holder or Holder()
         self.is_organiser = self.holder == Holder()
 
     @property
@@ -53,11 +58,10 @@ class Visit:
     @property
     def who(self) -> str:
         """For the log of events."""
-        person = self.holder.person if self.holder else None
-        return person.id if person else ORGANISER if self.is_organiser else "the team"
+        return self.person.id if self.person else ORGANISER if self.is_organiser else "the team"
 
     def origin(self, when: float) -> Origin:
-        person = self.holder.person if self.holder else None
+        person = self.person
         return Origin(person.name, person.id, when) if person else Origin(self.who, None, when)
 
     def require_link(self) -> None:
@@ -71,7 +75,6 @@ class Visit:
             raise Refusal(401, _NEEDS_TOKEN if self.is_api else _NEEDS_LINK)
 
     def own_team(self) -> Team:
-        self.require_link()
         if not self.team:
             raise Refusal(403, "This is for a team, and the organiser's link belongs to none.")
         return self.team
@@ -82,6 +85,12 @@ class Visit:
             or hmac.compare_digest(str(given).encode("utf-8", "replace"), self.csrf.encode())
         ):
             raise Refusal(403, "This form is out of date. Go back, reload the page and try again.")
+
+    def allow_body(self, most: int) -> int:
+        """For a route that takes files. Returns the size that the request declares."""
+        self.body.limit = most
+        self.body.check(declared := int(self.request.headers.get("content-length") or 0))
+        return declared
 
     def standings(self) -> Standings:
         return self.site.standings(self.contest, live=self.is_organiser)
@@ -94,7 +103,6 @@ class Visit:
 
     def version(self, number: int) -> Version:
         """Another team's is no different from one that does not exist."""
-        self.require_link()
         version = version_with_id(self.contest, number) if 0 < number < LAST else None
         if not (version and version.team in self._trusted()):
             raise Refusal(404, NOT_FOUND)
@@ -110,7 +118,7 @@ class Visit:
         reader = MatchReader(self.contest, self._trusted())
         return reader.newest(team.id if team else None, most, min(before, self._first_hidden(team)))
 
-    def page(self, template: str, status: int = 200, **context: Any) -> Response:
+    def page(self, template: str, **context: Any) -> Response:
         """A page that asks again with its ETag is told if nothing has changed."""
         own = [("organiser", "Organiser")] if self.is_organiser else [("me", "My team")]
         shared = {
@@ -122,20 +130,19 @@ class Visit:
             "now": time.time(),
             "notice": unquote(self.request.cookies.get(self._notice_cookie, "")),
         }
-        html = render_page(self.contest, self.url, template, PACKAGE, **shared | context).encode(
-            "utf-8", "replace"
-        )
+        text = render_page(self.contest, self.url, template, PACKAGE, **shared | context)
+        html = text.encode("utf-8", "replace")
         tag = {"ETag": f'"{hashlib.sha256(html).hexdigest()[:20]}"'}
-        if status == 200 and self.request.headers.get("if-none-match", "").endswith(tag["ETag"]):
+        if self.request.headers.get("if-none-match", "").endswith(tag["ETag"]):
             return Response(status_code=304, headers=tag)
-        response = HTMLResponse(html, status, tag)
+        response = HTMLResponse(html, headers=tag)
         if shared["notice"]:
             self.set_cookie(response, self._notice_cookie, "", 0)
         return response
 
-    def go_to(self, address: str, notice: str = "") -> Response:
-        """The next page shows the notice, once."""
-        response = RedirectResponse(address, 303)
+    def go_to(self, page: str, notice: str = "") -> Response:
+        """That page shows the notice, once."""
+        response = RedirectResponse(self.url.page(page), 303)
         if notice:
             self.set_cookie(response, self._notice_cookie, quote(notice[:300], safe=""), 60)
         return response
@@ -161,6 +168,20 @@ class Visit:
         return LAST if last is None else last + 1
 
 
+def files_in(form: FormData) -> Sent:
+    files = [each for each in form.getlist("file") if isinstance(each, UploadFile)]
+    return [(each.filename, each.file) for each in files if each.filename]
+
+
+def saving_as(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f'attachment; filename="{name}"'}
+
+
+def csv_file(name: str, columns: Sequence[str], rows: Sequence[Mapping[str, Any]]) -> Response:
+    write_rows_csv(columns, rows, text := io.StringIO())
+    return Response(text.getvalue().encode(errors="replace"), 200, saving_as(name), "text/csv")
+
+
 def _visit(request: Request) -> Iterator[Visit]:
     site: Site = request.app.state.site
     with site.contest() as contest:
@@ -181,22 +202,22 @@ async def _signed_in(visit: Anyone) -> Visit:
     return visit
 
 
-async def _organiser(visit: Anyone) -> Visit:
-    visit.require_link()
+SignedIn = Annotated[Visit, Depends(_signed_in)]
+
+
+async def _organiser(visit: SignedIn) -> Visit:
     if not visit.is_organiser:
         raise Refusal(403, "This is for the organiser.")
     return visit
 
 
-async def _form(visit: Anyone) -> dict[str, str]:
+async def _form(visit: SignedIn) -> dict[str, str]:
     """A small form's fields, once it is known to come from one of our pages."""
-    visit.require_link()
-    form: FormData = await visit.request.form(max_files=0)
+    form = await visit.request.form(max_files=0)
     visit.check_form(form.get("csrf"))
     return {name: str(value).strip() for name, value in form.items()}
 
 
 Viewer = Annotated[Visit, Depends(_viewer)]  # anyone, unless the contest is private
-SignedIn = Annotated[Visit, Depends(_signed_in)]
 Organiser = Annotated[Visit, Depends(_organiser)]
 Form = Annotated[dict[str, str], Depends(_form)]

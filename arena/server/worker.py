@@ -17,15 +17,16 @@ from functools import partial
 from math import inf
 from pathlib import Path
 
-from arena.contest.contest import Contest
+from arena.contest import jobs
+from arena.contest.contest import PAUSED, Contest
 from arena.contest.database import StorageError
 from arena.contest.handing_in.checking import check_versions, waiting_versions
-from arena.contest.handing_in.versions import CHECKING, REFUSED, Version
-from arena.contest.ladder.playing import PAUSED, Ladder
+from arena.contest.handing_in.versions import Version
+from arena.contest.ladder.playing import Ladder
 from arena.contest.ladder.ratings import refit
 from arena.contest.opening import change_of_rules, open_contest, refresh
+from arena.contest.uploads import give_up_check
 from arena.errors import ArenaError
-from arena.server import jobs
 from arena.text import printable
 from arena.tournament.execution import ExecutionOptions
 from arena.workers.cores import usable_cores
@@ -33,11 +34,11 @@ from arena.workers.cores import usable_cores
 _LOOK_EVERY, _REPORT_EVERY, _RETRY_AFTER = 0.2, 1.0, 5.0  # seconds
 _ATTEMPTS = 3  # at a check that fails through no fault that can be named
 _LADDER_NICENESS = 10  # so that pages and checks come first
-_LADDER, _FINAL, _JOB = "ladder", "final", "job"
+_LADDER, _OTHER_JOB = "ladder", "job"
 
 
 class Worker:
-    """One thread for the ladder, one for a final, one for other jobs, and one for each check."""
+    """A thread each for the ladder, a final, the marks, any other job, and every check."""
 
     def __init__(self, contest: Contest, execution: ExecutionOptions) -> None:
         self._contest, self._execution = contest, execution
@@ -109,7 +110,7 @@ class Worker:
         open_jobs = [job for job in jobs.all_jobs(contest) if job.is_open]
         for job in reversed(open_jobs):
             work = partial(jobs.carry_out, job=job, execution=self._execution, warn=self.warn)
-            self._start(_FINAL if job.kind == jobs.FINAL else _JOB, work)
+            self._start(job.kind if job.kind in (jobs.FINAL, jobs.MARKS) else _OTHER_JOB, work)
         self._has_final = any(job.kind == jobs.FINAL for job in open_jobs)
         self._hold_ladder = self._has_final or bool(contest.database.fact(PAUSED))
         if _LADDER not in self._threads:
@@ -155,15 +156,7 @@ class Worker:
             self._failures[version.id] += 1
             if self._failures[version.id] < _ATTEMPTS:
                 raise
-            contest.database.run(
-                "UPDATE versions SET status = ?, detail = ? WHERE id = ? AND status = ?",
-                *(
-                    REFUSED,
-                    "The server could not check it. Tell the organiser.",
-                    version.id,
-                    CHECKING,
-                ),
-            )
+            give_up_check(contest, version)
             self.warn(f"A version could not be checked: {error} See: arena contest recheck")
 
 

@@ -41,24 +41,21 @@ def decide(
     """
     from arena.contest import actions
     from arena.contest.handing_in.versions import numbered
-    from arena.contest.people.teams import entered_teams, find
+    from arena.contest.people.teams import teams_called
 
     if (late is None) == (at is None):
         raise UsageError("Give one of --on-time, --late and --at TIME.")
     if version is not None and not who:
         raise UsageError("Say whose --version it is, as in: arena contest decide owls --version 2")
     with contest_here() as contest:
-        teams = [find(contest, who)[0]] if who else entered_teams(contest)
+        teams = teams_called(contest, who)
         chosen = (
             actions.undecided(contest, teams)
             if version is None
             else [(teams[0], numbered(contest, teams[0], version))]
         )
-        tell(
-            actions.decide(
-                contest, chosen, late=late, at=contest.read_past_time(at) if at else None
-            )
-        )
+        when = contest.read_past_time(at) if at else None
+        tell(actions.decide(contest, chosen, late=late, at=when))
 
 
 def extend(
@@ -71,7 +68,6 @@ def extend(
     Example: arena contest extend owls --until "2027-03-03 12:00"
     """
     from arena.contest import actions
-    from arena.contest.pages.site import update_site
     from arena.contest.people.teams import find
 
     if bool(until) == undo:
@@ -79,14 +75,7 @@ def extend(
             'Give either the new deadline, as in --until "2027-03-03 12:00", or --undo.'
         )
     with contest_here() as contest:
-        team = find(contest, who)[0] if who else None
-        tell(
-            actions.extend(
-                contest, team, contest.read_time(until, end_of_day=True) if until else None
-            )
-        )
-        if not team:
-            update_site(contest)
+        tell(actions.extend(contest, find(contest, who)[0] if who else None, until or None))
 
 
 def recheck(who: WhoOrAll = None) -> None:
@@ -95,11 +84,10 @@ def recheck(who: WhoOrAll = None) -> None:
     Example: arena contest recheck
     """
     from arena.contest import actions
-    from arena.contest.people.teams import entered_teams, find
+    from arena.contest.people.teams import teams_called
 
     with contest_here() as contest, Progress("bots") as progress:
-        teams = [find(contest, who)[0]] if who else entered_teams(contest)
-        lines = actions.recheck(contest, teams, progress)
+        lines = actions.recheck(contest, teams_called(contest, who), progress)
     for line in lines:
         tell(line)
 
@@ -139,12 +127,10 @@ def withdraw(who: Who, undo: Undo = False) -> None:
     Example: arena contest withdraw owls
     """
     from arena.contest import actions
-    from arena.contest.pages.site import update_site
     from arena.contest.people.teams import find
 
     with contest_here() as contest:
         tell(actions.withdraw(contest, find(contest, who)[0], withdrawn=not undo))
-        update_site(contest)
 
 
 def freeze(undo: Undo = False) -> None:
@@ -153,11 +139,9 @@ def freeze(undo: Undo = False) -> None:
     Example: arena contest freeze
     """
     from arena.contest import actions
-    from arena.contest.pages.site import update_site
 
     with contest_here() as contest:
         tell(actions.freeze(contest, frozen=not undo))
-        update_site(contest)
 
 
 def publish(undo: Undo = False) -> None:
@@ -165,12 +149,10 @@ def publish(undo: Undo = False) -> None:
 
     Example: arena contest publish
     """
-    from arena.contest.final import finals
-    from arena.contest.pages.site import write_site
+    from arena.contest import actions
 
     with contest_here() as contest:
-        tell(finals.publish(contest, published=not undo))
-        write_site(contest)
+        tell(actions.publish(contest, published=not undo, begins_site=True))
 
 
 def erase(

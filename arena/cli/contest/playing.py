@@ -1,6 +1,5 @@
 """The commands that start a contest and play its matches: init, play and final."""
 
-import contextlib
 import shlex
 from pathlib import Path
 from typing import Annotated
@@ -160,7 +159,6 @@ def final(
         unfinished_final,
     )
     from arena.contest.people.teams import all_teams
-    from arena.report.finish import finish
     from arena.report.terminal.ranking import print_report
     from arena.tournament.session import Interrupted
 
@@ -190,16 +188,14 @@ def final(
         outlast_the_terminal()
         try:
             with Progress() as progress:
-                chosen = play_final(contest, chosen, execution, progress)
+                summary = play_final(contest, chosen, execution, progress)
         except Interrupted:
-            status = INTERRUPTED
-        if not chosen.results:
+            summary, status = None, INTERRUPTED
+        if not summary:
             say("A final counts only when complete. To go on: arena contest final --resume")
             raise typer.Exit(status)
-        folder = chosen.folders(contest)[0]
-        with contextlib.suppress(ValueError):
-            folder = folder.relative_to(contest.folder)
-        print_report(finish(folder, with_details=False), folder)
+        chosen = complete_final(contest, chosen.id)
+        print_report(summary, Path(chosen.folder))
         if earlier := final_with_id(contest, chosen.plan.get("reuses")):
             teams, changes = all_teams(contest), list(changes_of_place(earlier, chosen))
             for team, what in changes:

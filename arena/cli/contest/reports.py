@@ -56,10 +56,10 @@ def versions(
     Example: arena contest versions owls
     """
     from arena.contest.listing import VERSION_COLUMNS, version_rows
-    from arena.contest.people.teams import entered_teams, find
+    from arena.contest.people.teams import teams_called
 
     with contest_here(check=False) as contest:
-        rows = version_rows(contest, [find(contest, who)[0]] if who else entered_teams(contest))
+        rows = version_rows(contest, teams_called(contest, who))
     brief = ("team", "version", "status", "file", "submitted_at", "late", "counts")
     print_rows(brief if output is RowFormat.TABLE else VERSION_COLUMNS, rows, output)
     for row in rows if who and output is RowFormat.TABLE else ():
@@ -85,7 +85,6 @@ def feedback(
 
     Example: arena contest feedback --out feedback
     """
-    from arena.contest.ladder.ratings import refit
     from arena.contest.marking.feedback import NO_NUMBER, Feedback
 
     with contest_here() as contest:
@@ -93,7 +92,6 @@ def feedback(
             contest.check_is_private(path)
         if out and out.resolve() == contest.folder.resolve():
             raise UsageError("Give --out a folder of its own, as in: --out feedback")
-        refit(contest)
         written = Feedback(contest, no_groups=no_groups)
         if moodle:
             missing = written.write_zip(moodle, for_moodle=True)
@@ -113,11 +111,9 @@ def grades(output: CsvFormat = CsvOrJson.CSV) -> None:
 
     Example: arena contest grades > marks.csv
     """
-    from arena.contest.ladder.ratings import refit
     from arena.contest.marking.marks import Marks
 
     with contest_here() as contest:
-        refit(contest)
         marks = Marks(contest)
         print_rows(marks.columns, marks.rows(), output)
     say(
@@ -181,14 +177,12 @@ def finals(
 
     Example: arena contest finals --format json
     """
-    from arena.contest.final.finals import choose_final
+    from arena.contest.actions import choose_final
     from arena.contest.listing import final_rows
-    from arena.contest.pages.site import update_site
 
     with contest_here() as contest:
         if use is not None:
             say(choose_final(contest, use))
-            update_site(contest)
         rows = final_rows(contest)
     if output is TableOrJson.JSON:
         print(json.dumps(rows, indent=2))

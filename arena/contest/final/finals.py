@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.contest.contest import Contest
-from arena.errors import ArenaError, UsageError
+from arena.errors import UsageError
 
 COUNTS, PUBLISHED = "final that counts", "published final"  # the facts' names
 BASELINES = "baselines"  # the folder, within a final's, of its run against the baselines
@@ -71,36 +71,11 @@ def published_final(contest: Contest) -> Final | None:
     return final_with_id(contest, contest.database.fact(PUBLISHED))
 
 
-def choose_final(contest: Contest, number: int) -> str:
-    """0 means none, so that marks come from the ladder."""
-    if number:
-        complete_final(contest, number)
-    with contest.database.transaction():
-        is_public = bool(contest.database.fact(PUBLISHED))
-        make_count(contest, number or None)
-        contest.record_event(f"made final {number} count" if number else "made no final count")
-    shown = f" The public pages now show {'it' if number else 'no final'}." * is_public
-    return f"Marks now come from {f'final {number}' if number else 'the ladder'}.{shown}"
-
-
 def make_count(contest: Contest, number: int | None) -> None:
     """The public never sees another final than the one that gives the marks."""
     contest.database.set_fact(COUNTS, number)
     if contest.database.fact(PUBLISHED):
         contest.database.set_fact(PUBLISHED, number)
-
-
-def publish(contest: Contest, *, published: bool = True) -> str:
-    final = counting_final(contest)
-    if published and not final:
-        way_out = "Play one with: arena contest final"
-        if any(each.results for each in all_finals(contest)):
-            way_out = "Make one count with: arena contest finals --use N"
-        raise ArenaError(f"There is no final to publish. {way_out}")
-    with contest.database.transaction():
-        contest.database.set_fact(PUBLISHED, final.id if final and published else None)
-        contest.record_event("published the final" if published else "hid the final")
-    return f"The public pages {'now' if published else 'no longer'} show the final."
 
 
 def _select(contest: Contest, clauses: str, *values: object) -> list[Final]:

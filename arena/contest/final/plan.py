@@ -9,7 +9,7 @@ from typing import Self
 
 from arena.contest.contest import Contest
 from arena.contest.final.finals import Final
-from arena.contest.handing_in.deadlines import LATE, ON_TIME, Deadlines
+from arena.contest.handing_in.deadlines import LATE, UNKNOWN, Deadlines
 from arena.contest.handing_in.versions import (
     CHECKING,
     Version,
@@ -29,7 +29,7 @@ _FEWEST_DEALS, _MOST_DEALS = 10, 100  # against each baseline, unless the organi
 _STARTING_SECONDS = 0.03  # for a bot's fresh process
 _UNKNOWN_SECONDS = 0.3  # a match, for a baseline that has never played
 
-Player = tuple[Team, Version]
+Finalist = tuple[Team, Version]
 
 
 @dataclass(frozen=True)
@@ -57,20 +57,20 @@ class FinalOptions:
 
 
 @dataclass
-class Plan:
+class FinalPlan:
     options: FinalOptions
-    teams: list[Player] = field(default_factory=list)  # the ladder's best first
-    baselines: list[Player] = field(default_factory=list)
+    teams: list[Finalist] = field(default_factory=list)  # the ladder's best first
+    baselines: list[Finalist] = field(default_factory=list)
     notes: dict[int, str] = field(default_factory=dict)  # by team
     absent: list[str] = field(default_factory=list)
-    still_open: list[str] = field(default_factory=list)
+    still_open: dict[str, str] = field(default_factory=dict)  # each with any command to see
     matches: int = 0
     seconds: float = 0  # on one core
     reuses: Final | None = None
     after_deals: set[int] = field(default_factory=set)  # teams whose version may be fitted to them
 
     @property
-    def field(self) -> list[Player]:
+    def field(self) -> list[Finalist]:
         """Of the main run. A lone team needs someone to play."""
         return self.teams + self.baselines * (len(self.teams) == 1)
 
@@ -94,7 +94,8 @@ class Plan:
             note = self.notes.get(team.id, "")
             yield f"{team.name} plays version {version.number} ({version.digest[:12]}){note}."
         yield from self.absent
-        yield from (f"Still open: {each}" for each in self.still_open)
+        for what, command in self.still_open.items():
+            yield f"Still open: {what}" + (f"; see: arena contest {command}" if command else ".")
         if self.teams and self.baselines:
             names = listed([team.name for team, _ in self.baselines], "baseline")
             deals = count(self.options.deals, "deal")
@@ -113,8 +114,8 @@ class Plan:
         )
 
 
-def plan_final(contest: Contest, options: FinalOptions, reuses: Final | None = None) -> Plan:
-    plan = Plan(options, reuses=reuses)
+def plan_final(contest: Contest, options: FinalOptions, reuses: Final | None = None) -> FinalPlan:
+    plan = FinalPlan(options, reuses=reuses)
     deadlines, versions = Deadlines(contest), all_versions(contest)
     ratings, now = Ratings(contest), time.time()
     plan.baselines = [each for each in current_versions(contest) if each[0].baseline]
@@ -127,7 +128,7 @@ def plan_final(contest: Contest, options: FinalOptions, reuses: Final | None = N
             if each.id in played
         ]
     if deadlines.for_all and deadlines.for_all > now:
-        plan.still_open.append(f"the deadline, until {contest.in_words(deadlines.for_all)}.")
+        plan.still_open[f"the deadline, until {contest.in_words(deadlines.for_all)}"] = ""
     for team in entered_teams(contest):
         own = versions[team.id]
         counting = None if team.withdrawn else deadlines.counting(team, own)
@@ -147,20 +148,14 @@ def plan_final(contest: Contest, options: FinalOptions, reuses: Final | None = N
             cause = "no version passed its check" if own else "it has handed in nothing"
             cause = "it is withdrawn" if team.withdrawn else next(iter(remarks), cause)
             plan.absent.append(f"{team.name} does not play: {cause}.")
-        plan.still_open += [
-            f"whether version {each.number} of {team.name} is late; see: arena contest decide"
-            for each in passed_over
-            if deadlines.lateness(team, each) not in (LATE, ON_TIME)
-        ]
-        plan.still_open += [
-            f"the check of version {each.number} of {team.name}; see: arena contest recheck"
-            for each in own
-            if each.status == CHECKING
-        ]
+        for each in own:
+            which = f"version {each.number} of {team.name}"
+            if each in passed_over and deadlines.lateness(team, each) == UNKNOWN:
+                plan.still_open[f"whether {which} is late"] = "decide"
+            if each.status == CHECKING:
+                plan.still_open[f"the check of {which}"] = "recheck"
         if team.is_active and (until := team.extension or 0) > max(now, deadlines.for_all or now):
-            plan.still_open.append(
-                f"the extension for {team.name}, until {contest.in_words(until)}."
-            )
+            plan.still_open[f"the extension for {team.name}, until {contest.in_words(until)}"] = ""
     if reuses:
         plan.absent += [
             f"{team.name} has left, so its matches no longer give any points."
@@ -173,10 +168,10 @@ def plan_final(contest: Contest, options: FinalOptions, reuses: Final | None = N
     return plan
 
 
-def _estimate(plan: Plan, ratings: Ratings) -> None:
+def _estimate(plan: FinalPlan, ratings: Ratings) -> None:
     """From each version's time on the ladder, or else in its check."""
 
-    def seconds(players: list[Player]) -> float:
+    def seconds(players: list[Finalist]) -> float:
         times = []
         for team, version in players:
             rating, unplayed = ratings.of(version.id), _UNKNOWN_SECONDS * team.baseline

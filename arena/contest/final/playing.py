@@ -13,6 +13,7 @@ from random import Random
 from typing import Any
 
 import arena
+from arena.analysis.summary import Summary
 from arena.contest.contest import Contest
 from arena.contest.final.finals import (
     COUNTS,
@@ -22,7 +23,7 @@ from arena.contest.final.finals import (
     final_with_id,
     make_count,
 )
-from arena.contest.final.plan import Plan
+from arena.contest.final.plan import FinalPlan
 from arena.contest.final.results import results_of
 from arena.contest.handing_in.deadlines import Deadlines
 from arena.contest.handing_in.versions import (
@@ -47,7 +48,7 @@ from arena.tournament.execution import ExecutionOptions, ProgressListener
 from arena.tournament.request import Request
 
 
-def record_final(contest: Contest, plan: Plan, out: Path | None) -> Final:
+def record_final(contest: Contest, plan: FinalPlan, out: Path | None) -> Final:
     """With all that an appeal may ask for. Nothing that changes later changes who plays."""
     plan.check_can_start(contest)
     settings, options, deadlines = contest.settings, plan.options, Deadlines(contest)
@@ -140,8 +141,8 @@ def unfinished_final(contest: Contest) -> Final:
 
 def play_final(
     contest: Contest, final: Final, execution: ExecutionOptions, listener: ProgressListener
-) -> Final:
-    """Whatever it still lacks. Once it is complete it has results."""
+) -> Summary | None:
+    """Whatever it still lacks. Returns its main run's summary, once it is complete."""
     main, against_baselines = final.folders(contest)
     plan, began = final.plan, time.monotonic()
     players, earlier = plan["players"], final_with_id(contest, plan.get("reuses"))
@@ -158,12 +159,12 @@ def play_final(
         reuse=earlier_main,
     )
     if not _play(contest, request, main, execution, listener):
-        return final
+        return None
     if baselines := [each["name"] for each in players if each["baseline"]]:
         if execution.max_time:
             left = execution.max_time - (time.monotonic() - began)
             if left <= 0:
-                return final
+                return None
             execution = replace(execution, max_time=left)
         with scratch_folder(contest) as scratch:
             deals = _deals(plan["game"], plan["baseline_deals"], earlier_baselines)
@@ -176,9 +177,11 @@ def play_final(
                 reuse=earlier_baselines,
             )
             if not _play(contest, request, against_baselines, execution, listener):
-                return final
+                return None
         finish(against_baselines, hurried=True, with_details=False)
-    results = results_of(final, finish(main, with_details=False), main, against_baselines)
+    results = results_of(
+        final, summary := finish(main, with_details=False), main, against_baselines
+    )
     with contest.database.transaction():
         contest.database.update("finals", final.id, results=json.dumps(results))
         counts = contest.database.fact(COUNTS) in (None, plan.get("reuses"))
@@ -190,7 +193,7 @@ def play_final(
             contest.record_event(change, team, "the appeal")
     if counts and contest.database.fact(PUBLISHED):
         update_site(contest)
-    return final_with_id(contest, final.id) or final
+    return summary
 
 
 def changes_of_place(earlier: Final, final: Final) -> Iterator[tuple[int, str]]:

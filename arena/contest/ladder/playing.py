@@ -32,7 +32,6 @@ from arena.tournament.pace import STARTING_SHARE
 from arena.workers.choice import open_pool
 from arena.workers.pool import HEARTBEAT, Reply
 
-PAUSED = "paused"  # the fact's name
 _STORE_EVERY = 0.25  # seconds
 _FITTING_SHARE = 0.1  # of the time, at most
 _A_START = 0.002  # seconds

@@ -16,7 +16,7 @@ from arena.contest.handing_in.deadlines import LATE, Deadlines
 from arena.contest.handing_in.logs import check_of, log_of
 from arena.contest.handing_in.versions import Version, all_versions, current_versions, last_accepted
 from arena.contest.ladder.matches import LadderMatch, MatchReader
-from arena.contest.ladder.ratings import Ratings
+from arena.contest.ladder.ratings import Ratings, refit
 from arena.contest.ladder.standings import standings
 from arena.contest.marking.rivals import Evidence, final_evidence, ladder_evidence, telling_losses
 from arena.contest.people.matching import moodle_participants
@@ -42,6 +42,7 @@ OUR_FILES = re.compile(r"(feedback|log)\.txt|(final-)?matches\.jsonl|final-log\.
 class Feedback:
     def __init__(self, contest: Contest, *, no_groups: bool = False) -> None:
         """`no_groups` is the organiser's word that each of Moodle's numbers is a person's."""
+        refit(contest)
         self._no_groups = no_groups
         self._contest, self._ratings = contest, Ratings(contest)
         self._standings, self._versions = standings(contest), all_versions(contest)

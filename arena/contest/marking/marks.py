@@ -16,11 +16,11 @@ from arena.contest.handing_in.versions import (
     last_accepted,
     version_with_id,
 )
-from arena.contest.ladder.ratings import Ratings
+from arena.contest.ladder.ratings import Ratings, refit
 from arena.contest.ladder.standings import rank_versions
 from arena.contest.marking.rivals import Evidence, final_evidence, ladder_evidence
 from arena.contest.people.matching import BY_NAME
-from arena.contest.people.teams import Member, Team, all_teams, entered_teams, members
+from arena.contest.people.teams import Team, TeamMember, all_teams, entered_teams, members
 from arena.contest.sheets.roster import Person
 from arena.errors import ArenaError
 
@@ -32,6 +32,7 @@ class Marks:
     """From the final that counts, or else from the ladder."""
 
     def __init__(self, contest: Contest) -> None:
+        refit(contest)
         self._contest, self._deadlines = contest, Deadlines(contest)
         self._versions, self._teams = all_versions(contest), all_teams(contest)
         self.final: Final | None = counting_final(contest)
@@ -63,7 +64,7 @@ class Marks:
         teams = {team.id: self._team_row(team) for team in entered_teams(self._contest)}
         spoken_for = {each.team for each in people}
         for team in teams.keys() - spoken_for:
-            people.append(Member(Person(self._teams[team].name, self._teams[team].name), team))
+            people.append(TeamMember(Person(self._teams[team].name, self._teams[team].name), team))
         by_name = self._contest.database.rows(
             "SELECT DISTINCT team FROM authors WHERE ground = ?", BY_NAME
         )

@@ -16,11 +16,8 @@ _FACT = "hashes of the erased"
 class Erased:
     def __init__(self, contest: Contest) -> None:
         stored = contest.database.fact(_FACT) or {"salt": secrets.token_hex(16), "hashes": []}
-        self._database, self._salt, self._hashes = (
-            contest.database,
-            stored["salt"],
-            stored["hashes"],
-        )
+        self._database, self._salt = contest.database, stored["salt"]
+        self._hashes = stored["hashes"]
 
     def add(self, authors: Iterable[Author]) -> None:
         spellings = {

@@ -21,7 +21,7 @@ from arena.contest.pages.site import update_site
 from arena.contest.people.aliases import new_alias
 from arena.contest.people.enrolment import ERASED, REMARKS
 from arena.contest.people.erased import Erased
-from arena.contest.people.teams import Member, look_up, members, names_in_use, people_called
+from arena.contest.people.teams import TeamMember, look_up, members, names_in_use, people_called
 from arena.contest.sheets.roster import Person
 from arena.entries.candidate import Author
 from arena.errors import ArenaError, UsageError
@@ -36,13 +36,13 @@ class Nobody(UsageError):
     """They may have been erased already."""
 
 
-class Subject(NamedTuple):
+class ToErase(NamedTuple):
     name: str
     person: Person | None  # with no roster, a team's name will do
     teams: set[int]
 
 
-def erase(contest: Contest, subject: Subject) -> str:
+def erase(contest: Contest, subject: ToErase) -> str:
     """Their matches stay, under a new alias, since everyone else's rating rests on them."""
     everyone, database = members(contest, with_leavers=True), contest.database
     _, person, teams = subject
@@ -104,12 +104,12 @@ def finish_erasing(contest: Contest) -> bool:
     return True
 
 
-def subject_of(contest: Contest, who: str) -> Subject:
+def subject_of(contest: Contest, who: str) -> ToErase:
     found = people_called(who, members(contest, with_leavers=True))
     if not found and not contest.settings.roster and (named := look_up(contest, who)):
-        return Subject(named[0].name, None, {named[0].id})
+        return ToErase(named[0].name, None, {named[0].id})
     unmatched = contest.database.rows("SELECT id, name FROM authors WHERE team IS NULL")
-    found = found or people_called(who, [Member(Person(*row), 0) for row in unmatched])
+    found = found or people_called(who, [TeamMember(Person(*row), 0) for row in unmatched])
     if not found:
         raise Nobody(f"Nobody in this contest is called '{who}'. Give an id, email or name.")
     if len(found) > 1:
@@ -127,10 +127,10 @@ def subject_of(contest: Contest, who: str) -> Subject:
         "UNION SELECT id FROM teams WHERE first_key = ?3",
         *(person.id, json.dumps([person.id]), f"person {person.id}"),
     )
-    return Subject(printable(person.name), person, {team, *(number for (number,) in earlier)} - {0})
+    return ToErase(printable(person.name), person, {team, *(number for (number,) in earlier)} - {0})
 
 
-def _spellings(contest: Contest, subject: Subject, alone: set[int]) -> list[Author]:
+def _spellings(contest: Contest, subject: ToErase, alone: set[int]) -> list[Author]:
     """Whatever a download may call them."""
     person = subject.person or Person("", subject.name)
     rows = contest.database.rows("SELECT platform, id, name, person, team FROM authors")

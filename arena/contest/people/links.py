@@ -17,7 +17,7 @@ from arena.contest.people.teams import (
 from arena.contest.sheets.roster import Person
 
 DEFAULT_URL = "http://127.0.0.1:8000"
-SERVED_AT = "served at"  # the fact: a server's address, and the setting, at its last start
+_SERVED_AT = "served at"  # the fact: a server's address, and the setting, at its last start
 
 
 class Link(NamedTuple):
@@ -53,10 +53,10 @@ def links_for(contest: Contest, holders: list[Holder], url: str | None = None) -
     authors, rows = members_by_team(contest), []
     with contest.database.transaction():
         for holder in holders:
-            team, token = holder.team, token_of(contest, holder)
+            team, token = holder.team, _token_of(contest, holder)
             stand_in = Person(team.name, team.name) if team else Person(ORGANISER, ORGANISER)
             person = holder.person or next(iter(authors[team.id] if team else []), stand_in)
-            link = link_with(contest, token, url)
+            link = f"{url or address_of_server(contest)}/join/{token}"
             rows.append(
                 Link(person.id, person.name, person.email, team.name if team else "", token, link)
             )
@@ -67,17 +67,17 @@ def all_links(contest: Contest, url: str | None = None) -> list[Link]:
     return links_for(contest, holders_of(contest, entered_teams(contest)), url)
 
 
-def link_with(contest: Contest, token: str, url: str | None = None) -> str:
-    return f"{url or address_of_server(contest)}/join/{token}"
-
-
 def address_of_server(contest: Contest) -> str:
     """As it was last started, unless `url` has been edited since."""
-    served, setting = contest.database.fact(SERVED_AT), contest.settings.url
+    served, setting = contest.database.fact(_SERVED_AT), contest.settings.url
     return str(served["url"]) if served and served["setting"] == setting else setting or DEFAULT_URL
 
 
-def token_of(contest: Contest, holder: Holder) -> str:
+def note_served_at(contest: Contest, url: str) -> None:
+    contest.database.set_fact(_SERVED_AT, {"url": url, "setting": contest.settings.url})
+
+
+def _token_of(contest: Contest, holder: Holder) -> str:
     select = "SELECT token FROM tokens WHERE holder = ?"
     if contest.database.value(select, holder.key) is None:
         token = secrets.token_hex(20)  # no sign that a spreadsheet or a shell would act on

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from arena.authoring.naming import Authors
 from arena.contest.contest import Contest
 from arena.contest.people.teams import (
-    Member,
     Team,
+    TeamMember,
     all_teams,
     fold,
     members,
@@ -127,7 +127,7 @@ class Matcher:
                 return _nobody(f"Several people on the roster are called {name}.", None)
         return _nobody(f"No team or person on the roster is called {name}.", None)
 
-    def _by_id(self, author: Author, named: list[Member]) -> list[Member]:
+    def _by_id(self, author: Author, named: list[TeamMember]) -> list[TeamMember]:
         """A platform's number may equal someone's student number by chance."""
         own = self._roster.by_platform_id[author.platform, fold(author.id)]
         if author.platform == MOODLE and author.name != ANONYMOUS:  # it may be a group's number
@@ -171,7 +171,7 @@ class Matcher:
         }
         return author.platform == CANVAS and bool((known | {person.canvas_id}) - {"", author.id})
 
-    def _one_team(self, people: Sequence[Member], ground: str) -> Owner | None:
+    def _one_team(self, people: Sequence[TeamMember], ground: str) -> Owner | None:
         if len({each.team for each in people}) != 1:
             return None
         person = people[0].person if len(people) == 1 else None
@@ -223,10 +223,10 @@ class _Roster:
         people = members(contest) if contest.settings.roster else []
         self._teams = [team for team in teams.values() if team.listed and not team.baseline]
         self.by_own_id = {each.person.id: each for each in people}
-        self.by_id = defaultdict[str, list[Member]](list)
-        self.by_email = defaultdict[str, list[Member]](list)
-        self.by_platform_id = defaultdict[tuple[str, str], list[Member]](list)
-        self._by_name = defaultdict[str, list[Member]](list)
+        self.by_id = defaultdict[str, list[TeamMember]](list)
+        self.by_email = defaultdict[str, list[TeamMember]](list)
+        self.by_platform_id = defaultdict[tuple[str, str], list[TeamMember]](list)
+        self._by_name = defaultdict[str, list[TeamMember]](list)
         self._by_team_name = defaultdict[str, list[Team]](list)
         for member in people:
             person = member.person
@@ -243,7 +243,7 @@ class _Roster:
                 if team not in self._by_team_name[spelling]:
                     self._by_team_name[spelling].append(team)
 
-    def named(self, author: Author) -> list[Member]:
+    def named(self, author: Author) -> list[TeamMember]:
         if author.name == ANONYMOUS:
             return []
         # Moodle writes Group-Member, where a group's or a member's name may have a hyphen too.

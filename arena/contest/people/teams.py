@@ -47,7 +47,7 @@ class Team:
         return f"{words}_{hashlib.sha256(self.name.encode()).hexdigest()[:8]}"
 
 
-class Member(NamedTuple):
+class TeamMember(NamedTuple):
     person: Person
     team: int
 
@@ -123,12 +123,12 @@ def team_for_key(contest: Contest, key: str, name: str = "") -> Team:
     return _team(row) if row else add_team(contest, key, name)
 
 
-def members(contest: Contest, *, with_leavers: bool = False) -> list[Member]:
+def members(contest: Contest, *, with_leavers: bool = False) -> list[TeamMember]:
     """In the roster's order. With no roster, the authors of downloads stand in for people."""
     rows = contest.database.rows(
         "SELECT json, team FROM people WHERE place IS NOT NULL OR ? ORDER BY place", with_leavers
     )
-    found = [Member(person_from(text), team) for text, team in rows]
+    found = [TeamMember(person_from(text), team) for text, team in rows]
     if with_leavers or not contest.settings.roster:
         authors = contest.database.rows(
             "SELECT id, name, team, max(seen_at) FROM authors "
@@ -138,7 +138,7 @@ def members(contest: Contest, *, with_leavers: bool = False) -> list[Member]:
         real = [row for row in authors if row[1] != ANONYMOUS and not row[0].startswith("group ")]
         named = {row[2] for row in real}
         real += [row for row in authors if row[2] not in named]
-        found += [Member(Person(id_, name), team) for id_, name, team, _ in real]
+        found += [TeamMember(Person(id_, name), team) for id_, name, team, _ in real]
     return found
 
 
@@ -154,7 +154,7 @@ def person_from(text: str) -> Person:
     return Person(**values | {"other_ids": tuple(values["other_ids"])})
 
 
-def people_called(who: str, people: Iterable[Member]) -> list[Member]:
+def people_called(who: str, people: Iterable[TeamMember]) -> list[TeamMember]:
     """By id, else by email, else by name."""
     everyone, wanted = list(people), fold(who)
     tests: list[Callable[[Person], bool]] = [
@@ -188,6 +188,11 @@ def find(contest: Contest, who: str) -> tuple[Team, Person | None]:
     known += [person.name for person, _ in members(contest)]
     hint = suggest(who, known) or " Give a team's name, or a person's id, email or name."
     raise UsageError(f"No team or person in this contest is called '{who}'.{hint}")
+
+
+def teams_called(contest: Contest, who: str | None) -> list[Team]:
+    """That one, or else all."""
+    return [find(contest, who)[0]] if who else entered_teams(contest)
 
 
 def _team(row: sqlite3.Row) -> Team:

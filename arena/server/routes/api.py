@@ -1,6 +1,10 @@
 """The HTTP API, under /api/v1."""
 
-from typing import Annotated, Any, Literal
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Annotated, Any, Literal
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Depends, Query
@@ -9,15 +13,16 @@ from fastapi.security import HTTPBearer
 from pydantic import BaseModel
 from starlette.concurrency import run_in_threadpool
 
-from arena.contest.handing_in.deadlines import Deadlines
 from arena.contest.handing_in.logs import check_of, log_of
-from arena.contest.handing_in.versions import Version, all_versions, versions_of
+from arena.contest.handing_in.versions import Version
 from arena.contest.ladder.matches import LAST
-from arena.contest.people.teams import Team, all_teams, entered_teams, fold, team_with_id
-from arena.server import limits, sources
-from arena.server.limits import Refusal
-from arena.server.uploads import receive_upload
-from arena.server.visit import API, SignedIn, Viewer, Visit
+from arena.contest.listing import version_rows
+from arena.contest.people.teams import all_teams, entered_teams, fold, team_with_id
+from arena.contest.uploads import MEGABYTE, Refusal, files_of
+from arena.server import limits
+from arena.server.routes.team import receive_upload
+from arena.server.visit import API, SignedIn, Viewer, Visit, saving_as
+from arena.text import decode, printable
 
 
 class Problem(BaseModel):
@@ -62,6 +67,7 @@ _FILE_FORM = {
 _UPLOAD = {
     "requestBody": {"required": True, "content": {"multipart/form-data": {"schema": _FILE_FORM}}}
 }
+_MOST_SHOWN = 4 * MEGABYTE  # of all a version's files together
 _ZIP: dict[int | str, dict[str, Any]] = {200: {"content": {"application/zip": {}}}}
 
 
@@ -80,12 +86,8 @@ async def upload(visit: SignedIn) -> CheckedVersion:
 @router.get("/versions")
 def versions(visit: SignedIn) -> list[VersionRow]:
     """The team's own, the oldest first. The organiser gets every team's."""
-    if visit.team:
-        return _rows(visit, visit.team, versions_of(visit.contest, visit.team.id))
-    every = all_versions(visit.contest)
-    return [
-        row for team in entered_teams(visit.contest) for row in _rows(visit, team, every[team.id])
-    ]
+    teams = [visit.team] if visit.team else entered_teams(visit.contest)
+    return [VersionRow(**_with_receipt(row)) for row in version_rows(visit.contest, teams)]
 
 
 @router.get("/versions/{id}")
@@ -98,9 +100,7 @@ def version(visit: SignedIn, id: int) -> CheckedVersion:
 def source(visit: SignedIn, id: int) -> Response:
     """Its source as text. Several files follow one another, each under its name."""
     with visit.site.heavy_work():
-        return PlainTextResponse(
-            sources.as_text(sources.files_of(visit.contest, visit.version(id)))
-        )
+        return PlainTextResponse(_as_text(files_of(visit.contest, visit.version(id))))
 
 
 @router.get("/versions/{id}/archive", response_class=Response, responses=_ZIP)
@@ -108,9 +108,9 @@ def archive(visit: SignedIn, id: int) -> Response:
     """All its files, as a zip."""
     found = visit.version(id)
     with visit.site.heavy_work():
-        packed = sources.as_zip(sources.files_of(visit.contest, found))
-    name = {"Content-Disposition": f'attachment; filename="version-{found.number}.zip"'}
-    return StreamingResponse(sources.chunks(packed), headers=name, media_type="application/zip")
+        packed = _as_zip(files_of(visit.contest, found))
+    name = saving_as(f"version-{found.number}.zip")
+    return StreamingResponse(_chunks(packed), headers=name, media_type="application/zip")
 
 
 @router.get("/versions/{id}/log", response_class=PlainTextResponse)
@@ -146,34 +146,43 @@ def match(visit: SignedIn, id: int) -> JSONResponse:
     return JSONResponse(visit.match(id).exported(visit.team.id if visit.team else None))
 
 
-def _rows(visit: Visit, team: Team, own: list[Version]) -> list[VersionRow]:
-    deadlines = Deadlines(visit.contest)
-    counting = None if team.withdrawn else deadlines.counting(team, own)
-    return [
-        VersionRow.model_validate(
-            {
-                "id": each.id,
-                "team": team.name,
-                "version": each.number,
-                "status": each.status,
-                "detail": each.detail,
-                "digest": each.receipt or each.digest,
-                "entry_digest": each.digest if each.entry else None,
-                "submitted_at": visit.contest.iso(each.time),
-                "late": deadlines.lateness(team, each),
-                "counts": each == counting,
-                "sender": each.sender,
-                "file": each.file,
-                "language": each.language,
-                "note": each.note,
-            }
-        )
-        for each in own
-    ]
+def _with_receipt(row: dict[str, Any]) -> dict[str, Any]:
+    return row | {"digest": row["receipt"], "entry_digest": row["digest"]}
 
 
 def _described(visit: Visit, version: Version) -> CheckedVersion:
-    team = team_with_id(visit.contest, version.team)
-    rows = _rows(visit, team, versions_of(visit.contest, team.id))
-    [row] = [each for each in rows if each.id == version.id]
-    return CheckedVersion(**row.model_dump(), check=check_of(visit.contest, version.id))
+    rows = version_rows(visit.contest, [team_with_id(visit.contest, version.team)])
+    [row] = [each for each in rows if each["id"] == version.id]
+    return CheckedVersion(**_with_receipt(row), check=check_of(visit.contest, version.id))
+
+
+def _as_text(files: dict[str, Path]) -> bytes:
+    """A lone file as it is. Several follow one another, each under its name."""
+    parts, room = [], _MOST_SHOWN
+    for name, path in files.items():
+        with path.open("rb") as file:
+            data = file.read(room + 1)
+        is_binary = b"\0" in data and not data.startswith((b"\xff\xfe", b"\xfe\xff"))
+        if is_binary or len(data) > room:
+            text = "(This file is not text, or is too long to show. Download the version.)\n"
+        elif len(files) == 1 and data.decode("utf-8", "ignore").encode() == data:
+            return data
+        else:
+            text, room = decode(data, errors="replace"), room - len(data)
+        parts.append(text if len(files) == 1 else f"==> {printable(name)} <==\n{text}")
+    return "\n".join(parts).encode("utf-8", "replace")
+
+
+def _as_zip(files: dict[str, Path]) -> IO[bytes]:
+    packed = tempfile.TemporaryFile()  # noqa: SIM115 (`_chunks` closes it)
+    with zipfile.ZipFile(packed, "w", strict_timestamps=False) as archive:
+        for name, path in files.items():
+            archive.write(path, name.encode("utf-8", "replace").decode())
+    packed.seek(0)
+    return packed
+
+
+def _chunks(file: IO[bytes]) -> Iterator[bytes]:
+    with file:
+        while data := file.read(2**18):
+            yield data

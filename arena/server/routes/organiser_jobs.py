@@ -1,30 +1,25 @@
 """What the organiser asks for and waits for: imports, the final, similar pairs, marks, feedback."""
 
-import os
-import subprocess
-import sys
+import time
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query
 from fastapi.responses import FileResponse, Response
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import UploadFile
 
-from arena.contest.contest import SERVER_FOLDER
+from arena.contest import jobs
 from arena.contest.copying.similar import CAUTION
 from arena.contest.final.plan import FinalOptions, plan_final
-from arena.contest.final.playing import record_final, unfinished_final
 from arena.contest.listing import final_rows
+from arena.contest.uploads import Refusal, check_disk
 from arena.errors import UsageError
-from arena.server import jobs, limits
-from arena.server.guards import Body
-from arena.server.limits import NOT_FOUND, Refusal
-from arena.server.uploads import check_disk, saved
-from arena.server.visit import Form, Organiser, Visit
+from arena.server import limits
+from arena.server.visit import NOT_FOUND, Form, Organiser, Visit, csv_file, files_in
 from arena.store.settings import MOST_ROUNDS, PAIRINGS, ROUND_ROBIN
 from arena.tournament.request import DEFAULT_ROUNDS
 
 router = APIRouter(prefix="/organiser", include_in_schema=False)
+_SECONDS_FOR_MARKS = 600
 
 
 async def _final_options(
@@ -40,16 +35,14 @@ Options = Annotated[FinalOptions, Depends(_final_options)]
 
 @router.post("/import")
 async def import_download(visit: Organiser) -> Response:
-    body: Body = visit.request.scope["body"]
-    body.limit = limits.LARGEST_IMPORT
-    body.check(declared := int(visit.request.headers.get("content-length") or 0))
-    check_disk(visit.contest, declared)
+    check_disk(visit.contest, visit.allow_body(limits.LARGEST_IMPORT))
     async with visit.request.form(max_files=1, max_fields=10) as form:
         visit.check_form(form.get("csrf"))
-        file, team, at = form.get("file"), str(form.get("team", "")), str(form.get("at", ""))
-        if not (isinstance(file, UploadFile) and file.filename):
+        if not (files := files_in(form)):
             raise Refusal(422, "No file came. Go back, and choose the download.")
-        return await run_in_threadpool(_ask_for_import, visit, file, team.strip(), at.strip())
+        team, at = (str(form.get(name, "")).strip() for name in ("team", "at"))
+        number = await run_in_threadpool(jobs.ask_for_import, visit.contest, files, team, at)
+    return visit.go_to(f"organiser/jobs/{number}")
 
 
 @router.get("/final")
@@ -68,24 +61,14 @@ def final_page(visit: Organiser, options: Options) -> Response:
 
 @router.post("/final")
 def start_final(visit: Organiser, form: Form, options: Options) -> Response:
-    contest = visit.contest
-    plan = None if form.get("resume") else plan_final(contest, options)
-    with contest.database.transaction():
-        if any(job.is_open and job.kind == jobs.FINAL for job in jobs.all_jobs(contest)):
-            raise Refusal(409, "A final is being played already. Wait for it, or stop it.")
-        final = record_final(contest, plan, None) if plan else unfinished_final(contest)
-        jobs.ask_for(contest, jobs.FINAL, final=final.id)
-    return visit.go_to(
-        visit.url.page("organiser/final"), f"Final {final.id} has begun. The ladder waits for it."
-    )
+    number = jobs.ask_for_final(visit.contest, None if form.get("resume") else options)
+    return visit.go_to("organiser/final", f"Final {number} has begun. The ladder waits for it.")
 
 
 @router.post("/jobs/{kind}")
 def ask(visit: Organiser, form: Form, kind: Literal["similar", "feedback", "recheck"]) -> Response:
     request = {"moodle": bool(form.get("moodle"))} if kind == jobs.FEEDBACK else {}
-    return visit.go_to(
-        visit.url.page(f"organiser/jobs/{jobs.ask_for(visit.contest, kind, **request)}")
-    )
+    return visit.go_to(f"organiser/jobs/{jobs.ask_for(visit.contest, kind, **request)}")
 
 
 @router.get("/jobs/{number}")
@@ -98,13 +81,8 @@ def job_page(visit: Organiser, number: int) -> Response:
 
 @router.post("/jobs/{number}/stop")
 def stop_final(visit: Organiser, form: Form, number: int) -> Response:
-    if (job := _job(visit, number)).is_open and job.kind == jobs.FINAL:
-        with visit.contest.database.transaction():
-            visit.contest.database.update("jobs", job.id, status=jobs.STOPPED)
-            visit.contest.record_event(f"stopped final {job.request['final']}")
-    return visit.go_to(
-        visit.url.page("organiser/final"), "The final is stopped, and can be resumed."
-    )
+    jobs.stop_final(visit.contest, _job(visit, number))
+    return visit.go_to("organiser/final", "The final is stopped, and can be resumed.")
 
 
 @router.get("/jobs/{number}/feedback.zip")
@@ -112,34 +90,27 @@ def feedback_file(visit: Organiser, number: int) -> Response:
     job = _job(visit, number)
     if (job.kind, job.status) != (jobs.FEEDBACK, jobs.DONE):
         raise Refusal(404, NOT_FOUND)
-    if not os.path.isfile(path := jobs.feedback_file(visit.contest, job)):
+    if not (path := jobs.feedback_file(visit.contest, job)).is_file():
         raise Refusal(404, "That file has gone. Ask for the feedback again.")
-    return FileResponse(path, media_type="application/zip", filename=os.path.basename(path))
+    return FileResponse(path, media_type="application/zip", filename=path.name)
 
 
 @router.get("/marks.csv")
 def marks_file(visit: Organiser) -> Response:
-    """By the command, since marks read every team's source, and the web process must not."""
-    command = [sys.executable, "-P", "-m", "arena", "contest", "grades"]
-    with visit.site.heavy_work():
-        done = subprocess.run(command, cwd=visit.contest.folder, capture_output=True, check=False)
-    if done.returncode:
-        raise Refusal(409, done.stderr.decode("utf-8", "replace").strip().rpartition("Error: ")[2])
-    name = {"Content-Disposition": 'attachment; filename="marks.csv"'}
-    return Response(done.stdout, headers=name, media_type="text/csv")
+    site, restarts = visit.site, visit.site.health()["restarts"]
+    if site.problem:  # marks must not come from settings that are out of date
+        raise Refusal(409, site.problem)
+
+    def is_worth_waiting() -> bool:
+        health = site.health()
+        return health["alive"] and health["restarts"] == restarts and time.monotonic() < until
+
+    with site.heavy_work():
+        until = time.monotonic() + _SECONDS_FOR_MARKS
+        return csv_file("marks.csv", *jobs.wait_for_marks(visit.contest, is_worth_waiting))
 
 
-def _job(visit: Visit, number: int) -> jobs.Job:
-    for job in jobs.all_jobs(visit.contest):
-        if job.id == number:
-            return job
-    raise Refusal(404, NOT_FOUND)
-
-
-def _ask_for_import(visit: Visit, file: UploadFile, team: str, at: str) -> Response:
-    contest = visit.contest
-    when = contest.read_past_time(at) if at else None
-    with saved([file], contest.folder / SERVER_FOLDER) as path:
-        place = str(path.relative_to(contest.folder))
-        number = jobs.ask_for(contest, jobs.IMPORT, file=place, team=team or None, at=when)
-    return visit.go_to(visit.url.page(f"organiser/jobs/{number}"))
+def _job(visit: Visit, number: int) -> jobs.ContestJob:
+    if not (job := jobs.job_with_id(visit.contest, number)):
+        raise Refusal(404, NOT_FOUND)
+    return job

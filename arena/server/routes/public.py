@@ -18,11 +18,11 @@ from arena.contest.pages import views
 from arena.contest.pages.rendering import assets, render_page
 from arena.contest.people.links import Holder, holder_of
 from arena.contest.people.teams import all_teams
+from arena.contest.uploads import Refusal
 from arena.entries.languages import LANGUAGES, SUFFIXES
 from arena.server.addresses import PACKAGE
 from arena.server.finale import finale_view
-from arena.server.limits import NOT_FOUND, Refusal
-from arena.server.visit import API, Anyone, Form, SignedIn, Viewer, Visit
+from arena.server.visit import API, NOT_FOUND, Anyone, Form, SignedIn, Viewer, Visit, saving_as
 
 router = APIRouter(include_in_schema=False)
 _MATCHES_SHOWN = 15
@@ -75,8 +75,7 @@ def starter(visit: Viewer, suffix: str) -> Response:
     if f".{suffix}" not in (".py", *SUFFIXES):
         raise Refusal(404, NOT_FOUND)
     source = starter_source(f"mybot.{suffix}", visit.contest.settings.game)
-    name = {"Content-Disposition": f'attachment; filename="mybot.{suffix}"'}
-    return Response(source, headers=name, media_type="text/plain")
+    return Response(source, headers=saving_as(f"mybot.{suffix}"), media_type="text/plain")
 
 
 @router.get("/final")
@@ -119,14 +118,14 @@ def _holder_of(visit: Visit, token: str) -> Holder:
 
 
 def _sign_in(visit: Visit, holder: Holder, token: str) -> Response:
-    response = visit.go_to(visit.url.page("me" if holder.team else "organiser"))
+    response = visit.go_to("me" if holder.team else "organiser")
     visit.set_cookie(response, visit.site.cookie, token)
     return response
 
 
 @router.post("/sign-out")
 def sign_out(visit: SignedIn, form: Form) -> Response:
-    response = visit.go_to(visit.url.page(""), "You are signed out. Your link signs you in again.")
+    response = visit.go_to("", "You are signed out. Your link signs you in again.")
     visit.set_cookie(response, visit.site.cookie, "", 0)
     return response
 

@@ -4,14 +4,17 @@ import json
 import time
 
 from fastapi import APIRouter
-from fastapi.responses import Response
+from fastapi.responses import JSONResponse, Response
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
 
-from arena.contest import actions
+from arena.contest import uploads
+from arena.contest.dashboard import team_dashboard
+from arena.contest.handing_in.versions import Version
 from arena.contest.marking.feedback import MOST_MATCHES
-from arena.server.dashboard import dashboard_view
-from arena.server.limits import LARGEST_UPLOAD
-from arena.server.uploads import check_room, receive_upload
-from arena.server.visit import Form, SignedIn
+from arena.contest.uploads import Refusal
+from arena.server import limits
+from arena.server.visit import Form, SignedIn, Visit, files_in, saving_as
 
 router = APIRouter(prefix="/me", include_in_schema=False)
 
@@ -19,11 +22,10 @@ router = APIRouter(prefix="/me", include_in_schema=False)
 @router.get("")
 def own_page(visit: SignedIn) -> Response:
     if visit.is_organiser:
-        return visit.go_to(visit.url.page("organiser"))
+        return visit.go_to("organiser")
     with visit.site.in_turn:
-        return visit.page(
-            "me.html", largest=LARGEST_UPLOAD, **dashboard_view(visit, visit.own_team())
-        )
+        view = team_dashboard(visit.contest, visit.own_team(), visit.standings())
+        return visit.page("me.html", largest=limits.LARGEST_UPLOAD, **view)
 
 
 @router.post("/upload")
@@ -31,19 +33,15 @@ async def upload(visit: SignedIn) -> Response:
     """The page's script asks for JSON, and a browser with no scripts is sent back to the page."""
     version = await receive_upload(visit)
     if visit.request.headers.get("accept") == "application/json":
-        return Response(json.dumps({"version": version.number}), 202, media_type="application/json")
-    return visit.go_to(visit.url.page("me"))
+        return JSONResponse({"version": version.number}, 202)
+    return visit.go_to("me")
 
 
 @router.post("/restore/{id}")
 def restore(visit: SignedIn, form: Form, id: int) -> Response:
     team, version = visit.own_team(), visit.version(id)
-    with visit.contest.database.transaction():
-        check_room(visit.contest, team, 0)
-        new = actions.restore(visit.contest, team, version, visit.origin(time.time()))
-    return visit.go_to(
-        visit.url.page("me"), f"Version {new.number} is version {version.number} again."
-    )
+    new = uploads.go_back(visit.contest, team, version, visit.origin(time.time()))
+    return visit.go_to("me", f"Version {new.number} is version {version.number} again.")
 
 
 @router.get("/matches.jsonl")
@@ -53,5 +51,32 @@ def matches(visit: SignedIn) -> Response:
         rows = [
             json.dumps(each.exported(team.id)) + "\n" for each in visit.matches(team, MOST_MATCHES)
         ]
-    name = {"Content-Disposition": 'attachment; filename="matches.jsonl"'}
-    return Response("".join(reversed(rows)), headers=name, media_type="text/plain")
+    return Response("".join(reversed(rows)), 200, saving_as("matches.jsonl"), "text/plain")
+
+
+async def receive_upload(visit: Visit) -> Version:
+    team, contest, arriving = visit.own_team(), visit.contest, visit.site.arriving
+    arriving[visit.csrf] += 1
+    try:
+        if arriving[visit.csrf] > limits.UPLOADS_AT_ONCE:
+            raise Refusal(429, "You are sending other uploads. Wait for them to finish.")
+        size = visit.allow_body(limits.LARGEST_UPLOAD)
+        await run_in_threadpool(uploads.check_room, contest, team, size)
+        async with visit.request.form(max_files=limits.MOST_FILES, max_fields=10) as form:
+            if not visit.is_api:
+                visit.check_form(form.get("csrf"))
+            if not (files := files_in(form)):
+                raise Refusal(422, "No file came. Choose one, or send it in the field 'file'.")
+            origin = visit.origin(visit.body.arrived_at)
+            return await run_in_threadpool(
+                uploads.store_upload, contest, team, files, origin, visit.check_link_still_holds
+            )
+    except HTTPException as error:  # the form's own parser, as at too many files
+        await run_in_threadpool(uploads.log_refusal, contest, team, visit.who, error.detail)
+        raise
+    except Refusal as refusal:
+        if refusal.status in (400, 408, 413, 429, 503, 507):
+            await run_in_threadpool(uploads.log_refusal, contest, team, visit.who, str(refusal))
+        raise
+    finally:
+        arriving[visit.csrf] -= 1

@@ -84,7 +84,7 @@ def do_some_work(contest, rng):
             origin = Origin(person=rng.choice([None, *own]))
             add_version(contest, team.id, origin, status=ACCEPTED)
         if rng.random() < 0.3:
-            extend(contest, team, 5e9 + rng.randrange(1000))
+            extend(contest, team, f"{2100 + rng.randrange(1000)}-01-01")
         if rng.random() < 0.1:
             withdraw(contest, team)
     versions = [number for (number,) in contest.database.rows("SELECT id FROM versions")]

@@ -5,6 +5,7 @@ import shutil
 import time
 import traceback
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.authoring.submit import take_in
@@ -12,22 +13,25 @@ from arena.contest import actions
 from arena.contest.contest import SERVER_FOLDER, Contest
 from arena.contest.copying.similar import as_json, find_similar
 from arena.contest.final.finals import final_with_id
-from arena.contest.final.playing import play_final
+from arena.contest.final.plan import FinalOptions, plan_final
+from arena.contest.final.playing import play_final, record_final, unfinished_final
 from arena.contest.handing_in.checking import contest_check
 from arena.contest.handing_in.intake import Intake
 from arena.contest.handing_in.unpacking import unpacked
-from arena.contest.ladder.ratings import refit
 from arena.contest.marking.feedback import Feedback
+from arena.contest.marking.marks import Marks
 from arena.contest.people.teams import entered_teams
+from arena.contest.uploads import Refusal, Sent, saved
 from arena.errors import ArenaError
 from arena.tournament.execution import ExecutionOptions
 
 WAITING, RUNNING, DONE, FAILED, STOPPED = "waiting", "running", "done", "failed", "stopped"
 IMPORT, FINAL, SIMILAR, FEEDBACK, RECHECK = "import", "final", "similar", "feedback", "recheck"
+MARKS = "marks"  # a job, since they read every team's source, and the web process must not
 _KEPT = 20  # that have ended
 
 
-class Job(NamedTuple):
+class ContestJob(NamedTuple):
     id: int
     kind: str
     request: dict[str, Any]
@@ -40,15 +44,22 @@ class Job(NamedTuple):
         return self.status in (WAITING, RUNNING)
 
 
-def all_jobs(contest: Contest) -> list[Job]:
+def all_jobs(contest: Contest) -> list[ContestJob]:
     """The newest first."""
     rows = contest.database.rows(
         "SELECT id, kind, request, status, asked_at, progress FROM jobs ORDER BY id DESC"
     )
-    return [Job(row[0], row[1], json.loads(row[2]), row[3], row[4], row[5]) for row in rows]
+    return [
+        ContestJob(number, kind, json.loads(request), *rest)
+        for number, kind, request, *rest in rows
+    ]
 
 
-def result_of(contest: Contest, job: Job) -> Any:
+def job_with_id(contest: Contest, number: int) -> ContestJob | None:
+    return next((job for job in all_jobs(contest) if job.id == number), None)
+
+
+def result_of(contest: Contest, job: ContestJob) -> Any:
     return json.loads(
         contest.database.value("SELECT result FROM jobs WHERE id = ?", job.id) or "null"
     )
@@ -58,10 +69,9 @@ def ask_for(contest: Contest, kind: str, **request: object) -> int:
     """One that is open already is not asked for twice."""
     with contest.database.transaction():
         jobs = all_jobs(contest)
-        if same := [
-            job for job in jobs if job.is_open and (job.kind, job.request) == (kind, request)
-        ]:
-            return same[0].id
+        for job in jobs:
+            if job.is_open and (job.kind, job.request) == (kind, request):
+                return job.id
         for job in [job for job in jobs if not job.is_open][_KEPT:]:
             contest.database.run("DELETE FROM jobs WHERE id = ?", job.id)
         return contest.database.insert(
@@ -69,16 +79,54 @@ def ask_for(contest: Contest, kind: str, **request: object) -> int:
         )
 
 
-def feedback_file(contest: Contest, job: Job) -> str:
-    return str(
-        contest.folder / SERVER_FOLDER / f"feedback{'-for-moodle' * job.request['moodle']}.zip"
-    )
+def ask_for_import(contest: Contest, files: Sent, team: str, at: str) -> int:
+    when = contest.read_past_time(at) if at else None
+    with saved(files, contest.folder / SERVER_FOLDER) as path:
+        place = str(path.relative_to(contest.folder))
+        return ask_for(contest, IMPORT, file=place, team=team or None, at=when)
+
+
+def ask_for_final(contest: Contest, options: FinalOptions | None) -> int:
+    """With no options, for the unfinished one. Returns the final's number."""
+    plan = options and plan_final(contest, options)
+    with contest.database.transaction():
+        if any(job.is_open and job.kind == FINAL for job in all_jobs(contest)):
+            raise Refusal(409, "A final is being played already. Wait for it, or stop it.")
+        final = record_final(contest, plan, None) if plan else unfinished_final(contest)
+        ask_for(contest, FINAL, final=final.id)
+    return final.id
+
+
+def stop_final(contest: Contest, job: ContestJob) -> None:
+    if job.is_open and job.kind == FINAL:
+        with contest.database.transaction():
+            contest.database.update("jobs", job.id, status=STOPPED)
+            contest.record_event(f"stopped final {job.request['final']}")
+
+
+def wait_for_marks(contest: Contest, is_worth_waiting: Callable[[], bool]) -> Any:
+    """Their columns and rows. They are never shared with an earlier request, and never kept."""
+    number = ask_for(contest, MARKS, at=time.time())
+    try:
+        while (job := job_with_id(contest, number)) and job.is_open and is_worth_waiting():
+            time.sleep(0.05)
+        if job and job.status == FAILED:
+            raise Refusal(409, job.progress)
+        if not (job and (marks := result_of(contest, job))):
+            raise Refusal(503, "The worker gave no marks. Try again, or use: arena contest grades")
+        return marks
+    finally:
+        contest.database.run("DELETE FROM jobs WHERE id = ?", number)
+
+
+def feedback_file(contest: Contest, job: ContestJob) -> Path:
+    return contest.folder / SERVER_FOLDER / f"feedback{'-for-moodle' * job.request['moodle']}.zip"
 
 
 class _Listener:
     """Passes a job's progress to its page, and stops the job if the organiser has."""
 
-    def __init__(self, contest: Contest, job: Job, warn: Callable[[str], None]) -> None:
+    def __init__(self, contest: Contest, job: ContestJob, warn: Callable[[str], None]) -> None:
         self._contest, self._job, self._due = contest, job, 0.0
         self.warn = warn
 
@@ -96,7 +144,7 @@ class _Listener:
 
 
 def carry_out(
-    contest: Contest, job: Job, execution: ExecutionOptions, warn: Callable[[str], None]
+    contest: Contest, job: ContestJob, execution: ExecutionOptions, warn: Callable[[str], None]
 ) -> None:
     """Each can be begun again after a kill, and comes to the same end."""
     settle = "UPDATE jobs SET status = ?, progress = ?, result = ? WHERE id = ? AND status != ?"
@@ -115,7 +163,9 @@ def carry_out(
         shutil.rmtree((contest.folder / job.request["file"]).parent, ignore_errors=True)
 
 
-def _result(contest: Contest, job: Job, execution: ExecutionOptions, listener: _Listener) -> object:
+def _result(
+    contest: Contest, job: ContestJob, execution: ExecutionOptions, listener: _Listener
+) -> object:
     request = job.request
     if job.kind == IMPORT:
         upload, team = contest.folder / request["file"], request["team"]
@@ -125,12 +175,16 @@ def _result(contest: Contest, job: Job, execution: ExecutionOptions, listener: _
     if job.kind == FINAL:
         final = final_with_id(contest, request["final"])
         assert final, "a final's record is never removed"
-        return play_final(contest, final, execution, listener).id
+        play_final(contest, final, execution, listener)
+        return final.id
     if job.kind == SIMILAR:
         return list(map(as_json, find_similar(contest, listener.warn, earlier=[], handouts=[])))
     if job.kind == RECHECK:
         return actions.recheck(contest, entered_teams(contest), listener)
-    refit(contest)
-    with open(feedback_file(contest, job), "wb") as file:
+    if job.kind == MARKS:
+        contest.database.check()
+        marks = Marks(contest)
+        return marks.columns, marks.rows()
+    with feedback_file(contest, job).open("wb") as file:
         left_out = Feedback(contest).write_zip(file, for_moodle=request["moodle"])
         return [team.name for team in left_out]

@@ -1,0 +1,88 @@
+"""What the organiser sees of the contest, and a team of itself. Both hold private things."""
+
+from typing import Any
+
+from arena.contest import jobs
+from arena.contest.contest import PAUSED, Contest
+from arena.contest.handing_in.deadlines import UNKNOWN, Deadlines
+from arena.contest.handing_in.logs import check_of
+from arena.contest.handing_in.versions import (
+    CHECKING,
+    REFUSED,
+    all_versions,
+    last_accepted,
+    versions_of,
+)
+from arena.contest.ladder.matches import MatchReader
+from arena.contest.ladder.ratings import Ratings
+from arena.contest.ladder.standings import FROZEN, Standings
+from arena.contest.listing import event_rows
+from arena.contest.opening import change_of_rules
+from arena.contest.pages.views import line_of, rivals_of
+from arena.contest.people.enrolment import REMARKS
+from arena.contest.people.teams import Team, entered_teams, members_by_team
+
+_MATCHES_SHOWN, _JOBS_SHOWN, _EVENTS_SHOWN = 12, 5, 30
+
+
+def organiser_dashboard(
+    contest: Contest, standings: Standings, problems: list[str]
+) -> dict[str, Any]:
+    teams, versions, deadlines = entered_teams(contest), all_versions(contest), Deadlines(contest)
+    active, fact = [team for team in teams if not team.withdrawn], contest.database.fact
+    latest = [(team, versions[team.id][-1]) for team in active if versions[team.id]]
+    return {
+        "teams": teams,
+        "people": members_by_team(contest),
+        "current": {team.id: last_accepted(versions[team.id]) for team in teams},
+        "rows": {row.team: row for row in standings.ranking},
+        "matches": standings.matches,
+        "absent": [team for team in active if not versions[team.id]],
+        "failing": [(team, version) for team, version in latest if version.status == REFUSED],
+        "queue": [
+            (team, each) for team in teams for each in versions[team.id] if each.status == CHECKING
+        ],
+        "undecided": [
+            team
+            for team in active
+            if any(deadlines.lateness(team, each) == UNKNOWN for each in versions[team.id])
+        ],
+        "problems": [*filter(None, [*problems, change_of_rules(contest)]), *(fact(REMARKS) or ())],
+        "paused": fact(PAUSED),
+        "frozen": bool(fact(FROZEN)),
+        "jobs": [job for job in jobs.all_jobs(contest) if job.kind != jobs.MARKS][:_JOBS_SHOWN],
+        "events": event_rows(contest, _EVENTS_SHOWN),
+    }
+
+
+def team_dashboard(contest: Contest, team: Team, standings: Standings) -> dict[str, Any]:
+    versions, deadlines = versions_of(contest, team.id), Deadlines(contest)
+    ratings, reader = Ratings(contest, team.id), MatchReader(contest, [team.id])
+    latest, current = next(reversed(versions), None), last_accepted(versions)
+    forfeits = contest.database.rows(
+        "SELECT reason, count(*) AS times, max(match) AS match, detail FROM faults "
+        "WHERE version = ? GROUP BY reason ORDER BY times DESC",
+        current.id if current else 0,
+    )
+    return {
+        "team": team,
+        "people": members_by_team(contest)[team.id],
+        "standings": standings,
+        "row": standings.row_of(team),
+        "latest": latest,
+        "check": check_of(contest, latest.id) if latest else "",
+        "current": current,
+        "versions": [
+            (each, ratings.of(each.id), deadlines.lateness(team, each))
+            for each in reversed(versions)
+        ],
+        "own_deadline": deadlines.of(team),
+        "counting": deadlines.counting(team, versions),
+        "passed_over": [
+            deadlines.why_passed_over(team, each)
+            for each in deadlines.passed_over(team, versions)[-1:]
+        ],
+        "lines": [line_of(match, team) for match in reader.newest(team.id, _MATCHES_SHOWN)],
+        "forfeits": forfeits,
+        "rivals": rivals_of(contest, current, standings),
+    }
