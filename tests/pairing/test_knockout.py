@@ -1,4 +1,5 @@
 import pytest
+from analysis.made_up import dice, store
 from pairing.simulation import by_round, make, play
 from support import FIRST, RANDOM
 
@@ -41,7 +42,8 @@ def test_the_tie_break(matches, result):
 def test_a_seeded_knockout_is_ranked_by_how_far_each_got(sh):
     for name in ("a", "b", "zoë"):
         sh.write(f"bots/{name}.py", RANDOM)
-    sh("run bots perfect greedy --rounds 30 --seed 1 --out league")
+    names = ["a", "b", "zoë", "greedy", "perfect"]
+    store(sh, "league", {name: dice(20 + 3 * at, at) for at, name in enumerate(names)}, 30)
     sh.write("bots/late.py", FIRST)
     done = sh(
         "run bots perfect greedy --pairing knockout --seeding league --rounds 5 --seed 2 --out cup"
@@ -71,7 +73,7 @@ def test_a_seeding_may_be_a_list_as_a_spreadsheet_saves_it(sh):
     sh.write("zoë.py", RANDOM)
     sh.write("seeds.csv", 'Seeds;\r\n;\r\nzoe\u0308;\r\n"random";\r\n greedy \r\n'.encode("utf-16"))
     knockout = "run greedy random zoë.py --pairing knockout --rounds 2 --seeding seeds.csv"
-    sh(f"{knockout} --out cup")
+    sh(f"{knockout} --workers 1 --out cup")
     assert (sh.folder / "cup/chosen-seeding.txt").read_text().split() == ["zoë", "random", "greedy"]
     assert "needs --pairing knockout" in sh.refusal("run --seeding cup")
     sh.write("seeds.csv", "nobody")

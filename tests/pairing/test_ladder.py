@@ -48,6 +48,7 @@ class Simulation:
         return elo, errors
 
 
+@pytest.mark.slow
 def test_a_new_version_is_within_three_places_after_sixty_matches_nine_times_in_ten():
     misses = []
     for seed in range(3):

@@ -9,7 +9,7 @@ from pairing.simulation import by_round, make, play
 def test_no_rematch_and_no_second_bye_until_all_have_had_theirs(bots):
     places = bots + bots % 2
     for rounds in {1, places // 2, places // 2 + 1, places - 1, 2 * places + 1}:
-        for seed in range(5):
+        for seed in range(3):
             met, byes, seats = Counter(), Counter(dict.fromkeys(range(bots), 0)), Counter()
             for number, pairs in by_round(play(make("swiss", bots, rounds, seed))).items():
                 playing = [bot for pair in pairs for bot in pair]

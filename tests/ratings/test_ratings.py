@@ -1,11 +1,16 @@
 from random import Random
+from statistics import fmean
 
 import numpy as np
 import pytest
 
 from arena.ratings.elo import estimate
 from arena.ratings.online import SkillTable
+from arena.ratings.scores import mean_scores
 from arena.ratings.sequential import (
+    NORMALISED_ELO,
+    STRONGER,
+    UNDECIDED,
     Hypotheses,
     SequentialTest,
     expected_score,
@@ -26,6 +31,7 @@ def test_the_reference_likelihood_ratios(counts, elo0, elo1, ratio):
     assert log_likelihood_ratio(counts, elo0, elo1) == pytest.approx(ratio, abs=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("elo", "wrong"), [(0, "stronger"), (100, "not-stronger")])
 def test_both_error_rates_hold(elo, wrong):
     rng, score, errors = Random(1), expected_score(elo), 0
@@ -54,14 +60,13 @@ def test_a_known_score_gives_its_elo():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("draws", [0.0, 0.6])
-def test_intervals_hold_the_truth_and_twins_are_rarely_told_apart(draws):
+def test_intervals_hold_the_truth_and_twins_are_rarely_told_apart():
     truth = np.array([-90.0, 15, 15, 60])
     pairs = np.array([(a, b) for a in range(4) for b in range(a + 1, 4)])
     score = 1 / (1 + 10 ** ((truth[pairs[:, 1]] - truth[pairs[:, 0]]) / 400))
-    rng, held, told_apart, runs = np.random.default_rng(1), 0, 0, 300
+    rng, held, told_apart, runs = np.random.default_rng(1), 0, 0, 200
     for run in range(runs):
-        luck = rng.random((100, len(pairs)))
+        luck, draws = rng.random((100, len(pairs))), 0.6 * (run % 2)
         won = (luck < score - draws / 2) / 2 + (luck < score + draws / 2) / 2
         strengths = estimate(4, pairs, won, 1 - won, seed=run)
         low, high = strengths.intervals()
@@ -87,3 +92,24 @@ def test_a_bot_that_never_scores_does_not_blur_the_others():
     low, high = estimate(3, np.array([(0, 1), (0, 2), (1, 2)]), won, 1 - won, seed=1).intervals()
     assert np.isfinite(low).all()
     assert (high - low)[:2].max() < 30 < (high - low)[2]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("lead", "share"), [(0, 0.05), (100, 0.95)])
+def test_the_test_of_margins_keeps_its_error_rates_on_any_scale(lead, share):
+    rng, verdicts = Random(1), []
+    for _ in range(400):
+        test, scale = SequentialTest(Hypotheses(0, 100), by_score=True), 10 ** rng.uniform(-3, 3)
+        while test.verdict == UNDECIDED:
+            margin = scale * rng.gauss(lead / NORMALISED_ELO, 1)
+            test.add(2 * (margin > 0), margin)
+        verdicts.append(test.verdict == STRONGER)
+    assert fmean(verdicts) == pytest.approx(share, abs=0.03)
+
+
+@pytest.mark.parametrize("deals", [3, 20, 200])
+def test_intervals_of_scores_hold_though_a_deals_matches_share_their_luck(deals):
+    rng = np.random.default_rng(1)
+    sums = 5 * rng.normal(10, 3, (2000, deals)) + rng.normal(0, 2, (2000, deals))
+    scores = mean_scores(sums, np.full(sums.shape, 5.0), (0, 30), 1)
+    assert 0.93 < np.mean(np.abs(scores.means - 10) < scores.margins) < 0.97

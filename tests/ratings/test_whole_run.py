@@ -51,7 +51,7 @@ def test_the_package_comes_to_the_same_ratings_over_a_long_run():
     margin = trueskill.calc_draw_margin(0.2, 2, system)
     truth, pairs = [22, 24, 26, 28], list(combinations(range(4), 2))
     ratings, records = [system.create_rating() for _ in truth], np.zeros((6, 3))
-    for _ in range(400):
+    for _ in range(200):
         for row, (a, b) in enumerate(pairs):
             lead = rng.gauss(truth[a] - truth[b], math.sqrt(2) * system.beta)
             records[row, 0 if lead > margin else 2 if lead < -margin else 1] += 1

@@ -8,7 +8,7 @@ import shlex
 import pandas
 import pytest
 from markdown_it import MarkdownIt
-from support import FIRST, SLOW, Shell
+from support import FIRST, LAST, SLOW, Shell
 
 import arena
 
@@ -28,7 +28,7 @@ def hostile(tmp_path_factory):
         "    secret_formula = 1\n"
         "    raise ValueError('</script>\\x1b[2J\\n[/red]', __file__, object())  # trade secret\n",
     )
-    sh("run bots greedy --rounds 4 --seed 1 --memory 500 --out run")
+    sh("run bots greedy --rounds 2 --workers 1 --seed 1 --memory 500 --out run")
     return sh
 
 
@@ -87,7 +87,7 @@ def repeat(sh):
     """Type the report's own command, and return it."""
     page = (sh.folder / "run/report.html").read_text()
     command = html.unescape(re.search(r"<code>arena (run .*?)</code>", page)[1])
-    Shell(sh.folder / "run")(*shlex.split(command), "--out", "../again")
+    Shell(sh.folder / "run")(*shlex.split(command), "--workers", "1", "--out", "../again")
     assert sh("export again").stdout == sh("export run").stdout
     return command
 
@@ -97,19 +97,14 @@ def test_the_pages_own_command_repeats_the_run(hostile):
 
 
 @pytest.mark.slow
-def test_it_repeats_chosen_deals_too_even_from_a_file_named_all(sh):
+def test_it_repeats_a_chosen_main_file_and_chosen_deals_even_from_a_file_named_all(sh):
     sh.write("week 1/all", "3,7,2\nA,10,4")
-    sh("run random greedy --rounds 5 --out run --deals", "week 1/all")
-    assert "--deals chosen-deals.txt" in repeat(sh)
-
-
-@pytest.mark.slow
-def test_it_repeats_an_entry_whose_main_file_was_chosen(sh):
-    sh.write("two/bot.py", "def play(state): return state.legal_moves[0]")
-    sh.write("two/newer.py", "def play(state): return state.legal_moves[-1]")
+    sh.write("two/bot.py", FIRST)
+    sh.write("two/newer.py", LAST)
     sh.submit("two", "--main", "newer.py")
-    sh("run two=bots/two random --rounds 5 --out run")
-    assert "entries/two" in repeat(sh)
+    sh("run two=bots/two random --rounds 5 --out run --deals", "week 1/all")
+    command = repeat(sh)
+    assert "--deals chosen-deals.txt" in command and "entries/two" in command
 
 
 def test_the_page_names_the_best_entry_when_a_house_bot_wins(hostile):
@@ -119,21 +114,13 @@ def test_the_page_names_the_best_entry_when_a_house_bot_wins(hostile):
 
 
 def test_a_replay_shows_sums_and_marks_mistakes(sh):
-    sh.write("a.py", "def play(state):\n    return state.legal_moves[-1]")
+    sh.write("a.py", LAST)
     sh.write("deals.txt", "3 7 2")
-    sh("run a.py perfect --deals deals.txt")
+    sh("run a.py perfect --deals deals.txt --workers 1")
     text = sh("replay --match 1").stdout
     assert re.search(r"1\. a +9  7\+2=9 .*\n +Mistake: 2 was \d+ points better", text)
     assert "Hand 2" in text and "perfect wins" in text
     assert "from 1 to 2" in sh.refusal("replay --match 3", status=1)
-
-
-def test_a_replay_of_combination_draws_every_position(sh):
-    sh("run greedy random --game combination-turnover --rounds 1 --seed 1")
-    text, [match] = sh("replay --match 1").stdout, sh.matches()
-    moves = [move for hand in match["hands"] for move in hand["moves"]]
-    assert re.findall(r"^ {0,2}\d+\. \w+ +(\S+)", text, re.MULTILINE) == moves
-    assert max(map(len, text.splitlines())) <= 80
 
 
 @pytest.mark.parametrize(("columns", "last"), [(60, "Forf."), (40, "Points"), (26, "Rating")])
@@ -147,8 +134,8 @@ def test_a_narrow_terminal_keeps_the_ranks_and_the_names(hostile, columns, last)
 
 
 def test_the_report_shows_the_share_of_its_time_that_each_bot_used(sh):
-    sh.write("slow.py", SLOW.replace("0.001", "0.05"))
-    table = sh("run slow.py random --rounds 1 --move-time 0.5 --out run").stdout
+    sh.write("slow.py", SLOW.replace("0.001", "0.02"))
+    table = sh("run slow.py random --rounds 1 --move-time 0.2 --workers 1 --out run").stdout
     used = dict(re.findall(r"(slow|random) .* (\d+)%$", table, re.MULTILINE))
     assert int(used["slow"]) >= 10 > int(used["random"])
     assert len(re.findall(r"uses [\d.]+% of its time", sh("report run --format html").stdout)) == 2

@@ -10,21 +10,23 @@ def contest(tmp_path_factory):
     sh.write(f"bots/{HOSTILE}.py", FIRST)
     sh.write("bots/shouts.py", "def play(state):\n    raise ValueError('</script><!--<script>')")
     sh.write("bots/absent.py", "GAMES = ['playoff']\n" + FIRST)
-    sh(
-        "run bots greedy random --game playoff-match --game combination-turnover "
-        "--rounds 12 --seed 1 --out run"
-    )
+    games = "--game playoff-match --game playoff-difference"
+    sh(f"run bots greedy random {games} --rounds 12 --workers 1 --seed 1 --out run")
     return sh
 
 
+@pytest.fixture(scope="module")
+def window(browser):
+    return browser.new_context()
+
+
 @pytest.fixture
-def visit(browser):
+def visit(browser, window):
     """Opens a file, and afterwards checks that it made no error, no alert and no request."""
-    complaints, contexts = [], []
+    complaints, pages = [], []
 
     def open_file(path, fragment="", **options):
-        contexts.append(browser.new_context(**options))
-        page = contexts[-1].new_page()
+        pages.append(page := browser.new_page(**options) if options else window.new_page())
         page.on("console", lambda message: complaints.append(message.text))
         page.on("pageerror", lambda error: complaints.append(error.message))
         page.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
@@ -37,8 +39,8 @@ def visit(browser):
         return page
 
     yield open_file
-    for context in contexts:
-        context.close()
+    for page in pages:
+        page.close()
     assert complaints == []
 
 

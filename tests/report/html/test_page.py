@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from analysis.made_up import dice, store
 
 from arena.analysis.summary import summarise
 from arena.report.html.page import report_page
@@ -12,10 +13,9 @@ expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.xdist_group("browser")
 
 
-@pytest.mark.slow
-def test_a_sorted_ranking_names_the_neighbour_that_it_means(contest, report, visit):
+def test_a_ranking_explains_each_column_and_when_sorted_names_the_neighbour_it_means(report, visit):
     page = visit(report)
-    expect(page.locator("h1")).to_contain_text("greedy")
+    expect(page.locator("h1")).to_contain_text(page.locator("#overall bdi").first.inner_text())
     table = page.locator("#game-1 .ranking")
     ranked = table.locator("bdi").all_inner_texts()
     expect(table.locator(".close-call").first).to_have_css("border-bottom-style", "dashed")
@@ -28,8 +28,14 @@ def test_a_sorted_ranking_names_the_neighbour_that_it_means(contest, report, vis
     expect(leader.locator(".above small")).to_have_text(ranked[1])
     table.get_by_role("button", name="#").click()
     expect(leader.locator(".above small")).to_be_hidden()
+    titles = table.locator("thead button, thead .interval").evaluate_all(
+        "cells => cells.map(cell => cell.firstChild.textContent)"
+    )
+    assert {*titles, "house"} <= set(page.locator("#reading dt").all_inner_texts())
+    expect(page.locator("#idle")).to_contain_text("absent entered no game")
 
 
+@pytest.mark.slow
 def test_each_side_of_a_pair_is_offered_its_widest_win(contest, report, visit):
     widest = {}
     for match in contest.matches("run"):
@@ -68,7 +74,7 @@ def test_closing_goes_back_to_the_list_and_leaves_no_dead_step(report, visit):
     expect(page).to_have_url(re.compile("#reading$"))
 
 
-def test_a_worst_move_has_a_link_that_closes_onto_the_report(contest, report, visit):
+def test_an_address_opens_a_worst_move_or_says_why_a_match_is_absent(contest, report, visit):
     bots = contest.report("run")["games"][0]["mistakes"]["bots"]
     blunder = next(bot for bot in bots if bot["bot"] == "random")["worst_moves"][0]
     fragment = f"#match-{blunder['match']}-{blunder['hand']}-{blunder['move_number']}"
@@ -79,11 +85,8 @@ def test_a_worst_move_has_a_link_that_closes_onto_the_report(contest, report, vi
     )
     page.keyboard.press("Escape")
     expect(page).to_have_url(report.as_uri())
-
-
-def test_a_match_that_does_not_exist_is_told_from_one_that_is_left_out(contest, report, visit):
     last = len(contest.matches("run"))
-    page = visit(report, f"#match-{last + 1}")
+    page.goto(f"{report.as_uri()}#match-{last + 1}")
     expect(page.locator("#list")).to_contain_text(f"no match {last + 1}. Its matches go from 1 to")
     page.goto(f"{report.as_uri()}#match-{last}")
     expect(page.locator("#list")).to_contain_text(f"arena replay --match {last}")
@@ -100,27 +103,20 @@ def test_a_count_of_forfeits_leads_to_their_cause_which_stays_text(report, visit
     expect(page.locator(".caption")).to_contain_text("shouts forfeits")
 
 
+@pytest.mark.slow
 def test_the_overall_table_leads_to_each_game_and_the_way_between_stays_in_view(report, visit):
     page = visit(report)
     expect(page.get_by_role("heading", name="Overall ranking")).to_be_in_viewport()
     page.locator("#overall").get_by_role("link", name="greedy").click()
-    page.get_by_role("link", name="combination-turnover: number 1").click()
+    page.get_by_role("link", name="playoff-difference: number 1").click()
     place = page.locator("#game-1 details[open] .place")
     expect(place).to_contain_text("greedy is number 1 of 4")
     expect(place).to_be_in_viewport()
-    expect(page.locator("nav [aria-current=true]")).to_have_text("combination-turnover")
+    expect(page.locator("nav [aria-current=true]")).to_have_text("playoff-difference")
     expect(page.locator("nav")).to_be_in_viewport()
 
 
-def test_the_help_has_every_column_and_an_idle_bot_is_told_so(report, visit):
-    page = visit(report)
-    titles = page.locator("#game-0 .ranking thead th").evaluate_all(
-        "cells => cells.map(cell => cell.firstChild.textContent)"
-    )
-    assert {*titles, "house"} <= set(page.locator("#reading dt").all_inner_texts())
-    expect(page.locator("#idle")).to_contain_text("absent entered no game")
-
-
+@pytest.mark.slow
 def test_a_phone_shows_the_plain_columns_and_keeps_names_by_their_figures(report, visit):
     page = visit(
         report, "#game-1", java_script_enabled=False, viewport={"width": 375, "height": 553}
@@ -136,6 +132,7 @@ def test_a_phone_shows_the_plain_columns_and_keeps_names_by_their_figures(report
     expect(table.locator("tbody th").first).to_be_in_viewport(ratio=0.99)
 
 
+@pytest.mark.slow
 def test_past_the_solvers_budget_a_worst_move_is_still_marked(contest, sh, visit, monkeypatch):
     monkeypatch.setattr("arena.report.html.page._MOST_POSITIONS", 0)
     with Database(contest.folder / "run") as database:
@@ -149,9 +146,9 @@ def test_past_the_solvers_budget_a_worst_move_is_still_marked(contest, sh, visit
 
 @pytest.mark.slow
 def test_a_knockout_is_drawn_and_each_tie_leads_to_its_matches(sh, visit):
-    bots = "a=random b=random greedy minimax <c>=random"
-    sh(f"run {bots} --pairing knockout --rounds 4 --seed 1 --out run")
-    page = visit(sh.folder / "run/report.html")
+    bots = {name: dice(seed=seed) for seed, name in enumerate(["a", "b", "<c>", "d", "e"])}
+    store(sh, "run", bots, 4, pairing="knockout")
+    page = visit(sh.write("cup.html", sh("report run --format html").stdout))
     stages = page.locator(".bracket .stage")
     expect(stages.locator("h4")).to_have_text(["Quarter-finals", "Semi-finals", "Final"])
     expect(stages.first.get_by_text("has a bye")).to_have_count(3)

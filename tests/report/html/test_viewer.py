@@ -1,18 +1,26 @@
 """Drives the replay viewer in a real browser."""
 
 import re
+from itertools import product
 
 import pytest
+from support import Shell
 
 expect = pytest.importorskip("playwright.sync_api").expect
-pytestmark = pytest.mark.xdist_group("browser")
+pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]
+
+
+@pytest.fixture(scope="module")
+def contest(tmp_path_factory):
+    sh = Shell(tmp_path_factory.mktemp("both games"))
+    games = "--game playoff-match --game combination-turnover"
+    sh(f"run greedy random {games} --rounds 1 --workers 1 --seed 1 --out run")
+    return sh
 
 
 @pytest.fixture(scope="module")
 def matches(contest):
-    """For each game, a match that was played to its end."""
-    played = [match for match in contest.matches("run") if not match["faults"]]
-    return {match["game"].split("-")[0]: match for match in played}
+    return {match["game"].split("-")[0]: match for match in contest.matches("run")}
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +45,6 @@ def totals(match):
     return [sum(hand["scores"][seat] for hand in match["hands"]) for seat in (0, 1)]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("game", ["playoff", "combination"])
 def test_a_replay_steps_to_the_true_score_in_the_terminals_words(
     contest, matches, lone, visit, game
@@ -48,8 +55,10 @@ def test_a_replay_steps_to_the_true_score_in_the_terminals_words(
     page.get_by_label("Next move").click()
     expect(page.locator(".caption .move")).to_have_text(moves[0])
     assert page.locator(".felt .cause").count() >= 1 == page.locator(".felt .placed").count()
-    for _ in moves:
-        page.keyboard.press("ArrowRight")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".caption .move")).to_have_text(moves[1])
+    assert part(page, "slider").get_attribute("max") == str(len(moves) + 1)
+    page.keyboard.press("End")
     assert totals_shown(page) == totals(match)
     terminal = " ".join(contest(f"replay run --match {match['match']}").stdout.split())
     said = page.locator(".transcript :is(.remarks, .bad, .result), .key dd:nth-of-type(-n+5)")
@@ -57,11 +66,10 @@ def test_a_replay_steps_to_the_true_score_in_the_terminals_words(
     assert len(sentences) > 7 and all(text in terminal for text in sentences)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("size", [(1366, 625), (375, 553), (844, 340)], ids=str)
-def test_board_scores_and_buttons_are_seen_together_and_next_stays_put(report, visit, size):
-    page = visit(report, viewport={"width": size[0], "height": size[1]})
-    for game in (0, 1):
+def test_board_scores_and_buttons_are_seen_together_and_next_stays_put(report, visit):
+    page = visit(report)
+    for game, (width, height) in product((0, 1), [(1366, 625), (375, 553), (844, 340)]):
+        page.set_viewport_size({"width": width, "height": height})
         page.goto(f"{report.as_uri()}#pair-{game}-1-2")
         page.locator("#list a").first.click()
         expect(page.locator(".viewer")).to_be_visible()
@@ -73,16 +81,19 @@ def test_board_scores_and_buttons_are_seen_together_and_next_stays_put(report, v
             const check = (selector, frame) => document.querySelectorAll(selector).forEach(
                 (each) => within(each.getBoundingClientRect(), frame) || astray.push(selector));
             const screen = new DOMRect(0, 0, innerWidth, innerHeight);
-            for (let step = 0; step < 90; step++) {
+            for (let moved = true; moved; ) {
                 places.add(JSON.stringify(next.getBoundingClientRect()));
                 check(".viewer :is(.card, .scores, .caption, .button)", screen);
                 const middle = document.querySelector(".middle").getBoundingClientRect();
                 check(".middle .card:not(.placed)", middle);
-                next.click();
+                moved = next.ariaDisabled === "false";
+                for (let step = 0; step < 3; step++) next.click();
             }
             return [places.size, astray];
         }""")
-        assert (places, astray) == (1, [])
+        assert (places, astray) == (1, []), width
+        page.keyboard.press("Escape")
+        expect(page.locator(".viewer")).to_be_hidden()
 
 
 def test_a_pile_and_the_key_open_to_touch_and_keyboard(report, visit):
@@ -101,7 +112,7 @@ def test_a_pile_and_the_key_open_to_touch_and_keyboard(report, visit):
 
 
 def test_autoplay_runs_to_the_end_and_pauses(matches, lone, visit):
-    page = visit(lone["playoff"])
+    page = visit(lone["playoff"], locale="en")  # a window of its own, for the clock
     page.clock.install()
     page.keyboard.press(" ")
     expect(part(page, "play")).to_have_text("Pause")
@@ -125,23 +136,20 @@ def test_every_mistake_is_marked_and_can_be_jumped_to(contest, matches, lone, vi
         expect(page.locator(".caption .bad")).to_have_text(words)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("secure", [True, False])
-def test_the_copied_link_leads_to_the_position(lone, visit, secure):
+def test_the_copied_link_leads_to_the_position_even_over_plain_http(lone, visit):
     page = visit(lone["combination"], permissions=["clipboard-read", "clipboard-write"])
-    page.evaluate("window.clipboard = navigator.clipboard; clipboard.writeText('')")
-    if not secure:
+    page.evaluate("window.clipboard = navigator.clipboard")
+    for position in ("30", "40"):
+        part(page, "slider").fill(position)
+        part(page, "copy").click()
+        expect(part(page, "copy")).to_have_text("Copied")
+        expect(page).to_have_url(copied := page.evaluate("clipboard.readText()"))
         page.evaluate("Object.defineProperty(navigator, 'clipboard', {})")
-    part(page, "slider").fill("40")
-    part(page, "copy").click()
-    expect(part(page, "copy")).to_have_text("Copied")
-    copied = page.evaluate("clipboard.readText()")
-    expect(page).to_have_url(copied)
-    other = visit(lone["combination"], copied[copied.index("#") :])
-    expect(part(other, "slider")).to_have_value("40")
+    page.goto("about:blank")
+    page.goto(copied)
+    expect(part(page, "slider")).to_have_value("40")
 
 
-@pytest.mark.slow
 def test_a_lone_replay_survives_escape_and_any_replay_prints(lone, report, visit):
     page = visit(lone["combination"])
     part(page, "slider").fill("5")
@@ -156,7 +164,6 @@ def test_a_lone_replay_survives_escape_and_any_replay_prints(lone, report, visit
         assert len(re.findall(rb"/Type /Page\b", printed.pdf())) in (2, 3, 4)
 
 
-@pytest.mark.slow
 def test_a_plugin_shows_its_printed_state_and_its_own_rules(sh, plugin, visit):
     sh("run grabber random --game pebbles --rounds 3")
     page = visit(sh.write("one.html", sh("replay --match 3 --format html").stdout))
