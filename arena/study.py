@@ -9,7 +9,7 @@ from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
 from arena import api
-from arena.api.stored_run import Row
+from arena.api.stored_run import ResultRow
 from arena.games.abilities import ListsDeals, carries_over, is_solvable, position_key
 from arena.games.interface import Game, State, carry_on
 from arena.games.registry import load_game
@@ -57,7 +57,7 @@ def study(
         tell(f"Studying {name}...")
         game, samples = load_game(name), rounds * CHEAP_SAMPLES
 
-        def matches(first: str, second: str, count: int, name: str = name) -> list[Row]:
+        def matches(first: str, second: str, count: int, name: str = name) -> list[ResultRow]:
             with tempfile.TemporaryDirectory(prefix="arena-study-") as folder:
                 bots = {"first": first, "second": second}
                 usual = asdict(Limits())  # so that no arena.toml changes what is measured
@@ -128,13 +128,13 @@ def _best_play(starts: Sequence[State]) -> tuple[Measure, Measure]:
     return _exactly(fmean(opener_wins)), _exactly(fmean(drawn))
 
 
-def _self_play(matches: Sequence[Row]) -> tuple[Measure, Measure]:
+def _self_play(matches: Sequence[ResultRow]) -> tuple[Measure, Measure]:
     first_hands = [match.hands[0].scores for match in matches if match.hands]
     opener_won = [opener > other for opener, other in first_hands]
     return _share(opener_won), _share([match.winner is None for match in matches])
 
 
-def _score(matches: Sequence[Row]) -> Measure:
+def _score(matches: Sequence[ResultRow]) -> Measure:
     return _share([0.5 if match.winner is None else match.winner == "first" for match in matches])
 
 

@@ -178,12 +178,8 @@ def resume(
 ) -> Run:
     """Finish a run that was cut short, as `arena resume` does."""
     found = find_run(folder, WORKING_FOLDER.results)
-    session.resume(
-        found,
-        ExecutionOptions(workers, seconds_in(max_time), scheduler),
-        _WarningsOnly(),
-        WORKING_FOLDER,
-    )
+    execution = ExecutionOptions(workers, seconds_in(max_time), scheduler)
+    session.resume(found, execution, _WarningsOnly(), WORKING_FOLDER)
     return Run(found, finish(found))
 
 

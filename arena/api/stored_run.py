@@ -19,7 +19,7 @@ from arena.report.terminal.ranking import print_report
 from arena.store.database import Database
 
 
-class Row(dict[str, Any]):
+class ResultRow(dict[str, Any]):
     """A dict whose keys are also attributes: `row["bot"]` or `row.bot`."""
 
     def __getattr__(self, name: str) -> Any:
@@ -28,20 +28,20 @@ class Row(dict[str, Any]):
         return self[name]
 
 
-def _row(database: Database, record: Record) -> Row:
-    match = Row(tables.exported(named(database, record)))
-    match.update({key: list(map(Row, match[key])) for key in ("hands", "faults")})
+def _row(database: Database, record: Record) -> ResultRow:
+    match = ResultRow(tables.exported(named(database, record)))
+    match.update({key: list(map(ResultRow, match[key])) for key in ("hands", "faults")})
     return match
 
 
-class Matches(Sequence[Row]):
+class Matches(Sequence[ResultRow]):
     """A run's matches in order, read from disk as they are needed."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._numbers: Sequence[int] = ()
 
-    def __iter__(self) -> Iterator[Row]:
+    def __iter__(self) -> Iterator[ResultRow]:
         with Database(self._folder) as database:
             for record in database.records():
                 yield _row(database, record)
@@ -51,10 +51,10 @@ class Matches(Sequence[Row]):
             return database.count()
 
     @overload
-    def __getitem__(self, index: int) -> Row: ...
+    def __getitem__(self, index: int) -> ResultRow: ...
     @overload
-    def __getitem__(self, index: slice) -> list[Row]: ...
-    def __getitem__(self, index: int | slice) -> Row | list[Row]:
+    def __getitem__(self, index: slice) -> list[ResultRow]: ...
+    def __getitem__(self, index: int | slice) -> ResultRow | list[ResultRow]:
         with Database(self._folder) as database:
             if len(self._numbers) != (count := database.count()):
                 gapless = database.last_match() == count
@@ -89,7 +89,7 @@ class Run:
 
     def ranking(
         self, game: str | Game | None = None, *, by: str | None = None, anchor: str | None = None
-    ) -> list[Row]:
+    ) -> list[ResultRow]:
         """Best first. With no game: the run's only game, or else the overall ranking."""
         game = None if game is None else name_of_game(game)
         summary = self._summary(by, anchor)
@@ -101,7 +101,7 @@ class Run:
         chosen = (
             rankings.get(game, []) if game else summary.overall or next(iter(rankings.values()), [])
         )
-        return [Row(asdict(row)) for row in chosen]
+        return [ResultRow(asdict(row)) for row in chosen]
 
     def matches(self) -> Matches:
         """Every match, with the fields of `arena export`."""

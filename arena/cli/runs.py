@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,7 +18,7 @@ from arena.cli.rules import rules_here
 from arena.cli.tuning import resume_tune
 from arena.ratings.sequential import NOT_STRONGER, STRONGER, UNDECIDED, Hypotheses
 from arena.sandbox.limits import Limits
-from arena.workspace import WORKING_FOLDER
+from arena.workspace import WORKING_FOLDER, Workspace
 
 if TYPE_CHECKING:
     from arena.analysis.summary import Summary
@@ -32,7 +33,7 @@ class Pairing(StrEnum):
     KNOCKOUT = "knockout"
 
 
-class Rating(StrEnum):
+class RatingMethod(StrEnum):
     WHOLE_RUN = "whole-run"
     ONLINE = "online"
 
@@ -79,8 +80,8 @@ def run(
     ] = None,
     encoding: options.Encoding = "utf-8",
     rating: Annotated[
-        Rating, Option(help="Fit TrueSkill to the whole run, or update it match by match.")
-    ] = Rating.WHOLE_RUN,
+        RatingMethod, Option(help="Fit TrueSkill to the whole run, or update it match by match.")
+    ] = RatingMethod.WHOLE_RUN,
     by: options.By = None,
     anchor: options.Anchor = None,
     sets: options.Sets = None,
@@ -107,6 +108,7 @@ def run(
     execution = options.execution(workers, max_time, scheduler)
     limits = Limits(move_time, load_time, memory, sandbox.value, fresh)
     games, limits = rules_here(context, select_games(game or [options.DEFAULT_GAME]), limits)
+    names = read_seeding(seeding, games, WORKING_FOLDER.results, encoding) if seeding else None
     request = Request(
         bots=bots or None,
         games=games,
@@ -116,9 +118,7 @@ def run(
         gauntlets=gauntlet or [],
         deals=deals,
         pairing=pairing.value,
-        seeding=None
-        if seeding is None
-        else read_seeding(seeding, games, WORKING_FOLDER.results, encoding),
+        seeding=names,
         rating=rating.value,
         by=by and by.value,
         anchor=anchor,
@@ -126,9 +126,7 @@ def run(
         out=out,
         params=read_sets(sets or []),
     )
-    _play(
-        lambda progress: session.start(request, execution, progress, WORKING_FOLDER), _print_ranking
-    )
+    _play(partial(session.start, request, execution))
 
 
 def resume(
@@ -147,13 +145,8 @@ def resume(
     execution = options.execution(workers, max_time, scheduler)
     if tune := find_tune(run, WORKING_FOLDER.results):
         resume_tune(tune, execution)
-        return
-    _play(
-        lambda progress: session.resume(
-            find_run(run, WORKING_FOLDER.results), execution, progress, WORKING_FOLDER
-        ),
-        _print_ranking,
-    )
+    else:
+        _play(partial(session.resume, find_run(run, WORKING_FOLDER.results), execution))
 
 
 def duel(
@@ -216,41 +209,33 @@ def duel(
         out=out,
         params=read_sets(sets or []),
     )
-    show = _print_duel_json if output is TableOrJson.JSON else _print_ranking
-    summary = _play(
-        lambda progress: session.start(request, execution, progress, WORKING_FOLDER), show
-    )
+    summary = _play(partial(session.start, request, execution), output)
     if exit_status and summary.duel:
         raise typer.Exit(_DUEL_STATUS[summary.duel.verdict])
 
 
-def _play(play: Callable[[Progress], Path], show: Callable[["Summary", Path], None]) -> "Summary":
-    """Play until done or interrupted, then show the ranking as far as it got."""
+def _play(
+    play: Callable[[Progress, Workspace], Path], output: TableOrJson = TableOrJson.TABLE
+) -> "Summary":
+    """Play until done or interrupted, then show the ranking, or a duel's JSON, as far as it got."""
 
     def watched() -> Path:
         with Progress() as progress:
-            return play(progress)
+            return play(progress, WORKING_FOLDER)
 
     folder, interrupted = play_until_interrupted(watched)
 
+    from arena.analysis.summary import duel_json
     from arena.report.finish import finish
+    from arena.report.terminal.ranking import print_report
+    from arena.store.folder import resume_command
 
     summary = finish(folder, hurried=interrupted)
-    show(summary, folder)
+    if output is TableOrJson.JSON:
+        print(json.dumps(duel_json(summary.duel, summary.settings.seed), indent=2))
+        say(f"Results: {folder}" if summary.complete else f"To go on: {resume_command(folder)}")
+    else:
+        print_report(summary, folder)
     if interrupted:
         raise typer.Exit(INTERRUPTED)
     return summary
-
-
-def _print_ranking(summary: "Summary", folder: Path) -> None:
-    from arena.report.terminal.ranking import print_report
-
-    print_report(summary, folder)
-
-
-def _print_duel_json(summary: "Summary", folder: Path) -> None:
-    from arena.analysis.summary import duel_json
-    from arena.store.folder import resume_command
-
-    print(json.dumps(duel_json(summary.duel, summary.settings.seed), indent=2))
-    say(f"Results: {folder}" if summary.complete else f"To go on: {resume_command(folder)}")

@@ -83,14 +83,14 @@ def resume_tune(folder: Path, execution: "ExecutionOptions") -> None:
 def _play(play: Callable[[], Path], output: TableOrJson) -> None:
     from arena.tuning import sentences
     from arena.tuning.finish import finish
-    from arena.tuning.outcome import Verdict
+    from arena.tuning.outcome import TuneVerdict
     from arena.tuning.terminal import print_outcome
 
     folder, interrupted = play_until_interrupted(play)
     outcome = finish(folder, hurried=interrupted)
     if output is TableOrJson.JSON:
         print(json.dumps(outcome.to_json(), indent=2))
-        unfinished = outcome.verdict == Verdict.UNFINISHED
+        unfinished = outcome.verdict == TuneVerdict.UNFINISHED
         say(sentences.advice(outcome) if unfinished else f"Results: {folder}")
     else:
         print_outcome(outcome)

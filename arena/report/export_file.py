@@ -17,7 +17,7 @@ from arena.text import one_line
 
 MOST_MEGABYTES = 1024
 _HEADINGS = ("match", "game", "round", "deal", "player0", "player1")
-_MALFORMED = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
+_MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
 
 
 def find_in_export(path: Path, number: int) -> tuple[NamedMatch, Dice | None]:
@@ -101,7 +101,8 @@ def _from_csv(cells: dict[str, str]) -> dict[str, Any]:
         if (reason := cells[f"fault{seat}reason"])
     ]
     return cells | {
-        "match": int(cells["match"]),
+        "match": json.loads(cells["match"]),  # which may have been saved as 12.0
+        "round": json.loads(cells["round"]),
         "deal": unguarded(cells["deal"]),
         "players": players,
         "hands": hands,

@@ -65,9 +65,8 @@ class Logs:
     def keep_earlier(self, bot: int, text: str) -> None:
         """Its log from the run whose matches are reused."""
         if text:
-            self._append_for(
-                bot, printable(text, keep="\n\t") + "\n--- the earlier run's log ends\n"
-            )
+            text = printable(text, keep="\n\t")
+            self._append_for(bot, f"{text}\n--- the earlier run's log ends\n")
 
     def _add(self, bot: int, kind: str, text: str, size: int) -> None:
         room = OUTPUT_LIMIT - self._written[bot, kind]

@@ -25,12 +25,7 @@ class Blocks:
         self, pairing: Pairing, database: Database, dealer: Dealer, driver: Driver
     ) -> None:
         assert database.lineup
-        self._pairing, self._database, self._dealer, self._driver = (
-            pairing,
-            database,
-            dealer,
-            driver,
-        )
+        self._pairing, self._dealer, self._driver = pairing, dealer, driver
         self._settings = database.settings
         self._round_size = database.lineup.round_size(self._settings.pairing)
         self._stored_before = database.last_match()

@@ -13,19 +13,19 @@ from arena.store.settings import SEEDS
 from arena.tournament import session
 from arena.tournament.execution import ExecutionOptions, ProgressListener
 from arena.tournament.request import Request
-from arena.tuning.plan import Plan
+from arena.tuning.plan import TunePlan
 from arena.workspace import Workspace
 
 FOLDER = "duel"
 TUNED, DEFAULTS = "tuned", "defaults"
 
 
-def duel_seed(plan: Plan) -> int:
+def duel_seed(plan: TunePlan) -> int:
     """So that its deals and dice owe nothing to those that chose the values."""
     return derive(plan.settings.seed, "closing duel") % SEEDS
 
 
-def has_begun(folder: Path, plan: Plan, values: dict[str, Value]) -> bool:
+def has_begun(folder: Path, plan: TunePlan, values: dict[str, Value]) -> bool:
     """Whether there is a duel of just these values. One of any others says nothing of them."""
     if not (folder / FOLDER / FILE).exists():
         return False
@@ -35,7 +35,7 @@ def has_begun(folder: Path, plan: Plan, values: dict[str, Value]) -> bool:
 
 def play(
     folder: Path,
-    plan: Plan,
+    plan: TunePlan,
     values: dict[str, Value],
     execution: ExecutionOptions,
     listener: ProgressListener,
@@ -51,7 +51,7 @@ def play(
         session.start(_request(folder, plan, values), execution, listener, workspace)
 
 
-def _request(folder: Path, plan: Plan, values: dict[str, Value]) -> Request:
+def _request(folder: Path, plan: TunePlan, values: dict[str, Value]) -> Request:
     sides = {TUNED: plan.bot_with(values), DEFAULTS: plan.bot}
     return Request(
         bots=[],

@@ -5,16 +5,16 @@ import zlib
 from pathlib import Path
 
 from arena.botside.params import Value
-from arena.tuning.plan import Plan
+from arena.tuning.plan import TunePlan
 from arena.tuning.probes import MINUS, PLUS, Score
 
 FILE = "search.jsonl"
 
 
-class Journal:
+class SearchLog:
     """It stops at a line that is torn or damaged. What follows can simply be played again."""
 
-    def __init__(self, folder: Path, plan: Plan) -> None:
+    def __init__(self, folder: Path, plan: TunePlan) -> None:
         self._path = folder / FILE
         self.search = plan.new_search()
         self.forfeits = 0

@@ -10,12 +10,12 @@ from arena.botside.params import Value
 from arena.ratings.sequential import NOT_STRONGER, STRONGER
 from arena.report.finish import finish
 from arena.tuning import duel
-from arena.tuning.journal import Journal
-from arena.tuning.plan import Plan
+from arena.tuning.journal import SearchLog
+from arena.tuning.plan import TunePlan
 from arena.tuning.spsa import PROBE_MATCHES
 
 
-class Verdict(StrEnum):
+class TuneVerdict(StrEnum):
     GAIN = "gain"
     NO_GAIN = "no-gain"
     UNCHANGED = "unchanged"
@@ -26,8 +26,8 @@ class Verdict(StrEnum):
 @dataclass(frozen=True)
 class Outcome:
     folder: Path
-    plan: Plan
-    journal: Journal
+    plan: TunePlan
+    journal: SearchLog
     summary: Summary | None  # the duel's, once it has begun
 
     @property
@@ -39,14 +39,14 @@ class Outcome:
         return self.journal.search.done * PROBE_MATCHES
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> TuneVerdict:
         if not (self.summary and self.summary.complete):
-            return Verdict.UNFINISHED
+            return TuneVerdict.UNFINISHED
         if self.values == self.plan.defaults:  # then whatever the duel says is luck
-            return Verdict.UNCHANGED
-        decided = {STRONGER: Verdict.GAIN, NOT_STRONGER: Verdict.NO_GAIN}
+            return TuneVerdict.UNCHANGED
+        decided = {STRONGER: TuneVerdict.GAIN, NOT_STRONGER: TuneVerdict.NO_GAIN}
         found = self.summary.duel.verdict if self.summary.duel else ""
-        return decided.get(found, Verdict.UNDECIDED)
+        return decided.get(found, TuneVerdict.UNDECIDED)
 
     def to_json(self) -> dict[str, Any]:
         plan = self.plan
@@ -67,8 +67,8 @@ class Outcome:
 
 def read_outcome(folder: Path, *, hurried: bool = False) -> Outcome:
     """This also writes the duel's own report."""
-    plan = Plan.read(folder)
-    journal = Journal(folder, plan)
+    plan = TunePlan.read(folder)
+    journal = SearchLog(folder, plan)
     search, summary = journal.search, None
     if search.done == search.probes and duel.has_begun(folder, plan, search.best()):
         summary = finish(folder / duel.FOLDER, hurried=hurried)

@@ -6,7 +6,7 @@ from arena.botside.params import as_text
 from arena.report.html.charts import Scale
 from arena.report.html.rendering import environment_for
 from arena.tuning import duel, sentences
-from arena.tuning.outcome import Outcome, Verdict
+from arena.tuning.outcome import Outcome, TuneVerdict
 from arena.tuning.ranges import Range
 from arena.tuning.spsa import PROBE_MATCHES
 
@@ -34,7 +34,7 @@ def tune_page(outcome: Outcome) -> str:
         title=f"Tuning {outcome.plan.bot.name}",
         outcome=outcome,
         words=sentences,
-        is_gain=outcome.verdict == Verdict.GAIN,
+        is_gain=outcome.verdict == TuneVerdict.GAIN,
         plots=[_plot(outcome, place, matches) for place in range(len(search.ranges))],
         matches=matches,
         settled=[matches.place(at * PROBE_MATCHES) for at in (search.settled_from, search.done)],

@@ -22,7 +22,7 @@ HYPOTHESES = Hypotheses(alpha=0.001)
 
 
 @dataclass(frozen=True)
-class Plan:
+class TunePlan:
     settings: Settings  # `by` is the search's; the rounds and the hypotheses are the duel's
     probes: int
     bot: Entry  # with the values that --set fixed

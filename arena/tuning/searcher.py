@@ -15,8 +15,8 @@ from arena.store.settings import SCORE
 from arena.text import count, listed
 from arena.tournament.driver import Driver, Schedule
 from arena.tournament.execution import ExecutionOptions, ProgressListener
-from arena.tuning.journal import Journal
-from arena.tuning.plan import Plan
+from arena.tuning.journal import SearchLog
+from arena.tuning.plan import TunePlan
 from arena.tuning.probes import MINUS, PLUS, probe_matches, score_of
 from arena.tuning.sentences import spelled
 from arena.tuning.spsa import PROBE_MATCHES
@@ -33,7 +33,7 @@ class CannotPlay(ArenaError):
 
 class Searcher(Schedule):
     def __init__(
-        self, folder: Path, plan: Plan, journal: Journal, listener: ProgressListener
+        self, folder: Path, plan: TunePlan, journal: SearchLog, listener: ProgressListener
     ) -> None:
         self._folder, self._plan, self._journal, self._listener = folder, plan, journal, listener
         self._logs = Logs(folder, [plan.bot, plan.bot, *plan.opponents])

@@ -10,16 +10,16 @@ from arena.entries.languages import is_program
 from arena.report import sentences
 from arena.store.folder import resume_command
 from arena.text import count
-from arena.tuning.outcome import Outcome, Verdict
+from arena.tuning.outcome import Outcome, TuneVerdict
 from arena.tuning.ranges import Range
 from arena.tuning.spsa import PROBE_MATCHES
 
 HEADLINES = {
-    Verdict.GAIN: "The tuned values are stronger",
-    Verdict.NO_GAIN: "No gain was found",
-    Verdict.UNCHANGED: "No gain was found",
-    Verdict.UNDECIDED: "No gain was proved",
-    Verdict.UNFINISHED: "This tune is unfinished",
+    TuneVerdict.GAIN: "The tuned values are stronger",
+    TuneVerdict.NO_GAIN: "No gain was found",
+    TuneVerdict.UNCHANGED: "No gain was found",
+    TuneVerdict.UNDECIDED: "No gain was proved",
+    TuneVerdict.UNFINISHED: "This tune is unfinished",
 }
 
 
@@ -41,9 +41,9 @@ def extent(outcome: Outcome) -> str:
 
 def evidence(outcome: Outcome) -> str:
     summary = outcome.summary
-    if outcome.verdict == Verdict.UNCHANGED:
+    if outcome.verdict == TuneVerdict.UNCHANGED:
         return "The search ended at the defaults, so its duel was of two copies of one bot."
-    if outcome.verdict == Verdict.UNFINISHED or not (summary and summary.duel):
+    if outcome.verdict == TuneVerdict.UNFINISHED or not (summary and summary.duel):
         return "No duel has shown whether these values are any better."
     return f"On fresh deals: {sentences.duel_verdict(summary.duel, summary)}"
 
@@ -51,11 +51,11 @@ def evidence(outcome: Outcome) -> str:
 def advice(outcome: Outcome) -> str:
     old = "line in bot.toml" if _has_recipe(outcome) else "call in the bot"
     return {
-        Verdict.GAIN: f"Paste each of these over its old {old}:",
-        Verdict.NO_GAIN: "Keep the defaults.",
-        Verdict.UNCHANGED: "Keep the defaults.",
-        Verdict.UNDECIDED: "Keep the defaults for now, or tune with a larger --duel-matches.",
-        Verdict.UNFINISHED: f"To go on: {resume_command(outcome.folder)}",
+        TuneVerdict.GAIN: f"Paste each of these over its old {old}:",
+        TuneVerdict.NO_GAIN: "Keep the defaults.",
+        TuneVerdict.UNCHANGED: "Keep the defaults.",
+        TuneVerdict.UNDECIDED: "Keep the defaults for now, or tune with a larger --duel-matches.",
+        TuneVerdict.UNFINISHED: f"To go on: {resume_command(outcome.folder)}",
     }[outcome.verdict]
 
 

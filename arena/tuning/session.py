@@ -24,8 +24,8 @@ from arena.tournament.params import Wanted, declared_params, with_params
 from arena.tournament.session import resumably
 from arena.tuning import duel
 from arena.tuning.finish import RESULT
-from arena.tuning.journal import FILE, Journal
-from arena.tuning.plan import HYPOTHESES, Plan
+from arena.tuning.journal import FILE, SearchLog
+from arena.tuning.plan import HYPOTHESES, TunePlan
 from arena.tuning.ranges import sort_out
 from arena.tuning.searcher import CannotPlay, Searcher
 from arena.tuning.spsa import PROBE_MATCHES
@@ -65,7 +65,7 @@ def start(
                 entries = {entry.name: entry for entry in snapshot.enter(bots, folder.path)}
                 bot, *opponents = (entries[each.name] for each in bots)
                 probes, described = request.matches // PROBE_MATCHES, provenance.describe(settings)
-                plan = Plan(settings, probes, bot, opponents, declared, described)
+                plan = TunePlan(settings, probes, bot, opponents, declared, described)
                 plan.write(folder.path)
             except BaseException:
                 folder.discard()
@@ -89,7 +89,7 @@ def resume(folder: Path, execution: ExecutionOptions, watch: Watch, workspace: W
             raise InUse(
                 f"Another process is playing the tune in {folder}. Let it finish."
             ) from None
-        plan = Plan.read(folder)
+        plan = TunePlan.read(folder)
         entries = [plan.bot, *plan.opponents]
         provenance.check_unchanged(plan.provenance, entries, folder, "start a new tune")
         with resumably(folder, FILE, CannotPlay):
@@ -119,10 +119,10 @@ def _bots(
 
 
 def _play(
-    folder: Path, plan: Plan, execution: ExecutionOptions, watch: Watch, workspace: Workspace
+    folder: Path, plan: TunePlan, execution: ExecutionOptions, watch: Watch, workspace: Workspace
 ) -> None:
     deadline = time.monotonic() + (execution.max_time or inf)
-    journal = Journal(folder, plan)
+    journal = SearchLog(folder, plan)
     search = journal.search
     was_searched = search.done == search.probes
     if not (was_searched and duel.has_begun(folder, plan, search.best())):

@@ -8,7 +8,7 @@ from arena.report.terminal.console import plain_console, plain_table
 from arena.store.folder import REPORT
 from arena.text import printable
 from arena.tuning import sentences
-from arena.tuning.outcome import Outcome, Verdict
+from arena.tuning.outcome import Outcome, TuneVerdict
 
 _BARS = "▁▂▃▄▅▆▇█"
 _NARROWEST, _WIDEST = 8, 40
@@ -40,7 +40,7 @@ def print_outcome(outcome: Outcome) -> None:
     line(f"{sentences.HEADLINES[outcome.verdict]}.", "bold")
     line(sentences.evidence(outcome))
     line(sentences.advice(outcome))
-    if outcome.verdict == Verdict.GAIN:
+    if outcome.verdict == TuneVerdict.GAIN:
         for text in sentences.to_paste(outcome):
             line(f"    {text}", "bold")
         line(f"Or try them with: {sentences.set_options(outcome)}")
