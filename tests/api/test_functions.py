@@ -8,10 +8,12 @@ import arena
 from arena.store.database import Database
 
 
-def test_numpy_numbers_and_game_objects_serve(tmp_path):
+def test_numpy_numbers_game_objects_and_names_with_an_equals_sign_serve(tmp_path):
     game, two = arena.load_game("playoff-match"), numpy.int64(2)
-    run = arena.run(("greedy", "random"), games=game, rounds=two, seed=two, out=tmp_path)
+    bots = {"depth=2": "greedy", "depth=3": "greedy"}
+    run = arena.run(bots, games=game, rounds=two, seed=two, workers=1, out=tmp_path)
     assert (run.seed, len(run.matches()), len(run.ranking(game))) == (2, 2, 2)
+    assert run.matches()[0].players == list(bots)
 
 
 @pytest.mark.parametrize(
@@ -31,12 +33,6 @@ def test_a_wrong_argument_says_what_is_wanted(tmp_path, arguments, message):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_name_may_hold_an_equals_sign(sh):
-    run = arena.run({"depth=2": "greedy", "depth=3": "greedy"}, rounds=1, out=sh.folder / "lib")
-    sh("run depth=2=greedy depth=3=greedy --rounds 1 --out cli")
-    assert run.matches()[0].players == sh.matches("cli")[0].players == ["depth=2", "depth=3"]
-
-
 @pytest.mark.parametrize("run", ["first-round/cut", "gauntlet/whole"], ids=["gaps", "whole"])
 def test_a_match_is_read_by_its_place_without_reading_those_before(run, monkeypatch):
     matches = arena.open_run(DATA / "release-1/runs" / run).matches()
@@ -53,8 +49,10 @@ def test_a_match_is_read_by_its_place_without_reading_those_before(run, monkeypa
 
 def test_a_duel_from_the_library_is_the_commands(sh, monkeypatch):
     monkeypatch.chdir(sh.folder)
-    run = arena.duel("perfect", "random", seed=1, elo1=100)
-    told = json.loads(sh("duel perfect random --seed 1 --elo1 100 --format json").stdout)
+    run = arena.duel("perfect", "random", seed=1, elo1=100, workers=1)
+    told = json.loads(
+        sh("duel perfect random --seed 1 --elo1 100 --workers 1 --format json").stdout
+    )
     assert run.report()["duel"] | {"seed": 1} == told and told["verdict"] == "stronger"
     with pytest.raises(ValueError, match="one rule set"):
         arena.duel("greedy", "random", game="all")

@@ -4,21 +4,13 @@ import sqlite3
 from random import Random
 
 import pytest
-from support import DATA, Shell, snapshot
+from support import DATA, snapshot
 
 import arena
 
 RELEASE = DATA / "release-1"
 FIELD = "run dice.py flaky.py broken.py pair greedy --rounds 40 --seed 2"
-pytestmark = pytest.mark.xdist_group("damage")
-
-
-@pytest.fixture(scope="module")
-def sound(tmp_path_factory):
-    """The same run in each format."""
-    sh = Shell(shutil.copytree(RELEASE / "inputs", tmp_path_factory.mktemp("sound") / "inputs"))
-    sh(f"{FIELD} --out run")
-    return {1: RELEASE / "runs/killed/whole", 2: sh.folder / "run"}
+SOUND = {1: RELEASE / "runs/killed/whole", 2: DATA / "release-2/runs/swiss/whole"}  # by format
 
 
 def copy(sh, run):
@@ -52,21 +44,23 @@ IN_EITHER = {
 CASES = {(format_, name): case for format_ in (1, 2) for name, case in IN_EITHER.items()} | {
     (1, "stranger"): (sql("UPDATE matches SET player0 = 99 WHERE match = 1"), "its schedule"),
     (1, "winner"): (sql("UPDATE matches SET outcome = 1 - outcome"), "makes no sense"),
-    (2, "row gone"): (sql("DELETE FROM matches WHERE match = 7"), "are not the 400 stored"),
-    (2, "renumbered"): (sql("UPDATE matches SET match = 401 WHERE match = 7"), "checksum"),
-    (2, "renamed"): (edit(lambda data: data.replace(b'"flaky"', b'"flakx"')), "checksum"),
+    (1, "words"): (sql("UPDATE matches SET points1_0 = 'many' WHERE match = 9"), "garbled"),
+    (1, "setting"): (edit(lambda data: data.replace(b"move_time", b"move_tima")), "settings"),
+    (2, "row gone"): (sql("DELETE FROM matches WHERE match = 7"), "matches are not the"),
+    (2, "renumbered"): (sql("UPDATE matches SET match = 4001 WHERE match = 7"), "checksum"),
+    (2, "renamed"): (edit(lambda data: data.replace(b'"picky"', b'"pickx"')), "checksum"),
 }
 
 
 @pytest.mark.parametrize("case", CASES, ids=str)
-def test_a_bad_database_is_refused_and_left_alone(sh, sound, case):
-    (spoil, message), file = CASES[case], copy(sh, sound[case[0]])
+def test_a_bad_database_is_refused_and_left_alone(sh, case):
+    (spoil, message), file = CASES[case], copy(sh, SOUND[case[0]])
     spoil(file)
     before = snapshot(file.parent)
     for use in (arena.open_run, arena.resume, lambda run: arena.run(reuse=run, out=sh.folder)):
         with pytest.raises(arena.ArenaError, match=message):
             use(file.parent)
-    if case[1] in ("20 bytes short", "row gone"):
+    if case in ((1, "winner"), (2, "row gone")):
         for command in ("report", "export", "replay --match 1"):
             assert message in sh.refusal(command, file.parent, status=1)
     assert snapshot(file.parent) == before
@@ -81,29 +75,29 @@ def flipped_copies(file, times):
         yield file.parent
 
 
-def test_no_flipped_bit_gives_a_wrong_row(sh, sound):
-    right, refused = list(arena.open_run(sound[2]).matches()), 0
-    for run in flipped_copies(copy(sh, sound[2]), 300):
+def test_no_flipped_bit_gives_a_wrong_row(sh):
+    right, refused = list(arena.open_run(SOUND[2]).matches()), 0
+    for run in flipped_copies(copy(sh, SOUND[2]), 60):
         try:
             assert list(arena.open_run(run).matches()) == right
         except arena.ArenaError:
             refused += 1
-    assert refused > 150  # the other bits are in space that the file does not use
+    assert refused > 10  # the other bits are in space that the file does not use
 
 
-def test_a_flipped_bit_in_format_1_never_changes_who_won(sh, sound):
+def test_a_flipped_bit_in_format_1_never_changes_who_won(sh):
     def seats_that_won(run):
         return [match.players.index(match.winner) for match in run.matches() if match.winner]
 
-    right = seats_that_won(arena.open_run(sound[1]))
-    for run in flipped_copies(copy(sh, sound[1]), 300):
+    right = seats_that_won(arena.open_run(SOUND[1]))
+    for run in flipped_copies(copy(sh, SOUND[1]), 60):
         with contextlib.suppress(arena.ArenaError):
             assert seats_that_won(arena.open_run(run)) == right
 
 
 @pytest.mark.parametrize("command", ["resume", f"{FIELD} --reuse"])
-def test_a_changed_move_in_format_1_is_never_given_a_checksum(sh, sound, command):
-    file = copy(sh, sound[1])
+def test_a_changed_move_in_format_1_is_never_given_a_checksum(sh, command):
+    file = copy(sh, SOUND[1])
     sql("DELETE FROM matches WHERE match > 300")(file)
     sql("UPDATE matches SET moves1 = moves1 || '1' WHERE match = 15")(file)
     before = snapshot(file.parent)

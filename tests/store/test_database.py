@@ -1,5 +1,7 @@
+import contextlib
 import json
 import shutil
+import sqlite3
 import subprocess
 import sys
 
@@ -7,11 +9,13 @@ import pytest
 from support import DATA, snapshot
 
 import arena
+from arena.analysis.summary import summarise
+from arena.referee.record import Hand
 from arena.store.database import Database
 from arena.store.settings import Lineup
 from arena.store.writer import Writer
 
-FORMAT_1 = DATA / "format-1"
+FORMAT_1, FORMAT_2 = DATA / "format-1", DATA / "format-2"
 
 
 @pytest.fixture
@@ -22,22 +26,30 @@ def run(sh):
 def test_a_run_of_format_1_opens_whole_and_untouched(sh, run):
     before = snapshot(run)
     assert sh("export", run).stdout == (FORMAT_1 / "export.jsonl").read_text()
+    with Database(run) as database:  # judging mistakes would take seconds
+        games = summarise(database, with_mistakes=False).games
+    rankings = {game.name: game.ranking for game in games}
     for game, expected in json.loads((FORMAT_1 / "rankings.json").read_text()).items():
-        rows = arena.open_run(run).ranking(game)
-        assert [{key: row[key] for key in expected[0]} for row in rows] == expected
+        rows = [{key: getattr(row, key) for key in expected[0]} for row in rankings[game]]
+        assert rows == expected
     assert "wins" in sh("replay --match 1", run).stdout
-    assert "flaky" in sh("report --format html", run).stdout
     assert snapshot(run) == before
+    assert "dice" in sh("report --format html", DATA / "release-1/runs/gauntlet/cut").stdout
 
 
-def test_a_runs_folder_stands_alone_and_is_small(sh):
-    sh("run a=random b=random --rounds 3000 --out run")
-    assert {path.name for path in (sh.folder / "run").iterdir()} == {
-        "run.sqlite",
-        "report.html",
-        "arena.log",
-    }
-    assert (sh.folder / "run/run.sqlite").stat().st_size < 125 * 3000
+def test_a_change_to_a_run_of_format_1_is_seen_by_a_script_that_has_read_it(run):
+    matches = arena.open_run(run).matches()
+    before = len(matches)
+    with contextlib.closing(sqlite3.connect(run / "run.sqlite")) as database, database:
+        database.execute("DELETE FROM matches WHERE match = ?", [matches[-1].match])
+    assert len(matches) == before - 1
+
+
+def test_a_runs_folder_stands_alone_is_small_and_may_be_named_like_a_uri(sh):
+    folder = sh.folder / "file:x?mode=memory"
+    sh("run a=random b=random --rounds 1000 --workers 1 --out", folder.name)
+    assert {path.name for path in folder.iterdir()} == {"run.sqlite", "report.html", "arena.log"}
+    assert (folder / "run.sqlite").stat().st_size < 16_000 + 125 * len(sh.matches(folder.name))
 
 
 def test_no_run_is_overwritten(sh, run):
@@ -50,48 +62,58 @@ def test_no_run_is_overwritten(sh, run):
     assert "Cannot write" in sh.refusal("run random greedy --out mine/report.html/run", status=1)
 
 
-def test_a_field_can_grow(sh):
-    sh("run a=random b=random --rounds 2 --seed 1 --out run")
+def test_a_field_can_grow_and_fractional_scores_are_kept_exactly(sh):
+    folder = shutil.copytree(FORMAT_2 / "run", sh.folder / "run")
     before = sh.matches("run")
-    with Writer(sh.folder / "run") as run:
-        entries = [*run.entries, run.entries[0]._replace(name="newcomer", slug="newcomer")]
-        run.set_lineup(Lineup([[0, 1, 2]], [], {}), 3, entries)
-        run.add([run.record(2)._replace(match=3, players=(2, 0))])
-    assert sh.matches("run")[:2] == before
-    assert sh.matches("run")[2]["players"] == ["newcomer", "a"]
-    assert {bot: row["rated"] for bot, row in sh.ranking("run").items()} == {
-        "a": 3,
-        "b": 2,
-        "newcomer": 1,
-    }
+    with Writer(folder) as run:
+        entries = [*run.entries, run.entries[1]._replace(name="newcomer", slug="newcomer")]
+        run.set_lineup(Lineup([list(range(6))], [], {}), 11, entries)
+        hands = [Hand("", (1 / 3, 0))] * 2
+        run.add([run.record(10)._replace(match=11, players=(5, 1), hands=hands)])
+    *kept, added = sh.matches("run")
+    assert kept == before
+    assert (added.players, added.hands[0].scores) == (["newcomer", "dice"], [1 / 3, 0])
+    assert sh.ranking("run")["newcomer"]["rated"] == 1
 
 
-def test_a_plugins_fractional_scores_are_kept_exactly(sh, plugin):
-    game = plugin / "pebbles/game.py"
-    game.write_text(game.read_text().replace("int(taken == self.left)", "(taken == self.left) / 3"))
-    sh("run grabber random --game pebbles --rounds 2")
-    hands = [hand["scores"] for match in sh.matches() for hand in match["hands"]]
-    assert {repr(max(scores)) for scores in hands} == {repr(1 / 3)}
-
-
-def test_a_folder_may_be_named_like_a_uri(sh):
-    sh("run random greedy --rounds 2 --out file:x?mode=memory")
-    assert len(sh.matches("file:x?mode=memory")) == 2
-
-
-@pytest.mark.parametrize("stored", ["now", "by the release"])
-def test_an_open_reader_keeps_its_view_and_blocks_no_resume(sh, stored):
-    if stored == "now":
-        sh("run random greedy minimax --rounds 9 --max-time 0.01 --out run")
-    else:
-        shutil.copytree(DATA / "release-1/runs/gauntlet/cut", sh.folder / "run")
-    with Database(sh.folder / "run") as reader:
-        records = reader.records()
-        first = next(records)
-        sh("resume run")
-        assert [record.match for record in (first, *records)] == [1, 2, 3]
+@pytest.mark.parametrize(
+    ("stored", "export"),
+    [
+        (FORMAT_2 / "run", FORMAT_2 / "export.jsonl"),
+        (DATA / "release-1/runs/gauntlet/cut", DATA / "release-1/runs/gauntlet/whole.jsonl"),
+    ],
+    ids=["format 2", "format 1"],
+)
+def test_an_open_reader_keeps_its_view_and_blocks_no_resume(sh, stored, export):
+    folder = shutil.copytree(stored, sh.folder / "run")
+    with Database(folder) as reader:
+        before = list(reader.records())
+        sh("resume run --workers 1")
+        assert list(reader.records()) == before
         reader.check()
-    assert sh.report("run")["complete"]
+    assert sh("export run").stdout == export.read_text()
+
+
+def test_a_reader_undoes_what_a_killed_writer_left_half_done(sh):
+    shutil.copytree(DATA / "release-2/runs/adaptive/whole", sh.folder / "run")
+    before = sh.matches("run")
+    program = (
+        "import os, sqlite3; c = sqlite3.connect('run/run.sqlite');"
+        "c.execute('PRAGMA cache_size=1');"
+        "c.execute('UPDATE matches SET record = zeroblob(9999)'); os._exit(0)"
+    )
+    subprocess.run([sys.executable, "-c", program], cwd=sh.folder, check=True)
+    assert (sh.folder / "run/run.sqlite-journal").stat().st_size
+    assert sh.matches("run") == before
+
+
+def test_a_writer_notices_another_that_no_lock_kept_out(sh):
+    folder = shutil.copytree(FORMAT_2 / "run", sh.folder / "run")
+    with Writer(folder) as one, Writer(folder) as other:
+        one.add([one.record(1)._replace(match=11)])
+        with pytest.raises(arena.ArenaError, match="Another program is writing"):
+            other.add([other.record(1)._replace(match=12)])
+    assert len(sh.matches("run")) == 11
 
 
 def test_reading_a_run_in_the_process_that_plays_it_loses_nothing(sh):

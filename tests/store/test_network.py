@@ -1,17 +1,12 @@
 """A run in a folder that is not on a local disk: here a FUSE mount that the test makes."""
 
-import os
 import shutil
 import subprocess
-import sys
 
 import pytest
 from support import SLOW, stored, wait_for
 
-import arena
-from arena.store.writer import Writer
-
-FIELD = "slow.py greedy --rounds 150 --seed 1"
+FIELD = "slow.py greedy --rounds 80 --seed 1"
 
 
 @pytest.fixture
@@ -37,25 +32,3 @@ def test_a_run_plays_is_read_and_resumes_where_wal_cannot_work(sh, share):
     sh("resume", share / "run")
     sh(f"run {FIELD} --out local")
     assert sh("export", share / "run").stdout == sh("export local").stdout
-
-
-def test_a_reader_undoes_what_a_killed_writer_left_half_done(sh):
-    sh("run random greedy --rounds 300 --out run")
-    before = sh.matches("run")
-    program = (
-        "import os, sqlite3; c = sqlite3.connect('run/run.sqlite');"
-        "c.execute('PRAGMA cache_size=1');"
-        "c.execute('UPDATE matches SET record = zeroblob(999)'); os._exit(0)"
-    )
-    subprocess.run([sys.executable, "-c", program], cwd=sh.folder, check=True)
-    assert os.path.getsize(sh.folder / "run/run.sqlite-journal")
-    assert sh.matches("run") == before
-
-
-def test_a_writer_notices_another_that_no_lock_kept_out(sh):
-    sh("run random greedy --rounds 2 --out run")
-    with Writer(sh.folder / "run") as one, Writer(sh.folder / "run") as other:
-        one.add([one.record(1)._replace(match=3)])
-        with pytest.raises(arena.ArenaError, match="Another program is writing"):
-            other.add([other.record(1)._replace(match=4)])
-    assert len(sh.matches("run")) == 3

@@ -1,8 +1,11 @@
+import io
 from random import Random
 
 import pytest
 
 import arena
+from arena.pairing.seeds import Dealer
+from arena.store.settings import Settings
 from arena.tournament.deals import read_deals
 
 CLEAN = ["3 7 2", "1 10 4", "5 5 9"]
@@ -14,14 +17,20 @@ def deals_in(sh, data, game="playoff"):
 
 def test_chosen_deals_take_two_rounds_each(sh):
     sh.write("deals.txt", "\n".join(CLEAN))
-    sh("run a=random b=random --deals deals.txt --out once")
+    sh("run a=random b=random --deals deals.txt --workers 1 --out once")
     played = [(match["deal"], match["players"][0]) for match in sh.matches("once")]
     assert played == [(deal, opener) for deal in CLEAN for opener in "ab"]
-    sh("run a=random b=random --deals deals.txt --rounds 7 --out more")
-    assert sh.matches("more")[-1]["deal"] == CLEAN[0]
-    sh("run a=random b=random --deals all --out all")
-    deals = [match["deal"] for match in sh.matches("all")]
-    assert (len(deals), len(set(deals))) == (1980, 990)
+    settings = Settings(["playoff"], 7, 1, deals=CLEAN)
+    assert Dealer(settings, []).deal(0, 7) == CLEAN[0]  # with more rounds, they start again
+    assert len(set(read_deals("all", [arena.load_game("playoff")], print))) == 990
+
+
+def test_deals_in_a_workbook(sh):
+    book = pytest.importorskip("openpyxl").Workbook()
+    for row in (["Final"], [], [3, 7, 2], ["A", 10, 4], ["5, 5, 9"]):
+        book.active.append(row)
+    book.save(data := io.BytesIO())
+    assert deals_in(sh, data.getvalue()) == CLEAN
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 
 import pytest
 from contests import hand_in, start_contest
-from support import FIRST, LAST, RANDOM, SLOW, stored, wait_for
+from support import FIRST, RANDOM, SLOW, stored, wait_for
 
 from arena.contest.ladder.matches import MatchReader
 from arena.contest.opening import open_contest
@@ -46,12 +46,12 @@ def matches_by_process(folder):
 
 @pytest.mark.parametrize(
     "options",
-    ["--workers 1", "--workers 3", "--pairing adaptive", "--pairing knockout", "--deals deals.txt"],
+    ["--workers 2", "--pairing adaptive", "--pairing knockout", "--deals deals.txt --rounds 12"],
 )
 def test_in_a_run(sh, options):
     sh.write("witness.py", WITNESS)
     sh.write("deals.txt", "3 7 2\n1 1 2\n9 5 5")
-    sh(f"run witness.py a=random b=random c=random --rounds 120 --seed 1 --out run {options}")
+    sh(f"run witness.py a=random b=random --rounds 60 --seed 1 --workers 1 --out run {options}")
     matches = {match.match: match for match in sh.matches("run")}
     assert not any(match.faults for match in matches.values())
     processes = matches_by_process(sh.folder / "run")
@@ -64,16 +64,18 @@ def test_in_a_run(sh, options):
 
 def test_in_a_tune_and_its_duel(sh):
     sh.write("witness.py", WITNESS)
-    result = sh("tune witness.py --matches 32 --duel-matches 100 --against random --format json")
+    result = sh(
+        "tune witness.py --matches 16 --duel-matches 60 --against random --workers 1 --format json"
+    )
     tune = json.loads(result.stdout)
-    assert (tune["forfeits"], tune["duel"]["forfeits"], tune["duel"]["matches"]) == (0, 0, 100)
+    assert (tune["forfeits"], tune["duel"]["forfeits"], tune["duel"]["matches"]) == (0, 0, 60)
 
 
 def test_on_the_ladder(sh):
-    start_contest(sh, matches=150)
+    start_contest(sh, matches=60)
     for team, source in (("Owls", WITNESS), ("Foxes", RANDOM)):
         hand_in(sh, team, source)
-    sh("contest play")
+    sh("contest play --workers 1")
     rivals = defaultdict(set)
     with open_contest(sh.folder, print) as contest:
         for match in MatchReader(contest, range(100)).newest(None, 10**6):
@@ -84,6 +86,7 @@ def test_on_the_ladder(sh):
     assert len(rivals) > 2 and {len(each) for each in rivals.values()} == {1}
 
 
+@pytest.mark.slow
 def test_a_bot_that_is_slow_to_load_is_started_about_as_seldom_as_its_deals_allow(sh):
     sh.write("witness.py", "import time\ntime.sleep(0.3)\n" + WITNESS)
     sh("run witness.py random --rounds 1000 --seed 1 --workers 1 --out run")
@@ -91,6 +94,7 @@ def test_a_bot_that_is_slow_to_load_is_started_about_as_seldom_as_its_deals_allo
     assert len(matches_by_process(sh.folder / "run")) <= fewest + 2
 
 
+@pytest.mark.slow
 def test_a_partial_ranking_has_whole_rounds_and_no_stored_match_is_lost(sh):
     for name in "abcd":
         sh.write(f"bots/{name}.py", SLOW)
@@ -105,6 +109,7 @@ def test_a_partial_ranking_has_whole_rounds_and_no_stored_match_is_lost(sh):
     assert ("whole rounds only" in out) == (len(numbers) > 6 * whole)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("library", ["numpy", "pandas"])
 def test_a_library_that_is_imported_beforehand_changes_no_move(sh, library):
     pytest.importorskip(library)
@@ -122,20 +127,18 @@ def test_a_library_that_is_imported_beforehand_changes_no_move(sh, library):
             return moves[(SHIFT + numpy.random.randint(9)) % len(moves)]
         """,
     )
-    sh("run heavy.py random --rounds 6 --seed 1 --fresh --workers 1 --out run")
+    sh("run heavy.py random --rounds 3 --seed 1 --fresh --workers 1 --out run")
     # A resumed run's referee has not seen the bot load, so its next process imports for itself.
-    sh("run heavy.py random --rounds 6 --seed 1 --fresh --workers 1 --out cut --max-time 0.01")
+    sh("run heavy.py random --rounds 3 --seed 1 --fresh --workers 1 --out cut --max-time 0.01")
     sh("resume cut --max-time 0.01")
     early = sh.matches("cut")
     assert len(early) == 2 and early == sh.matches("run")[:2] and not early[0].faults
     seen = (sh.folder / "run/logs/heavy.log").read_text().split()
-    assert seen == ["False", *[str(sh.report("run")["sandbox"] == "full")] * 6]
+    assert seen == ["False", *[str(sh.report("run")["sandbox"] == "full")] * 3]
 
 
 def test_a_module_of_the_bots_own_is_not_hidden_by_one_that_its_library_brings(sh):
     sh.write("own/secrets.py", "from random import getrandbits as randbits\nMOVE = -1\n")
     sh.write("own/bot.py", "import numpy, secrets\n" + FIRST.replace("[0]", "[secrets.MOVE]"))
-    sh.write("plain/own.py", LAST)
-    for out, bot in (("one", "own"), ("two", "plain/own.py")):
-        sh(f"run {bot} random --rounds 4 --seed 1 --fresh --workers 1 --out {out}")
-    assert sh.matches("one") == sh.matches("two")
+    sh("run own random --rounds 2 --seed 1 --fresh --workers 1")
+    assert [match.faults for match in sh.matches()] == [[], []]

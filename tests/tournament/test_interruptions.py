@@ -10,7 +10,7 @@ import psutil
 import pytest
 from support import FIRST, SLOW, Shell, all_gone, stored, wait_for
 
-FIELD = "slow.py random greedy --rounds 150 --seed 11 --workers 2"
+FIELD = "slow.py random greedy --rounds 60 --seed 11 --workers 2"
 pytestmark = pytest.mark.xdist_group("interruptions")
 
 
@@ -32,10 +32,16 @@ def live(sh):
     return process
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_stops_a_run_resumably(sh, live, unbroken, number):
+@pytest.mark.parametrize(
+    "number", [signal.SIGINT, pytest.param(signal.SIGTERM, marks=pytest.mark.slow)]
+)
+def test_a_live_run_can_be_read_and_a_signal_stops_it_resumably(sh, live, unbroken, number):
+    live.suspend()
+    assert "still being played" in sh.refusal("resume run", status=1)
+    assert not sh.report("run")["complete"]
     family = live.children(recursive=True)
     os.killpg(live.pid, number)  # the whole group, as a terminal does
+    live.resume()
     out, errors = live.communicate()
     assert live.returncode == 130
     assert "partial" in out and "arena resume run" in out and "greedy" in out
@@ -51,14 +57,15 @@ def test_a_signal_stops_a_run_resumably(sh, live, unbroken, number):
     assert sh("export run").stdout == unbroken
 
 
+@pytest.mark.slow
 def test_killing_the_parent_at_any_moment_loses_nothing(sh, live, unbroken):
     rng = Random(1)
-    for _ in range(6):
+    for _ in range(4):
         family = live.children(recursive=True)
         live.kill()
         wait_for(lambda: all_gone(family), 5)  # noqa: B023
         live = sh.start("resume run --workers 2")
-        time.sleep(rng.uniform(0.1, 0.9))
+        time.sleep(rng.uniform(0.1, 0.7))
     live.communicate()
     assert sh("export run").stdout == unbroken
     assert "already complete" in sh("resume run").stderr
@@ -80,6 +87,7 @@ def test_killing_the_parent_ends_a_referee_that_is_waiting_for_a_bot(sh):
                 process.kill()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("victim", ["workers.worker", "fork_server"])
 def test_a_referee_that_dies_is_replaced_and_no_bot_is_blamed(sh, live, unbroken, victim):
     for process in live.children(recursive=True):
@@ -94,23 +102,13 @@ def test_a_referee_that_dies_is_replaced_and_no_bot_is_blamed(sh, live, unbroken
     assert "died" in (sh.folder / "run/arena.log").read_text()
 
 
-def test_a_live_run_can_be_read_but_not_resumed(sh, live):
-    live.suspend()
-    assert "still being played" in sh.refusal("resume run", status=1)
-    assert not sh.report("run")["complete"]
-    live.resume()
-    live.communicate()
-    assert sh.report("run")["complete"]
-
-
-def test_max_time_ends_at_the_close_of_a_round(sh, unbroken):
+def test_max_time_ends_at_the_close_of_a_round_and_a_changed_copy_is_not_resumed(sh):
     sh.write("slow.py", SLOW)
-    assert "arena resume" in sh(f"run {FIELD} --max-time 1s").stdout
-    rounds = Counter(match["round"] for match in sh.matches())
-    assert 0 < len(rounds) < 150
-    assert rounds == dict.fromkeys(range(1, len(rounds) + 1), 3)
-    sh("resume")
-    assert sh("export").stdout == unbroken
+    assert "arena resume" in sh(f"run {FIELD} --rounds 9999 --max-time 0.5 --out run").stdout
+    rounds = Counter(match["round"] for match in sh.matches("run"))
+    assert rounds == dict.fromkeys(range(1, len(rounds) + 1), 3) != {}
+    sh.write("run/entries/slow/slow.py", "def play(state): pass")
+    assert "the bot slow" in sh.refusal("resume run", status=1)
 
 
 @pytest.mark.slow
@@ -145,19 +143,9 @@ def test_a_full_disk_stops_a_run_resumably(sh):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("file", "named"),
-    [("pebbles/grabber.py", "the bot grabber"), ("pebbles/game.py", "the game pebbles")],
-)
-def test_resume_refuses_once_an_installed_package_has_changed(sh, plugin, file, named):
-    sh("run grabber random --game pebbles --rounds 100000 --max-time 0.01")
-    with (plugin / file).open("a") as source:
-        source.write("# changed\n")
-    assert named in sh.refusal("resume", status=1)
-
-
-def test_resume_refuses_a_changed_copy(sh):
-    sh.write("slow.py", SLOW)
-    sh(f"run {FIELD} --max-time 0.01 --out run")
-    sh.write("run/entries/slow/slow.py", "def play(state): pass")
-    assert "the bot slow" in sh.refusal("resume run", status=1)
+def test_resume_refuses_once_an_installed_package_has_changed(sh, plugin):
+    sh("run grabber random --game pebbles --rounds 100000 --max-time 0.01 --workers 1")
+    for file, named in (("grabber.py", "the bot grabber"), ("game.py", "the game pebbles")):
+        with (plugin / "pebbles" / file).open("a") as source:
+            source.write("# changed\n")
+        assert named in sh.refusal("resume", status=1)

@@ -4,10 +4,11 @@ import sys
 import pytest
 
 
+@pytest.mark.slow
 def test_an_installed_package_adds_a_bot_and_a_game(sh, plugin):
     assert "grabber" in sh("bots").stdout
     assert "pebbles" in sh("games").stdout
-    sh("run --game pebbles --rounds 20 --seed 1")
+    sh("run --game pebbles --rounds 10 --seed 1 --workers 1")
     ranking = sh.ranking()
     assert set(ranking) == {"grabber", "greedy", "mcts", "minimax", "random"}
     assert [row["forfeits"] for row in ranking.values()] == [0] * 5
@@ -33,29 +34,28 @@ def test_a_broken_plugin_is_named_and_stops_nothing_else(sh, plugin):
     (plugin / "pebbles/game.py").write_text("raise RuntimeError('half installed')")
     assert "half installed" in sh.refusal("run --game pebbles", status=1)
     assert "playoff" in sh("games").stdout
-    sh("run random greedy --rounds 1")
+    sh("run random greedy --rounds 1 --workers 1")
 
 
 def test_a_fault_in_the_rules_blames_no_bot(sh, plugin):
     game = plugin / "pebbles/game.py"
     game.write_text(game.read_text().replace("start = self.game.start(self.deal)", "start = 1 / 0"))
-    assert "The rules failed" in sh.refusal("run grabber random --game pebbles", status=1)
+    assert "The rules failed" in sh.refusal(
+        "run grabber random --game pebbles --workers 1", status=1
+    )
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("file", "data"),
-    [
+def test_other_packages_broken_records_stop_nothing(sh, plugin):
+    records = [
         ("entry_points.txt", b"[arena.bots]\nno equals sign\n"),
         ("entry_points.txt", b"[arena.games]\nodd = not a target!\n"),
         ("entry_points.txt", b"\xff\xfe"),
         ("direct_url.json", b"{"),
         ("METADATA", b"\xff\xfe"),
-    ],
-    ids=range(5),
-)
-def test_another_packages_broken_records_stop_nothing(sh, plugin, file, data):
-    sh.write(plugin / "torn-1.dist-info/METADATA", "Name: torn\nVersion: 1\n")
-    sh.write(plugin / "torn-1.dist-info" / file, data)
-    sh("run grabber random --game pebbles --rounds 1")
+    ]
+    for number, (file, data) in enumerate(records):
+        folder = plugin / f"torn{number}-1.dist-info"
+        sh.write(folder / "METADATA", f"Name: torn{number}\nVersion: 1\n")
+        sh.write(folder / file, data)
+    sh("run grabber random --game pebbles --rounds 1 --workers 1")
     assert sh.matches()[0]["faults"] == []

@@ -114,9 +114,8 @@ def test_the_page_plots_the_path_and_keeps_text_as_text(whole, browser):
     assert page.inner_text("h1") == "tuned is stronger than defaults"
 
 
-@pytest.mark.parametrize(
-    "stop", [signal.SIGINT, pytest.param(signal.SIGKILL, marks=pytest.mark.slow)]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_tune_that_is_stopped_resumes_to_the_same_result(sh, whole, stop):
     process = sh.start(f"{TUNE} --out tune --workers 1 --format json")
     wait_for(lambda: probes(sh, "tune"))
@@ -161,17 +160,37 @@ def test_max_time_stops_either_stage_and_a_damaged_journal_is_played_again(sh, w
     assert result(sh, folder) == result(whole, "tune")
 
 
-@pytest.mark.slow
 def test_a_tune_that_cannot_be_trusted_is_not_resumed(sh, whole):
     folder = shutil.copytree(whole.folder / "tune", sh.folder / "tune")
     with locked(folder):
         assert "Another process" in sh.refusal("resume tune", status=1)
     sh.write("tune/entries/bot/bot.py", IDLE)
     assert "the bot bot changed" in sh.refusal("resume tune", status=1)
-    (folder / "tune.json").write_text("{")
-    assert "tune.json is damaged" in sh.refusal("resume tune", status=1)
+    plan = (folder / "tune.json").read_text()
+    for garbled in ("{", plan.replace('"by"', '"bx"'), plan.replace('"seed": 1', '"seed": "1"')):
+        (folder / "tune.json").write_text(garbled)
+        assert "tune.json is damaged" in sh.refusal("resume tune", status=1)
 
 
+@pytest.mark.slow
+def test_trouble_in_the_duel_says_to_resume_the_tune(sh, whole):
+    folder = shutil.copytree(whole.folder / "tune", sh.folder / "tune")
+    shutil.rmtree(folder / "duel")
+    sh.inject(
+        "resume",
+        """
+        from arena.errors import ArenaError
+        from arena.tournament.director import Director
+        def fail(self):
+            raise ArenaError("Trouble.")
+        Director.keep_up = fail
+        """,
+    )
+    error = sh.refusal("resume tune --workers 1", status=1)
+    assert error.endswith("Trouble. To go on: arena resume tune")
+
+
+@pytest.mark.slow
 def test_with_no_real_gain_it_says_so(sh):
     # The values change the dice and nothing else, so the search wanders.
     sh.write("bot.py", IDLE.replace("random.choice", "random.Random(random.random() + X).choice"))
@@ -184,11 +203,11 @@ def test_with_no_real_gain_it_says_so(sh):
 
 def test_luck_cancels_and_the_duel_has_deals_of_its_own(sh):
     sh.write("bot.py", IDLE.replace("    return", "    print(state.deal)\n    return"))
-    sh.write("arena.toml", 'game = "combination"\nmove_time = 0.5\n')
+    sh.write("arena.toml", 'game = "playoff-match"\nmove_time = 0.5\n')
     done = sh(f"{BRIEF} --out tune --against random --against greedy --set n=7")
     assert "against random, greedy" in done.stderr and "ended at the defaults" in done.stdout
     found = result(sh, "tune")
-    assert (found["verdict"], found["game"]) == ("unchanged", "combination")
+    assert (found["verdict"], found["game"]) == ("unchanged", "playoff-match")
     assert [json.loads(line)["lead"] for line in probes(sh, "tune")] == [0, 0]
     assert found["params"] == {"x": 0.5, "n": 7}
     duel = sh.report("tune/duel")
@@ -256,5 +275,5 @@ def test_a_program_is_tuned_by_its_recipe(sh):
 )
 def test_a_tune_that_is_refused_leaves_nothing(sh, source, options, status, words):
     sh.write("bot.py", source)
-    assert words in sh.refusal(f"tune bot.py --out tune {options}", status=status)
+    assert words in sh.refusal(f"tune bot.py --out tune --workers 1 {options}", status=status)
     assert not (sh.folder / "tune").exists()

@@ -21,7 +21,7 @@ DEADLINE = datetime(2027, 3, 1, 22, 59, tzinfo=UTC).timestamp()
         *("1 March 2027 23:59", "March 1, 2027 11:59 PM", "Monday, 1 March 2027, 11:59\u202fPM"),
         *("Mar 1, 2027 at 11:59pm", "11.59 p.m. on the 1st of March 2027", "1-Mar-27 23:59"),
         *("01.03.2027 23:59", "1 March 2027, 23:59 CET", "1 Mar 2027 23h59 GMT+1"),
-        "Mon Mar 1 23:59:00 2027",
+        *("Mon Mar 1 23:59:00 2027", "1.3.27 23:59", "2 Mar 27 0:59 GMT+2"),
     ],
 )
 def test_one_time_in_many_spellings(text: str) -> None:
@@ -37,6 +37,8 @@ def test_one_time_in_many_spellings(text: str) -> None:
         ("2027-03-01 24:00", "2027-03-02T00:00:00+01:00"),
         ("2027-10-31 02:30 CET", "2027-10-31T02:30:00+01:00"),
         ("2027-10-31 02:30 CEST", "2027-10-31T02:30:00+02:00"),
+        ("Thurs 2 Sept 27", "2027-09-02T23:59:59+02:00"),
+        ("1 March 99", "2099-03-01T23:59:59+01:00"),
         ("28 March 2027", "2027-03-28T23:59:59+02:00"),
     ],
 )
@@ -58,6 +60,11 @@ def test_what_a_time_means(text: str, meant: str) -> None:
         ("2027-03-01 10:00 EST", "Give an offset"),
         ("1 March 10:00", "has no year"),
         ("0001-01-01 00:00", "in the year 1"),
+        ("1 2 2027 10:00", "1 February or 2 January"),
+        *(
+            (text, "Write it as")
+            for text in ("Monday, March 2027 10:00", "2027-03-01 10", "45/03/27")
+        ),
         ("46447.5", "count of days"),
         *((text, "Write it as") for text in ("", "soon", "27-03-25 10:00", "9" * 5000)),
     ],
