@@ -23,7 +23,7 @@ _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticErro
 def find_in_export(path: Path, number: int) -> tuple[NamedMatch, Dice | None]:
     held = []
     try:
-        for row in _rows(path):
+        for row in _rows(path, number):
             if row["match"] == number:
                 match, dice = match_in(row), _dice_in(row)
                 prints = [printed_in(each, number) for each in row.get("prints", ())]
@@ -71,18 +71,19 @@ def _scores(first: Any, second: Any) -> tuple[int, int]:
     return first + 0, second + 0  # which fails unless they are numbers
 
 
-def _rows(path: Path) -> Iterator[dict[str, Any]]:
+def _rows(path: Path, wanted: int) -> Iterator[dict[str, Any]]:
+    """Of any match but the one wanted, there may be only the number."""
     lines = read_lines(path, "utf-8", megabytes=MOST_MEGABYTES)
     if next(filter(str.strip, lines), "{").lstrip().startswith("{"):
-        return map(json.loads, filter(str.strip, lines))
+        yield from map(json.loads, filter(str.strip, lines))
+        return
     sheet = sheet_in(path, lines, _HEADINGS)
-    if None in [sheet.column(heading) for heading in _HEADINGS]:
-        raise LookupError("it is some other table")
-    # A spreadsheet may leave out the empty cells at the end of a row.
-    return (
-        _from_csv(dict(zip_longest(sheet.headings, map(str.strip, row.cells), fillvalue="")))
-        for row in sheet.rows()
-    )
+    column = sheet.headings.index("match")
+    for row in sheet.rows():
+        number = json.loads(row.cells[column])  # which may have been saved as 12.0
+        # A spreadsheet may leave out the empty cells at the end of a row.
+        cells = zip_longest(sheet.headings, map(str.strip, row.cells), fillvalue="")
+        yield (_from_csv(dict(cells)) if number == wanted else {}) | {"match": number}
 
 
 def _from_csv(cells: dict[str, str]) -> dict[str, Any]:
@@ -101,7 +102,6 @@ def _from_csv(cells: dict[str, str]) -> dict[str, Any]:
         if (reason := cells[f"fault{seat}reason"])
     ]
     return cells | {
-        "match": json.loads(cells["match"]),  # which may have been saved as 12.0
         "round": json.loads(cells["round"]),
         "deal": unguarded(cells["deal"]),
         "players": players,

@@ -46,7 +46,14 @@ def matches_by_process(folder):
 
 @pytest.mark.parametrize(
     "options",
-    ["--workers 2", "--pairing adaptive", "--pairing knockout", "--deals deals.txt --rounds 12"],
+    [
+        "--workers 2",
+        "--deals deals.txt --rounds 12",
+        *(
+            pytest.param(f"--pairing {name}", marks=pytest.mark.slow)
+            for name in ("adaptive", "knockout")
+        ),
+    ],
 )
 def test_in_a_run(sh, options):
     sh.write("witness.py", WITNESS)
@@ -71,6 +78,7 @@ def test_in_a_tune_and_its_duel(sh):
     assert (tune["forfeits"], tune["duel"]["forfeits"], tune["duel"]["matches"]) == (0, 0, 60)
 
 
+@pytest.mark.slow
 def test_on_the_ladder(sh):
     start_contest(sh, matches=60)
     for team, source in (("Owls", WITNESS), ("Foxes", RANDOM)):

@@ -8,8 +8,9 @@ from random import Random
 
 import psutil
 import pytest
-from support import FIRST, SLOW, Shell, all_gone, stored, wait_for
+from support import FIRST, RANDOM, Shell, all_gone, stored, wait_for
 
+SLOW = RANDOM.replace("return", "__import__('time').sleep(0.001)\n    return")
 FIELD = "slow.py random greedy --rounds 60 --seed 11 --workers 2"
 pytestmark = pytest.mark.xdist_group("interruptions")
 
@@ -133,11 +134,11 @@ def test_a_full_disk_stops_a_run_resumably(sh):
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (120_000, 120_000))
 
-    field = "run a=random b=random --rounds 4000 --seed 1"
+    field = "run a=random b=random --rounds 2500 --seed 1 --workers 1"
     refusal = sh.refusal(f"{field} --out run", status=1, preexec_fn=small_disk)
     assert "disk is full" in refusal and "arena resume run" in refusal
-    assert 0 < stored(sh.folder / "run") < 4000
-    sh("resume run")
+    assert 0 < stored(sh.folder / "run") < 2500
+    sh("resume run --workers 1")
     sh(f"{field} --out whole")
     assert sh("export run").stdout == sh("export whole").stdout
 

@@ -3,8 +3,9 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.slow  # pip builds the plug-in, and each command needs a new Python
 
-@pytest.mark.slow
+
 def test_an_installed_package_adds_a_bot_and_a_game(sh, plugin):
     assert "grabber" in sh("bots").stdout
     assert "pebbles" in sh("games").stdout
