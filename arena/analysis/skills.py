@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, partial
 
 from arena.analysis.tally import GameTally, Page, pages_by_game
 from arena.ratings import whole_run
@@ -20,12 +20,7 @@ class Skills:
     means: list[float]
     sigmas: list[float]
     draw_probability: float
-    work_out_history: Callable[[], History]
-
-    @cached_property
-    def history(self) -> History:
-        """Only the page needs it, and it may take a fit for each point."""
-        return self.work_out_history()
+    history: Callable[[], History]  # only the page needs it, and it may take a fit for each point
 
 
 def rate_skills(database: Database, tallies: Sequence[GameTally]) -> list[Skills]:
@@ -42,7 +37,7 @@ def _fitted(tally: GameTally) -> Skills:
     records = tally.pairs.rated.astype(float)
     draws = whole_run.draw_probability(records)
     means, sigmas = whole_run.fit(len(tally.entrants), tally.pairs.bots, records, draws)
-    return Skills(means.tolist(), sigmas.tolist(), draws, partial(_refitted, tally, draws))
+    return Skills(means.tolist(), sigmas.tolist(), draws, cache(partial(_refitted, tally, draws)))
 
 
 def _refitted(tally: GameTally, draws: float) -> History:

@@ -4,7 +4,7 @@ import csv
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import astuple, fields
+from dataclasses import fields
 from typing import Any, TextIO
 
 from arena.analysis.named_match import Dice, NamedMatch, named
@@ -82,30 +82,25 @@ def write_matches_csv(database: Database, out: TextIO) -> None:
             yield from faults[seat][:2] if seat in faults else (None, None)
         yield from whole.params * has_params
 
-    write_csv(
-        _MATCH_COLUMNS + ["params0", "params1"] * has_params,
-        map(row, database.records()),
-        out,
-        is_ascii="".join(database.names).isascii(),
-    )
+    keys = _MATCH_COLUMNS + ["params0", "params1"] * has_params
+    _write_csv(keys, map(row, database.records()), out, is_ascii="".join(database.names).isascii())
 
 
 def write_ranking_csv(summary: Summary, out: TextIO) -> None:
-    keys = ["game", *(field.name for field in fields(Standing)), "complete"]
-    rows = (
-        (title, *astuple(row), summary.complete)
+    rows = [
+        {"game": title, **vars(row), "complete": summary.complete}
         for title, ranking in sentences.rankings(summary)
         for row in ranking
-    )
-    write_csv(keys, rows, out, is_ascii=all(entry.name.isascii() for entry in summary.entries))
+    ]
+    write_rows_csv(["game", *(field.name for field in fields(Standing)), "complete"], rows, out)
 
 
 def write_rows_csv(keys: Sequence[str], rows: Sequence[Mapping[str, Any]], out: TextIO) -> None:
     cells = [[row[key] for key in keys] for row in rows]
-    write_csv(keys, cells, out, is_ascii=str([keys, cells]).isascii())
+    _write_csv(keys, cells, out, is_ascii=str([keys, cells]).isascii())
 
 
-def write_csv(
+def _write_csv(
     keys: Sequence[str], rows: Iterable[Iterable[object]], out: TextIO, *, is_ascii: bool
 ) -> None:
     if not is_ascii:
@@ -127,11 +122,11 @@ def markdown(summary: Summary) -> str:
     blocks = ["# Arena results", f"{extent}. Seed {summary.settings.seed}. Sandbox: {confinement}."]
     if summary.duel:
         blocks.append(_escaped(sentences.duel_verdict(summary.duel, summary)))
-    brackets = {game.name: game.bracket for game in summary.games}
     for title, ranking in sentences.rankings(summary):
         notes = _bullets(sentences.notes(ranking, summary))
         blocks += [f"## {_escaped(title)}", _table(ranking, summary.by), notes]
-        for stage in brackets.get(title) or []:
+        game = summary.game_of(ranking)
+        for stage in game.bracket if game and game.bracket else []:
             if stage.ties:
                 blocks += [f"### {stage.stage}", _bullets(map(sentences.tie_result, stage.ties))]
     if forfeits := _bullets(sentences.forfeit_lines(summary)):

@@ -55,7 +55,7 @@ class GameView:
         self.bracket = game.bracket or []
         self._detailed_ranks = {bot.row.bot: bot.row.rank for bot in self.bots}
         self.trend = charts.trend(
-            game.skills.history, [(bot.row.bot, self._place(bot.row)) for bot in self.bots]
+            game.skills.history(), [(bot.row.bot, self._place(bot.row)) for bot in self.bots]
         )
 
     def pair_of(self, tie: TieSummary) -> str:
