@@ -7,7 +7,7 @@ from arena.authoring.belongings import Belongings
 from arena.authoring.program_hints import fix_for_program
 from arena.entries.candidate import Candidate
 from arena.entries.languages import is_program
-from arena.sandbox.forfeits import Fault, FaultReason
+from arena.sandbox.forfeits import Fault, FaultReason, Slip
 from arena.text import printable
 
 _OTHER_GAME = (
@@ -36,6 +36,9 @@ _NUMBA_IN_A_MOVE = (
 _NUMBA_WHILE_LOADING = (
     "Numba took longer to compile than loading may. Compile less, or ask for a longer --load-time."
 )
+_RUNS_WHILE_LOADING = (
+    'The file\'s top level runs when the bot loads. Put test code under: if __name__ == "__main__":'
+)
 _FIXES = {
     r"EOFError": "A bot cannot use input(): nobody is there to type. Remove it, and return a move.",
     r"returned None;": "play returned None. End every path through it with 'return move'.",
@@ -58,8 +61,6 @@ _FIXES = {
     r"TypeError: [\w.]*play\(\) (?:takes|missing)": (
         "play must take exactly one argument: write 'def play(state):'."
     ),
-    r"^used": "Search less deeply, or stop when arena.time_left() runs low.",
-    r"^slept": "Remove sleeps and waits: a bot should think, and answer.",
     r"PermissionError": (
         "A bot is confined. It may read and write its own files, and may not start a process, make "
         "a link or use the network. For work in parallel, use ThreadPoolExecutor."
@@ -79,10 +80,11 @@ _WHILE_LOADING = {
     r"^NameError: name 'state'": (
         "Arena calls play, and gives it the state. Remove the call, or any use of state outside it."
     ),
-    r"^(?:SystemExit|used more|slept)": (
-        "The file's top level runs when the bot loads. Put test code under: "
-        'if __name__ == "__main__":'
-    ),
+    r"^SystemExit": _RUNS_WHILE_LOADING,
+}
+_BY_SLIP = {
+    Slip.TOO_SLOW: "Search less deeply, or stop when arena.time_left() runs low.",
+    Slip.ASLEEP: "Remove sleeps and waits: a bot should think, and answer.",
 }
 _BY_REASON: dict[str, str] = {
     FaultReason.ILLEGAL_MOVE: (
@@ -104,8 +106,10 @@ def fix_for(fault: Fault, bot: Candidate, printed: bytes = b"") -> str:
         if fix := hint(fault.detail, own):
             return printable(fix)
     is_loading = fault.reason == FaultReason.LOAD
-    if fault.detail.startswith("used") and _was_compiling(own, printed):
+    if fault.slip == Slip.TOO_SLOW and _was_compiling(own, printed):
         return _NUMBA_WHILE_LOADING if is_loading else _NUMBA_IN_A_MOVE
+    if fault.slip in _BY_SLIP:
+        return _RUNS_WHILE_LOADING if is_loading else _BY_SLIP[fault.slip]
     if found := _CLASS_WITH_PLAY.match(fault.traceback):
         return f"Arena calls a function, not a class. Add at the end: play = {found[1]}().play"
     for pattern, fix in (_WHILE_LOADING | _FIXES if is_loading else _FIXES).items():

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from arena.entries.languages import language_of
-from arena.sandbox.forfeits import Fault, FaultReason
+from arena.sandbox.forfeits import Fault, FaultReason, Slip
 
 # How each language flushes its answer, and how it writes to its log.
 _WAYS = {
@@ -16,14 +16,16 @@ _WAYS = {
     "javascript": ("console.log", "console.error"),
 }
 _DEBUGGING = "Standard output is for answers alone, so print anything else with {log}."
-_FIXES = {
-    r"slept or blocked": (
+_BY_SLIP = {
+    Slip.ASLEEP: (
         "Its answer never came. End each answer with a newline, and flush it with {flush}. "
         "Answer 'arena' with 'ready', and each 'go' with a move, and do not sleep."
     ),
-    r"where it should say ready": f"Its first line must be 'ready'. {_DEBUGGING}",
-    r"printed a line of over": f"End each answer with a newline. {_DEBUGGING}",
-    r"exited with status 0": "It must not end by itself. Keep reading lines until there are none.",
+    Slip.NOT_READY: f"Its first line must be 'ready'. {_DEBUGGING}",
+    Slip.LONG_LINE: f"End each answer with a newline. {_DEBUGGING}",
+    Slip.QUIT: "It must not end by itself. Keep reading lines until there are none.",
+}
+_FIXES = {
     r"Segmentation fault": (
         "Look for an index out of range, a null pointer or endless recursion. "
         "Past --memory, malloc gives a null pointer."
@@ -51,8 +53,9 @@ _BUILD_FIXES = {
 def fix_for_program(fault: Fault, main: Path) -> str:
     language = language_of(main)
     flush, log = _WAYS[language.name] if language else ("your language's flush", "standard error")
-    fixes = _BUILD_FIXES if "not build" in fault.detail else _FIXES
+    fixes = _BUILD_FIXES if fault.slip == Slip.DOES_NOT_BUILD else _FIXES
     known = (fix for pattern, fix in fixes.items() if re.search(pattern, fault.detail))
-    if fault.reason == FaultReason.LOAD and fault.detail.startswith("used"):
+    if fault.reason == FaultReason.LOAD and fault.slip == Slip.TOO_SLOW:
         return "Do less before answering 'ready', or ask for a longer --load-time."
-    return next(known, _BY_REASON.get(fault.reason, "")).format(flush=flush, log=log)
+    fix = _BY_SLIP.get(fault.slip) or next(known, _BY_REASON.get(fault.reason, ""))
+    return fix.format(flush=flush, log=log)

@@ -21,7 +21,6 @@ from arena.building.commands import TOOLCHAINS, Running, Step
 from arena.building.supervisor import Order
 from arena.building.toolchains import (
     KNOWN,
-    MissingToolchain,
     Tool,
     cannot_run,
     find_tool,
@@ -37,7 +36,7 @@ from arena.entries.languages import (
     read_recipe,
     recipe_beside,
 )
-from arena.sandbox.forfeits import Fault, FaultReason, Forfeit
+from arena.sandbox.forfeits import Fault, FaultReason, Forfeit, MissingToolchain, Slip
 from arena.sandbox.limits import Limits
 from arena.sandbox.policy import program_policy
 from arena.text import one_line, printable
@@ -61,6 +60,13 @@ _LONGEST_PATH = 2000
 _CANNOT_START = (126, 127)  # the statuses that a shell, the loader and the supervisor give
 _ALSO_TEXT = (*commands.HEADERS, ".sh")
 _ANY_RUNTIME = TOOLCHAINS["java"]  # a recipe may start any, so it has the widest allowances
+
+
+class BuildFailed(Forfeit):
+    def __init__(self, cause: str, printed: str = "") -> None:
+        detail = f"it does not build: {cause}"
+        super().__init__(FaultReason.LOAD, detail, printed, Slip.DOES_NOT_BUILD)
+        self.cause = cause
 
 
 class Runnable(NamedTuple):
@@ -153,8 +159,8 @@ class Builder:
                 (main := work / "src" / f"bot{language.suffixes[0]}").write_text(chain.smallest)
                 try:
                     self._compile(language, work, main)
-                except Forfeit as forfeit:
-                    return forfeit.fault.detail.removeprefix("it does not build: ")
+                except BuildFailed as failure:
+                    return failure.cause
                 return ""
         tool = find_tool(name)
         status, _, printed = supervise(self._order(Step([tool.path, "--version"]), [tool], work))
@@ -206,18 +212,18 @@ class Builder:
         try:
             steps = chain.build(work / "src", main)
         except OSError as error:  # in giving a file the name that its language wants
-            raise Forfeit(FaultReason.LOAD, f"it does not build: {error.strerror}") from None
+            raise BuildFailed(str(error.strerror)) from None
         for step in steps:
             try:
                 self._run(step._replace(words=[tools[0].path, *step.words]), tools, work)
-            except Forfeit as first:
+            except BuildFailed as first:
                 if not step.otherwise:
                     raise
                 try:
                     self._run(step._replace(words=[tools[0].path, *step.otherwise]), tools, work)
                 except Forfeit as second:
                     # A rustc that is older than the edition has said nothing about the code.
-                    raise (second if "--edition" in first.fault.detail else first) from None
+                    raise (second if "--edition" in first.cause else first) from None
 
     def _order(self, step: Step, tools: list[Tool], work: Path) -> Order:
         policy = None
@@ -240,7 +246,7 @@ class Builder:
                     "before Linux 5.19. The organiser can upgrade Linux."
                 )
             cause = problem or _first_error(text) or f"it ended with status {status}"
-            raise Forfeit(FaultReason.LOAD, f"it does not build: {cause}", printable(text, "\n\t"))
+            raise BuildFailed(cause, printable(text, "\n\t"))
 
 
 def _recipe(path: Path, *, needs_run: bool) -> Recipe:
@@ -286,10 +292,10 @@ def _copy_sources(home: Path, copy: Path) -> None:
 def _make_runnable(folder: Path) -> None:
     """A zip keeps no file's mode, and a confined build can set none."""
     if folder.is_symlink() or not folder.is_dir():
-        raise Forfeit(FaultReason.LOAD, "it does not build: it removed its own folder")
+        raise BuildFailed("it removed its own folder")
     for parent, folders, files in os.walk(folder):
         if len(Path(parent).relative_to(folder).parts) > DEEPEST or len(parent) > _LONGEST_PATH:
-            raise Forfeit(FaultReason.LOAD, f"it does not build: {TOO_DEEP}")
+            raise BuildFailed(TOO_DEEP)
         for path in (Path(parent, name) for name in (*folders, *files)):
             if not path.is_symlink():
                 path.chmod(0o700)

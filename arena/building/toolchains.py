@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.errors import ArenaError
+from arena.sandbox.forfeits import MissingToolchain
 from arena.system import is_portable, own_python
 from arena.text import one_line
 
@@ -40,10 +40,6 @@ _SECONDS_TO_ANSWER = 60
 # Of the folder above a program's own. The rest of it may be someone's home.
 _PARTS = ("bin", "lib", "lib64", "libexec", "include", "conf", "*-linux-gnu")
 _GO_PARTS = ("pkg", "src", "VERSION", "go.env")
-
-
-class MissingToolchain(ArenaError):
-    """A program that a bot needs is absent or cannot run, which is no fault of the bot's."""
 
 
 class Tool(NamedTuple):

@@ -5,7 +5,7 @@ cimport cython
 
 @cython.final
 cdef class LiveBots:
-    cdef object _sandbox, _root, _on_output, _builder, _guard, _company
+    cdef object _sandbox, _root, _private, _on_output, _builder, _guard, _company
     cdef dict _runnables, _layouts, _libraries, _live
     cdef set _deals
     cdef Py_ssize_t _most_deals

@@ -5,11 +5,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from time import monotonic
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from arena.botside.orders import Layout
 from arena.botside.wire import Profiled
-from arena.building.builder import Builder, Runnable
 from arena.entries.entry import Entry
 from arena.entries.languages import is_program
 from arena.entries.snapshot import CopyGuard
@@ -19,6 +18,9 @@ from arena.players.python import PythonPlayer
 from arena.sandbox.forfeits import Fault, FaultReason, Forfeit
 from arena.sandbox.process import ConfinedProcess
 from arena.sandbox.sandbox import Sandbox
+
+if TYPE_CHECKING:
+    from arena.building.builder import Builder, Runnable
 
 LoadedT = TypeVar("LoadedT", bound=LoadedBot)
 _LAST_WORDS = 2**16  # bytes; a runtime may follow its error with a long dump
@@ -34,7 +36,8 @@ class LiveBots:
         on_output: Callable[[Bot, bytes], None],
     ) -> None:
         self._sandbox, self._root, self._on_output = sandbox, root, on_output
-        self._builder = Builder(root, private, sandbox.limits)
+        self._private = private
+        self._builder: Builder | None = None
         self._runnables: dict[Entry, Runnable] = {}
         self._layouts: dict[str, Layout] = {}
         self._libraries: dict[tuple[str, str], list[str]] = {}  # that its first process imported
@@ -117,6 +120,10 @@ class LiveBots:
         return player
 
     def _start_program(self, bot: Bot, layout: Layout) -> LoadedBot:
+        if self._builder is None:
+            from arena.building.builder import Builder  # which most referees never need
+
+            self._builder = Builder(self._root, self._private, self._sandbox.limits)
         if bot.entry not in self._runnables:
             self._runnables[bot.entry] = self._builder.runnable(bot.entry, layout)
         runnable, printed = self._runnables[bot.entry], bytearray()

@@ -2,21 +2,31 @@
 
 import contextlib
 import re
-import signal
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from arena.botside.params import as_text, read_values
 from arena.botside.wire import Profiled
-from arena.building.builder import Runnable
 from arena.errors import IllegalMove
 from arena.games.display import display_of
 from arena.games.interface import State, find_move, match_totals
 from arena.players.interface import DiedWhileIdle
 from arena.sandbox.clock import Timing
-from arena.sandbox.forfeits import KILLED, KILLED_BY_SIGNAL, SHORT_OF_THREADS, FaultReason, Forfeit
+from arena.sandbox.forfeits import (
+    KILLED_BY_SIGNAL,
+    SHORT_OF_THREADS,
+    FaultReason,
+    Forfeit,
+    Slip,
+    died,
+    out_of_memory,
+)
 from arena.sandbox.limits import Limits
 from arena.sandbox.process import ConfinedProcess
 from arena.text import one_line
+
+if TYPE_CHECKING:
+    from arena.building.builder import Runnable
 
 LONGEST_LINE = 4096
 _START = b"\n"  # read by the fork server's child, which then becomes the program
@@ -37,7 +47,7 @@ class ProgramPlayer:
     def __init__(
         self,
         process: ConfinedProcess,
-        runnable: Runnable,
+        runnable: "Runnable",
         values: str,
         limits: Limits,
         last_words: Callable[[], bytes],
@@ -60,7 +70,7 @@ class ProgramPlayer:
         try:
             self._load()
         except Forfeit as forfeit:
-            raise Forfeit(FaultReason.LOAD, forfeit.fault.detail) from None
+            raise forfeit.while_loading() from None
         self.load_time = self._clock.seconds_used()
         self.profile: list[Profiled] = []
 
@@ -124,7 +134,11 @@ class ProgramPlayer:
             raise self.process.verdict or self._clock.out_of_time()
         if answer.lower() != "ready":
             said = one_line(answer, 60) or "an empty line"
-            raise Forfeit(FaultReason.PROTOCOL, f"printed {said}, where it should say ready")
+            raise Forfeit(
+                FaultReason.PROTOCOL,
+                f"printed {said}, where it should say ready",
+                slip=Slip.NOT_READY,
+            )
 
     def _ask(self, question: bytes) -> str:
         """Its next line. One too many is its next answer, however the pipe has cut its output."""
@@ -140,7 +154,11 @@ class ProgramPlayer:
         line, newline, self._unread = data.partition(b"\n")
         if not newline:
             self.process.spoil()
-            raise Forfeit(FaultReason.PROTOCOL, f"printed a line of over {LONGEST_LINE} bytes")
+            raise Forfeit(
+                FaultReason.PROTOCOL,
+                f"printed a line of over {LONGEST_LINE} bytes",
+                slip=Slip.LONG_LINE,
+            )
         return line.decode("utf-8", "replace").strip()
 
     def _death(self) -> Forfeit:
@@ -150,17 +168,13 @@ class ProgramPlayer:
         if self.process.was_refused_a_thread:
             return Forfeit(FaultReason.MEMORY, SHORT_OF_THREADS)
         if status == KILLED_BY_SIGNAL:
-            return Forfeit(FaultReason.CRASH, KILLED)
+            return died(status)
         if _OUT_OF_MEMORY.search(said):
-            return Forfeit(
-                FaultReason.MEMORY, f"needed more than {self._limits.memory} MB of memory"
-            )
+            return out_of_memory(self._limits.memory)
         if status and _UNCAUGHT.search(said):
             found = _ERROR_NAME.search(said)
             name = f" ({b''.join(found.groups(b'')).decode()})" if found else ""
             return Forfeit(
                 FaultReason.EXCEPTION, f"ended with an error that it did not catch{name}"
             )
-        if status < 0:
-            return Forfeit(FaultReason.CRASH, f"its process died: {signal.strsignal(-status)}")
-        return Forfeit(FaultReason.CRASH, f"its process exited with status {status}")
+        return died(status)

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import signal
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,7 +14,14 @@ from arena.botside.wire import STAMP_SIZE, TAB, Profiled
 from arena.games.interface import State
 from arena.players.interface import Bot, DiedWhileIdle
 from arena.sandbox.clock import Timing
-from arena.sandbox.forfeits import KILLED, KILLED_BY_SIGNAL, SHORT_OF_THREADS, FaultReason, Forfeit
+from arena.sandbox.forfeits import (
+    KILLED_BY_SIGNAL,
+    SHORT_OF_THREADS,
+    FaultReason,
+    Forfeit,
+    died,
+    out_of_memory,
+)
 from arena.sandbox.limits import Limits
 from arena.sandbox.process import ConfinedProcess
 from arena.text import one_line, printable
@@ -63,7 +69,7 @@ class PythonPlayer:
         try:
             self.declared_games, self.declared_params = self._load(order)
         except Forfeit as forfeit:
-            raise Forfeit(FaultReason.LOAD, forfeit.fault.detail, forfeit.fault.traceback) from None
+            raise forfeit.while_loading() from None
         self.load_time = self._clock.seconds_used()
 
     def begin(self, game: str, deal: str, seed: int) -> None:
@@ -180,8 +186,7 @@ class PythonPlayer:
             reason, detail = FaultReason.MEMORY, SHORT_OF_THREADS
         elif note.get("memory") is True:
             self._give_up()
-            reason = FaultReason.MEMORY
-            detail = f"needed more than {self._limits.memory} MB of memory"
+            reason, detail = FaultReason.MEMORY, out_of_memory(self._limits.memory).fault.detail
         if where:
             detail += f" ({one_line(where, 80)})"
         return Forfeit(reason, detail, printable(self._relative(trace), "\n"))
@@ -200,11 +205,9 @@ class PythonPlayer:
         status = self.process.end()
         if self.process.verdict:
             return self.process.verdict
-        if status in (wire.CONNECTION_LOST, KILLED_BY_SIGNAL):
-            return Forfeit(FaultReason.CRASH, KILLED)
+        if status == wire.CONNECTION_LOST:
+            return died(KILLED_BY_SIGNAL)
         if status == wire.STRAY_EXCEPTION:
             detail = "raised an exception between moves; cancel any alarm"
             return Forfeit(FaultReason.EXCEPTION, detail)
-        if status < 0:
-            return Forfeit(FaultReason.CRASH, f"its process died: {signal.strsignal(-status)}")
-        return Forfeit(FaultReason.CRASH, f"its process exited with status {status}")
+        return died(status)

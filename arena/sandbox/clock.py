@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from arena.sandbox.forfeits import FaultReason, Forfeit
+from arena.sandbox.forfeits import FaultReason, Forfeit, Slip
 
 
 class Timing(NamedTuple):
@@ -57,4 +57,5 @@ class Clock:
         return Timing((self.move_began - self._began) // self._moves // 1000, self._slowest // 1000)
 
     def out_of_time(self) -> Forfeit:
-        return Forfeit(FaultReason.TIMEOUT, f"used more than {self.allowed / 1e9:g} s of CPU time")
+        detail = f"used more than {self.allowed / 1e9:g} s of CPU time"
+        return Forfeit(FaultReason.TIMEOUT, detail, slip=Slip.TOO_SLOW)

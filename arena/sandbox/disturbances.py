@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from arena.botside.confine import SCRATCH_LIMIT
 from arena.sandbox import machine
-from arena.sandbox.forfeits import KILLED, Fault, FaultReason
+from arena.sandbox.forfeits import Fault, FaultReason, Slip
 
 _FULL = 2**20
 
@@ -38,7 +38,7 @@ class Disturbances:
         if self._used_up and fault.reason == FaultReason.CRASH:
             way_out = "Raise it (ulimit -t), or lower --move-time."
             return Disturbance("a bot reached the system's limit on CPU time", way_out)
-        if fault.detail == KILLED and machine.killed_for_memory() > self._killed:
+        if fault.slip == Slip.KILLED and machine.killed_for_memory() > self._killed:
             way_out = "Use fewer --workers, or free some memory."
             return Disturbance("the machine ran out of memory", way_out)
         if "[Errno 28]" in fault.detail and self._free() < SCRATCH_LIMIT:

@@ -5,7 +5,7 @@ import contextlib
 from arena.botside.confine import SCRATCH_LIMIT
 from arena.sandbox import machine, scratch
 from arena.sandbox.backend import Backend
-from arena.sandbox.forfeits import FaultReason, Forfeit
+from arena.sandbox.forfeits import FaultReason, Forfeit, Slip, out_of_memory
 from arena.sandbox.limits import Limits
 from arena.sandbox.process import ConfinedProcess
 from arena.sandbox.share import MOST_THREADS
@@ -88,7 +88,7 @@ class Watch:
         self._reserve -= max(overrun, 0)
         if self._reserve < 0:
             detail = f"slept or blocked past the limit of {process.clock.allowed / 1e9:g} s"
-            process.stop(Forfeit(FaultReason.TIMEOUT, detail))
+            process.stop(Forfeit(FaultReason.TIMEOUT, detail, slip=Slip.ASLEEP))
 
     def _audit(self) -> None:
         process = self._process
@@ -101,8 +101,7 @@ class Watch:
         if held.threads > MOST_THREADS:
             process.stop(_too_many_threads())
         elif held.resident > most and self._backend.own_memory(process.pid) > most:
-            detail = f"needed more than {self._limits.memory} MB of memory"
-            process.stop(Forfeit(FaultReason.MEMORY, detail))
+            process.stop(out_of_memory(self._limits.memory))
         elif filled > 1:
             limit = f"{SCRATCH_LIMIT >> 20} MB or {scratch.MOST_SCRATCH_FILES} files"
             process.stop(Forfeit(FaultReason.MEMORY, f"filled its scratch folder past {limit}"))

@@ -106,7 +106,8 @@ class Lineup:
             (data["entrants"], data["gauntlets"], data["failed_trials"]),
             tuple[list[list[int]], list[int], list[tuple[int, int, str, str]]],
         )
-        return cls(entrants, gauntlets, {(game, bot): Fault(*why) for game, bot, *why in failed})
+        faults = {(game, bot): Fault(reason, detail) for game, bot, reason, detail in failed}
+        return cls(entrants, gauntlets, faults)
 
 
 def stored_as(kind: type[T], fields: dict[str, Any]) -> T:

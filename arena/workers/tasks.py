@@ -9,13 +9,12 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from arena.botside.params import Param
 from arena.botside.wire import Profiled
-from arena.building.toolchains import MissingToolchain
 from arena.entries.entry import enters
 from arena.players.interface import Bot, Costs, LoadedBot
 from arena.players.sparring import SparringPartner
 from arena.referee.record import Fixture, Record, unplayed
 from arena.referee.referee import Referee
-from arena.sandbox.forfeits import TOOLCHAIN, Fault
+from arena.sandbox.forfeits import TOOLCHAIN, Fault, MissingToolchain
 
 ATTEMPTS = 3
 ResultT_co = TypeVar("ResultT_co", covariant=True)

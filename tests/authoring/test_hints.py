@@ -9,7 +9,7 @@ from support import FIRST, needs_full_sandbox
 from arena.authoring.error_hints import fix_for
 from arena.botside.private_copy import COPIED_AT_ONCE
 from arena.entries.candidate import Candidate
-from arena.sandbox.forfeits import Fault
+from arena.sandbox.forfeits import Fault, Slip
 from arena.sandbox.limits import Limits
 
 pytestmark = pytest.mark.xdist_group("hints")
@@ -123,7 +123,7 @@ def test_a_sound_bot_has_no_problem(checked):
 def test_numba_is_blamed_only_for_time_spent_in_it(checked, sh):
     assert "Compile while loading" in checked["compiling"].first_problem()
     assert "Search less deeply" in checked["compiled"].first_problem()
-    late = Fault("timeout", "used more than 1 s of CPU time")
+    late = Fault("timeout", "too late", slip=Slip.TOO_SLOW)
     bot = Candidate("late", "late.py", sh.write("late.py", "from numba import njit"))
     assert "Compile while loading" in fix_for(late, bot)
 
