@@ -6,6 +6,7 @@ import json
 import re
 from random import Random
 
+import httpx
 import pytest
 from support import FIRST, PORTABLE, wait_for
 
@@ -53,6 +54,11 @@ def hand_in(sh, team, source, *flags, status=0):
     return row
 
 
+def hand_in_all(sh, sources):
+    """By each person's id, in one command."""
+    return sh.submit(*(sh.write(f"inbox/{who}.py", text) for who, text in sources.items()))
+
+
 def as_json(sh, command, *arguments):
     return json.loads(sh(f"contest {command} --format json", *arguments).stdout)
 
@@ -75,7 +81,6 @@ class Server:
     """A real `arena serve`, on a free port of the loopback address."""
 
     def __init__(self, sh, *flags):
-        self._httpx = pytest.importorskip("httpx")
         pytest.importorskip("fastapi")
         self.sh, self.log = sh, sh.folder.parent / f"{sh.folder.name}-server.log"
         flags += ("--allow-partial-sandbox",) * PORTABLE
@@ -86,6 +91,13 @@ class Server:
         self.url = re.search(r"http://127.0.0.1:\d+", banner)[0]
         self.tokens = {row["id"]: row["token"] for row in as_json(sh, "links")}
         self.tokens["organiser"] = banner.rpartition("/")[2].strip()
+
+    def newcomer(self):
+        """The id of a person who has a team of the same name to themselves."""
+        who, roster = f"new{len(self.tokens)}", self.sh.folder / "roster.csv"
+        self.sh.write(roster, f"{roster.read_text()}{who},Student {who},{who},,\n")
+        self.tokens |= {row["id"]: row["token"] for row in as_json(self.sh, "links")}
+        return who
 
     def check_log(self):
         log = self.log.read_text()
@@ -98,7 +110,10 @@ class Server:
     def client(self, who=None):
         """With that person's bearer token, or as a visitor."""
         headers = {"Authorization": f"Bearer {self.tokens[who]}"} if who else {}
-        return self._httpx.Client(base_url=self.url, headers=headers, timeout=60, trust_env=False)
+        # It speaks plain HTTP, and loading certificates would take longer than its requests.
+        return httpx.Client(
+            base_url=self.url, headers=headers, timeout=60, trust_env=False, verify=False
+        )
 
     def signed_in(self, who):
         """With a cookie, as a browser would be, and the value that its forms carry."""

@@ -198,6 +198,11 @@ def test_the_site_shows_nothing_private(course):
     assert "final.html" in text and "Twin B forfeits: exception." in text
 
 
+def test_a_finals_reports_name_a_fault_but_not_its_words(course):
+    pages = "".join(path.read_text() for path in course.folder.parent.glob("final/**/report.html"))
+    assert "exception" in pages and "private words" not in pages
+
+
 def test_feedback_holds_a_teams_own_faults_and_no_others(course):
     folders = {path.name: text_under(path) for path in (course.folder / "../feedback").iterdir()}
     assert len(folders) == 8
@@ -229,6 +234,7 @@ def test_an_author_repeats_their_own_dice_from_their_feedback(course, sh):
     assert "are the same as in the match" in done.stdout and "dice will differ" not in done.stderr
 
 
+@pytest.mark.slow
 def test_every_page_of_the_site_opens_from_a_folder(course, browser):
     page, problems = browser.new_page(viewport={"width": 360, "height": 700}), []
     page.on("console", lambda message: problems.append(message.text))

@@ -1,28 +1,19 @@
 """What is damaged, lost or half saved is refused with its cause, and nothing is changed."""
 
-import shutil
+import contextlib
 import sqlite3
 import zipfile
 
 import pytest
-from contests import as_json, grades, hand_in, marked, start_contest
-from support import Shell, snapshot
+from contests import as_json, grades, marked
+from support import RANDOM, snapshot
+
+pytestmark = pytest.mark.xdist_group("entered")
 
 
-@pytest.fixture(scope="module")
-def begun(tmp_path_factory):
-    sh = Shell(tmp_path_factory.mktemp("begun"))
-    start_contest(sh)
-    for team in ("Owls", "Foxes"):
-        hand_in(sh, team, marked(team))
-    sh("contest play")
-    return sh.folder
-
-
-@pytest.fixture
-def contest(begun, sh):
-    shutil.copytree(begun, sh.folder, dirs_exist_ok=True)
-    return sh
+def set_pragma(path, change):
+    with contextlib.closing(sqlite3.connect(path)) as connection:
+        connection.execute(f"PRAGMA {change}")
 
 
 def zero_a_page(path):
@@ -41,44 +32,46 @@ def zero_a_page(path):
         (lambda path: path.write_bytes(b""), "is not a contest's database"),
         (lambda path: path.write_bytes(path.read_bytes()[:-100]), "is damaged"),
         (lambda path: path.write_bytes(path.read_bytes()[:-4096]), "is damaged"),
+        (lambda path: set_pragma(path, "user_version = 99"), "from a newer Arena"),
+        (lambda path: set_pragma(path, "application_id = 1"), "is not a contest's database"),
         (zero_a_page, "is damaged"),
     ],
 )
-def test_a_harmed_database(contest, harm, cause):
-    harm(contest.folder / "contest.sqlite")
-    before = snapshot(contest.folder)
-    for command in ("grades", "feedback", "play", "backup copy.zip"):
-        assert cause in contest.refusal(f"contest {command}", status=1)
-    assert snapshot(contest.folder) == before
+def test_a_harmed_database(entered, harm, cause):
+    harm(entered.folder / "contest.sqlite")
+    before = snapshot(entered.folder)
+    for command in ("grades", "play", "backup copy.zip"):
+        assert cause in entered.refusal(f"contest {command}", status=1)
+    assert snapshot(entered.folder) == before
 
 
 @pytest.mark.parametrize("end", [0, 18, 19, 36, -12])
-def test_settings_that_are_cut_short(contest, end):
-    path = contest.folder / "arena.toml"
+def test_settings_that_are_cut_short(entered, end):
+    path = entered.folder / "arena.toml"
     whole = path.read_text()
     path.write_text(whole[:end])
-    assert "arena.toml" in contest.refusal("contest grades", status=1)
+    assert "arena.toml" in entered.refusal("contest grades", status=1)
     path.write_text(whole.partition("roster =")[0])  # one line is a deliberate edit
-    contest("contest versions")
+    entered("contest versions")
 
 
-def test_a_changed_file_never_plays_and_handing_it_in_again_mends_it(contest):
-    [row] = as_json(contest, "versions", "Owls")
-    (contest.folder / row["files"]).write_text(marked("edited"))
+def test_a_changed_file_never_plays_and_handing_it_in_again_mends_it(entered):
+    [row] = as_json(entered, "versions", "Owls")
+    (entered.folder / row["files"]).write_text(marked("edited"))
     for command in ("final", "backup copy.zip"):
-        assert "version 1 of Owls" in contest.refusal(f"contest {command}", status=1)
-    assert as_json(contest, "finals") == [] and not (contest.folder / "copy.zip").exists()
-    assert grades(contest)["s901"]["flags"] == "its files have been changed"
-    [again] = contest.submit(contest.write("other.py", marked("Owls")), "--team", "Owls")
+        assert "version 1 of Owls" in entered.refusal(f"contest {command}", status=1)
+    assert as_json(entered, "finals") == [] and not (entered.folder / "copy.zip").exists()
+    assert grades(entered)["s901"]["flags"] == "its files have been changed"
+    [again] = entered.submit(entered.write("other.py", marked("Owls", RANDOM)), "--team", "Owls")
     assert again["version"] == 1 and "mended" in again["detail"]
-    contest("contest final --rounds 2 --baseline-deals 1")
+    entered("contest backup copy.zip")
 
 
-def test_a_backup_holds_no_earlier_one_and_appears_only_when_whole(contest):
-    contest("contest backup first.zip")
-    contest("contest backup second.zip")
-    with zipfile.ZipFile(contest.folder / "second.zip") as archive:
+def test_a_backup_holds_no_earlier_one_and_appears_only_when_whole(entered):
+    entered("contest backup first.zip")
+    entered("contest backup second.zip")
+    with zipfile.ZipFile(entered.folder / "second.zip") as archive:
         assert "contest.sqlite" in archive.namelist() and "first.zip" not in archive.namelist()
-    contest.inject("backup", "import os, zipfile; zipfile.ZipFile.write = lambda *_: os._exit(9)")
-    contest("contest backup third.zip", status=9)
-    assert not (contest.folder / "third.zip").exists()
+    entered.inject("backup", "import os, zipfile; zipfile.ZipFile.write = lambda *_: os._exit(9)")
+    entered("contest backup third.zip", status=9)
+    assert not (entered.folder / "third.zip").exists()

@@ -1,10 +1,31 @@
 import pytest
 from contests import Server, start_contest
+from support import Shell
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """One for all tests that can share it. Each takes newcomers, and puts back what it edits."""
+    sh = Shell(tmp_path_factory.mktemp("served"))
+    start_contest(sh, matches=20, deadline="2099-01-01", storage=100)
+    try:
+        yield (server := Server(sh))
+    finally:
+        sh.stop_all()
+    server.check_log()
+
+
+@pytest.fixture
+def settings(server):
+    """Its arena.toml, which is put back afterwards."""
+    text = (path := server.sh.folder / "arena.toml").read_text()
+    yield path
+    path.write_text(text)
 
 
 @pytest.fixture
 def serve(sh):
-    """Starts a server, and afterwards checks that it logged no traceback and no token."""
+    """Starts the test's own server, and then checks that it logged no traceback and no token."""
     servers = []
 
     def start(*flags, **settings):

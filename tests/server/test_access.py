@@ -3,10 +3,10 @@
 import re
 
 import pytest
-from contests import FLAKY, Server, start_contest
-from support import FIRST, Shell, wait_for
+from contests import FLAKY
+from support import FIRST, wait_for
 
-pytestmark = pytest.mark.xdist_group("access")
+pytestmark = pytest.mark.xdist_group("server")
 PEOPLE = (None, "s901", "s903", "organiser")
 ALL, LINKED = (200, 200, 200, 200), (401, 200, 200, 200)
 OWN, TEAMS, ORGANISER = (401, 200, 404, 200), (401, 200, 200, 403), (401, 403, 403, 200)
@@ -61,32 +61,28 @@ PRIVATE = ("private words", "private output", "Student One", "Student Two", "s90
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    sh = Shell(tmp_path_factory.mktemp("access"))
-    start_contest(sh, matches=40, deadline="2099-01-01")
-    server = Server(sh)
+def server(server):
     server.version = server.upload("s901", FLAKY)["id"]
     server.upload("s903", FIRST)
-    server.wait_for_matches("Owls", 40)
-    sh("contest final --rounds 2 --baseline-deals 1")
+    server.wait_for_matches("Owls", 20)
+    server.sh("contest final --rounds 2 --baseline-deals 1")
     with server.client("organiser") as client:
         rows = client.get("/api/v1/matches?team=Owls").json()
         server.forfeit = next(row["match"] for row in rows if row["faults"])
         server.final_match = re.search(r"/final/matches/(\d+)", client.get("/final").text)[1]
         server.slug = re.search(r"/teams/(owls\w+)", client.get("/").text)[1]
         job = client.post("/organiser/jobs/feedback").headers["location"]
+        server.job = job.rpartition("/")[2]
         wait_for(lambda: client.get(f"{job}/feedback.zip").is_success)
-    yield server
-    sh.stop_all()
-    server.check_log()
+    return server
 
 
 def request_for(server, route):
     method, path = route.split()
-    number = 1 if "/jobs/" in path else server.final_match if "/final/" in path else server.forfeit
+    number = server.final_match if "/final/" in path else server.forfeit
     address = path.format(
         slug=server.slug,
-        number=number,
+        number=server.job if "/jobs/" in path else number,
         id=server.forfeit if "/matches/" in path else server.version,
         name="site.css",
         suffix="py",
@@ -104,27 +100,6 @@ def test_every_route_is_known(server):
 
     routes = [route for router in ROUTERS for route in router.routes]
     assert {f"{method} {route.path}" for route in routes for method in route.methods} == set(ROUTES)
-
-
-@pytest.mark.parametrize("route", ROUTES)
-def test_each_person_gets_what_is_theirs_and_no_more(server, route):
-    method, address, files = request_for(server, route)
-    statuses = []
-    for who in PEOPLE:
-        by_cookie = who and "/api/" not in route
-        client, csrf = server.signed_in(who) if by_cookie else (server.client(who), "")
-        form = {"csrf": csrf, "undo": "1"} if method == "POST" else None
-        if form and by_cookie:
-            forged = client.request(method, address, data=form | {"csrf": "0" * 64}, files=files)
-            assert forged.status_code == 403
-        response = client.request(method, address, data=form, files=files)
-        client.close()
-        statuses.append(response.status_code)
-        assert "script-src 'self';" in response.headers["content-security-policy"]
-        if who in (None, "s903"):
-            secrets = (*PRIVATE, server.tokens["s901"], server.tokens["organiser"])
-            assert [each for each in secrets if each in response.text] == []
-    assert tuple(statuses) == ROUTES[route]
 
 
 def test_a_faults_detail_is_for_its_team_and_the_organiser(server):
@@ -152,6 +127,11 @@ def test_what_a_bot_printed_is_beside_its_moves_for_its_team(server):
     client.close()
 
 
+def test_the_sites_marks_are_the_commands(server):
+    with server.client("organiser") as client:
+        assert client.get("/organiser/marks.csv").text == server.sh("contest grades").stdout
+
+
 def test_pages_of_matches_follow_one_another(server):
     with server.client("s903") as client:
         first = client.get("/api/v1/matches?team=owls&limit=7")
@@ -162,13 +142,31 @@ def test_pages_of_matches_follow_one_another(server):
     assert all("Owls" in row["players"] for row in whole)
 
 
-def test_a_private_contest_shows_nothing_without_a_link(server):
-    start_contest(server.sh, matches=40, deadline="2099-01-01", private=True)
-    try:
-        with server.client() as visitor, server.client("s903") as rival:
-            for route in ROUTES.keys() - {"GET /assets/{name}"}:
-                response = visitor.request(*request_for(server, route)[:2])
-                assert (response.status_code, "Trial cup" in response.text) == (401, False), route
-            assert rival.get("/").status_code == 200
-    finally:
-        start_contest(server.sh, matches=40, deadline="2099-01-01")
+def test_a_private_contest_shows_nothing_without_a_link(server, settings):
+    settings.write_text(settings.read_text() + "private = true\n")
+    with server.client() as visitor, server.client("s903") as rival:
+        for route in ROUTES.keys() - {"GET /assets/{name}"}:
+            response = visitor.request(*request_for(server, route)[:2])
+            assert (response.status_code, "Trial cup" in response.text) == (401, False), route
+        assert rival.get("/").status_code == 200
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_each_person_gets_what_is_theirs_and_no_more(server, route):
+    method, address, files = request_for(server, route)
+    statuses = []
+    for who in PEOPLE:
+        by_cookie = who and "/api/" not in route
+        client, csrf = server.signed_in(who) if by_cookie else (server.client(who), "")
+        form = {"csrf": csrf, "undo": "1"} if method == "POST" else None
+        if form and by_cookie:
+            forged = client.request(method, address, data=form | {"csrf": "0" * 64}, files=files)
+            assert forged.status_code == 403
+        response = client.request(method, address, data=form, files=files)
+        client.close()
+        statuses.append(response.status_code)
+        assert "script-src 'self';" in response.headers["content-security-policy"]
+        if who in (None, "s903"):
+            secrets = (*PRIVATE, server.tokens["s901"], server.tokens["organiser"])
+            assert [each for each in secrets if each in response.text] == []
+    assert tuple(statuses) == ROUTES[route]

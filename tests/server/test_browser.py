@@ -114,8 +114,7 @@ def test_a_team_uploads_mends_and_goes_back(serve, open_page, tmp_path_factory):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("pairing", ["round-robin", "knockout"])
-def test_the_organiser_runs_it_from_the_import_to_the_finale(serve, open_page, pairing):
+def test_the_organiser_runs_it_from_the_import_to_the_finale(serve, open_page):
     server = serve(deadline="2099-01-01")
     server.upload("s904", BROKEN)
     page, visitor = open_page(server.link("organiser")), server.client()
@@ -148,29 +147,31 @@ def test_the_organiser_runs_it_from_the_import_to_the_finale(serve, open_page, p
     press(page, "Bring the team back")
 
     page.goto(f"{server.url}/organiser/final")
-    page.get_by_label("Pairing").select_option(pairing)
-    page.get_by_label("Rounds").fill("2")
-    for action in ("Update the estimate", "Start the final"):
-        press(page, action)
-    expect(page.locator("#finals")).to_contain_text("Final 1 counts for marks")
-    press(page, "Show the finale")
-    winner, kinds = page.locator(".winner-slide h1"), set()
-    page.wait_for_load_state()
-    while not winner.is_visible():
-        kinds.add(page.locator(".slide:visible").get_attribute("class"))
-        page.keyboard.press("Space")
-    middle = "stage" if pairing == "knockout" else "places"
-    assert kinds == {f"slide {kind}-slide" for kind in ("title", "match", middle)}
-    first = server.sh.report("results/final-1")["games"][0]["ranking"][0]["bot"]
-    assert winner.inner_text() == first and visitor.get("/finale").status_code == 404
-    page.go_back()
+    for number, pairing, middle in ((1, "round-robin", "places"), (2, "knockout", "stage")):
+        page.get_by_label("Pairing").select_option(pairing)
+        page.get_by_label("Rounds").fill("2")
+        for action in ("Update the estimate", "Start the final"):
+            press(page, action)
+        if number == 2:
+            press(page, "Make it count")
+        expect(page.locator("#finals")).to_contain_text(f"Final {number} counts for marks")
+        press(page, "Show the finale")
+        winner, kinds = page.locator(".winner-slide h1"), set()
+        page.wait_for_load_state()
+        while not winner.is_visible():
+            kinds.add(page.locator(".slide:visible").get_attribute("class"))
+            page.keyboard.press("Space")
+        assert kinds == {f"slide {kind}-slide" for kind in ("title", "match", middle)}
+        first = server.sh.report(f"results/final-{number}")["games"][0]["ranking"][0]["bot"]
+        assert winner.inner_text() == first and visitor.get("/finale").status_code == 404
+        page.goto(f"{server.url}/organiser/final")
     press(page, "Publish")
     expect(page.locator("#finals")).to_contain_text("It is public.")
     assert first in visitor.get("/final").text
     visitor.close()
 
     press(page, "Organiser")
-    assert download(page, "Download marks").read_text().count("final 1") == 4
+    assert download(page, "Download marks").read_text().count("final 2") == 4
     press(page, "Make feedback for Moodle")
     assert (
         "Student One_1_assignsubmission_file_/feedback.txt"

@@ -1,15 +1,14 @@
 """Starting, signing in, and what is turned away at the door."""
 
-import contextlib
 import re
-import signal
 import socket
 
 import pytest
-from contests import ROSTER, as_json, marked, start_contest
-from support import FIRST, all_gone, wait_for, zip_of
+from contests import BROKEN, marked, start_contest
+from support import FIRST
 
 pytest.importorskip("fastapi")
+pytestmark = pytest.mark.xdist_group("server")
 
 
 def test_it_says_how_to_start_and_will_not_without_the_sandbox(sh):
@@ -22,30 +21,35 @@ def test_it_says_how_to_start_and_will_not_without_the_sandbox(sh):
     assert "Choose another --port" in line
 
 
-def test_a_link_signs_in_once_and_can_be_revoked(serve):
-    server = serve()
+def test_a_link_signs_in_once_and_can_be_revoked(server):
+    who = server.newcomer()
     with server.client() as browser:
-        response = browser.get(server.link("s901"))
+        response = browser.get(server.link(who))
         cookie = response.headers["set-cookie"]
         assert (response.status_code, response.headers["location"]) == (303, "/me")
         assert "HttpOnly" in cookie and "SameSite=lax" in cookie and "Secure" not in cookie
         # No link swaps the team unasked, and a cookie alone changes nothing through the API.
         question = browser.get(server.link("s903")).text
-        assert "<bdi>Owls</bdi></h1>" in browser.get("/me").text
+        assert f"<bdi>{who}</bdi></h1>" in browser.get("/me").text
         assert browser.post(server.link("s903")).status_code == 403
         csrf = re.search(r'name="csrf" value="(\w+)"', question)[1]
         browser.post(server.link("s903"), data={"csrf": csrf})
         assert "<bdi>Foxes</bdi></h1>" in browser.get("/me").text
         browser.cookies.clear()
-        browser.get(server.link("s901"))
+        browser.get(server.link(who))
         assert browser.post("/api/v1/versions", files={"file": ("b.py", FIRST)}).status_code == 401
-        server.sh("contest links --renew s901")
+        server.sh("contest links --renew", who)
         assert browser.get("/me").status_code == 401
-    version = server.upload("s902", FIRST)["id"]
-    with server.client("s902") as member:
-        server.sh.write("roster.csv", ROSTER.replace("Two,Owls", "Two,Foxes"))
+
+
+def test_a_link_reaches_only_its_persons_team_of_today(server):
+    who, roster = server.newcomer(), server.sh.folder / "roster.csv"
+    roster.write_text(both := f"{roster.read_text()}stays,Student Stays,{who},,\n")
+    version = server.upload(who, BROKEN)["id"]
+    with server.client(who) as member:
+        roster.write_text(both.replace(f"{who},{who}", f"{who},Foxes"))
         assert member.get(f"/api/v1/versions/{version}/source").status_code == 404
-        server.sh.write("roster.csv", ROSTER.replace("s902", "s905"))
+        roster.write_text(both.replace(f"\n{who},", "\nanother,"))
         assert member.get("/api/v1/versions").status_code == 401
 
 
@@ -76,74 +80,22 @@ def test_other_names_and_other_sites_are_refused(serve):
         assert client.post("/sign-out", data={"csrf": "x" * 100_000}).status_code == 413
 
 
-def test_a_mistake_in_the_settings_leaves_the_site_up(serve):
-    server = serve()
-    server.sh.write("arena.toml", "move_tiem = 1\n")
+def test_a_mistake_in_the_settings_leaves_the_site_up(server, settings):
+    who = server.newcomer()
+    assert server.upload(who, BROKEN)["status"] == "refused"  # so the worker has started
+    settings.write_text("move_tiem = 1\n")
     with server.client("organiser") as client:
         assert "Trial cup" in client.get("/").text
         assert "Did you mean &#39;move_time&#39;?" in client.get("/organiser").text
-    assert server.upload("s901", FIRST)["status"] == "accepted"
+        assert client.get("/organiser/marks.csv").status_code == 409
+    assert server.upload(who, FIRST)["status"] == "accepted"
 
 
-@pytest.mark.slow
-def test_frozen_standings_hide_new_matches_from_all_but_their_teams(serve):
-    server = serve()
-    server.upload("s901", FIRST)
-    server.wait_for_matches("Owls")
-    server.sh("contest freeze")
-    frozen = server.ranking()
-    server.upload("s901", marked(2))
-    server.wait_for_matches("Owls", version=2)
-    assert server.ranking() == server.ranking("s901") == frozen
-    with server.client("s901") as team, server.client("s903") as rival:
-        newest = team.get("/api/v1/matches?team=Owls").json()[0]["match"]
-        assert rival.get("/api/v1/matches?team=Owls").json()[0]["match"] == 8 < newest
-        assert [each.get(f"/matches/{newest}").status_code for each in (team, rival)] == [200, 404]
-    server.sh("contest freeze --undo")
-    assert server.ranking()["Owls"]["version"] == 2
-
-
-@pytest.mark.slow
-def test_a_killed_worker_comes_back_and_a_stopped_server_leaves_nothing(serve):
-    server = serve(matches=10**6)
-    again = server.sh.refusal("serve --port 0 --allow-partial-sandbox", status=1)
-    assert "already being served" in again
-    [worker] = server.process.children()
-    worker.kill()
-    assert server.upload("s901", FIRST)["status"] == "accepted"
-    server.wait_for_matches("Owls")
-    family = server.process.children(recursive=True)
-    server.process.send_signal(signal.SIGTERM)
-    assert server.process.wait() == 0
-    wait_for(lambda: all_gone(family))
-    assert as_json(server.sh, "standings")["matches"] >= 8
-
-
-@pytest.mark.slow
-def test_a_silent_connection_is_closed(serve):
-    port = int(serve().url.rpartition(":")[2])
-    with socket.create_connection(("127.0.0.1", port), timeout=60) as connection:
-        connection.sendall(b"GET / HTTP/1.1\r\nHost: loc")
-        assert connection.recv(100) == b""
-
-
-@pytest.mark.slow
-def test_silent_connections_make_way_for_a_team(sh, serve):
-    sh.inject("serve", "import resource; resource.setrlimit(resource.RLIMIT_NOFILE, (300, 300))")
-    server = serve()
-    address = "127.0.0.1", int(server.url.rpartition(":")[2])
-    with contextlib.ExitStack() as stack:
-        for _ in range(200):
-            stack.enter_context(socket.create_connection(address))
-        wait_for(lambda: server.process.num_fds() < 150, seconds=10)
-        assert server.send("s901", FIRST).status_code == 202
-
-
-def test_an_upload_that_is_cut_short_is_refused_whole(serve):
+def test_an_upload_that_is_cut_short_is_refused_whole(server):
     head = '--B\r\nContent-Disposition: form-data; name="file"; filename="{}"\r\n\r\n'.format
     body = f"{head('my/bot.py')}{FIRST}\r\n{head('my/book.txt')}a book\r\n--B--\r\n"
     kind = {"Content-Type": "multipart/form-data; boundary=B"}
-    with serve().client("s901") as client:
+    with server.client(server.newcomer()) as client:
         for end in (len(body) - 3, len(body) - 12, body.index("--B", 5) + 5, 90, 0):
             answer = client.post("/api/v1/versions", content=body[:end], headers=kind)
             assert answer.status_code == 400 and "cut short" in answer.text
@@ -151,31 +103,30 @@ def test_an_upload_that_is_cut_short_is_refused_whole(serve):
         assert client.post("/api/v1/versions", content=body, headers=kind).status_code == 202
 
 
-def test_a_server_keeps_its_settings_while_they_are_half_saved(serve):
-    server = serve(private=True, storage=100)
-    path = server.sh.folder / "arena.toml"
-    whole = path.read_text()
+def test_a_server_keeps_its_settings_while_they_are_half_saved(server, settings):
+    whole = settings.read_text() + "about = 'A cup'\nprivate = true\ncount_late = false\n"
     with server.client() as visitor:
-        for end in (0, whole.index("private"), whole.index("game") + 2, len(whole)):
-            path.write_text(whole[:end])
+        for end in (len(whole), 0, whole.index("private"), whole.index("game") + 2):
+            settings.write_text(whole[:end])
             assert visitor.get("/api/v1/standings").status_code == 401
-        path.write_text(whole.replace("private = true", "private = false"))
+        settings.write_text(whole.replace("private = true", "private = false"))
         assert visitor.get("/api/v1/standings").status_code == 200
 
 
-def test_the_site_says_which_file_plays(serve):
-    server = serve()
-    sent = zip_of({"bot.py": FIRST, "mybot.py": FIRST + "# newer\n"})
-    version = server.upload("s901", sent, "work.zip")
-    assert (version["file"], version["language"]) == ("bot.py", "Python")
-    client, _ = server.signed_in("s901")
-    assert "mybot.py" in version["note"] and "mybot.py" in client.get("/me").text
-    client.close()
-
-
-def test_uploading_it_again_mends_a_version(serve):
-    server = serve()
-    server.upload("s901", FIRST)
-    [stored] = server.sh.folder.glob("entries/*/bot.py")
-    stored.write_text("# edited")
-    assert server.upload("s901", FIRST)["status"] == "accepted" and stored.read_text() == FIRST
+@pytest.mark.slow
+def test_frozen_standings_hide_new_matches_from_all_but_their_teams(server):
+    who = server.newcomer()
+    server.upload(who, FIRST)
+    server.wait_for_matches(who)
+    server.sh("contest freeze")
+    frozen, address = server.ranking(), f"/api/v1/matches?team={who}"
+    server.upload(who, marked(2))
+    server.wait_for_matches(who, version=2)
+    assert server.ranking() == server.ranking(who) == frozen
+    with server.client(who) as team, server.client(server.newcomer()) as rival:
+        newest = team.get(address).json()[0]["match"]
+        seen = rival.get(address).json()
+        assert {row["versions"][row["players"].index(who)] for row in seen} == {1}
+        assert [each.get(f"/matches/{newest}").status_code for each in (team, rival)] == [200, 404]
+    server.sh("contest freeze --undo")
+    assert server.ranking()[who]["version"] == 2

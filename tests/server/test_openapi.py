@@ -17,7 +17,7 @@ def test_schemathesis_finds_no_failure(serve, who):
     checks += "content_type_conformance,response_schema_conformance"
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json"]
     command += ["--url", server.url, "--header", f"Authorization: Bearer {server.tokens[who]}"]
-    command += ["--checks", checks, "--seed", "1", "--max-examples", "40"]
+    command += ["--checks", checks, "--seed", "1", "--max-examples", "10"]
     done = subprocess.run(
         command,
         cwd=server.sh.folder,

@@ -2,10 +2,9 @@
 
 import shutil
 import signal
-import sqlite3
 
 import pytest
-from contests import as_json, hand_in, marked, standings, start_contest, text_under
+from contests import as_json, hand_in, hand_in_all, marked, standings, start_contest, text_under
 from support import FIRST, RANDOM, Shell, needs_full_sandbox, wait_for
 
 from arena.contest.ladder.matches import MatchReader
@@ -29,13 +28,14 @@ def test_a_change_of_limits_keeps_the_old_matches_apart(sh):
     assert standings(sh)["Owls"]["matches"] == 8 and len(stored_matches(sh)) == 12
 
 
+@pytest.mark.slow
 def test_two_commands_at_once_play_each_match_once_on_a_fresh_deal(sh):
-    start_contest(sh, game="combination", matches=150)
+    start_contest(sh, game="combination", matches=60)
     sh("submit --team Owls", sh.write("bot.py", RANDOM))
     both = [sh.start("contest play --workers 1") for _ in range(2)]
     assert [process.wait() for process in both] == [0, 0]
     matches = stored_matches(sh)
-    assert len(matches) == len({match.record.deal for match in matches}) == 150
+    assert len(matches) == len({match.record.deal for match in matches}) == 60
     assert {match.teams[0].name for match in matches} == {"Owls", "random"}
 
 
@@ -84,10 +84,7 @@ def play(state):
 
 
 @pytest.mark.slow
-def test_a_version_whose_files_are_lost_stops_no_other(sh):
-    start_contest(sh)
-    for team in ("Owls", "Foxes"):
-        hand_in(sh, team, FIRST)
+def test_a_version_whose_files_are_lost_stops_no_other(sh, entered):
     (sh.folder / as_json(sh, "versions", "Foxes")[0]["files"]).unlink()
     assert "Version 1 of Foxes is left out" in sh("contest play").stderr
     assert (standings(sh)["Owls"]["matches"] >= 8, standings(sh)["Foxes"]["forfeits"]) == (True, 0)
@@ -106,8 +103,7 @@ def test_the_ladder_plays_on_a_cluster(sh):
 
 def test_hostile_names_stay_text_and_inside_their_folders(sh):
     start_contest(sh, "id,name,team\na,Student A,<img src=x>\nb,Student B,../../up\n")
-    for who in "ab":
-        hand_in(sh, who, FIRST)
+    hand_in_all(sh, dict.fromkeys("ab", FIRST))
     sh("contest play")
     sh("contest feedback --out out/feedback")
     site = text_under(sh.folder / "site")
@@ -116,16 +112,3 @@ def test_hostile_names_stay_text_and_inside_their_folders(sh):
         "-..-up",
         "-img src=x-",
     ]
-
-
-@pytest.mark.parametrize(
-    ("change", "words"),
-    [("user_version = 99", "from a newer Arena"), ("application_id = 1", "not a contest's")],
-)
-def test_a_database_that_is_not_ours_to_read_is_left_alone(sh, change, words):
-    start_contest(sh)
-    open_contest(sh.folder, print).database.close()
-    connection = sqlite3.connect(sh.folder / "contest.sqlite")
-    connection.execute(f"PRAGMA {change}")
-    connection.close()
-    assert words in sh.refusal("contest standings", status=1)

@@ -4,7 +4,7 @@ import contextlib
 from random import Random
 
 import pytest
-from contests import ROSTER, as_json, grades, hand_in, marked, start_contest
+from contests import ROSTER, as_json, grades, start_contest
 
 from arena.contest.actions import extend, withdraw
 from arena.contest.handing_in.versions import ACCEPTED, Origin, add_version
@@ -15,7 +15,14 @@ from arena.contest.marking.marks import Marks
 from arena.contest.marking.rivals import records_of_team
 from arena.contest.opening import open_contest
 from arena.contest.people.links import all_links, holder_of
-from arena.contest.people.teams import all_teams, entered_teams, members, named_key, team_for_key
+from arena.contest.people.teams import (
+    all_teams,
+    entered_teams,
+    find,
+    members,
+    named_key,
+    team_for_key,
+)
 from arena.errors import ArenaError
 from arena.referee.record import Hand, Record
 
@@ -29,6 +36,15 @@ def enrolled(sh, *rows):
         for _, team in members(contest):  # a team is known by what has been done for it
             withdraw(contest, teams[team], withdrawn=False)
         return {person.id: teams[team] for person, team in members(contest)}
+
+
+def hand_in(sh, who, at=None):
+    """A version with no files, since checking a bot takes far longer than the rest."""
+    with open_contest(sh.folder, print) as contest:
+        team, person = find(contest, who)
+        origin = Origin(person.name, person.id) if person else Origin()
+        when = at and contest.read_time(at)
+        add_version(contest, team.id, origin._replace(submitted_at=when), status=ACCEPTED)
 
 
 def test_a_generated_name_stays_through_every_change(sh):
@@ -46,8 +62,8 @@ def test_a_renamed_team_is_the_same_team(sh):
 
 def test_teams_that_merge_keep_both_histories_and_the_edit_says_so(sh):
     start_contest(sh)
-    for team, mark in (("Foxes", "first"), ("Owls", "second"), ("Foxes", "third")):
-        hand_in(sh, team, marked(mark))
+    for team in ("Foxes", "Owls", "Foxes"):
+        hand_in(sh, team)
     before = as_json(sh, "versions")
     start_contest(sh, ROSTER.replace("Foxes", "Owls"))
     assert "2 versions of Foxes to Owls, which now plays its version 3" in sh("contest log").stderr
@@ -104,7 +120,9 @@ def all_that_shows(contest):
     return teams, version_rows(contest, teams), links, Marks(contest).rows(), seats, records
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize(
+    "seed", [pytest.param(n, marks=[pytest.mark.slow] * (n > 4)) for n in range(25)]
+)
 def test_putting_the_files_back_restores_everything(sh, seed):
     rng = Random(seed)
 
@@ -128,9 +146,9 @@ def test_putting_the_files_back_restores_everything(sh, seed):
 
 def test_work_that_comes_under_a_wrong_roster_follows_its_sender(sh):
     start_contest(sh)
-    hand_in(sh, "Foxes", marked("by three"))
+    hand_in(sh, "Foxes")
     start_contest(sh, ROSTER.replace("One,Owls", "One,Foxes").replace("Three,Foxes", "Three,Owls"))
-    hand_in(sh, "s901", marked("by one"))
+    hand_in(sh, "s901")
     start_contest(sh)
     assert [(row["team"], row["sender"]) for row in as_json(sh, "versions")] == [
         ("Foxes", "organiser"),
@@ -175,9 +193,9 @@ def test_a_team_is_renamed_as_one_member_leaves_it(sh):
 def test_work_that_came_during_a_wrong_merge_goes_back_with_its_sender(sh, team):
     right = ROSTER.replace("Foxes", team)
     start_contest(sh, right)
-    hand_in(sh, "s901", marked("by one"))
+    hand_in(sh, "s901")
     start_contest(sh, ROSTER.replace("Foxes", "Owls"))
-    hand_in(sh, "s903", marked("by three"))
+    hand_in(sh, "s903")
     start_contest(sh, right)
     rows = as_json(sh, "versions")
     assert {row["sender"]: row["team"] == "Owls" for row in rows if row["counts"]} == {
@@ -190,7 +208,7 @@ def test_someone_who_leaves_a_team_leaves_its_work(sh):
     start_contest(sh, ROSTER.replace("Owls", ""))
     sh("contest links")
     start_contest(sh)
-    hand_in(sh, "s902", marked("for the owls"))
+    hand_in(sh, "s902")
     start_contest(sh, ROSTER.replace("Two,Owls", "Two,").replace("Four,", "Four,Owls"))
     assert [row["team"] for row in as_json(sh, "versions")] == ["Owls"]
     assert "sent by someone now in another team" in grades(sh)["s901"]["flags"]
@@ -198,9 +216,9 @@ def test_someone_who_leaves_a_team_leaves_its_work(sh):
 
 def test_a_merged_teams_work_keeps_its_extension(sh):
     start_contest(sh, deadline="2001-03-01T12:00Z")
-    hand_in(sh, "Owls", marked("owls"), "--at", "2001-02-01T12:00Z")
+    hand_in(sh, "Owls", "2001-02-01T12:00Z")
     sh("contest extend Foxes --until 2001-03-09T12:00Z")
-    hand_in(sh, "Foxes", marked("foxes"), "--at", "2001-03-05T12:00Z")
+    hand_in(sh, "Foxes", "2001-03-05T12:00Z")
     start_contest(sh, ROSTER.replace("Foxes", "Owls"), deadline="2001-03-01T12:00Z")
     assert [row["late"] for row in as_json(sh, "versions", "Owls")] == ["no", "no"]
 

@@ -1,5 +1,5 @@
 import pytest
-from contests import FLAKY, ROSTER, as_json, hand_in, marked, standings, start_contest, text_under
+from contests import FLAKY, ROSTER, as_json, marked, standings, start_contest, text_under
 from support import wait_for, zipped
 
 
@@ -49,7 +49,12 @@ def test_nothing_that_arena_wrote_has_them_and_an_old_download_does_not_bring_th
     }
     week = zipped(tmp_path_factory.mktemp("downloads") / "week.zip", work)
     sh.submit(week)
-    for command in ("play", "final --rounds 10 --pairing knockout", "publish", "feedback"):
+    for command in (
+        "play",
+        "final --rounds 2 --baseline-deals 2 --pairing knockout",
+        "publish",
+        "feedback",
+    ):
         sh(f"contest {command}")
     sh("contest feedback --moodle back.zip")
     sh.inject("backup", "import os, zipfile; zipfile.ZipFile.write = lambda *_: os._exit(9)")
@@ -68,10 +73,9 @@ def test_nothing_that_arena_wrote_has_them_and_an_old_download_does_not_bring_th
     assert "bracket cannot be kept" in sh.refusal("contest final --reuse 1", status=1)
 
 
-def test_the_ladder_plays_on(sh):
+@pytest.mark.slow
+def test_the_ladder_plays_on(sh, entered):
     start_contest(sh, matches=10**6)
-    for who in ("s901", "s904"):
-        hand_in(sh, who, marked(who, FLAKY))
     ladder = sh.start("contest play --workers 1")
     wait_for(lambda: standings(sh)["Owls"]["matches"])
     start_contest(sh, ROSTER.rpartition("s904")[0], matches=10**6)
