@@ -74,7 +74,11 @@ def enrol(contest: Contest, people: Sequence[Person] | None) -> list[str]:
         taken.add(alias := new_alias(taken))
         rows[key] = insert_team(contest, key, names[key] or alias, alias, baseline=False)
     wanted = {rows[key]: (key, names[key]) for key in groups}
-    _list_teams(contest, _without_roster(contest) if people is None else wanted, lineups)
+    if people is None:
+        wanted = _without_roster(contest)
+        for team, (_, name) in wanted.items():  # so that it comes back, whatever a roster calls it
+            database.update("teams", team, first_name=name, from_roster=False)
+    _list_teams(contest, wanted, lineups)
     database.run("UPDATE people SET place = NULL")
     database.run_many(
         "REPLACE INTO people VALUES (?, ?, ?, ?)",

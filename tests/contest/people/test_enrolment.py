@@ -100,7 +100,7 @@ def do_some_work(contest, rng):
             origin = Origin(person=rng.choice([None, *own]))
             add_version(contest, team.id, origin, status=ACCEPTED)
         if rng.random() < 0.3:
-            extend(contest, team, f"{2100 + rng.randrange(1000)}-01-01")
+            extend(contest, team, f"2099-12-{rng.randint(1, 31):02}")
         if rng.random() < 0.1:
             withdraw(contest, team)
     versions = [number for (number,) in contest.database.rows("SELECT id FROM versions")]
@@ -142,6 +142,15 @@ def test_putting_the_files_back_restores_everything(sh, seed):
         path.write_bytes(data)
     with open_contest(sh.folder, len) as contest:
         assert all_that_shows(contest) == before
+
+
+def test_taking_the_roster_away_again_brings_back_the_same_names(sh):
+    start_contest(sh)
+    hand_in(sh, "Owls")
+    for roster in (None, ROSTER.replace("Owls", "Hawks"), None):
+        start_contest(sh, roster)
+        [row] = as_json(sh, "versions")
+    assert row["team"] == "Owls"
 
 
 def test_work_that_comes_under_a_wrong_roster_follows_its_sender(sh):
