@@ -1,21 +1,22 @@
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from support import FIRST
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("who", ["s901", "organiser"])
-def test_schemathesis_finds_no_failure(serve, who):
+@pytest.mark.xdist_group("server")
+@pytest.mark.parametrize("is_organiser", [False, True])
+def test_schemathesis_finds_no_failure(server, is_organiser):
     pytest.importorskip("schemathesis")
-    server = serve()
-    server.upload("s901", FIRST)
-    server.wait_for_matches("Owls")
+    server.upload(team := server.newcomer(), FIRST)
+    server.wait_for_matches(team)
+    who = "organiser" if is_organiser else team
     checks = "not_a_server_error,status_code_conformance,"
     checks += "content_type_conformance,response_schema_conformance"
-    command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json"]
+    command = [sys.executable, "-c", "from schemathesis.cli import schemathesis; schemathesis()"]
+    command += ["run", f"{server.url}/openapi.json"]
     command += ["--url", server.url, "--header", f"Authorization: Bearer {server.tokens[who]}"]
     command += ["--checks", checks, "--seed", "1", "--max-examples", "10"]
     done = subprocess.run(
