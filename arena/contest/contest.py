@@ -72,10 +72,14 @@ class Contest:
         """`what` names no person and no team, so that erasing one leaves nothing behind."""
         self.database.insert("events", at=time.time(), who=who, team=team, what=what)
 
+    def place_of(self, path: Path) -> Path:
+        """From the contest's folder if it lies inside, so that the folder can be moved."""
+        home, path = self.folder.resolve(), path.resolve()
+        return path.relative_to(home) if home in path.parents else path
+
     def note_written(self, fact: str, paths: Iterable[Path]) -> None:
         """Where private things have gone, so that erasing a person can follow them."""
-        home, places = self.folder.resolve(), [path.resolve() for path in paths]
-        names = {str(p.relative_to(home) if home in p.parents else p) for p in places}
+        names = {str(self.place_of(path)) for path in paths}
         with self.database.transaction():
             self.database.set_fact(fact, sorted(names.union(self.database.fact(fact) or ())))
 

@@ -145,20 +145,8 @@ def final(
 
     Example: arena contest final --rounds 200
     """
-    from arena.contest.final.finals import (
-        complete_final,
-        counting_final,
-        final_with_id,
-        published_final,
-    )
     from arena.contest.final.plan import FinalOptions, plan_final
-    from arena.contest.final.playing import (
-        changes_of_place,
-        play_final,
-        record_final,
-        unfinished_final,
-    )
-    from arena.contest.people.teams import all_teams
+    from arena.contest.final.playing import outcome_of, play_final, record_final, unfinished_final
     from arena.report.terminal.ranking import print_report
     from arena.tournament.session import Interrupted
 
@@ -174,17 +162,18 @@ def final(
         )
     execution, status = options.execution(workers, max_time, scheduler), 0
     with contest_here() as contest:
-        if not resume:
-            earlier = complete_final(contest, reuse) if reuse else None
+        if resume:
+            chosen = unfinished_final(contest)
+            say(f"Finishing final {chosen.id}, with the versions and rules that it began with.")
+        else:
             wanted = FinalOptions(rounds, pairing.value, baseline_deals, by and by.value)
-            plan = plan_final(contest, FinalOptions.of(earlier) if earlier else wanted, earlier)
+            plan = plan_final(contest, wanted, reuse)
             for line in plan.lines(workers):
                 tell(line) if dry_run else say(line)
             if dry_run:
-                return plan.check_can_start(contest)
-        chosen = unfinished_final(contest) if resume else record_final(contest, plan, out)
-        if resume:
-            say(f"Finishing final {chosen.id}, with the versions and rules that it began with.")
+                plan.check_can_start(contest)
+                return
+            chosen = record_final(contest, plan, out)
         outlast_the_terminal()
         try:
             with Progress() as progress:
@@ -194,23 +183,6 @@ def final(
         if not summary:
             say("A final counts only when complete. To go on: arena contest final --resume")
             raise typer.Exit(status)
-        chosen = complete_final(contest, chosen.id)
         print_report(summary, Path(chosen.folder))
-        if earlier := final_with_id(contest, chosen.plan.get("reuses")):
-            teams, changes = all_teams(contest), list(changes_of_place(earlier, chosen))
-            for team, what in changes:
-                tell(f"{teams[team].name} {what}.")
-            tell(f"{count(len(changes), 'team')} changed place.")
-        if (counting := counting_final(contest)) and counting.id != chosen.id:
-            tell(
-                f"Final {counting.id} still counts for marks. For this one to take its place: "
-                f"arena contest finals --use {chosen.id}"
-            )
-        elif published_final(contest):
-            tell(f"Final {chosen.id} now counts for marks, and is the one on the site.")
-        else:
-            tell(
-                f"Final {chosen.id} now counts for marks. "
-                "To show it on the site: arena contest publish"
-            )
-        return None
+        for line in outcome_of(contest, chosen.id):
+            tell(line)

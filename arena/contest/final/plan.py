@@ -2,13 +2,12 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from math import comb
 from statistics import fmean
-from typing import Self
 
 from arena.contest.contest import Contest
-from arena.contest.final.finals import Final
+from arena.contest.final.finals import Final, complete_final
 from arena.contest.handing_in.deadlines import LATE, UNKNOWN, Deadlines
 from arena.contest.handing_in.versions import (
     CHECKING,
@@ -38,12 +37,6 @@ class FinalOptions:
     pairing: str = ROUND_ROBIN
     baseline_deals: int | None = None
     by: str | None = None
-
-    @classmethod
-    def of(cls, final: Final) -> Self:
-        return cls(
-            final.plan["rounds"], final.plan["pairing"], final.plan["baseline_deals"], final.by
-        )
 
     @property
     def order(self) -> str:
@@ -114,7 +107,11 @@ class FinalPlan:
         )
 
 
-def plan_final(contest: Contest, options: FinalOptions, reuses: Final | None = None) -> FinalPlan:
+def plan_final(contest: Contest, options: FinalOptions, again: int | None = None) -> FinalPlan:
+    """`again` is the number of a final to reuse, whose own options then stand."""
+    reuses = complete_final(contest, again) if again else None
+    if reuses:
+        options = FinalOptions(**{each.name: reuses.plan[each.name] for each in fields(options)})
     plan = FinalPlan(options, reuses=reuses)
     deadlines, versions = Deadlines(contest), all_versions(contest)
     ratings, now = Ratings(contest), time.time()

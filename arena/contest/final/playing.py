@@ -20,6 +20,7 @@ from arena.contest.final.finals import (
     PUBLISHED,
     Final,
     all_finals,
+    complete_final,
     final_with_id,
     make_count,
 )
@@ -34,7 +35,7 @@ from arena.contest.handing_in.versions import (
 )
 from arena.contest.ladder.ratings import Ratings
 from arena.contest.pages.site import update_site
-from arena.contest.people.teams import entered_teams, members, note_lineup
+from arena.contest.people.teams import all_teams, entered_teams, members, note_lineup
 from arena.entries.candidate import Candidate
 from arena.errors import ArenaError, UsageError
 from arena.games.registry import load_game
@@ -43,6 +44,7 @@ from arena.sandbox.limits import Limits
 from arena.store.connection import FILE
 from arena.store.database import Database
 from arena.store.settings import KNOCKOUT, TRUESKILL, Settings
+from arena.text import count
 from arena.tournament import session
 from arena.tournament.execution import ExecutionOptions, ProgressListener
 from arena.tournament.request import Request
@@ -101,12 +103,10 @@ def record_final(contest: Contest, plan: FinalPlan, out: Path | None) -> Final:
         number = contest.database.insert(
             "finals", folder="", started_at=time.time(), plan=json.dumps(described)
         )
-        folder = out.resolve() if out else _free_folder(contest, number)
-        home = contest.folder.resolve()
-        place = folder.relative_to(home) if folder.is_relative_to(home) else folder
-        contest.database.update("finals", number, folder=place.as_posix())
+        place = contest.place_of(out or _free_folder(contest, number)).as_posix()
+        contest.database.update("finals", number, folder=place)
         contest.record_event(f"started final {number}")
-    return Final(number, place.as_posix(), time.time(), described, None)
+    return Final(number, place, time.time(), described, None)
 
 
 def _as_before(contest: Contest, plan: dict[str, Any], earlier: Final) -> None:
@@ -189,14 +189,32 @@ def play_final(
             make_count(contest, final.id)
         contest.record_event(f"completed final {final.id}{', which now counts' * counts}")
         final = replace(final, results=results)
-        for team, change in changes_of_place(earlier, final) if earlier else ():
+        for team, change in _changes_of_place(earlier, final) if earlier else ():
             contest.record_event(change, team, "the appeal")
     if counts and contest.database.fact(PUBLISHED):
         update_site(contest)
     return summary
 
 
-def changes_of_place(earlier: Final, final: Final) -> Iterator[tuple[int, str]]:
+def outcome_of(contest: Contest, number: int) -> Iterator[str]:
+    """What a complete final has changed, in sentences."""
+    final = complete_final(contest, number)
+    if earlier := final_with_id(contest, final.plan.get("reuses")):
+        teams, changes = all_teams(contest), list(_changes_of_place(earlier, final))
+        yield from (f"{teams[team].name} {what}." for team, what in changes)
+        yield f"{count(len(changes), 'team')} changed place."
+    if (counting := contest.database.fact(COUNTS)) not in (None, number):
+        yield (
+            f"Final {counting} still counts for marks. For this one to take its place: "
+            f"arena contest finals --use {number}"
+        )
+    elif contest.database.fact(PUBLISHED):
+        yield f"Final {number} now counts for marks, and is the one on the site."
+    else:
+        yield f"Final {number} now counts for marks. To show it on the site: arena contest publish"
+
+
+def _changes_of_place(earlier: Final, final: Final) -> Iterator[tuple[int, str]]:
     """By team, in words."""
     teams = dict.fromkeys(each["team"] for each in final.plan["players"] + earlier.plan["players"])
     for team in teams:
