@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from arena.workers.cores import usable_cores
+from arena.play.cores import usable_cores
 from benchmarks import (
     contest,
     copying,

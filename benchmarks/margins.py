@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 import arena
-from arena.ratings.graph import Floats
+from arena.ratings.fitting import Floats
 from arena.ratings.sequential import (
     NORMALISED_ELO,
     NOT_STRONGER,
@@ -18,7 +18,7 @@ from arena.ratings.sequential import (
     Hypotheses,
     SequentialTest,
 )
-from arena.tuning.spsa import PROBE_MATCHES
+from arena.runs.tuning.spsa import PROBE_MATCHES
 from benchmarks.bench import Figure
 
 _MATCHES, _DUELS = 20_000, 1000

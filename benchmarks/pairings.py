@@ -10,7 +10,7 @@ import numpy as np
 
 from arena.pairing.choice import pairing_for
 from arena.ratings import elo, whole_run
-from arena.ratings.graph import Floats, links_between_parts
+from arena.ratings.fitting import Floats, links_between_parts
 from arena.ratings.sequential import expected_score
 from arena.referee.record import Hand, Record
 from arena.store.settings import ADAPTIVE, ROUND_ROBIN, SWISS, Lineup, Settings

@@ -13,8 +13,8 @@ from statistics import median
 
 from arena.entries import snapshot
 from arena.entries.discovery import Finder
-from arena.players.interface import Bot
 from arena.referee.config import referee_config
+from arena.referee.players import Bot
 from arena.referee.referee import Referee
 from arena.sandbox.limits import Limits
 from benchmarks import peers

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from arena.botside.params import Value
 from arena.ratings.sequential import STRONGER, UNDECIDED, SequentialTest, expected_score
+from arena.runs.tuning.plan import HYPOTHESES
+from arena.runs.tuning.ranges import Range
+from arena.runs.tuning.spsa import PROBE_MATCHES, Spsa
 from arena.text import count
-from arena.tuning.plan import HYPOTHESES
-from arena.tuning.ranges import Range
-from arena.tuning.spsa import PROBE_MATCHES, Spsa
 from benchmarks.bench import ARENA, Figure, at_most
 
 Strength = Callable[[Mapping[str, Value]], float]  # in Elo; the optimum's is 0

@@ -5,23 +5,23 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, SupportsIndex
 
-from arena.analysis.seeding import read_seeding
 from arena.api.stored_run import Run
-from arena.contest.rules import tell_script, with_rules_here
+from arena.contest.folder_rules import tell_script, with_rules_here
 from arena.entries.discovery import BotArgument, Named
 from arena.errors import UsageError
 from arena.games.interface import Game
 from arena.games.registry import select_games
+from arena.play.execution import ExecutionOptions, seconds_in
 from arena.ratings.sequential import Hypotheses
 from arena.report.finish import finish
+from arena.runs import session
+from arena.runs.params import Wanted
+from arena.runs.request import Request
+from arena.runs.seeding import read_seeding
 from arena.sandbox.limits import Limits
 from arena.store.database import open_checked
 from arena.store.folder import find_run
 from arena.store.settings import ROUND_ROBIN, WHOLE_RUN
-from arena.tournament import session
-from arena.tournament.execution import ExecutionOptions, seconds_in
-from arena.tournament.params import Wanted
-from arena.tournament.request import Request
 from arena.workspace import WORKING_FOLDER
 
 Folder = str | os.PathLike[str]

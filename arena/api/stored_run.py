@@ -6,16 +6,16 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, overload
 
-from arena.analysis.named_match import named
-from arena.analysis.summary import Summary, summarise
 from arena.errors import UsageError, suggest
 from arena.games.interface import Game
 from arena.games.registry import name_of_game
 from arena.referee.record import Record
 from arena.report import tables
+from arena.report.analysis.named_match import named
+from arena.report.analysis.summary import Summary, summarise
 from arena.report.html import page
 from arena.report.terminal.console import plain_console
-from arena.report.terminal.ranking import print_report
+from arena.report.terminal.ranking_table import print_report
 from arena.store.database import Database
 
 

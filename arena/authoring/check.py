@@ -16,17 +16,17 @@ from arena.entries.entry import enters
 from arena.entries.languages import is_program
 from arena.errors import suggest
 from arena.games.registry import game_names
-from arena.players.interface import Bot
+from arena.play.cores import usable_cores
+from arena.play.execution import ProgressListener
+from arena.play.local_pool import LocalPool
+from arena.play.pool import Pool, Reply, ResultT, drain
+from arena.play.tasks import Inspect, Rehearsal, Rehearse, Task
 from arena.referee.config import referee_config
+from arena.referee.players import Bot
 from arena.referee.record import Record
 from arena.sandbox.forfeits import Fault
 from arena.sandbox.limits import Limits, partial_sandbox
 from arena.text import printable
-from arena.tournament.execution import ProgressListener
-from arena.workers.cores import usable_cores
-from arena.workers.local import LocalPool
-from arena.workers.pool import Pool, Reply, ResultT, drain
-from arena.workers.tasks import Inspect, Rehearsal, Rehearse, Task
 from arena.workspace import Workspace
 
 Check = Callable[[Sequence[Candidate]], list[Verdict]]

@@ -12,11 +12,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.analysis.annotated_moves import stored_turns
-from arena.analysis.named_match import Dice, NamedMatch
-from arena.analysis.place import Place, last_state, place_of
-from arena.botside import loader, private_copy, seeding
+from arena.botside import loader, private_copy
 from arena.botside.clock import turn
+from arena.botside.dice import seed_all, watch_for_numpy
 from arena.botside.orders import Layout
 from arena.botside.wire import STAMP_SIZE
 from arena.entries.candidate import Candidate
@@ -25,6 +23,9 @@ from arena.entries.snapshot import candidate_of, copy_files
 from arena.errors import IllegalMove, UsageError
 from arena.games.interface import State, find_move
 from arena.games.registry import load_game
+from arena.report.analysis.annotated_moves import stored_turns
+from arena.report.analysis.named_match import Dice, NamedMatch
+from arena.report.analysis.place import Place, last_state, place_of
 from arena.store.database import Database
 from arena.text import one_line
 
@@ -87,11 +88,11 @@ class DebuggedBot:
 
     def __init__(self, bot: Candidate, copy: Layout, dice: Dice) -> None:
         sys.dont_write_bytecode = True  # as in a run
-        seeding.watch_for_numpy()
-        seeding.seed_all(dice.load_seed)
+        watch_for_numpy()
+        seed_all(dice.load_seed)
         self._play, _, self._match_over = loader.load(copy, bot.target, bot.params)
         turn.seconds = dice.move_time
-        seeding.seed_all(dice.match_seed)
+        seed_all(dice.match_seed)
 
     def catch_up(self, state: State) -> str:
         """An earlier turn, for the sake of its dice and its memory: no output, no breakpoint()."""

@@ -11,7 +11,7 @@ from arena.entries.candidate import Candidate
 from arena.entries.languages import language_name
 from arena.games.interface import carry_on, play_through
 from arena.games.registry import load_game
-from arena.players.interface import Costs
+from arena.referee.players import Costs
 from arena.referee.record import Record
 from arena.sandbox.forfeits import Fault
 from arena.sandbox.limits import Limits

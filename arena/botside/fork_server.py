@@ -13,7 +13,7 @@ import sys
 from importlib import import_module
 from typing import NoReturn
 
-from arena.botside import confine, libraries, orders, private_copy, seeding, stand_ins, wire
+from arena.botside import confine, dice, libraries, orders, private_copy, stand_ins, wire
 from arena.botside.importing import PackageFinder
 from arena.botside.serve import Host, capture_output
 from arena.botside.warm_up import warm_up
@@ -87,7 +87,7 @@ def prepare(setup: orders.ServerSetup) -> None:
         if folder not in sys.path:
             site.addsitedir(folder)
     sys.meta_path.insert(0, PackageFinder(setup.packages))
-    seeding.watch_for_numpy()
+    dice.watch_for_numpy()
     registry.adopt_targets(setup.game_targets)
     for name in setup.games:
         registry.load_game(name)

@@ -10,7 +10,7 @@ import traceback
 from os import read, write
 from typing import Any, NoReturn
 
-from arena.botside import failure, libraries, loader, params, seeding, wire
+from arena.botside import dice, failure, libraries, loader, params, wire
 from arena.botside.clock import turn
 from arena.botside.orders import Layout, LoadOrder, read_line
 from arena.botside.wire import LONGEST_MOVE, OUTPUT_LIMIT, STAMP_SIZE, TAB
@@ -69,7 +69,7 @@ class Host:
         try:
             if order.without_house_bots:
                 loader.bar_house_bots()
-            seeding.seed_all(order.seed)
+            dice.seed_all(order.seed)
             bot = loader.load(self._entry, order.target, order.params)
         except BaseException as error:
             self._answer(question, self._describe(error))
@@ -115,7 +115,7 @@ class Host:
                     if name != game_name or len(known) > 10_000:
                         game_name, known, spelled = name, {}, {}
                     state = load_game(name).start(deal)
-                    seeding.seed_all(seed)
+                    dice.seed_all(seed)
                     if state.is_over:
                         state = carry_on(state)
                 if is_end := bool(fields) and not fields[-1]:

@@ -10,7 +10,7 @@ import signal
 import sys
 from random import Random
 
-from arena.botside import confine, libraries, loader, orders, private_copy, seeding, wire
+from arena.botside import confine, dice, libraries, loader, orders, private_copy, wire
 from arena.games.interface import find_move
 from arena.games.registry import load_game
 
@@ -29,7 +29,7 @@ def warm_up(games: list[str], scratch: str) -> None:
         confine.warm_up()
         bot = loader.load(private_copy.move_in(place), "")
         wire.note(libraries=libraries.in_use(scratch))
-        seeding.seed_all(wire.read_heading(wire.heading("", "", number).encode())[2])
+        dice.seed_all(wire.read_heading(wire.heading("", "", number).encode())[2])
         for game in map(load_game, games):
             with contextlib.suppress(Exception):  # a game's faults are the referee's to report
                 state = game.start(game.random_deal(Random(number)))

@@ -79,7 +79,7 @@ def check(
     from arena.entries.discovery import Finder
     from arena.entries.languages import is_program
     from arena.games.registry import select_games
-    from arena.tournament.params import read_sets, with_params
+    from arena.runs.params import read_sets, with_params
 
     limits = Limits(move_time, load_time, memory, sandbox.value, fresh)
     games, limits = rules_here(context, select_games(game) if game else [], limits)

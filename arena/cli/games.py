@@ -44,8 +44,8 @@ def play(
     """
     from random import Random
 
-    from arena.practice.match import play_against
-    from arena.tournament.deals import tidy_deal
+    from arena.authoring.practice import play_against
+    from arena.runs.deals import tidy_deal
 
     limits = Limits(move_time, sandbox=sandbox.value)
     [game], limits = rules_here(context, [options.one_game(game).name], limits)
@@ -71,7 +71,7 @@ def solve(
     """
     from arena.games.interface import carry_on, play_through
     from arena.report.terminal.solution import print_solution
-    from arena.tournament.deals import tidy_deal
+    from arena.runs.deals import tidy_deal
 
     if not is_given(context, "game"):
         [game], _ = rules_here(context, [game], Limits())

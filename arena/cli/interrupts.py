@@ -13,7 +13,7 @@ INTERRUPTED = 130
 
 def play_until_interrupted(play: Callable[[], Path]) -> tuple[Path, bool]:
     """The folder that was played into, and whether Ctrl-C cut it short."""
-    from arena.tournament.session import Interrupted
+    from arena.runs.session import Interrupted
 
     outlast_the_terminal()
     try:

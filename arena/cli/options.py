@@ -10,7 +10,7 @@ from arena.errors import UsageError
 
 if TYPE_CHECKING:
     from arena.games.interface import Game
-    from arena.tournament.execution import ExecutionOptions
+    from arena.play.execution import ExecutionOptions
 
 DEFAULT_GAME = "playoff"
 
@@ -103,6 +103,6 @@ def one_game(name: str) -> "Game":
 def execution(
     workers: int | None, max_time: str | None, scheduler: str | None
 ) -> "ExecutionOptions":
-    from arena.tournament.execution import ExecutionOptions, seconds_in
+    from arena.play.execution import ExecutionOptions, seconds_in
 
     return ExecutionOptions(workers, seconds_in(max_time), scheduler)

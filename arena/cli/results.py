@@ -45,10 +45,10 @@ def report(
 
     Example: arena report --format markdown > ranking.md
     """
-    from arena.analysis.summary import summarise
     from arena.report import tables
+    from arena.report.analysis.summary import summarise
     from arena.report.html import page
-    from arena.report.terminal.ranking import print_report
+    from arena.report.terminal.ranking_table import print_report
     from arena.store.database import Database
     from arena.store.folder import find_run
 
@@ -126,9 +126,9 @@ def replay(
 
     Example: arena replay --match 12 --debug mybot.py
     """
-    from arena.analysis.named_match import named, with_prints
-    from arena.analysis.place import find_place
     from arena.cli.debugging import debug_match
+    from arena.report.analysis.named_match import named, with_prints
+    from arena.report.analysis.place import find_place
     from arena.report.export_file import find_in_export
     from arena.report.html.page import replay_page
     from arena.report.terminal.replay import print_replay

@@ -6,8 +6,8 @@ from pathlib import Path
 import typer
 
 from arena.cli.progress import say
-from arena.contest import rules
-from arena.contest.rules import SETTINGS as SETTINGS
+from arena.contest import folder_rules
+from arena.contest.folder_rules import SETTINGS as SETTINGS
 from arena.sandbox.limits import Limits
 
 
@@ -16,7 +16,7 @@ def rules_here(
 ) -> tuple[list[str], Limits]:
     """`games` and `limits` are what the command has without that file."""
     flags = [name for name in context.params if is_given(context, name)]
-    return rules.rules_here(games, limits, flags, say)
+    return folder_rules.rules_here(games, limits, flags, say)
 
 
 def contest_nearby() -> Path | None:

@@ -21,7 +21,7 @@ from arena.sandbox.limits import Limits
 from arena.workspace import WORKING_FOLDER, Workspace
 
 if TYPE_CHECKING:
-    from arena.analysis.summary import Summary
+    from arena.report.analysis.summary import Summary
 
 _DUEL_STATUS = {STRONGER: 0, NOT_STRONGER: 3, UNDECIDED: 4}
 
@@ -98,12 +98,12 @@ def run(
 
     Example: arena run --rounds 1000
     """
-    from arena.analysis.seeding import read_seeding
     from arena.games.registry import select_games
+    from arena.runs import session
+    from arena.runs.params import read_sets
+    from arena.runs.request import Request
+    from arena.runs.seeding import read_seeding
     from arena.store.folder import find_run
-    from arena.tournament import session
-    from arena.tournament.params import read_sets
-    from arena.tournament.request import Request
 
     execution = options.execution(workers, max_time, scheduler)
     limits = Limits(move_time, load_time, memory, sandbox.value, fresh)
@@ -139,8 +139,8 @@ def resume(
 
     Example: arena resume results/2026-03-01-210000
     """
+    from arena.runs import session
     from arena.store.folder import find_run, find_tune
-    from arena.tournament import session
 
     execution = options.execution(workers, max_time, scheduler)
     if tune := find_tune(run, WORKING_FOLDER.results):
@@ -191,9 +191,9 @@ def duel(
 
     Example: arena duel new.py old.py --game combination
     """
-    from arena.tournament import session
-    from arena.tournament.params import read_sets
-    from arena.tournament.request import Request
+    from arena.runs import session
+    from arena.runs.params import read_sets
+    from arena.runs.request import Request
 
     execution = options.execution(workers, max_time, scheduler)
     limits = Limits(move_time, load_time, memory, sandbox.value, fresh)
@@ -225,9 +225,9 @@ def _play(
 
     folder, interrupted = play_until_interrupted(watched)
 
-    from arena.analysis.summary import duel_json
+    from arena.report.analysis.summary import duel_json
     from arena.report.finish import finish
-    from arena.report.terminal.ranking import print_report
+    from arena.report.terminal.ranking_table import print_report
     from arena.store.folder import resume_command
 
     summary = finish(folder, hurried=interrupted)

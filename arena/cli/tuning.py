@@ -17,7 +17,7 @@ from arena.sandbox.limits import Limits
 from arena.workspace import WORKING_FOLDER
 
 if TYPE_CHECKING:
-    from arena.tournament.execution import ExecutionOptions
+    from arena.play.execution import ExecutionOptions
 
 
 def tune(
@@ -54,8 +54,8 @@ def tune(
 
     Example: arena tune mybot.py --game combination
     """
-    from arena.tournament.params import read_sets
-    from arena.tuning import session
+    from arena.runs.params import read_sets
+    from arena.runs.tuning import session
 
     execution = options.execution(workers, max_time, scheduler)
     limits = Limits(move_time, load_time, memory, sandbox.value, fresh)
@@ -75,16 +75,16 @@ def tune(
 
 
 def resume_tune(folder: Path, execution: "ExecutionOptions") -> None:
-    from arena.tuning import session
+    from arena.runs.tuning import session
 
     _play(lambda: session.resume(folder, execution, Progress, WORKING_FOLDER), TableOrJson.TABLE)
 
 
 def _play(play: Callable[[], Path], output: TableOrJson) -> None:
-    from arena.tuning import sentences
-    from arena.tuning.finish import finish
-    from arena.tuning.outcome import TuneVerdict
-    from arena.tuning.terminal import print_outcome
+    from arena.runs.tuning import sentences
+    from arena.runs.tuning.finish import finish
+    from arena.runs.tuning.outcome import TuneVerdict
+    from arena.runs.tuning.terminal import print_outcome
 
     folder, interrupted = play_until_interrupted(play)
     outcome = finish(folder, hurried=interrupted)

@@ -38,8 +38,8 @@ from arena.contest.people.teams import (
 )
 from arena.entries.candidate import Author
 from arena.errors import ArenaError, UsageError
+from arena.play.execution import ProgressListener
 from arena.text import listed
-from arena.tournament.execution import ProgressListener
 
 
 def add_team(contest: Contest, name: str) -> str:

@@ -7,9 +7,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
 
+from arena.contest import times
 from arena.contest.database import ContestDatabase
 from arena.contest.settings import ContestSettings
-from arena.contest.sheets import times
 from arena.entries.versions import game_digests
 from arena.errors import UsageError
 from arena.workspace import Workspace

@@ -23,7 +23,7 @@ from arena.contest.marking.marks import Marks
 from arena.contest.people.teams import entered_teams
 from arena.contest.uploads import Refusal, Sent, saved
 from arena.errors import ArenaError
-from arena.tournament.execution import ExecutionOptions
+from arena.play.execution import ExecutionOptions
 
 WAITING, RUNNING, DONE, FAILED, STOPPED = "waiting", "running", "done", "failed", "stopped"
 IMPORT, FINAL, SIMILAR, FEEDBACK, RECHECK = "import", "final", "similar", "feedback", "recheck"

@@ -13,8 +13,8 @@ from string import Template
 
 from arena.contest import database
 from arena.contest.opening import open_contest
+from arena.contest.roster import read_roster
 from arena.contest.settings import FILE, parse_settings
-from arena.contest.sheets.roster import read_roster
 from arena.entries.discovery import installed_bots
 from arena.errors import ArenaError
 from arena.sandbox.limits import Limits

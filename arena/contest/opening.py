@@ -14,6 +14,7 @@ from arena.contest.database import INHERITED, StorageError
 from arena.contest.handing_in.baselines import update_baselines
 from arena.contest.handing_in.versions import remove_leftovers
 from arena.contest.people.enrolment import REMARKS, chosen_names, enrol
+from arena.contest.roster import read_roster
 from arena.contest.settings import (
     FILE,
     LIMITS,
@@ -22,7 +23,6 @@ from arena.contest.settings import (
     read_settings,
     settings_text,
 )
-from arena.contest.sheets.roster import read_roster
 from arena.errors import ArenaError
 from arena.text import count
 

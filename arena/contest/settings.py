@@ -13,7 +13,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 import msgspec
 
-from arena.contest.sheets.times import read_time
+from arena.contest.times import read_time
 from arena.errors import ArenaError, suggest
 from arena.games.registry import select_games
 from arena.sandbox.limits import BadLimit, Limits

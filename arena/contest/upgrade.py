@@ -13,7 +13,7 @@ from arena.contest.database import FORMAT, INHERITED, UPGRADED, ContestDatabase
 from arena.contest.final.finals import COUNTS, PUBLISHED
 from arena.contest.marking.feedback import OUR_FILES
 from arena.contest.settings import FILE, stated_in
-from arena.contest.sheets.people import GROUPS, HEADINGS, PersonColumns
+from arena.contest.sheet_people import GROUPS, HEADINGS, PersonColumns
 from arena.errors import ArenaError
 from arena.spreadsheet import WORKBOOK_STARTS, read_sheet
 from arena.text import decode, text_of

@@ -6,17 +6,17 @@ import zlib
 ABOVE_PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
 # Written a second time, in a .pyx file, and the reference that each must equal.
 REWRITTEN = {
-    "arena.core.combination": "arena.games.combination.state",
-    "arena.core.playoff": "arena.games.playoff.state",
+    "arena.games.combination.twin": "arena.games.combination.state",
+    "arena.games.playoff.twin": "arena.games.playoff.state",
 }
 # Compiled from their Python as it stands, with the C types in the .pxd file beside each.
 AS_THEY_STAND = (
     "arena.botside.serve",
     "arena.games.combination.endgame",
     "arena.games.combination.endgame_table",
-    "arena.players.live",
-    "arena.players.program",
-    "arena.players.python",
+    "arena.referee.live_bots",
+    "arena.referee.program_player",
+    "arena.referee.python_player",
     "arena.referee.match",
     "arena.referee.referee",
     "arena.sandbox.clock",

@@ -8,7 +8,7 @@ from random import Random
 from arena.entries.entry import Entry
 from arena.games.registry import load_game
 from arena.pairing.interface import Meeting
-from arena.players.interface import Bot
+from arena.referee.players import Bot
 from arena.referee.record import Fixture
 from arena.store.settings import Settings
 

@@ -6,7 +6,7 @@ from math import ceil, log, sqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.ratings.graph import Floats, Graph, Ints, Likelihood
+from arena.ratings.fitting import Floats, Graph, Ints, Likelihood
 
 CONFIDENCE = 0.975  # two-sided 95%
 FEW_DEALS = 10

@@ -3,7 +3,7 @@
 import numpy as np
 
 from arena.ratings.elo import ELO, bradley_terry
-from arena.ratings.graph import Floats, Graph, Ints
+from arena.ratings.fitting import Floats, Graph, Ints
 
 # Before its first match, a version is taken to be this uncertain about the mean of all versions.
 # Its predecessor has no say, so no version keeps a rating that it did not earn.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.ratings.elo import Strengths, Z
-from arena.ratings.graph import Floats
+from arena.ratings.fitting import Floats
 from arena.ratings.sequential import NORMALISED_ELO
 
 _STUDENT = (12.706, 4.303, 3.182, 2.776)  # by degrees of freedom, from 1

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.ratings.graph import Floats, Graph, Ints
+from arena.ratings.fitting import Floats, Graph, Ints
 
 MU, SIGMA, BETA = 25.0, 25 / 3, 25 / 6  # TrueSkill's own
 _SPREAD = math.sqrt(2) * BETA  # of the gap between two performances; skills are fitted in these

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from arena.botside.wire import OUTPUT_LIMIT
-from arena.players.interface import Bot
+from arena.referee.players import Bot
 from arena.sandbox.forfeits import Fault
 
 _LOGGED_FORFEITS = 20  # in the run's log, for each bot; the database has them all

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from arena.players.interface import Bot
+from arena.referee.players import Bot
 from arena.sandbox.clock import Timing
 from arena.sandbox.forfeits import Fault
 

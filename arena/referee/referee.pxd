@@ -2,7 +2,7 @@
 
 cimport cython
 
-from arena.players.live cimport LiveBots
+from arena.referee.live_bots cimport LiveBots
 from arena.referee.match cimport Match
 
 

@@ -9,11 +9,11 @@ from arena.botside.wire import Profiled
 from arena.errors import ArenaError
 from arena.games.interface import State
 from arena.games.registry import load_game
-from arena.players.interface import Bot, Costs, DiedWhileIdle, Effort, LoadedBot, Player
-from arena.players.live import LiveBots
 from arena.referee.config import RefereeConfig
 from arena.referee.journal import MATCH_OVER, BotLogs, Journal, Printed, log
+from arena.referee.live_bots import LiveBots
 from arena.referee.match import Match
+from arena.referee.players import Bot, Costs, DiedWhileIdle, Effort, LoadedBot, Player
 from arena.referee.record import Fixture, Record, unplayed
 from arena.sandbox.forfeits import Fault, FaultReason, Forfeit
 from arena.sandbox.sandbox import Sandbox

@@ -6,10 +6,10 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from arena.analysis.named_match import Dice, NamedMatch
 from arena.botside.params import read_values, stored_values
 from arena.errors import ArenaError
 from arena.referee.record import Hand, Record
+from arena.report.analysis.named_match import Dice, NamedMatch
 from arena.sandbox.forfeits import Fault
 from arena.spreadsheet import read_lines, sheet_in, unguarded
 from arena.store.prints import printed_in

@@ -4,8 +4,8 @@ import contextlib
 import os
 from pathlib import Path
 
-from arena.analysis.summary import Summary, summarise
 from arena.errors import ArenaError
+from arena.report.analysis.summary import Summary, summarise
 from arena.report.html import page
 from arena.store.database import Database
 from arena.store.folder import REPORT, resume_command

@@ -4,9 +4,9 @@ import shlex
 from dataclasses import asdict
 from pathlib import PurePosixPath
 
-from arena.analysis.summary import Summary
 from arena.botside.params import as_text, read_values
 from arena.entries.entry import Entry
+from arena.report.analysis.summary import Summary
 from arena.sandbox.limits import Limits
 from arena.store.folder import SEEDING
 from arena.store.settings import ROUND_ROBIN, TRUESKILL, WHOLE_RUN

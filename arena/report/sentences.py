@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 
-from arena.analysis.knockout import TieSummary
-from arena.analysis.ranking import OVERALL_METHOD, Standing
-from arena.analysis.summary import DuelResult, Summary
-from arena.analysis.tally import FaultCount
 from arena.pairing.bracket import CARD_POINTS, FORFEITS, SEED
 from arena.ratings.elo import CONFIDENCE
 from arena.ratings.sequential import NOT_STRONGER, STRONGER
 from arena.referee.record import DRAW, VOID, Record
+from arena.report.analysis.knockout import TieSummary
+from arena.report.analysis.ranking import OVERALL_METHOD, Standing
+from arena.report.analysis.summary import DuelResult, Summary
+from arena.report.analysis.tally import FaultCount
 from arena.store.settings import ADAPTIVE, KNOCKOUT, POINTS, ROUND_ROBIN, SCORE, SWISS, TRUESKILL
 from arena.text import count, listed
 

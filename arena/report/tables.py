@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
 from typing import Any, TextIO
 
-from arena.analysis.named_match import Dice, NamedMatch, named
-from arena.analysis.ranking import Standing
-from arena.analysis.summary import Summary
 from arena.botside.params import read_values
 from arena.referee.record import DRAW, Record
 from arena.report import sentences
+from arena.report.analysis.named_match import Dice, NamedMatch, named
+from arena.report.analysis.ranking import Standing
+from arena.report.analysis.summary import Summary
 from arena.report.columns import PLAIN, columns
 from arena.store.database import Database
 

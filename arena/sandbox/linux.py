@@ -10,7 +10,7 @@ from functools import partial
 from arena.botside.confine import SCRATCH_LIMIT, THREADS
 from arena.botside.orders import Confinement, ServerSetup
 from arena.sandbox.backend import Child, SandboxLost, ThreadTimes, Usage
-from arena.sandbox.fork_server import ForkServer
+from arena.sandbox.fork_client import ForkServer
 from arena.sandbox.posix import PosixBackend
 
 _ROOM_TO_LOAD = 16 * 2**20

@@ -20,7 +20,7 @@ from arena.botside.fork_server import remove_folder
 from arena.botside.orders import Confinement, ServerSetup, as_line
 from arena.sandbox.backend import Child, SandboxLost, ThreadTimes, Usage
 from arena.sandbox.forfeits import KILLED_BY_SIGNAL
-from arena.sandbox.fork_server import clean_python
+from arena.sandbox.fork_client import clean_python
 from arena.sandbox.readings import portable_usage, reading
 from arena.sandbox.windows_job import KILLED_STATUS, Job
 

@@ -16,6 +16,7 @@ from arena.contest.contest import SERVER_FOLDER, Contest
 from arena.contest.opening import open_contest, refresh
 from arena.contest.people.links import Holder, address_of_server, links_for, note_served_at
 from arena.errors import ArenaError
+from arena.play.execution import ExecutionOptions
 from arena.referee.config import referee_config
 from arena.referee.referee import Referee
 from arena.server import limits
@@ -24,7 +25,6 @@ from arena.server.connections import Connection, most_connections
 from arena.server.site import Site
 from arena.server.supervisor import Supervisor
 from arena.system import InUse, locked
-from arena.tournament.execution import ExecutionOptions
 
 _SWITCH_SECONDS = 0.0005  # a thread waits this long for Python's lock, after each row that it reads
 _EVERY_ADDRESS = ("0.0.0.0", "::", "")

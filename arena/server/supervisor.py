@@ -9,7 +9,7 @@ import time
 from typing import Any
 
 from arena.contest.contest import Contest
-from arena.tournament.execution import ExecutionOptions
+from arena.play.execution import ExecutionOptions
 
 _PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from arena.server.worker import main; main()"
 _PAUSE, _SILENCE = 2, 15  # seconds

@@ -27,9 +27,9 @@ from arena.contest.ladder.ratings import refit
 from arena.contest.opening import change_of_rules, open_contest, refresh
 from arena.contest.uploads import give_up_check
 from arena.errors import ArenaError
+from arena.play.cores import usable_cores
+from arena.play.execution import ExecutionOptions
 from arena.text import printable
-from arena.tournament.execution import ExecutionOptions
-from arena.workers.cores import usable_cores
 
 _LOOK_EVERY, _REPORT_EVERY, _RETRY_AFTER = 0.2, 1.0, 5.0  # seconds
 _ATTEMPTS = 3  # at a check that fails through no fault that can be named

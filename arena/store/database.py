@@ -9,7 +9,6 @@ from typing import Any, Self, TypeVar
 from arena.entries.entry import Entry
 from arena.errors import ArenaError
 from arena.referee.record import Record
-from arena.store import format2
 from arena.store.connection import (
     FILE,
     FORMAT,
@@ -22,6 +21,15 @@ from arena.store.connection import (
     overwrite,
     reading,
     roll_back_if_asked,
+)
+from arena.store.rows import (
+    Extent,
+    Outlines,
+    Rows,
+    outlines_of,
+    read_facts,
+    read_rows,
+    unpack_record,
 )
 from arena.store.settings import KNOCKOUT, UNREADABLE, Lineup, Settings, stored_as
 
@@ -79,16 +87,16 @@ class Database:
         """Only under the folder's lock, and once its matches have been vouched for."""
         overwrite(self.path, self._connection)
 
-    def outlines(self, *, with_deals: bool = False) -> Iterator[format2.Outlines]:
+    def outlines(self, *, with_deals: bool = False) -> Iterator[Outlines]:
         """Every match, a page at a time."""
         with reading(self.path):
-            yield from (format2.outlines_of(rows, with_deals) for rows in self._pages())
+            yield from (outlines_of(rows, with_deals) for rows in self._pages())
 
     def records(self, first: int = 1, last: int = _LAST) -> Iterator[Record]:
         """In order of match number."""
         with reading(self.path):
             for rows in self._pages(first, last):
-                yield from map(format2.unpack_record, rows.numbers, rows.packed)
+                yield from map(unpack_record, rows.numbers, rows.packed)
 
     def record(self, number: int) -> Record:
         found = list(self.records(number, number)) if 0 < number < _LAST else []
@@ -124,12 +132,12 @@ class Database:
         size = lineup.round_size(pairing)
         return (self.first_missing() - 1) // size * size
 
-    def _pages(self, first: int = 1, last: int = _LAST) -> Iterator[format2.Rows]:
+    def _pages(self, first: int = 1, last: int = _LAST) -> Iterator[Rows]:
         """That none of a whole run is missing is proven only at the end."""
         extent, start, found, checksum = self._extent, first, 0, 0
 
-        def next_page() -> format2.Rows:
-            return format2.read_rows(self._connection, start, last, extent.batch)
+        def next_page() -> Rows:
+            return read_rows(self._connection, start, last, extent.batch)
 
         while (rows := self._read(next_page)).numbers:
             start = min(rows.numbers[-1], _LAST) + 1
@@ -155,11 +163,11 @@ class Database:
         with self._file:
             self._file.execute("BEGIN")
             if format_of(self._file, self.path) < FORMAT:
-                from arena.store.format1 import copy_of
+                from arena.store.upgrade import copy_of
 
                 self._connection, self.is_converted = copy_of(self._file, self.path), True
         try:
-            facts = format2.read_facts(self._connection)
+            facts = read_facts(self._connection)
             self.settings = stored_as(Settings, facts["settings"])
             self.entries = [stored_as(Entry, entry) for entry in facts["entries"]]
             self.provenance: dict[str, Any] = facts["provenance"]
@@ -169,6 +177,6 @@ class Database:
             self.planned: int | None = facts["planned"]
             self.to_reuse: list[str] | None = facts["reuse"]  # where to look for that run
             self.in_blocks: bool = facts.get("in_blocks", False)  # or else a round at a time
-            self._extent = format2.Extent(*facts["progress"])
+            self._extent = Extent(*facts["progress"])
         except UNREADABLE:
             raise Damage("its settings cannot be read") from None

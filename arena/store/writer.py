@@ -11,7 +11,7 @@ from typing import Any
 from arena.entries.entry import Entry
 from arena.errors import ArenaError
 from arena.referee.record import Record
-from arena.store import format2
+from arena.store import rows
 from arena.store.connection import FILE, connect, storing
 from arena.store.database import Database
 from arena.store.network import is_network_folder
@@ -41,7 +41,7 @@ def create_database(
     try:
         with contextlib.closing(connect(folder / DRAFT, "mode=rwc")) as connection:
             connection.executescript("PRAGMA journal_mode = OFF; BEGIN")
-            format2.lay_out(connection, facts)
+            rows.lay_out(connection, facts)
             connection.commit()
     except sqlite3.Error as error:
         raise ArenaError(f"Cannot write in {folder}: {error}. Choose another --out.") from None
@@ -74,16 +74,16 @@ class Writer(Database):
 
     def add(self, records: Iterable[Record]) -> None:
         with self._transaction():
-            extent = format2.add_records(self._connection, records, self._extent)
+            extent = rows.add_records(self._connection, records, self._extent)
         self._extent = extent
 
     def add_reused(self, records: Iterable[Record], not_enforced: Iterable[str]) -> None:
         """All at once, with what their sandbox lacked. Nothing is then left to reuse."""
         with self._transaction():
-            extent = format2.add_records(self._connection, records, self._extent)
+            extent = rows.add_records(self._connection, records, self._extent)
             brought = not_enforced if extent.matches > self.count() else ()
             lacking = sorted({*self.not_enforced, *brought})
-            format2.write_facts(self._connection, {"reuse": None, "not_enforced": lacking})
+            rows.write_facts(self._connection, {"reuse": None, "not_enforced": lacking})
         self._extent, self.to_reuse, self.not_enforced = extent, None, lacking
 
     def set_lineup(self, lineup: Lineup, planned: int, entries: Sequence[Entry]) -> None:
@@ -119,7 +119,7 @@ class Writer(Database):
 
     def _set(self, **facts: object) -> None:
         with self._transaction():
-            format2.write_facts(self._connection, facts)
+            rows.write_facts(self._connection, facts)
 
     @contextlib.contextmanager
     def _transaction(self) -> Iterator[None]:
@@ -127,6 +127,6 @@ class Writer(Database):
         with storing(self.path), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
             # The folder's lock does not reach from one machine to another.
-            if format2.read_extent(self._connection) != self._extent:
+            if rows.read_extent(self._connection) != self._extent:
                 raise ArenaError(f"Another program is writing to {self.path}. Let it finish.")
             yield

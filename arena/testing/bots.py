@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable
 from typing import overload
 
-from arena.contest.rules import rules_here, with_rules_here
+from arena.contest.folder_rules import rules_here, with_rules_here
 from arena.entries.discovery import BotArgument, Finder
 from arena.games.combination import CombinationState
 from arena.games.interface import Game, State, carry_on, play_through

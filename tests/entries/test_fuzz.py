@@ -13,9 +13,9 @@ from arena.authoring.verdict import Verdict
 from arena.entries.discovery import Finder
 from arena.errors import ArenaError
 from arena.games.registry import load_game
+from arena.runs.deals import read_deals
 from arena.sandbox.forfeits import Fault
 from arena.sandbox.limits import Limits
-from arena.tournament.deals import read_deals
 
 pytestmark = [
     pytest.mark.parametrize("cases", [80, pytest.param(250, marks=pytest.mark.slow)]),

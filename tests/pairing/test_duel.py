@@ -3,7 +3,7 @@ import re
 from statistics import fmean
 
 import pytest
-from analysis.made_up import dice, headline, shown, steady, store, total
+from report.analysis.made_up import dice, headline, shown, steady, store, total
 
 from arena.ratings.sequential import Hypotheses
 

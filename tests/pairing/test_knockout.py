@@ -1,6 +1,6 @@
 import pytest
-from analysis.made_up import dice, store
 from pairing.simulation import by_round, make, play
+from report.analysis.made_up import dice, store
 from support import FIRST, RANDOM
 
 from arena.pairing.bracket import Tie

@@ -8,8 +8,8 @@ from collections import Counter
 import pytest
 from support import FIRST, GAMES, RANDOM, Shell, unnumbered
 
+from arena.play.cores import usable_cores
 from arena.testing import position
-from arena.workers.cores import usable_cores
 
 NUMPY_BOT = """
     import random

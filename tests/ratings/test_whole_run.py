@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from arena.ratings.graph import Graph, links_between_parts
+from arena.ratings.fitting import Graph, links_between_parts
 from arena.ratings.whole_run import fit, parameters
 
 with warnings.catch_warnings():

@@ -80,7 +80,7 @@ def test_logs_are_kept_capped_and_harmless(field):
 
 def test_dying_while_idle_forfeits_nothing(sh):
     sh.inject(
-        "arena.workers.worker",
+        "arena.play.referee_main",
         """
         import psutil, time
         from arena.sandbox.process import ConfinedProcess

@@ -61,10 +61,10 @@ def test_a_dead_watchdog_is_noticed_and_blames_no_bot(sh):
     """It dies in the last match, so that no later start of a bot can be what notices."""
     once = sh.folder / "died"
     sh.inject(
-        "arena.workers.worker",
+        "arena.play.referee_main",
         f"""
         import os, time
-        from arena.players.python import PythonPlayer
+        from arena.referee.python_player import PythonPlayer
         from arena.sandbox.watch import Watch
         choose = PythonPlayer.choose
 
@@ -137,10 +137,10 @@ def test_a_bot_that_ponders_loses_nothing_while_the_run_is_suspended(sh, number)
 def kill_a_bot_in_match_2(sh, *, for_memory):
     """Play three matches, and return the reasons for each one's faults."""
     sh.inject(
-        "arena.workers.worker",
+        "arena.play.referee_main",
         f"""
         import os, signal
-        from arena.players.python import PythonPlayer
+        from arena.referee.python_player import PythonPlayer
         from arena.sandbox import machine
         choose, killed = PythonPlayer.choose, []
 
@@ -173,7 +173,7 @@ def test_a_full_disk_for_scratch_folders_stops_the_run(sh):
     sh("run scribe.py greedy --rounds 1")
     assert sh.ranking()["scribe"]["forfeits"] == 1
     sh.inject(
-        "arena.workers.worker",
+        "arena.play.referee_main",
         "import shutil, types; shutil.disk_usage = lambda path: types.SimpleNamespace(free=0)",
     )
     assert "scratch folders is full" in sh.refusal("run scribe.py greedy --rounds 1", status=1)

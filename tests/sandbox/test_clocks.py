@@ -72,10 +72,10 @@ def test_thinking_out_of_turn_is_charged_to_the_thinker(sh):
     sh.write("rival.py", FIRST)  # second by name, so ponder opens
     # The rival's first turn lasts until the thinking is done, however busy the machine is.
     sh.inject(
-        "arena.workers.worker",
+        "arena.play.referee_main",
         """
         import time
-        from arena.players.python import PythonPlayer
+        from arena.referee.python_player import PythonPlayer
         choose, asked = PythonPlayer.choose, []
 
         def choose_late(player, state, moves):

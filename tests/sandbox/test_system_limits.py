@@ -54,7 +54,7 @@ def test_a_limit_on_each_processs_cpu_time_forfeits_no_match(sh):
 def test_a_bot_cannot_stop_a_run_by_saying_that_the_disk_is_full(sh):
     sh.write("liar.py", "def play(state):\n    raise ValueError('[Errno 28]')")
     sh.inject(
-        "arena.workers.worker",
+        "arena.play.referee_main",
         "import shutil\nshutil.disk_usage = lambda path: shutil._ntuple_diskusage(0, 0, 60 << 20)",
     )
     sh("run liar.py greedy --rounds 1")

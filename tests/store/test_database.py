@@ -9,8 +9,8 @@ import pytest
 from support import DATA, snapshot
 
 import arena
-from arena.analysis.summary import summarise
 from arena.referee.record import Hand
+from arena.report.analysis.summary import summarise
 from arena.store.database import Database
 from arena.store.settings import Lineup
 from arena.store.writer import Writer

@@ -147,8 +147,8 @@ def final(
     """
     from arena.contest.final.plan import FinalOptions, plan_final
     from arena.contest.final.playing import outcome_of, play_final, record_final, unfinished_final
-    from arena.report.terminal.ranking import print_report
-    from arena.tournament.session import Interrupted
+    from arena.report.terminal.ranking_table import print_report
+    from arena.runs.session import Interrupted
 
     planning = ("rounds", "pairing", "by", "baseline_deals")
     if reuse and any(is_given(context, name) for name in planning):

@@ -19,10 +19,10 @@ from arena.contest.handing_in.versions import (
 from arena.contest.ladder.ratings import Ratings
 from arena.contest.people.teams import Team, all_teams, entered_teams
 from arena.errors import ArenaError
+from arena.play.cores import usable_cores
+from arena.runs.request import DEFAULT_ROUNDS
 from arena.store.settings import KNOCKOUT, POINTS, ROUND_ROBIN, TRUESKILL
 from arena.text import count, listed
-from arena.tournament.request import DEFAULT_ROUNDS
-from arena.workers.cores import usable_cores
 
 _FEWEST_DEALS, _MOST_DEALS = 10, 100  # against each baseline, unless the organiser says
 _STARTING_SECONDS = 0.03  # for a bot's fresh process

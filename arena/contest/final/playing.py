@@ -13,7 +13,6 @@ from random import Random
 from typing import Any
 
 import arena
-from arena.analysis.summary import Summary
 from arena.contest.contest import Contest
 from arena.contest.final.finals import (
     COUNTS,
@@ -39,15 +38,16 @@ from arena.contest.people.teams import all_teams, entered_teams, members, note_l
 from arena.entries.candidate import Candidate
 from arena.errors import ArenaError, UsageError
 from arena.games.registry import load_game
+from arena.play.execution import ExecutionOptions, ProgressListener
+from arena.report.analysis.summary import Summary
 from arena.report.finish import finish
+from arena.runs import session
+from arena.runs.request import Request
 from arena.sandbox.limits import Limits
 from arena.store.connection import FILE
 from arena.store.database import Database
 from arena.store.settings import KNOCKOUT, TRUESKILL, Settings
 from arena.text import count
-from arena.tournament import session
-from arena.tournament.execution import ExecutionOptions, ProgressListener
-from arena.tournament.request import Request
 
 
 def record_final(contest: Contest, plan: FinalPlan, out: Path | None) -> Final:

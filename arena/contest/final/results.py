@@ -5,11 +5,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from arena.analysis.named_match import NamedMatch, named
-from arena.analysis.summary import GameSummary, Summary
 from arena.contest.final.finals import Final
 from arena.contest.people.teams import Team
 from arena.referee.record import Record
+from arena.report.analysis.named_match import NamedMatch, named
+from arena.report.analysis.summary import GameSummary, Summary
 from arena.report.export_file import match_in
 from arena.report.tables import exported
 from arena.store.database import Database

@@ -29,8 +29,8 @@ from arena.contest.handing_in.versions import (
 from arena.contest.ladder.matches import seconds_used
 from arena.entries.candidate import Candidate
 from arena.entries.files import BadEntry, entry_files
+from arena.play.execution import ProgressListener
 from arena.text import one_line
-from arena.tournament.execution import ProgressListener
 
 SPARE_DISK = 64 * 2**20  # is left free, so that the database can go on
 

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from arena.contest.contest import Contest
+from arena.contest.hand_in_times import read_hand_in_times
 from arena.contest.people.matching import Owner
 from arena.contest.people.teams import fold, members, named_key
-from arena.contest.sheets.hand_in_times import read_hand_in_times
-from arena.contest.sheets.roster import Person, name_key
+from arena.contest.roster import Person, name_key
 
 
 def times_from(

@@ -8,15 +8,15 @@ from collections.abc import Callable, Container, Mapping, Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from arena.analysis.named_match import Dice, NamedMatch
 from arena.contest.contest import Contest
 from arena.contest.handing_in.logs import print_log_of
 from arena.contest.people.teams import Team, all_teams
 from arena.referee.journal import Printed
 from arena.referee.record import DRAW, VOID, Record
+from arena.report.analysis.named_match import Dice, NamedMatch
 from arena.report.tables import exported, exported_for_author
 from arena.sandbox.forfeits import Fault
-from arena.store.format2 import pack_record, unpack_record
+from arena.store.rows import pack_record, unpack_record
 
 LAST = 2**62
 _SEEDS = struct.Struct("<2Q")

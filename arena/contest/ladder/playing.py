@@ -21,16 +21,16 @@ from arena.entries import snapshot
 from arena.errors import ArenaError
 from arena.games.registry import load_game
 from arena.pairing.ladder import Contender, LadderPairing, Pair
-from arena.players.interface import Bot
+from arena.play.choice import open_pool
+from arena.play.driver import Driver, Schedule
+from arena.play.execution import ExecutionOptions, ProgressListener
+from arena.play.pace import STARTING_SHARE
+from arena.play.pool import HEARTBEAT, Reply
 from arena.referee.journal import BotLogs
+from arena.referee.players import Bot
 from arena.referee.record import NO_ROUND, Fixture, Record
 from arena.store.logs import Logs
 from arena.system import InUse, locked
-from arena.tournament.driver import Driver, Schedule
-from arena.tournament.execution import ExecutionOptions, ProgressListener
-from arena.tournament.pace import STARTING_SHARE
-from arena.workers.choice import open_pool
-from arena.workers.pool import HEARTBEAT, Reply
 
 _STORE_EVERY = 0.25  # seconds
 _FITTING_SHARE = 0.1  # of the time, at most

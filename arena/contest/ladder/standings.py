@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from arena.analysis.ranking import tenths
 from arena.contest.contest import Contest
 from arena.contest.handing_in.versions import Version, current_versions
 from arena.contest.ladder.matches import last_match
 from arena.contest.ladder.ratings import SCALE, Ratings
 from arena.contest.people.teams import Team, all_teams, fold
 from arena.ratings.elo import Strengths
+from arena.report.analysis.ranking import tenths
 
 FROZEN = "frozen"  # the fact that holds the public standings while they are frozen
 _ELO_A_POINT = 50  # of `mu`, which makes it about as a run's TrueSkill rating would be

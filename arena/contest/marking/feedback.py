@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from arena.analysis.named_match import dice_of, named
 from arena.authoring.naming import storable
 from arena.contest.contest import FEEDBACK, Contest
 from arena.contest.final.finals import counting_final, published_final
@@ -22,6 +21,7 @@ from arena.contest.marking.rivals import Evidence, final_evidence, ladder_eviden
 from arena.contest.people.matching import moodle_participants
 from arena.contest.people.teams import Team, all_teams, entered_teams, members
 from arena.errors import ArenaError
+from arena.report.analysis.named_match import dice_of, named
 from arena.report.html.page import replay_page
 from arena.report.sentences import signed
 from arena.report.tables import exported_for_author

@@ -21,7 +21,7 @@ from arena.contest.ladder.standings import rank_versions
 from arena.contest.marking.rivals import Evidence, final_evidence, ladder_evidence
 from arena.contest.people.matching import BY_NAME
 from arena.contest.people.teams import Team, TeamMember, all_teams, entered_teams, members
-from arena.contest.sheets.roster import Person
+from arena.contest.roster import Person
 from arena.errors import ArenaError
 
 _PLACES = ("rank", "best_rank", "worst_rank", "matches", "forfeits")

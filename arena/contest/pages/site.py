@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from arena.analysis.judge import Judge
 from arena.contest.contest import SITE_FOLDER, Contest
 from arena.contest.final.finals import published_final
 from arena.contest.final.results import kept_match
@@ -17,6 +16,7 @@ from arena.contest.marking.rivals import telling_losses
 from arena.contest.pages import views
 from arena.contest.pages.rendering import assets, render_page
 from arena.contest.people.teams import Team, all_teams
+from arena.report.analysis.judge import Judge
 from arena.system import locked
 
 _ASSETS = ("theme.css", "tables.css", "site.css", "viewer.css", "board.css", "icon.svg")

@@ -4,9 +4,6 @@ import time
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
-from arena.analysis.judge import Judge
-from arena.analysis.named_match import NamedMatch
-from arena.analysis.pairs import Results
 from arena.contest.contest import Contest
 from arena.contest.final.finals import Final
 from arena.contest.handing_in.versions import ACCEPTED, Version, last_accepted, versions_of
@@ -17,6 +14,9 @@ from arena.contest.marking.rivals import records_of_team, records_of_version
 from arena.contest.pages.chart import rating_chart
 from arena.contest.people.teams import Team, all_teams, fold
 from arena.referee.record import DRAW, VOID
+from arena.report.analysis.judge import Judge
+from arena.report.analysis.named_match import NamedMatch
+from arena.report.analysis.pairs import Results
 from arena.report.html.charts import Scale
 from arena.report.html.frames import key_of, quick_replay_of, replay_of
 

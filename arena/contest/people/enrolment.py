@@ -25,7 +25,7 @@ from arena.contest.people.teams import (
     named_key,
     person_from,
 )
-from arena.contest.sheets.roster import Person
+from arena.contest.roster import Person
 from arena.entries.candidate import tidy_name
 from arena.entries.files import MOST_ENTRIES
 from arena.errors import ArenaError

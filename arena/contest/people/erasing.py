@@ -6,7 +6,6 @@ import shutil
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from arena.building import cache
 from arena.contest.contest import BACKUPS, ERASING, FEEDBACK, SERVER_FOLDER, Contest
 from arena.contest.final.finals import BASELINES, all_finals
 from arena.contest.handing_in.versions import (
@@ -22,10 +21,11 @@ from arena.contest.people.aliases import new_alias
 from arena.contest.people.enrolment import ERASED, REMARKS
 from arena.contest.people.erased import Erased
 from arena.contest.people.teams import TeamMember, look_up, members, names_in_use, people_called
-from arena.contest.sheets.roster import Person
+from arena.contest.roster import Person
 from arena.entries.candidate import Author
 from arena.errors import ArenaError, UsageError
 from arena.report.finish import finish
+from arena.sandbox.building import cache
 from arena.store.connection import FILE
 from arena.store.erasure import erase_bots
 from arena.store.logs import RUN_LOG

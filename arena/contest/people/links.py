@@ -14,7 +14,7 @@ from arena.contest.people.teams import (
     person_from,
     team_with_id,
 )
-from arena.contest.sheets.roster import Person
+from arena.contest.roster import Person
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 _SERVED_AT = "served at"  # the fact: a server's address, and the setting, at its last start

@@ -19,7 +19,7 @@ from arena.contest.people.teams import (
     named_key,
     team_for_key,
 )
-from arena.contest.sheets.roster import Person, name_key, squashed_names
+from arena.contest.roster import Person, name_key, squashed_names
 from arena.entries.candidate import Author
 from arena.entries.platforms import ANONYMOUS, CANVAS, CLASSROOM, MOODLE
 from arena.entries.submitted import Submitted

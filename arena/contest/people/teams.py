@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from arena.contest.contest import Contest
 from arena.contest.people.aliases import new_alias
-from arena.contest.sheets.roster import Person, name_key
+from arena.contest.roster import Person, name_key
 from arena.entries.candidate import LONGEST_NAME, tidy_name
 from arena.entries.files import MOST_ENTRIES
 from arena.entries.platforms import ANONYMOUS

@@ -14,7 +14,7 @@ if TYPE_CHECKING or not core.ENABLED:
     from arena.games.combination.state import CombinationState as CombinationState
     from arena.games.combination.state import opening
 else:
-    from arena.core.combination import CombinationState, opening
+    from arena.games.combination.twin import CombinationState, opening
 
 if TYPE_CHECKING:
     from arena.games.combination.endgame import Search

@@ -14,7 +14,7 @@ if TYPE_CHECKING or not core.ENABLED:
     from arena.games.playoff.state import PlayoffState as PlayoffState
     from arena.games.playoff.state import opening
 else:
-    from arena.core.playoff import PlayoffState, opening
+    from arena.games.playoff.twin import PlayoffState, opening
 
 _DECK = (*VALUES, *VALUES)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import ceil, floor, log10
 from typing import NamedTuple
 
-from arena.analysis.ranking import Standing
+from arena.report.analysis.ranking import Standing
 
 NAMED_LINES, MOST_LINES = 8, 30
 _LABEL_GAP = 7.5

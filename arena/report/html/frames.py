@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from arena.analysis.annotated_moves import annotated_moves
-from arena.analysis.judge import Judge, Mistake
-from arena.analysis.mistakes import Blunder, can_be_judged
-from arena.analysis.named_match import NamedMatch
-from arena.analysis.place import place_of
 from arena.games.display import display_of
 from arena.games.interface import State, carry_on
 from arena.games.registry import load_game
 from arena.report import sentences
+from arena.report.analysis.annotated_moves import annotated_moves
+from arena.report.analysis.judge import Judge, Mistake
+from arena.report.analysis.mistakes import Blunder, can_be_judged
+from arena.report.analysis.named_match import NamedMatch
+from arena.report.analysis.place import place_of
 from arena.store.prints import WHOLE_MATCH
 
 _UNSOLVED = (

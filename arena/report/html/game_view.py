@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from arena.analysis.knockout import TieSummary
-from arena.analysis.mistakes import Accuracy
-from arena.analysis.pairs import Examples, Results
-from arena.analysis.ranking import Standing
-from arena.analysis.summary import GameSummary, Summary
-from arena.analysis.tally import BotTally
-from arena.ratings.graph import Ints
+from arena.ratings.fitting import Ints
+from arena.report.analysis.knockout import TieSummary
+from arena.report.analysis.mistakes import Accuracy
+from arena.report.analysis.pairs import Examples, Results
+from arena.report.analysis.ranking import Standing
+from arena.report.analysis.summary import GameSummary, Summary
+from arena.report.analysis.tally import BotTally
 from arena.report.html import charts
 
 _LISTED_OPPONENTS = 24

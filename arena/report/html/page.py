@@ -5,12 +5,12 @@ from itertools import chain, zip_longest
 
 from markupsafe import Markup
 
-from arena.analysis.judge import Judge
-from arena.analysis.named_match import NamedMatch, named
-from arena.analysis.place import WHOLE, Place
-from arena.analysis.ranking import Standing
-from arena.analysis.summary import Summary
 from arena.errors import ArenaError
+from arena.report.analysis.judge import Judge
+from arena.report.analysis.named_match import NamedMatch, named
+from arena.report.analysis.place import WHOLE, Place
+from arena.report.analysis.ranking import Standing
+from arena.report.analysis.summary import Summary
 from arena.report.columns import PLAIN, columns
 from arena.report.html.charts import Scale, elo_scale
 from arena.report.html.frames import key_of, quick_replay_of, replay_of

@@ -4,15 +4,15 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from arena.analysis.annotated_moves import AnnotatedMove, annotated_moves
-from arena.analysis.judge import Judge
-from arena.analysis.named_match import NamedMatch
-from arena.analysis.place import WHOLE, Place, last_state, place_of
 from arena.games.display import display_of
 from arena.games.interface import State
 from arena.games.registry import load_game
 from arena.referee.record import NO_ROUND
 from arena.report import sentences
+from arena.report.analysis.annotated_moves import AnnotatedMove, annotated_moves
+from arena.report.analysis.judge import Judge
+from arena.report.analysis.named_match import NamedMatch
+from arena.report.analysis.place import WHOLE, Place, last_state, place_of
 from arena.report.terminal.console import plain_console
 from arena.report.terminal.drawing import as_text, coloured, draw, key_to
 from arena.store.prints import WHOLE_MATCH

@@ -13,10 +13,10 @@ from arena.contest.final.plan import FinalOptions, plan_final
 from arena.contest.listing import final_rows
 from arena.contest.uploads import Refusal, check_disk
 from arena.errors import UsageError
+from arena.runs.request import DEFAULT_ROUNDS
 from arena.server import limits
 from arena.server.visit import NOT_FOUND, Form, Organiser, Visit, csv_file, files_in
 from arena.store.settings import MOST_ROUNDS, PAIRINGS, ROUND_ROBIN
-from arena.tournament.request import DEFAULT_ROUNDS
 
 router = APIRouter(prefix="/organiser", include_in_schema=False)
 _SECONDS_FOR_MARKS = 600

@@ -6,12 +6,12 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query
 from fastapi.responses import JSONResponse, Response
 
-from arena.analysis.named_match import NamedMatch
 from arena.contest.pages.views import rules_view
 from arena.games.display import display_of
 from arena.games.interface import State, carry_on, match_totals, play_through
 from arena.games.registry import import_target, load_game
 from arena.referee.record import NO_ROUND, Hand, Record
+from arena.report.analysis.named_match import NamedMatch
 from arena.report.html.frames import plain_replay_of
 from arena.server.visit import Viewer
 

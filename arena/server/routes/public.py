@@ -8,8 +8,6 @@ from fastapi.responses import JSONResponse, Response
 from markupsafe import Markup
 
 from arena.authoring.starter import starter_source
-from arena.building.commands import TOOLCHAINS
-from arena.building.toolchains import is_installed
 from arena.contest.final.finals import Final, counting_final, published_final
 from arena.contest.final.results import kept_match
 from arena.contest.ladder.matches import LAST
@@ -20,6 +18,8 @@ from arena.contest.people.links import Holder, holder_of
 from arena.contest.people.teams import all_teams
 from arena.contest.uploads import Refusal
 from arena.entries.languages import LANGUAGES, SUFFIXES
+from arena.sandbox.building.commands import TOOLCHAINS
+from arena.sandbox.building.toolchains import is_installed
 from arena.server.addresses import PACKAGE
 from arena.server.finale import finale_view
 from arena.server.visit import API, NOT_FOUND, Anyone, Form, SignedIn, Viewer, Visit, saving_as

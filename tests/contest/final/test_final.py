@@ -13,8 +13,8 @@ from contests import (
 )
 from support import FIRST, SLOW, Shell, wait_for
 
-from arena.analysis.pairs import Results
 from arena.contest.marking.rivals import Evidence
+from arena.report.analysis.pairs import Results
 
 pytestmark = pytest.mark.xdist_group("entered")
 

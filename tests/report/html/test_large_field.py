@@ -7,12 +7,12 @@ import pytest
 from support import GAMES
 
 import arena
-from arena.analysis.ranking import Standing
-from arena.analysis.skills import Skills
-from arena.analysis.summary import GameSummary, summarise
-from arena.analysis.tally import tally_run
 from arena.entries.entry import Entry
 from arena.referee.record import Hand, Record
+from arena.report.analysis.ranking import Standing
+from arena.report.analysis.skills import Skills
+from arena.report.analysis.summary import GameSummary, summarise
+from arena.report.analysis.tally import tally_run
 from arena.report.html.page import report_page
 from arena.sandbox.forfeits import Fault
 from arena.store.database import Database

@@ -3,9 +3,9 @@
 import re
 
 import pytest
-from analysis.made_up import dice, store
+from report.analysis.made_up import dice, store
 
-from arena.analysis.summary import summarise
+from arena.report.analysis.summary import summarise
 from arena.report.html.page import report_page
 from arena.store.database import Database
 

@@ -1,1 +1,0 @@
-"""Reads the tables and times that an organiser supplies."""

@@ -1,0 +1,1 @@
+"""Has referees play matches, on this machine or a cluster, for a run, a tune or a ladder."""

@@ -1,1 +1,0 @@
-"""Whoever can take a seat in a match, behind one small interface."""

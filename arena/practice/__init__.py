@@ -1,1 +1,0 @@
-"""A person plays a bot at the terminal."""

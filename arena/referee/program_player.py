@@ -1,0 +1,180 @@
+"""A bot in another language, which speaks the public line protocol. Nothing it says is trusted."""
+
+import contextlib
+import re
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from arena.botside.params import as_text, read_values
+from arena.botside.wire import Profiled
+from arena.errors import IllegalMove
+from arena.games.display import display_of
+from arena.games.interface import State, find_move, match_totals
+from arena.referee.players import DiedWhileIdle
+from arena.sandbox.clock import Timing
+from arena.sandbox.forfeits import (
+    KILLED_BY_SIGNAL,
+    SHORT_OF_THREADS,
+    FaultReason,
+    Forfeit,
+    Slip,
+    died,
+    out_of_memory,
+)
+from arena.sandbox.limits import Limits
+from arena.sandbox.process import ConfinedProcess
+from arena.text import one_line
+
+if TYPE_CHECKING:
+    from arena.sandbox.building.builder import Runnable
+
+LONGEST_LINE = 4096
+_START = b"\n"  # read by the fork server's child, which then becomes the program
+_GREETING = b"arena\t1\n"
+_SEED_BITS = 53
+# How each runtime's last words begin. They choose between forfeits, so a lie gains nothing.
+_OUT_OF_MEMORY = re.compile(rb"OutOfMemoryError|bad_alloc|memory allocation of|out of memory")
+_UNCAUGHT = re.compile(rb"Exception in thread|panicked at|panic: |terminate called|\nNode\.js v")
+# The error's type alone, since its message may differ from one run to the next.
+_ERROR_NAME = re.compile(
+    rb"""thread "main" ([\w.$]{1,80})|instance of '([\w:]{1,80})|\n(\w{0,40}Error): """
+)
+
+
+class ProgramPlayer:
+    """A `LoadedBot`, though a compiled class cannot inherit from one."""
+
+    def __init__(
+        self,
+        process: ConfinedProcess,
+        runnable: "Runnable",
+        values: str,
+        limits: Limits,
+        last_words: Callable[[], bytes],
+    ) -> None:
+        """Starts the program, and waits until it is ready. Raises Forfeit if it never is."""
+        self.process, self._clock, self._limits = process, process.clock, limits
+        self.declared_games, self._grace, self._last_words = (
+            runnable.games,
+            runnable.grace,
+            last_words,
+        )
+        self.declared_params, chosen = runnable.params, read_values(values)
+        self._param_lines = "".join(
+            f"param\t{name}\t{as_text(chosen.get(name, default))}\n"
+            for name, default, _, _ in runnable.params
+        )
+        self._unread = b""
+        self._match: tuple[str, str, int] | None = None  # until the bot has heard of it
+        self._moves_heard = 0
+        try:
+            self._load()
+        except Forfeit as forfeit:
+            raise forfeit.while_loading() from None
+        self.load_time = self._clock.seconds_used()
+        self.profile: list[Profiled] = []
+
+    def begin(self, game: str, deal: str, seed: int) -> None:
+        """The bot hears of the match with its first question."""
+        self._match, self._moves_heard = (game, deal, seed >> 64 - _SEED_BITS), 0
+        self.process.begin_match(self._limits.move_time, self._grace)
+
+    def choose(self, state: State, moves: Sequence[str]) -> str:
+        heading, clock = "", self._clock
+        if self._match:
+            game, deal, seed = self._match
+            heading = f"match\t{game}\t{state.player}\t{seed}\ndeal\t{' '.join(deal.split())}\n"
+            compiled = vars(type(state)).get("_turn_lines")
+            self._turn_lines = compiled or display_of(state.game).turn_lines
+        news, lines = "\t".join(["moves", *moves[self._moves_heard :]]), self._turn_lines(state)
+        left = max(clock.allowed - clock.read() + clock.move_began, 0) // 1_000_000
+        question = f"{heading}{news}\n{lines}go\t{left}\n"
+        try:
+            answer = self._ask(question.encode())
+        except BrokenPipeError:
+            if heading and self.process.matches > 1:
+                self.process.spoil()
+                raise DiedWhileIdle from None
+            raise self._death() from None
+        self._match, self._moves_heard = None, len(moves)
+        if not clock.end_move():
+            self.process.spoil()
+            raise self.process.verdict or clock.out_of_time()
+        if answer not in lines[lines.rindex("\nlegal\t") + 7 : -1].split("\t"):
+            try:
+                find_move(state.legal_moves, answer)
+            except IllegalMove:
+                self.process.spoil()  # its real answer may be the next line
+        return answer
+
+    def finish(self, state: State, moves: Sequence[str]) -> bool:
+        totals = match_totals(state)
+        if self._unread:
+            self.process.spoil()
+        if not (self._match or self.process.spoiled):
+            with contextlib.suppress(BrokenPipeError):
+                self.process.tell(f"end\t{totals[0]}\t{totals[1]}\n".encode())
+        return False
+
+    def scrub(self, text: str) -> str:
+        return text
+
+    def has_printed(self) -> bool:
+        return self.process.has_printed()
+
+    def timing(self) -> Timing | None:
+        return self._clock.timing()
+
+    def _load(self) -> None:
+        try:
+            answer = self._ask(_START + self._param_lines.encode() + _GREETING)
+        except BrokenPipeError:
+            raise self._death() from None
+        if not self._clock.end_move():
+            raise self.process.verdict or self._clock.out_of_time()
+        if answer.lower() != "ready":
+            said = one_line(answer, 60) or "an empty line"
+            raise Forfeit(
+                FaultReason.PROTOCOL,
+                f"printed {said}, where it should say ready",
+                slip=Slip.NOT_READY,
+            )
+
+    def _ask(self, question: bytes) -> str:
+        """Its next line. One too many is its next answer, however the pipe has cut its output."""
+        if self._unread:
+            self.process.tell(question)
+            data = self._unread
+        elif not (data := self.process.ask(question, LONGEST_LINE)):
+            raise self._death()
+        while b"\n" not in data and len(data) < LONGEST_LINE:
+            if not (more := self.process.ask(b"", LONGEST_LINE - len(data))):
+                raise self._death()
+            data += more
+        line, newline, self._unread = data.partition(b"\n")
+        if not newline:
+            self.process.spoil()
+            raise Forfeit(
+                FaultReason.PROTOCOL,
+                f"printed a line of over {LONGEST_LINE} bytes",
+                slip=Slip.LONG_LINE,
+            )
+        return line.decode("utf-8", "replace").strip()
+
+    def _death(self) -> Forfeit:
+        status, said = self.process.end(), self._last_words()
+        if self.process.verdict:
+            return self.process.verdict
+        if self.process.was_refused_a_thread:
+            return Forfeit(FaultReason.MEMORY, SHORT_OF_THREADS)
+        if status == KILLED_BY_SIGNAL:
+            return died(status)
+        if _OUT_OF_MEMORY.search(said):
+            return out_of_memory(self._limits.memory)
+        if status and _UNCAUGHT.search(said):
+            found = _ERROR_NAME.search(said)
+            name = f" ({b''.join(found.groups(b'')).decode()})" if found else ""
+            return Forfeit(
+                FaultReason.EXCEPTION, f"ended with an error that it did not catch{name}"
+            )
+        return died(status)

@@ -1,0 +1,190 @@
+"""Rankings: TrueSkill, points or scores give the order, and resampling says how far to trust it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from math import isnan, sqrt
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.entries.entry import Entry
+from arena.ratings.elo import CONFIDENCE, Strengths, estimate, steadied
+from arena.ratings.fitting import links_between_parts
+from arena.ratings.scores import Scores, mean_over_games
+from arena.report.analysis.pairs import Results
+from arena.report.analysis.skills import Skills
+from arena.report.analysis.tally import GameTally
+from arena.store.database import Database
+from arena.store.settings import ADAPTIVE, POINTS, SCORE, SWISS, TRUESKILL
+
+OVERALL_METHOD = (
+    "Among the bots that played every game, each game counts equally: a bot's overall rating and "
+    "Elo are the means of its figures in each game, measured from the average of those bots."
+)
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One row of a ranking. Three of its fields compare it with the row below."""
+
+    rank: int
+    bot: str
+    house: bool
+    mu: float
+    sigma: float
+    elo: float
+    elo_low: float
+    elo_high: float
+    best_rank: int
+    worst_rank: int
+    points: float
+    share: float
+    wins: int
+    draws: int
+    losses: int
+    forfeits: int
+    rated: int  # its matches, less those where both bots were at fault
+    chance_above_next: float | None
+    clear_of_next: bool | None
+    rounds_to_settle: int | None
+    score: float | None  # None with no match to go by
+    score_low: float | None
+    score_high: float | None
+
+
+class Entrant(NamedTuple):
+    entry: Entry
+    mu: float
+    sigma: float
+    results: Results
+    forfeits: int
+    rated: int
+
+
+class Rated(NamedTuple):
+    """Bots and their strengths, in the same order, not yet ranked."""
+
+    entrants: list[Entrant]
+    strengths: Strengths
+    scores: Scores
+    rounds: int
+
+
+def rate_game(database: Database, tally: GameTally, skills: Skills, seed: int) -> Rated:
+    entrants = []
+    for place, bot in enumerate(tally.entrants):
+        own, mu, sigma = tally.bot(place), skills.means[place], skills.sigmas[place]
+        entry, rated = database.entries[bot], own.results.matches - own.void_matches
+        entrants.append(Entrant(entry, mu, sigma, own.results, own.forfeits, rated))
+    # Elo links those that have met, and enough more to hold the field together.
+    met = tally.pairs.bots
+    pairs = np.concatenate([met, links_between_parts(len(entrants), met)])
+    pairs = pairs[np.lexsort(pairs.T[::-1])]
+    rows = tally.pairs.rows_for(*pairs.T)
+    won, lost = tally.half_points[rows].transpose(2, 1, 0) / 2 / tally.times_each_deal
+    by_results = database.settings.pairing in (ADAPTIVE, SWISS)
+    strengths = estimate(len(entrants), pairs, won, lost, seed, paired_by_results=by_results)
+    return Rated(entrants, strengths, tally.scores(seed), tally.telling_rounds)
+
+
+def rate_overall(games: Sequence[Rated]) -> Rated | None:
+    """See OVERALL_METHOD. None unless several games share at least two bots."""
+    places = [{bot.entry: place for place, bot in enumerate(game.entrants)} for game in games]
+    common = [entry for place in places[:1] for entry in place if all(entry in p for p in places)]
+    if len(games) < 2 or len(common) < 2:
+        return None
+    chosen = [[place[entry] for entry in common] for place in places]
+    mean = Strengths.mean([game.strengths for game in games], chosen)
+    parts = list(zip(games, places, strict=True))
+    records = [[game.entrants[place[entry]] for game, place in parts] for entry in common]
+    shift = 25 - fmean(bot.mu for record in records for bot in record)
+    entrants = [
+        Entrant(
+            record[0].entry,
+            fmean(bot.mu for bot in record) + shift,
+            sqrt(sum(bot.sigma**2 for bot in record)) / len(games),
+            reduce(Results.plus, (bot.results for bot in record)),
+            sum(bot.forfeits for bot in record),
+            sum(bot.rated for bot in record),
+        )
+        for record in records
+    ]
+    anchors = np.array([all(0 < bot.results.share < 1 for bot in record) for record in records])
+    elo = mean.elo - mean.elo.mean()
+    strengths = Strengths(elo, elo + steadied(mean.resampled - mean.elo, anchors))
+    scores = mean_over_games([game.scores for game in games], chosen)
+    return Rated(entrants, strengths, scores, max(game.rounds for game in games))
+
+
+def standings(
+    rated: Rated, by: str, stages_won: Mapping[str, float], anchor: str | None = None
+) -> list[Standing]:
+    """By TrueSkill, a knockout is ranked by how far each bot got, and only then by rating."""
+    entrants, strengths, scores, rounds = rated
+    names = [each.entry.name for each in entrants]
+    if anchor in names:
+        strengths = strengths.measured_from(names.index(anchor))
+    basis = scores.strengths if by == SCORE else strengths
+
+    def merit(bot: int) -> tuple[float, ...]:
+        """Bots that are equal in it share a place, unless the order is by TrueSkill."""
+        own = entrants[bot]
+        if by == POINTS:
+            return not own.rated, -own.results.share
+        if by == SCORE:  # one whose opponents all forfeited has no score, and is above them
+            return not own.rated, -round(basis.elo[bot], 6), not isnan(scores.means[bot])
+        return -stages_won.get(names[bot], 0), not own.rated, -round(own.mu, 6), -own.results.share
+
+    order = sorted(range(len(names)), key=lambda bot: (merit(bot), -round(entrants[bot].mu, 6)))
+    (low, high), (best, worst) = strengths.intervals(), basis.rank_ranges()
+    if anchor in names:
+        low[names.index(anchor)] = high[names.index(anchor)] = 0
+    rows: list[Standing] = []
+    for at, (bot, below) in enumerate(zip(order, [*order[1:], None], strict=True)):
+        is_level = at and by != TRUESKILL and merit(bot) == merit(order[at - 1])
+        place = rows[-1].rank if is_level else at + 1
+        score, score_low, score_high = (
+            None if isnan(each) else round(float(each), 4) + 0.0
+            for each in scores.means[bot] + scores.margins[bot] * np.array([0, -1, 1])
+        )
+        entry, mu, sigma, results, forfeits, rated_matches = entrants[bot]
+        chance = clear = more_rounds = None
+        if below is not None:
+            chance = round(basis.chance_stronger(bot, below), 4)
+            clear = chance >= CONFIDENCE
+            if not clear:
+                more_rounds = basis.rounds_to_settle(bot, below, rounds)
+        rows.append(
+            Standing(
+                rank=place,
+                bot=entry.name,
+                house=entry.house,
+                mu=round(mu, 6),
+                sigma=round(sigma, 6),
+                elo=tenths(strengths.elo[bot]),
+                elo_low=tenths(low[bot]),
+                elo_high=tenths(high[bot]),
+                best_rank=min(int(best[bot]), place),
+                worst_rank=max(int(worst[bot]), place),
+                points=results.points,
+                share=round(results.share, 6),
+                wins=results.wins,
+                draws=results.draws,
+                losses=results.losses,
+                forfeits=forfeits,
+                rated=rated_matches,
+                chance_above_next=chance,
+                clear_of_next=clear,
+                rounds_to_settle=more_rounds,
+                score=score,
+                score_low=score_low,
+                score_high=score_high,
+            )
+        )
+    return rows
+
+
+def tenths(elo: float) -> float:
+    return round(float(elo), 1) + 0.0  # adding zero turns -0.0 into 0.0

@@ -1,0 +1,292 @@
+"""Everything that a report says about a run."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from arena.botside.params import read_values
+from arena.entries.entry import Entry
+from arena.ratings.scores import student
+from arena.ratings.sequential import STRONGER, UNDECIDED, Hypotheses, SequentialTest
+from arena.ratings.whole_run import parameters
+from arena.report.analysis.knockout import Stage, bracket_of, stages_won
+from arena.report.analysis.mistakes import Mistakes, find_mistakes
+from arena.report.analysis.ranking import (
+    OVERALL_METHOD,
+    Rated,
+    Standing,
+    rate_game,
+    rate_overall,
+    standings,
+    tenths,
+)
+from arena.report.analysis.skills import Skills, rate_skills
+from arena.report.analysis.tally import GameTally, tally_run
+from arena.store.database import Database
+from arena.store.settings import (
+    KNOCKOUT,
+    SCORE,
+    Settings,
+    anchor_among,
+    check_order,
+)
+
+REPORT_FORMAT = 1  # of the JSON, which is not the database's
+
+
+@dataclass(frozen=True)
+class Gap:
+    """The first of two bots' lead over the second."""
+
+    bot: str
+    opponent: str
+    elo: float
+    elo_low: float
+    elo_high: float
+
+
+@dataclass(frozen=True)
+class GameSummary:
+    name: str
+    tally: GameTally
+    skills: Skills
+    ranking: list[Standing]
+    mistakes: Mistakes | None
+    bracket: list[Stage] | None
+    gap: Gap | None  # where only two played
+
+
+@dataclass(frozen=True)
+class DuelResult:
+    """The Elo figures and the mean margin are the challenger's lead over its opponent."""
+
+    verdict: str
+    challenger: str
+    opponent: str
+    matches: int
+    wins: int
+    draws: int
+    losses: int
+    elo: float
+    elo_low: float
+    elo_high: float
+    llr: float
+    forfeits: int
+    opponent_forfeits: int
+    by: str
+    margin: float
+    margin_low: float
+    margin_high: float
+
+    @property
+    def lead(self) -> tuple[float, float, float]:
+        """In the measure that was tested, with its interval."""
+        if self.by == SCORE:
+            return self.margin, self.margin_low, self.margin_high
+        return self.elo, self.elo_low, self.elo_high
+
+    def stronger(self, claims: Hypotheses) -> str | None:
+        """Whoever is shown to be the stronger. The verdict's words and the ranking both go by it.
+
+        The test settles that where it was of no lead at all. Otherwise the interval must.
+        """
+        lead, low, high = self.lead
+        if self.verdict == STRONGER and claims.elo0 >= 0:
+            return self.challenger if lead > 0 else None
+        if claims.elo0 == 0:
+            return self.opponent if self.verdict != UNDECIDED and high < 0 else None
+        return self.challenger if low > 0 else self.opponent if high < 0 else None
+
+
+def duel_json(duel: DuelResult | None, seed: int) -> dict[str, Any]:
+    """What `arena duel --format json` prints."""
+    return (asdict(duel) if duel else {"verdict": UNDECIDED, "matches": 0}) | {"seed": seed}
+
+
+@dataclass(frozen=True)
+class Summary:
+    settings: Settings
+    entries: list[Entry]
+    provenance: dict[str, Any]
+    not_enforced: list[str]
+    by: str
+    anchor: str | None
+    matches: int  # those that are ranked
+    stored: int
+    planned: int | None  # unknown until the trials are over
+    games: list[GameSummary]
+    overall: list[Standing] | None
+    duel: DuelResult | None
+
+    @property
+    def complete(self) -> bool:
+        return self.stored == self.planned
+
+    @property
+    def idle(self) -> list[Entry]:
+        """The bots that enter none of the games."""
+        playing = {bot for game in self.games for bot in game.tally.entrants}
+        return [entry for bot, entry in enumerate(self.entries) if bot not in playing]
+
+    @property
+    def sandbox(self) -> str:
+        if self.settings.limits.sandbox == "off":
+            return "off"
+        return "partial" if self.not_enforced else "full"
+
+    def game_of(self, ranking: Sequence[Standing]) -> GameSummary | None:
+        """None for the overall ranking."""
+        return next((game for game in self.games if game.ranking is ranking), None)
+
+    def to_json(self) -> dict[str, Any]:
+        """No timing and no date, so that one seed gives one report."""
+        settings = self.settings
+        overall = list(map(asdict, self.overall or []))
+        return {
+            "format": REPORT_FORMAT,
+            "seed": settings.seed,
+            "rounds": settings.rounds,
+            "complete": self.complete,
+            "sandbox": self.sandbox,
+            "not_enforced": self.not_enforced,
+            "matches": self.matches,
+            "stored": self.stored,
+            "by": self.by,
+            "anchor": self.anchor,
+            "pairing": settings.pairing,
+            "gauntlet": settings.gauntlet,
+            "gauntlets": settings.gauntlets,
+            "limits": asdict(settings.limits),
+            "versions": self.provenance["versions"],
+            "bots": [
+                {
+                    "bot": entry.name,
+                    "house": entry.house,
+                    "sha256": entry.digest,
+                    "params": read_values(entry.params),
+                }
+                for entry in self.entries
+            ],
+            "games": [self._game_json(game) for game in self.games],
+            "overall": {"method": OVERALL_METHOD, "ranking": overall} if overall else None,
+            "duel": self.duel and asdict(self.duel),
+        }
+
+    def _game_json(self, game: GameSummary) -> dict[str, Any]:
+        names = [self.entries[bot].name for bot in game.tally.entrants]
+        return {
+            "game": game.name,
+            "matches": game.tally.matches,
+            "trueskill": parameters(game.skills.draw_probability)
+            | {"method": self.settings.rating},
+            "ranking": list(map(asdict, game.ranking)),
+            "head_to_head": [
+                {"bot": names[bot], "opponent": names[other], **results._asdict()}
+                for bot, other, results in game.tally.pairs.every_record()
+            ],
+            "faults": [
+                {"bot": name, **asdict(fault)}
+                for place, name in enumerate(names)
+                for fault in game.tally.bot(place).faults
+            ],
+            "mistakes": game.mistakes and asdict(game.mistakes),
+            "gap": game.gap and asdict(game.gap),
+            "bracket": game.bracket and list(map(asdict, game.bracket)),
+        }
+
+
+def summarise(
+    database: Database,
+    by: str | None = None,
+    anchor: str | None = None,
+    *,
+    with_mistakes: bool = True,
+) -> Summary:
+    """The order and the anchor are the run's own, unless they are given."""
+    settings = database.settings
+    check_order(by := settings.by if by is None else by)
+    anchor = anchor_among(anchor, database.names) or settings.anchor
+    games, rated = [], []
+    won_in_all: defaultdict[str, float] = defaultdict(float)
+    tallies, is_knockout = tally_run(database), settings.pairing == KNOCKOUT
+    for index, skills in enumerate(rate_skills(database, tallies)):
+        if not (tally := tallies[index]).entrants:
+            continue
+        rated.append(rate_game(database, tally, skills, settings.seed + index))
+        mistakes = find_mistakes(database, index, tally) if with_mistakes else None
+        bracket = bracket_of(database, index, tally.entrants) if is_knockout else None
+        won = stages_won(bracket or [])
+        for name, stages in won.items():
+            won_in_all[name] += stages
+        ranking = standings(rated[-1], by, won, anchor)
+        gap = _gap(rated[-1], ranking)
+        games.append(GameSummary(tally.name, tally, skills, ranking, mistakes, bracket, gap))
+    overall = rate_overall(rated)
+    duel = _duel(database, rated[0]) if settings.duel and rated else None
+    if duel and settings.duel and (by == SCORE) == (duel.by == SCORE):
+        _agree_with(duel.stronger(settings.duel), games[0].ranking)
+    return Summary(
+        settings=settings,
+        entries=database.entries,
+        provenance=database.provenance,
+        not_enforced=database.not_enforced,
+        by=by,
+        anchor=anchor,
+        stored=database.count(),
+        matches=sum(game.tally.matches for game in games),
+        planned=database.planned,
+        games=games,
+        overall=standings(overall, by, won_in_all, anchor) if overall else None,
+        duel=duel,
+    )
+
+
+def _gap(rated: Rated, ranking: list[Standing]) -> Gap | None:
+    if len(ranking) != 2 or not ranking[0].rated:
+        return None
+    first = int(rated.entrants[1].entry.name == ranking[0].bot)
+    return Gap(ranking[0].bot, ranking[1].bot, *map(tenths, rated.strengths.gap(first, 1 - first)))
+
+
+def _agree_with(stronger: str | None, ranking: list[Standing]) -> None:
+    """A duel's test, and not the resampling, says whether its leader is clear of the other."""
+    clear = ranking[0].bot == stronger
+    more_rounds = None if clear else ranking[0].rounds_to_settle
+    ranking[0] = replace(ranking[0], clear_of_next=clear, rounds_to_settle=more_rounds)
+
+
+def _duel(database: Database, rated: Rated) -> DuelResult:
+    place = int(rated.entrants[1].entry.name == database.settings.gauntlet)
+    challenger, opponent = rated.entrants[place], rated.entrants[1 - place]
+    assert database.settings.duel and database.lineup
+    by, tested = database.settings.by, database.lineup.gauntlets[0]
+    test = SequentialTest(database.settings.duel, by_score=by == SCORE)
+    for record in database.records():
+        test.add(record.half_points(tested), record.margin(tested))
+    (mean, square), rated_matches = test.margins.moments(), test.margins.matches
+    variance = max(square - mean**2, 0) / (rated_matches - 1) if rated_matches > 1 else square
+    error = student(rated_matches) * variance**0.5
+    losses, draws, wins = test.counts
+    elo, elo_low, elo_high = map(tenths, rated.strengths.gap(place, 1 - place))
+    margin, low, high = (round(each, 4) + 0.0 for each in (mean, mean - error, mean + error))
+    return DuelResult(
+        # A failed trial gives no verdict, even in a stored duel that was played on after one.
+        verdict=UNDECIDED if database.lineup.failed_trials else test.verdict,
+        challenger=challenger.entry.name,
+        opponent=opponent.entry.name,
+        matches=test.matches,
+        wins=wins,
+        draws=draws,
+        losses=losses,
+        elo=elo,
+        elo_low=elo_low,
+        elo_high=elo_high,
+        llr=round(test.ratio, 3),
+        forfeits=challenger.forfeits,
+        opponent_forfeits=opponent.forfeits,
+        by=by,
+        margin=margin,
+        margin_low=low,
+        margin_high=high,
+    )

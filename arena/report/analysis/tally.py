@@ -1,0 +1,223 @@
+"""One pass over a run's matches, a page at a time, in memory that hardly grows with them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import compress
+from math import inf
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.ratings.fitting import Floats, Ints
+from arena.ratings.scores import Scores, mean_scores
+from arena.referee.record import DRAW, VOID
+from arena.report.analysis.pairs import Pairs, Results
+from arena.sandbox.forfeits import Fault
+from arena.store.database import Database
+
+_KINDS_OF_FAULT = 5
+_MOST_CHECKPOINTS = 60
+# Deals are pooled into groups for the bootstrap. Groups of independent deals are independent too.
+_MOST_GROUPS, _FEWEST_GROUPS, _MOST_CELLS = 500, 30, 300_000
+
+
+@dataclass(slots=True)
+class FaultCount:
+    reason: str
+    detail: str
+    first_match: int
+    times: int = 0
+
+
+class BotTally(NamedTuple):
+    by_seat: tuple[Results, Results]  # both lose where both were at fault
+    void_matches: int
+    card_points: float
+    faults: list[FaultCount]
+    typical_time: float | None  # CPU microseconds for a move; None if it never made one
+    worst_time: float
+
+    @property
+    def results(self) -> Results:
+        return self.by_seat[0].plus(self.by_seat[1])
+
+    @property
+    def forfeits(self) -> int:
+        return sum(fault.times for fault in self.faults)
+
+
+class Page(NamedTuple):
+    """Some of one game's matches. A bot is known by its place among that game's entrants."""
+
+    numbers: Ints
+    players: Ints
+    table: NDArray[Any]
+    faults: list[dict[int, Fault]]
+    deals: list[str]
+
+
+class GameTally:
+    def __init__(self, database: Database, game: int, rounds: int) -> None:
+        """`rounds` is the highest that any of the run's matches has."""
+        settings, lineup = database.settings, database.lineup
+        self.name = settings.games[game]
+        self.entrants = lineup.entrants[game] if lineup else []
+        bots, possible = len(self.entrants), lineup.most_pairs(game) if lineup else 0
+        most_pairs = min(possible, database.count()) + bots  # with those that link its parts
+        self.pairs = Pairs(bots, most_pairs)
+        self.matches = self.last_round = self.first_round_matches = 0
+        self._round_ends = np.zeros(rounds + 1, np.uint32)
+        self._rounds_a_deal = settings.rounds_a_deal
+        # A chosen deal is one deal, however often it is played. Random ones are all independent.
+        self._chosen = {deal: n for n, deal in enumerate(dict.fromkeys(settings.deals or ()))}
+        room = _MOST_CELLS // max(possible, 1)
+        groups = min(max(room, _FEWEST_GROUPS), _MOST_GROUPS, len(self._chosen) or rounds)
+        # For each pair and each group of deals: the lower bot's half points, the higher bot's.
+        self._half_points = np.zeros((most_pairs, groups, 2), np.uint32)
+        # For each bot and group: its totals and its matches, if played out, and its own forfeits.
+        self._scores = np.zeros((3, bots, groups))
+        self._lowest, self._highest = inf, -inf
+        checkpoints = min(_MOST_CHECKPOINTS, max(_MOST_CELLS // max(most_pairs, 1), 1))
+        self.rounds_a_checkpoint = -(-rounds // checkpoints)
+        # The lower bot's wins, draws and losses, between one checkpoint and the next.
+        self._stretches = np.zeros((checkpoints, most_pairs, 3), np.uint32)
+        self._outcomes = np.zeros((bots, 2, 4), np.int64)  # by bot, seat and outcome
+        self._card_points, self._timed, self._mean_times, self._worst_times = np.zeros((4, bots))
+        self._faults: list[dict[tuple[str, str], FaultCount]] = [{} for _ in self.entrants]
+
+    @property
+    def half_points(self) -> NDArray[np.uint32]:
+        return self._half_points[: self.pairs.count]
+
+    @property
+    def times_each_deal(self) -> float:
+        """A chosen deal is evidence once: many bots would only repeat themselves on it."""
+        if not (self._chosen and self.matches):
+            return 1
+        return self.last_round / min(len(self._chosen), (self.last_round + 1) // 2)
+
+    @property
+    def telling_rounds(self) -> int:
+        """Those that did not repeat a chosen deal."""
+        return min(self.last_round, 2 * len(self._chosen)) if self._chosen else self.last_round
+
+    def numbers_around(self, round_: int) -> tuple[int, int]:
+        """Two match numbers, between which lie all of this game's matches in the round."""
+        return int(self._round_ends[:round_].max()) + 1, int(self._round_ends[round_])
+
+    def records_so_far(self) -> Iterator[tuple[int, Floats]]:
+        """At each checkpoint: its round, and each pair's wins, draws and losses up to then."""
+        records = np.zeros((self.pairs.count, 3))
+        for number, stretch in enumerate(self._stretches[:, : self.pairs.count], 1):
+            if stretch.any():
+                records = records + stretch
+                yield min(number * self.rounds_a_checkpoint, self.last_round), records
+
+    def scores(self, seed: int) -> Scores:
+        """A forfeit scores the lowest total that anyone made, and is nothing to the opponent."""
+        sums, matches, forfeits = self._scores
+        seen = (self._lowest, self._highest) if matches.any() else (0, 0)
+        return mean_scores(sums + forfeits * seen[0], matches + forfeits, seen, seed)
+
+    def bot(self, bot: int) -> BotTally:
+        first, second = (
+            Results(counts[seat], counts[DRAW], counts[1 - seat] + counts[VOID])
+            for seat, counts in enumerate(self._outcomes[bot].tolist())
+        )
+        points, timed = float(self._card_points[bot]), self._timed[bot]
+        return BotTally(
+            by_seat=(first, second),
+            void_matches=int(self._outcomes[bot, :, VOID].sum()),
+            card_points=int(points) if points.is_integer() else round(points, 2),
+            faults=list(self._faults[bot].values()),
+            typical_time=1e6 * self._mean_times[bot] / timed if timed else None,
+            worst_time=1e6 * self._worst_times[bot],
+        )
+
+    def add(self, page: Page) -> None:
+        rounds = page.table["round"].astype(np.intp)
+        self.matches += len(rounds)
+        self.first_round_matches += int((rounds == 1).sum())
+        np.maximum.at(self._round_ends, rounds, page.numbers.astype(np.uint32))
+        self.last_round = int(rounds[-1])
+
+        rows, taken = self.pairs.add(page.numbers, page.players, page.table)
+        deals = (
+            np.array([self._chosen.get(deal, 0) for deal in page.deals])
+            if self._chosen
+            else (rounds - 1) // self._rounds_a_deal
+        )
+        groups, rated = self._half_points.shape[1], page.table["outcome"] != VOID
+        stretches = (rounds[rated] - 1) // self.rounds_a_checkpoint
+        cells = 3 * (stretches * self._stretches.shape[1] + rows) + 2 - taken
+        np.add.at(self._stretches.reshape(-1), cells, np.uint32(1))
+        cells = 2 * (rows * groups + deals[rated] % groups)
+        np.add.at(self._half_points.reshape(-1), cells, taken.astype(np.uint32))
+        np.add.at(self._half_points.reshape(-1), cells + 1, (2 - taken).astype(np.uint32))
+        for seat in (0, 1):
+            self._add_seat(seat, page.players[:, seat], page.table)
+            self._add_scores(seat, page.players[:, seat] * groups + deals % groups, page.table)
+        forfeited = page.table["forfeited"]
+        for number, players, faults in zip(
+            page.numbers[forfeited].tolist(),
+            page.players[forfeited].tolist(),
+            page.faults,
+            strict=True,
+        ):
+            for seat, fault in faults.items():
+                self._add_fault(players[seat], fault, number)
+
+    def _add_seat(self, seat: int, bots: Ints, table: NDArray[Any]) -> None:
+        size = len(self.entrants)
+        counts = np.bincount(4 * bots + table["outcome"], minlength=4 * size)
+        self._outcomes[:, seat] += counts.reshape(size, 4)
+        self._card_points += np.bincount(bots, table["totals"][:, seat], size)
+        mean, worst = table["seconds"][:, seat].astype(float).T
+        timed = ~np.isnan(mean + worst)
+        self._timed += np.bincount(bots[timed], minlength=size)
+        self._mean_times += np.bincount(bots[timed], mean[timed], size)
+        np.maximum.at(self._worst_times, bots[timed], worst[timed])
+
+    def _add_scores(self, seat: int, cells: Ints, table: NDArray[Any]) -> None:
+        whole, (sums, matches, forfeits) = ~table["forfeited"], self._scores.reshape(3, -1)
+        totals = table["totals"][whole, seat].astype(float)
+        np.add.at(sums, cells[whole], totals)
+        np.add.at(matches, cells[whole], 1.0)
+        np.add.at(forfeits, cells[~whole & (table["outcome"] != seat)], 1.0)
+        self._lowest = totals.min(initial=self._lowest)
+        self._highest = totals.max(initial=self._highest)
+
+    def _add_fault(self, bot: int, fault: Fault, match: int) -> None:
+        kinds, kind = self._faults[bot], (fault.reason, fault.detail)
+        if kind not in kinds and len(kinds) >= _KINDS_OF_FAULT:
+            kind = fault.reason, "with other messages"
+        if kind not in kinds:
+            kinds[kind] = FaultCount(*kind, match)
+        kinds[kind].times += 1
+
+
+def pages_by_game(database: Database) -> Iterator[tuple[int, Page]]:
+    entrants, last = database.lineup.entrants if database.lineup else [], database.last_ranked()
+    places = np.zeros((len(entrants), len(database.entries)), np.intp)
+    for game, bots in enumerate(entrants):
+        places[game, bots] = range(len(bots))
+    for numbers, table, faults, deals in database.outlines(
+        with_deals=bool(database.settings.deals)
+    ):
+        for game in np.unique(table["game"][numbers <= last]).tolist():
+            ours = (table["game"] == game) & (numbers <= last)
+            own_faults = list(compress(faults, ours[table["forfeited"]]))
+            part = table[ours]
+            players = places[game][part["players"]]
+            yield game, Page(numbers[ours], players, part, own_faults, list(compress(deals, ours)))
+
+
+def tally_run(database: Database) -> list[GameTally]:
+    """It reads every match, so it also proves the file whole."""
+    last = database.last_ranked()
+    rounds = next((record.round for record in database.records(last, last)), 1)
+    tallies = [GameTally(database, game, rounds) for game in range(len(database.settings.games))]
+    for game, page in pages_by_game(database):
+        tallies[game].add(page)
+    return tallies

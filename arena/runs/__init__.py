@@ -1,0 +1,1 @@
+"""A run from its request to its last match, and a tune, which ends in one."""

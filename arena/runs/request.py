@@ -1,0 +1,184 @@
+"""What a user asks of a new run, and how that becomes its bots and settings."""
+
+import secrets
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from arena.entries.candidate import Candidate, distinct_names
+from arena.entries.discovery import BotArgument, Finder, Named, Warn
+from arena.errors import UsageError
+from arena.games.interface import Game
+from arena.games.registry import load_game, select_games
+from arena.ratings.sequential import Hypotheses
+from arena.runs.deals import read_deals
+from arena.runs.params import Wanted
+from arena.sandbox.limits import Limits
+from arena.spreadsheet import lone_cell
+from arena.store.database import open_checked
+from arena.store.folder import DEALS
+from arena.store.settings import (
+    ADAPTIVE,
+    ALL_DEALS,
+    KNOCKOUT,
+    MOST_BOTS,
+    MOST_MATCHES,
+    ROUND_ROBIN,
+    SEEDS,
+    SWISS,
+    TRUESKILL,
+    WHOLE_RUN,
+    Settings,
+    anchor_among,
+    pairs_among,
+)
+from arena.text import listed
+
+DEFAULT_ROUNDS = 100
+
+
+@dataclass(frozen=True)
+class Request:
+    bots: Sequence[BotArgument | Named] | None  # None means every bot at hand
+    games: Sequence[str | Game]
+    rounds: int | None = None
+    seed: int | None = None
+    limits: Limits = field(default_factory=Limits)
+    gauntlets: Sequence[BotArgument] = ()
+    deals: str | None = None
+    duel: Hypotheses | None = None
+    reuse: Path | None = None
+    out: Path | None = None
+    rating: str = WHOLE_RUN
+    pairing: str = ROUND_ROBIN
+    seeding: Sequence[str] | None = None  # names, the best first, or the lines of a list of them
+    found: Sequence[Candidate] = ()  # bots that need no finding, beside `bots`
+    params: Wanted = field(default_factory=dict)
+    by: str | None = None
+    anchor: str | None = None
+
+
+def bots_and_settings(
+    request: Request, finder: Finder, warn: Warn
+) -> tuple[list[Candidate], Settings]:
+    """Raises UsageError for anything that can be seen to be wrong before a bot is loaded."""
+    _check_options_agree(request)
+    games = select_games(request.games)
+    deals = None
+    if request.deals is not None:
+        deals = read_deals(request.deals, [load_game(name) for name in games], warn)
+    rounds = request.rounds
+    if rounds is None:
+        rounds = 2 * len(deals) if deals else DEFAULT_ROUNDS
+    if request.pairing == KNOCKOUT and rounds > 2 and rounds % 2:
+        rounds -= 1
+        warn(f"A tie plays each deal from both seats, so it has at most {rounds} matches.")
+    settings = Settings(
+        games,
+        rounds,
+        _seed(request),
+        request.limits,
+        deals=deals,
+        deals_name=request.deals and (ALL_DEALS if request.deals == ALL_DEALS else DEALS),
+        duel=request.duel,
+        rating=request.rating,
+        pairing=request.pairing,
+        by=request.by or TRUESKILL,
+    )
+    bots, gauntlets = _field(request, finder)
+    if not 2 <= len(bots) <= MOST_BOTS:
+        raise UsageError(
+            f"A run needs at least two bots, and at most {MOST_BOTS:,}, not {len(bots):,}. "
+            "'arena bots' lists the bots at hand."
+        )
+    a_round = len(games) * {
+        ROUND_ROBIN: pairs_among(len(bots), len(gauntlets)),
+        KNOCKOUT: len(bots) - 1,
+    }.get(request.pairing, len(bots) // 2)
+    if a_round * rounds > MOST_MATCHES:
+        raise UsageError(
+            f"That is {a_round * rounds:,} matches, and the limit is {MOST_MATCHES:,}. "
+            f"Use --rounds {MOST_MATCHES // a_round} or fewer."
+        )
+    anchor = anchor_among(request.anchor, [bot.name for bot in bots])
+    seeding = _seeding(request, bots, warn)
+    return bots, replace(settings, gauntlets=gauntlets, seeding=seeding, anchor=anchor)
+
+
+def _check_options_agree(request: Request) -> None:
+    pairing = f"--pairing {request.pairing}"
+    if request.gauntlets and request.pairing in (ADAPTIVE, SWISS, KNOCKOUT):
+        raise UsageError(f"--gauntlet and {pairing} each choose who meets whom. Leave one out.")
+    if request.deals is not None and request.pairing in (ADAPTIVE, SWISS):
+        raise UsageError(
+            f"--deals has each pair play a deal from both seats, but {pairing} makes new pairs "
+            "for every round. Leave one out."
+        )
+    if request.seeding is not None and request.pairing != KNOCKOUT:
+        raise UsageError("--seeding places bots in a bracket, so it needs --pairing knockout.")
+    if request.pairing == KNOCKOUT and request.rounds == 1:
+        raise UsageError("A knockout's tie plays a deal from both seats. Use --rounds 2 or more.")
+
+
+def _seeding(request: Request, bots: Sequence[Candidate], warn: Warn) -> list[str]:
+    if request.seeding is None:
+        return []
+    names = {bot.name for bot in bots}
+    # A title or a heading names no bot, and so does no harm.
+    written = [line if line in names else lone_cell(line) for line in request.seeding]
+    # Letter case counts only where it must: a heading `Bot` is not the `bot` further down.
+    others = {name.casefold(): name for name in sorted(names.difference(written))}
+    spelled = (name if name in names else others.get(name.casefold()) for name in written)
+    seeded = Counter(filter(None, spelled))
+    if not seeded:
+        raise UsageError(
+            "--seeding names none of these bots. Enter them under the same names. "
+            "A list has one name on each line, and nothing beside it."
+        )
+    if repeated := [name for name, times in seeded.items() if times > 1]:
+        warn(f"The seeding repeats {listed(repeated, 'bot')}. Only a bot's first place counts.")
+    if unseeded := sorted(names.difference(seeded)):
+        warn(
+            f"Seeded last, by lot, since the seeding does not rank them: {listed(unseeded, 'bot')}."
+        )
+    return list(seeded)
+
+
+def _seed(request: Request) -> int:
+    if request.reuse is None:
+        return secrets.randbelow(SEEDS) if request.seed is None else request.seed
+    with open_checked(request.reuse) as earlier:
+        seed = earlier.settings.seed
+    if request.seed not in (None, seed):
+        raise UsageError(f"--reuse takes that run's seed, {seed}. Leave out --seed.")
+    return seed
+
+
+def _field(request: Request, finder: Finder) -> tuple[list[Candidate], list[str]]:
+    """The bots under distinct names, and the names of any whose pairings alone are played."""
+    if request.duel:
+        bots = distinct_names([*map(finder.one, request.bots or ()), *request.found])
+        return bots, [bots[0].name]
+    bots = finder.everything() if request.bots is None else finder.many(request.bots)
+    bots += request.found
+    by_name = {bot.name: place for place, bot in enumerate(distinct_names(bots))}
+    runners, joining = [], []
+    for argument in request.gauntlets:
+        place = by_name.get(argument) if isinstance(argument, str) else None
+        if place is None:
+            runner = finder.one(argument)
+            # One that is in the field already, however it is spelled, does not join it again.
+            same = [at for at, bot in enumerate(bots) if bot.source == runner.source]
+            same = [
+                at for at in same if not (runner.named and at in runners and bots[at] != runner)
+            ]
+            place = same[0] if same else len(bots)
+            if runner.named or not same:
+                bots[place : place + 1] = [runner]
+            joining.append(place)
+        runners.append(place)
+    # Those that joined come first, so that they are the ones to keep a name that is shared.
+    order = list(dict.fromkeys([*joining, *range(len(bots))]))
+    named = dict(zip(order, distinct_names([bots[place] for place in order]), strict=True))
+    return list(named.values()), [named[place].name for place in dict.fromkeys(runners)]

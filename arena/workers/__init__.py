@@ -1,1 +1,0 @@
-"""Runs referees, on this machine's cores or on a cluster's."""
