@@ -16,7 +16,7 @@ _WAYS = {
     "javascript": ("console.log", "console.error"),
 }
 _DEBUGGING = "Standard output is for answers alone, so print anything else with {log}."
-_BY_SLIP = {
+_PROGRAM_BY_SLIP = {
     Slip.ASLEEP: (
         "Its answer never came. End each answer with a newline, and flush it with {flush}. "
         "Answer 'arena' with 'ready', and each 'go' with a move, and do not sleep."
@@ -25,14 +25,14 @@ _BY_SLIP = {
     Slip.LONG_LINE: f"End each answer with a newline. {_DEBUGGING}",
     Slip.QUIT: "It must not end by itself. Keep reading lines until there are none.",
 }
-_FIXES = {
+_PROGRAM_FIXES = {
     r"Segmentation fault": (
         "Look for an index out of range, a null pointer or endless recursion. "
         "Past --memory, malloc gives a null pointer."
     ),
     r"StackOverflowError": "A method calls itself without end. Check when your search stops.",
 }
-_BY_REASON: dict[str, str] = {
+_PROGRAM_BY_REASON: dict[str, str] = {
     FaultReason.ILLEGAL_MOVE: (
         f"Answer each 'go' with just one of the moves after 'legal'. {_DEBUGGING}"
     ),
@@ -53,9 +53,9 @@ _BUILD_FIXES = {
 def fix_for_program(fault: Fault, main: Path) -> str:
     language = language_of(main)
     flush, log = _WAYS[language.name] if language else ("your language's flush", "standard error")
-    fixes = _BUILD_FIXES if fault.slip == Slip.DOES_NOT_BUILD else _FIXES
+    fixes = _BUILD_FIXES if fault.slip == Slip.DOES_NOT_BUILD else _PROGRAM_FIXES
     known = (fix for pattern, fix in fixes.items() if re.search(pattern, fault.detail))
     if fault.reason == FaultReason.LOAD and fault.slip == Slip.TOO_SLOW:
         return "Do less before answering 'ready', or ask for a longer --load-time."
-    fix = _BY_SLIP.get(fault.slip) or next(known, _BY_REASON.get(fault.reason, ""))
+    fix = _PROGRAM_BY_SLIP.get(fault.slip) or next(known, _PROGRAM_BY_REASON.get(fault.reason, ""))
     return fix.format(flush=flush, log=log)

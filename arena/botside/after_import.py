@@ -9,10 +9,10 @@ Adjustment = Callable[[ModuleType], None]
 
 
 def after_import(name: str, adjust: Adjustment) -> None:
-    sys.meta_path.insert(0, _Finder(name, adjust))
+    sys.meta_path.insert(0, _AdjustingFinder(name, adjust))
 
 
-class _Loader(SourceFileLoader):
+class _AdjustingLoader(SourceFileLoader):
     def __init__(self, name: str, path: str, adjust: Adjustment) -> None:
         super().__init__(name, path)
         self._adjust = adjust
@@ -22,7 +22,7 @@ class _Loader(SourceFileLoader):
         self._adjust(module)
 
 
-class _Finder:
+class _AdjustingFinder:
     def __init__(self, name: str, adjust: Adjustment) -> None:
         self._name, self._adjust = name, adjust
 
@@ -31,5 +31,5 @@ class _Finder:
     ) -> ModuleSpec | None:
         spec = PathFinder.find_spec(name, path) if name == self._name else None
         if spec and spec.origin:
-            spec.loader = _Loader(name, spec.origin, self._adjust)
+            spec.loader = _AdjustingLoader(name, spec.origin, self._adjust)
         return spec

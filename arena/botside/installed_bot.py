@@ -14,7 +14,7 @@ def load_bot(name: str) -> Callable[[Any], Any]:
     return installed_bot(name).play
 
 
-def installed_bot(name: str) -> loader.Bot:
+def installed_bot(name: str) -> loader.BotCode:
     targets = {point.name: point.target for point in entry_points(BOTS)}
     if name not in targets:
         hint = suggest(name, targets) or " For a file of your own, import its play."

@@ -24,7 +24,7 @@ class NotABot(Exception):
         self.clue = clue  # for the log, where a traceback would go
 
 
-class Bot(NamedTuple):
+class BotCode(NamedTuple):
     play: Callable[[Any], object]
     games: list[str] | None
     match_over: Callable[[Any], object] | None
@@ -42,7 +42,7 @@ def bar_house_bots() -> None:
     sys.meta_path.insert(0, cast(Any, _NoHouseBots))
 
 
-def load(entry: Layout, target: str, values: str = "") -> Bot:
+def load(entry: Layout, target: str, values: str = "") -> BotCode:
     """Load an entry's main file, or else the module or function of an entry point."""
     params.given.update(params.read_values(values))
     if not entry.main:
@@ -54,7 +54,7 @@ def load(entry: Layout, target: str, values: str = "") -> Bot:
     return _bot_of(module, module)
 
 
-def _bot_of(found: object, module: ModuleType) -> Bot:
+def _bot_of(found: object, module: ModuleType) -> BotCode:
     play = found if callable(found) else getattr(found, "play", None)
     if not callable(play):
         raise NotABot(
@@ -71,12 +71,12 @@ def _bot_of(found: object, module: ModuleType) -> Bot:
             f'GAMES must be a list such as ["playoff"], of at most {MOST_GAMES} names '
             f"of {LONGEST_GAME} characters"
         )
-    # Where `play` is a method, as in `play = Bot().play`, its object may have the other too.
+    # Where `play` is a method, as in `play = BotCode().play`, its object may have the other too.
     owners = (module, getattr(play, "__self__", play))
     match_over = next(
         filter(callable, (getattr(each, "match_over", None) for each in owners)), None
     )
-    return Bot(play, None if games is None else sorted(games), match_over)
+    return BotCode(play, None if games is None else sorted(games), match_over)
 
 
 def _class_with_play(module: ModuleType) -> str:

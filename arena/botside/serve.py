@@ -98,7 +98,7 @@ class Host:
         for pipe in (self._questions, self._answers):
             os.dup2(0, pipe, inheritable=False)
 
-    def _play(self, bot: loader.Bot) -> NoReturn:
+    def _play(self, bot: loader.BotCode) -> NoReturn:
         play, questions, answers = bot.play, self._questions, self._answers
         known: dict[bytes, Any] = {}  # moves by their text
         spelled: dict[int, bytes] = {}  # the answer for each of those, by its identity
@@ -140,7 +140,7 @@ class Host:
                 answer = self._describe(error)
             write(answers, question[:STAMP_SIZE] + answer)
 
-    def _end_match(self, bot: loader.Bot, state: Any) -> bytes:
+    def _end_match(self, bot: loader.BotCode, state: Any) -> bytes:
         if bot.match_over:
             bot.match_over(state)
         return wire.note(profile=self._profiler.rows() if self._profiler else [])

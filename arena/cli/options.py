@@ -21,7 +21,7 @@ class SandboxMode(StrEnum):
     OFF = "off"
 
 
-class Order(StrEnum):
+class RankBy(StrEnum):
     TRUESKILL = "trueskill"
     POINTS = "points"
     SCORE = "score"
@@ -80,7 +80,7 @@ Sets = Annotated[
     list[str] | None,
     Option("--set", metavar="BOT.NAME=VALUE", help="Give a bot's parameter a value; repeatable."),
 ]
-By = Annotated[Order | None, Option(help="What gives the order. Default: trueskill.")]
+By = Annotated[RankBy | None, Option(help="What gives the order. Default: trueskill.")]
 Encoding = Annotated[
     str, Option(metavar="NAME", help="Of a file of names that is not UTF-8, as in windows-1252.")
 ]

@@ -37,7 +37,7 @@ def report(
         ReportFormat, Option("--format", help="How to print it.")
     ] = ReportFormat.TABLE,
     by: Annotated[
-        options.Order | None, Option(help="What gives the order. Default: the run's own.")
+        options.RankBy | None, Option(help="What gives the order. Default: the run's own.")
     ] = None,
     anchor: options.Anchor = None,
 ) -> None:

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _DUEL_STATUS = {STRONGER: 0, NOT_STRONGER: 3, UNDECIDED: 4}
 
 
-class Pairing(StrEnum):
+class PairingName(StrEnum):
     ROUND_ROBIN = "round-robin"
     ADAPTIVE = "adaptive"
     SWISS = "swiss"
@@ -73,7 +73,7 @@ def run(
     reuse: Annotated[
         Path | None, Option(metavar="RUN", help="Take this run's seed, and its unchanged matches.")
     ] = None,
-    pairing: Annotated[Pairing, Option(help="Who meets whom.")] = Pairing.ROUND_ROBIN,
+    pairing: Annotated[PairingName, Option(help="Who meets whom.")] = PairingName.ROUND_ROBIN,
     seeding: Annotated[
         Path | None,
         Option(metavar="RUN", help="Seed a knockout from this ranking, or from a file of names."),
@@ -157,7 +157,7 @@ def duel(
     seed: options.Seed = None,
     output: options.Format = TableOrJson.TABLE,
     by: Annotated[
-        options.Order | None,
+        options.RankBy | None,
         Option(help="With score, it tests the margins, in normalised Elo. Default: the wins."),
     ] = None,
     elo0: Annotated[

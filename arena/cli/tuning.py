@@ -71,16 +71,18 @@ def tune(
         params=read_sets(sets or []),
         out=out,
     )
-    _play(lambda: session.start(request, execution, Progress, WORKING_FOLDER), output)
+    _play_a_tune(lambda: session.start(request, execution, Progress, WORKING_FOLDER), output)
 
 
 def resume_tune(folder: Path, execution: "ExecutionOptions") -> None:
     from arena.runs.tuning import session
 
-    _play(lambda: session.resume(folder, execution, Progress, WORKING_FOLDER), TableOrJson.TABLE)
+    _play_a_tune(
+        lambda: session.resume(folder, execution, Progress, WORKING_FOLDER), TableOrJson.TABLE
+    )
 
 
-def _play(play: Callable[[], Path], output: TableOrJson) -> None:
+def _play_a_tune(play: Callable[[], Path], output: TableOrJson) -> None:
     from arena.runs.tuning import sentences
     from arena.runs.tuning.finish import finish
     from arena.runs.tuning.outcome import TuneVerdict

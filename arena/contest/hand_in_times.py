@@ -15,7 +15,7 @@ _TIME = (
     *("handedin", "handedinat", "timesubmitted", "submitted", "timestamp", "datetime"),
 )
 _DATE = ("submissiondate", "datesubmitted", "date")
-_HEADER = "Start the table with a header row such as: id,time"
+_TIMES_HEADER = "Start the table with a header row such as: id,time"
 
 
 def read_hand_in_times(
@@ -24,7 +24,7 @@ def read_hand_in_times(
     """Each row that has a time, in order. A person holds only what the row says of them."""
     sheet = read_sheet(path, {*HEADINGS, *_TIME, *_DATE}, encoding, ENCODING_FLAG)
     if HEADINGS.isdisjoint(sheet.headings):
-        raise sheet.missing("id, name, email or team", _HEADER)
+        raise sheet.missing("id, name, email or team", _TIMES_HEADER)
     columns = PersonColumns(sheet)
     if columns.team is None:  # it counts only where a team has that name
         columns.team = sheet.column(*GROUPS)
@@ -46,7 +46,7 @@ def read_hand_in_times(
 def _written_times(sheet: Sheet) -> list[tuple[SheetRow, str]]:
     time, date = sheet.column(*_TIME), sheet.column(*_DATE)
     if time is None and date is None:
-        raise sheet.missing("time", _HEADER)
+        raise sheet.missing("time", _TIMES_HEADER)
     written = []
     for row in sheet.rows():
         day, clock = (

@@ -18,7 +18,7 @@ from arena.entries.packages import DISTRIBUTION
 from arena.errors import ArenaError
 from arena.play import dask_worker
 from arena.play.heartbeats import Heartbeats
-from arena.play.pool import Job, Log, Reply, ResultT
+from arena.play.pool import Assignment, Log, Reply, ResultT
 from arena.play.tasks import Task
 from arena.sandbox.limits import Limits
 from arena.text import one_line
@@ -30,7 +30,7 @@ _ROLL_CALL_SECONDS = 0.5
 @dataclass
 class _Errand:
     worker: str
-    job: Job | None  # None while the worker is being admitted
+    job: Assignment | None  # None while the worker is being admitted
 
 
 class DaskPool:
@@ -74,7 +74,7 @@ class DaskPool:
             [entry for entry in entries if entry.target],
             limits,
         )
-        self._waiting: deque[Job] = deque()
+        self._waiting: deque[Assignment] = deque()
         self._errands: dict[Any, _Errand] = {}  # by future
         self._news = threading.Event()  # set when any errand ends
         self._threads: dict[str, int] = {}
@@ -97,7 +97,7 @@ class DaskPool:
     def submit(
         self, task: Task[ResultT], then: Callable[[Reply[ResultT]], None], referee: str = ""
     ) -> None:
-        self._waiting.append(Job(task, then, referee))
+        self._waiting.append(Assignment(task, then, referee))
         with self._connected():
             self._hand_out()
 
@@ -217,7 +217,7 @@ class DaskPool:
         self._errands[future] = errand
         future.add_done_callback(lambda _: self._news.set())
 
-    def _finish(self, future: Any) -> tuple[Job, Reply[Any]] | None:
+    def _finish(self, future: Any) -> tuple[Assignment, Reply[Any]] | None:
         errand = self._errands.pop(future)
         try:
             reply, lines = future.result(timeout=_CONNECT_SECONDS)
@@ -249,6 +249,6 @@ class DaskPool:
             self._waiting.appendleft(errand.job.lost())
 
 
-def _entries_in(job: Job) -> set[Entry]:
+def _entries_in(job: Assignment) -> set[Entry]:
     """Without their parameters, or a tune would send the same files for every probe."""
     return {bot.entry._replace(params="") for bot in job.task.bots()}

@@ -40,7 +40,7 @@ class Parcel:
 
     task: Task[Any]
     entries: dict[Entry, dict[str, bytes | None]]  # their files by path; None for a folder
-    referee: str = ""  # as in a Job
+    referee: str = ""  # as in a Assignment
 
 
 @dataclass(frozen=True)

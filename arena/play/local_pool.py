@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
-from arena.play.pool import Job, Log, Reply, ResultT
+from arena.play.pool import Assignment, Log, Reply, ResultT
 from arena.play.referee_process import RefereeProcess, take_idle
 from arena.play.tasks import Task
 from arena.referee.config import RefereeConfig
@@ -25,9 +25,9 @@ class LocalPool:
         self._config, self._log, self._warn = config, log, warn
         self._resize(config.share.referees)
         self._numbers = itertools.count(1)
-        self._waiting: deque[Job] = deque()
+        self._waiting: deque[Assignment] = deque()
         self._idle: list[RefereeProcess] = []
-        self._busy: dict[RefereeProcess, Job] = {}
+        self._busy: dict[RefereeProcess, Assignment] = {}
 
     @property
     def outstanding(self) -> int:
@@ -36,7 +36,7 @@ class LocalPool:
     def submit(
         self, task: Task[ResultT], then: Callable[[Reply[ResultT]], None], referee: str = ""
     ) -> None:
-        self._waiting.append(Job(task, then, referee))
+        self._waiting.append(Assignment(task, then, referee))
         self._hand_out()
 
     def wait(self, timeout: float) -> None:

@@ -23,7 +23,7 @@ class Reply(NamedTuple, Generic[ResultT]):
     referee: str = ""  # unlike any other's, on any machine
 
 
-class Job(NamedTuple):
+class Assignment(NamedTuple):
     """A task, who is to hear of its reply, and how many referees have died with it in hand."""
 
     task: Task[Any]

@@ -101,7 +101,7 @@ def _start(
 ) -> "subprocess.Popen[bytes]":
     """So that it ends when we do, however we do, and Ctrl-C is left to us."""
     if sys.platform == "win32":
-        from arena.sandbox.windows_job import Job
+        from arena.sandbox.windows_job import JobObject
 
         # It can only be ended outright, so its scratch folders are ours to remove.
         scratch = tempfile.TemporaryDirectory(prefix="arena-referee-", ignore_cleanup_errors=True)
@@ -109,7 +109,9 @@ def _start(
         for pipe in pipes:
             os.set_handle_inheritable(pipe, True)
         handles = subprocess.STARTUPINFO(lpAttributeList={"handle_list": list(pipes)})
-        job = Job(command, None, stdin=subprocess.DEVNULL, env=environment, startupinfo=handles)
+        job = JobObject(
+            command, None, stdin=subprocess.DEVNULL, env=environment, startupinfo=handles
+        )
         resources.callback(job.close)
         return job.process
     # The child inherits this mask, so Ctrl-C cannot catch it half started.

@@ -12,7 +12,7 @@ from pettingzoo.utils.env_logger import EnvLogger
 from arena.errors import UsageError
 from arena.games.interface import Game, State
 from arena.rl.encoding import observe
-from arena.rl.table import RENDER_MODES, NoMatch, Table
+from arena.rl.episode import RENDER_MODES, Episode, NoMatch
 
 _AGENTS = ("player_0", "player_1")
 _SET_BY_RESET = ("agents", "agent_selection", "rewards", "terminations", "truncations", "infos")
@@ -21,7 +21,7 @@ _SET_BY_RESET = ("agents", "agent_selection", "rewards", "terminations", "trunca
 class AecEnv(AECEnv):  # type: ignore[misc]
     def __init__(self, game: str | Game, render_mode: str | None) -> None:
         super().__init__()
-        self._table = table = Table(game, render_mode)
+        self._table = table = Episode(game, render_mode)
         self._rng = Random()
         self.render_mode = render_mode
         self.metadata = {

@@ -29,7 +29,7 @@ def _actions_of(colour: str) -> dict[Move, int]:
 _ACTIONS = {colour: _actions_of(colour) for colour in "RB"}
 
 
-def _fill(numbers: Observation, state: CombinationState, me: int) -> None:
+def _fill_combination(numbers: Observation, state: CombinationState, me: int) -> None:
     piles, game = state.piles, state.game
     _fill_cards(numbers, piles, state, me)
     # A buried card never comes to the top again, so it matters only if it can be captured.
@@ -76,6 +76,6 @@ _CARDS_HIGHEST = [1.0] * _MINE + [2.0] * (_WORTH - _MINE)
 COMBINATION = Family(
     len(_ACTIONS["R"]),
     [*_CARDS_HIGHEST, *[_MOST_WORTH] * 16, *[1] * 16, *_CARDS_HIGHEST],
-    _fill,
+    _fill_combination,
     lambda state: _ACTIONS[state.colours[state.player]],
 )

@@ -14,8 +14,8 @@ from arena.entries.entry import enters
 from arena.errors import IllegalMove, UsageError
 from arena.games.interface import Game, State
 from arena.rl.encoding import observe
+from arena.rl.episode import RENDER_MODES, Episode
 from arena.rl.family import Observation
-from arena.rl.table import RENDER_MODES, Table
 
 Play = Callable[[Any], object]
 
@@ -41,7 +41,7 @@ class GymEnv(gymnasium.Env[Observation, Any]):
     metadata = {"render_modes": RENDER_MODES, "render_fps": 1}  # noqa: RUF012
 
     def __init__(self, game: str | Game, opponent: str | Play, render_mode: str | None) -> None:
-        self._table = table = Table(game, render_mode)
+        self._table = table = Episode(game, render_mode)
         self._play = _play_of(opponent, table.game.name)
         self._rng = random.Random()
         self.seat = 0  # the agent's, in this match

@@ -34,13 +34,13 @@ _CLONE_THREAD = 0x10000 | 0x400 | 0x100  # a thread that shares the descriptors 
 _FCNTL_COMMANDS = (*range(8), 1030)
 _IOCTL_COMMANDS = (0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451)  # isatty and descriptor flags
 # With no way to start a process, `execve` only replaces this one, and keeps its confinement.
-_FOR_A_PROGRAM = """
+_CALLS_FOR_A_PROGRAM = """
     execve capget getresuid getresgid getpgrp getpriority sched_getparam sched_getscheduler
     epoll_pwait2 eventfd
 """
 _THREAD_NAMES = (15, 16)  # prctl's PR_SET_NAME and PR_GET_NAME
 # Not `setsid` or `setpgid`, so that one signal to its group ends all of a build.
-_FOR_A_BUILD = "fork vfork wait4 waitid setrlimit fallocate copy_file_range recvmsg"
+_CALLS_FOR_A_BUILD = "fork vfork wait4 waitid setrlimit fallocate copy_file_range recvmsg"
 # Landlock does not guard these. A build is told that they worked, and they do nothing.
 _PRETENDED = "chmod fchmod fchmodat utime utimes utimensat futimesat"
 _NEW_NAMESPACES_OR_PARENT = 0x7E02_8080
@@ -71,12 +71,12 @@ def call_filter(kind: Kind) -> bytes:
     for call in _ALLOWED.split():
         allow(call)
     if kind != "python":
-        for call in _FOR_A_PROGRAM.split():
+        for call in _CALLS_FOR_A_PROGRAM.split():
             allow(call)
         for command in _THREAD_NAMES:
             allow("prctl", where(0, command))
     if kind == "build":
-        for call in _FOR_A_BUILD.split():
+        for call in _CALLS_FOR_A_BUILD.split():
             allow(call)
         allow("clone", where(0, 0, _NEW_NAMESPACES_OR_PARENT))
         allow("socketpair", where(0, socket.AF_UNIX), where(1, socket.SOCK_SEQPACKET, 0xF))

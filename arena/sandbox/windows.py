@@ -22,7 +22,7 @@ from arena.sandbox.backend import Child, SandboxLost, ThreadTimes, Usage
 from arena.sandbox.forfeits import KILLED_BY_SIGNAL
 from arena.sandbox.fork_client import clean_python
 from arena.sandbox.readings import portable_usage, reading
-from arena.sandbox.windows_job import KILLED_STATUS, Job
+from arena.sandbox.windows_job import KILLED_STATUS, JobObject
 
 _PIPE_SIZE = 2**20  # the usual 4 KB would hold up a bot that prints, until the watchdog's next look
 _ASLEEP_AFTER = 0.05  # seconds in which its clock has not ticked
@@ -42,7 +42,7 @@ class WindowsBackend:
         self._setup = setup
         self.scratch = os.path.realpath(tempfile.mkdtemp(prefix="arena-scratch-"))
         self.helpers: list[int] = []
-        self._jobs: dict[int, Job] = {}
+        self._jobs: dict[int, JobObject] = {}
         self._last_ran: dict[int, tuple[int, float]] = {}  # its clock, and since when
 
     def prepare(self, libraries: Sequence[str], megabytes: int) -> str:
@@ -55,7 +55,7 @@ class WindowsBackend:
         spare = confinement.program.spare_memory if confinement.program else 0
         theirs = {"stdin": their_questions, "stdout": their_answers, "stderr": their_output}
         try:
-            job = Job(
+            job = JobObject(
                 command, confinement.memory + spare, cwd=self.scratch, env=environment, **theirs
             )
         finally:

@@ -38,7 +38,7 @@ class _Limits(ctypes.Structure):
     )
 
 
-class Job:
+class JobObject:
     """Its processes end when it is closed, as it is however its owner ends."""
 
     def __init__(self, command: list[str], megabytes: int | None, **options: Any) -> None:

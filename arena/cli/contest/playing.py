@@ -12,7 +12,7 @@ from arena.cli.contest.common import contest_here, print_standings, tell
 from arena.cli.interrupts import INTERRUPTED, outlast_the_terminal
 from arena.cli.progress import Progress, say
 from arena.cli.rules import is_given
-from arena.cli.runs import Pairing
+from arena.cli.runs import PairingName
 from arena.errors import UsageError
 from arena.sandbox.limits import Limits
 from arena.text import count
@@ -116,9 +116,9 @@ def final(
     rounds: Annotated[
         int, Option(metavar="N", help="Deals to play; in a knockout, the most matches in a tie.")
     ] = 100,
-    pairing: Annotated[Pairing, Option(help="Who meets whom.")] = Pairing.ROUND_ROBIN,
+    pairing: Annotated[PairingName, Option(help="Who meets whom.")] = PairingName.ROUND_ROBIN,
     by: Annotated[
-        options.Order | None,
+        options.RankBy | None,
         Option(help="What gives the places. Default: points in a round robin, else trueskill."),
     ] = None,
     baseline_deals: Annotated[

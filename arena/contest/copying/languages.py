@@ -57,7 +57,7 @@ _JAVASCRIPT = _with_braces(
     _quoted("'"),
 )
 
-LANGUAGES = {
+SYNTAXES = {
     ".py": Syntax(
         _scanner(r"#.*", rf"[rRbBuUfF]{{0,2}}(?:{_PYTHON_TEXT})"),
         frozenset(keyword.kwlist),

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.botside import magics, notebooks
-from arena.contest.copying.languages import LANGUAGES
+from arena.contest.copying.languages import SYNTAXES
 from arena.entries.files import DEEPEST, cause_of, contents
 from arena.errors import ArenaError
 from arena.text import decode
@@ -50,7 +50,7 @@ def source_files(path: Path, depth: int = 0) -> Iterator[Path]:
     """Of a file or a folder."""
     if not path.exists():  # a mistyped path must not pass for an entry with no source
         raise ArenaError(f"{path} does not exist.")
-    if path.is_file() and path.suffix.lower() in (*LANGUAGES, notebooks.SUFFIX):
+    if path.is_file() and path.suffix.lower() in (*SYNTAXES, notebooks.SUFFIX):
         yield path
     elif path.is_dir() and depth <= DEEPEST and not (depth and _is_a_build_folder(path)):
         for item in contents(path):

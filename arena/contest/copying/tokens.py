@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from arena.contest.copying.languages import LANGUAGES, Syntax
+from arena.contest.copying.languages import SYNTAXES, Syntax
 
 NAME, LITERAL = "a name", "a literal"
 # Its kind, which for a keyword or a sign is its spelling; a name's spelling; where it ends.
@@ -14,7 +14,7 @@ _IDLE = frozenset(("import", "from", "pass", "%", "!"))  # the signs begin a not
 
 def functions(text: str, suffix: str) -> Iterator[list[Token]]:
     """Each function apart from its neighbours, so that their order cannot matter."""
-    language = LANGUAGES[suffix]
+    language = SYNTAXES[suffix]
     return (_by_braces if language.has_braces else _by_indentation)(text, language)
 
 

@@ -53,7 +53,7 @@ def _plot(outcome: Outcome, place: int, matches: Scale) -> Plot:
     )
     return Plot(
         each.name,
-        sentences.span(each),
+        sentences.range_in_words(each),
         as_text(each.default),
         as_text(found),
         _ticks(each),

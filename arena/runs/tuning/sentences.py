@@ -27,7 +27,7 @@ def spelled(values: Mapping[str, Value]) -> str:
     return ", ".join(f"{name}={as_text(value)}" for name, value in values.items())
 
 
-def span(each: Range) -> str:
+def range_in_words(each: Range) -> str:
     if isinstance(each.default, bool):
         return "false or true"
     return f"{each.low} to {each.high}"

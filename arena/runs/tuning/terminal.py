@@ -50,7 +50,12 @@ def _table(outcome: Outcome, width: int) -> Table:
     search, values = outcome.journal.search, outcome.values
     headings = ["Parameter", "Range", "Default", "Found"]
     rows = [
-        [each.name, sentences.span(each), as_text(each.default), as_text(values[each.name])]
+        [
+            each.name,
+            sentences.range_in_words(each),
+            as_text(each.default),
+            as_text(values[each.name]),
+        ]
         for each in search.ranges
     ]
     used = sum(max(map(len, column)) + 2 for column in zip(headings, *rows, strict=True))

@@ -28,7 +28,7 @@ from arena.entries.languages import (
 )
 from arena.sandbox.building import cache, commands
 from arena.sandbox.building.commands import TOOLCHAINS, Running, Step
-from arena.sandbox.building.supervisor import Order
+from arena.sandbox.building.supervisor import BuildOrder
 from arena.sandbox.building.toolchains import (
     KNOWN,
     Tool,
@@ -225,7 +225,7 @@ class Builder:
                     # A rustc that is older than the edition has said nothing about the code.
                     raise (second if "--edition" in first.cause else first) from None
 
-    def _order(self, step: Step, tools: list[Tool], work: Path) -> Order:
+    def _order(self, step: Step, tools: list[Tool], work: Path) -> BuildOrder:
         policy = None
         if self._limits.sandbox != "off":
             policy = program_policy(_folders_of(tools), self._private, builds=True)
@@ -234,7 +234,7 @@ class Builder:
         # Else Cargo looks for settings in every folder above, and fails if it cannot read them.
         own["__CARGO_TEST_ROOT"] = str(work)
         words = list(map(str, step.words))
-        return Order(words, _FOR_A_BUILD | own, str(work), policy, str(step.within))
+        return BuildOrder(words, _FOR_A_BUILD | own, str(work), policy, str(step.within))
 
     def _run(self, step: Step, tools: list[Tool], work: Path) -> None:
         status, problem, printed = supervise(self._order(step, tools, work))

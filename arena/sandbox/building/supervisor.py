@@ -26,7 +26,7 @@ _DISK_SHARES = 6  # times a bot's scratch space; Go compiles its library there
 _LOOK_EVERY = 0.02
 
 
-class Order(NamedTuple):
+class BuildOrder(NamedTuple):
     command: list[str]
     environment: dict[str, str]
     folder: str  # all that it may write to; it works in `src`, within that
@@ -34,7 +34,7 @@ class Order(NamedTuple):
     within: str = ""  # or else in this folder of `src`
 
 
-def supervise(order: Order) -> tuple[int, str, str]:
+def supervise(order: BuildOrder) -> tuple[int, str, str]:
     """The build's exit status, any limit that it broke, and what it printed."""
     # Its standard input closes when we go, however we go, and it then ends the build.
     with subprocess.Popen(
@@ -54,7 +54,7 @@ def supervise(order: Order) -> tuple[int, str, str]:
 
 
 def main() -> None:
-    order = Order(*json.loads(sys.stdin.readline()))
+    order = BuildOrder(*json.loads(sys.stdin.readline()))
     order = order._replace(policy=order.policy and Policy(*order.policy))
     meter, (output, their_output) = ScratchMeter(order.folder), os.pipe()
     if not (leader := os.fork()):
@@ -71,7 +71,7 @@ def main() -> None:
     print(json.dumps([status, problem, printed.decode("utf-8", "replace")]))
 
 
-def _become_build(order: Order, output: int) -> NoReturn:
+def _become_build(order: BuildOrder, output: int) -> NoReturn:
     try:
         os.setpgid(0, 0)  # which its filter of calls then keeps every child in
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

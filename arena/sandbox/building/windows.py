@@ -8,11 +8,11 @@ import os
 import subprocess
 import tempfile
 
-from arena.sandbox.building.supervisor import MEGABYTES, MOST_PRINTED, WALL_SECONDS, Order
-from arena.sandbox.windows_job import Job
+from arena.sandbox.building.supervisor import MEGABYTES, MOST_PRINTED, WALL_SECONDS, BuildOrder
+from arena.sandbox.windows_job import JobObject
 
 
-def supervise(order: Order) -> tuple[int, str, str]:
+def supervise(order: BuildOrder) -> tuple[int, str, str]:
     """As `supervisor.supervise`."""
     own = dict.fromkeys(("TEMP", "TMP", "LOCALAPPDATA"), order.environment["TMPDIR"])
     environment = os.environ | order.environment | own | {"PATH": os.environ.get("PATH", "")}
@@ -20,7 +20,7 @@ def supervise(order: Order) -> tuple[int, str, str]:
         streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
         folder, problem = os.path.join(order.folder, "src", order.within), ""
         try:
-            job = Job(order.command, MEGABYTES, cwd=folder, env=environment, **streams)
+            job = JobObject(order.command, MEGABYTES, cwd=folder, env=environment, **streams)
         except OSError as error:
             return 127, "", f"error: the build cannot be started: {error.strerror}"
         try:

@@ -21,7 +21,7 @@ class NoMatch(UsageError, ResetNeeded):
     """Both Arena's users and Gymnasium's can catch it."""
 
 
-class Table:
+class Episode:
     def __init__(self, game: str | Game, render_mode: str | None) -> None:
         self.game = load_game(name_of_game(game))
         family = encoding.family_of(self.game)
