@@ -8,7 +8,7 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
-SOURCES = runpy.run_path(os.path.abspath("arena/core/sources.py"))
+SOURCES = runpy.run_path(os.path.abspath("arena/compiled_core.py"))
 AT_ONCE = os.cpu_count() if sys.platform == "linux" else None  # elsewhere it is untried
 WITHOUT = "Arena will run in pure Python, as its core did not build"
 

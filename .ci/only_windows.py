@@ -9,7 +9,7 @@ import threading
 from pathlib import Path
 
 from arena.play.local_pool import readable
-from arena.store.network import is_network_folder
+from arena.store.connection import is_network_folder
 
 # Wine cannot start a process in a share, so it goes there itself.
 ARENA_IN = "import os, sys; os.chdir(sys.argv.pop(1)); from arena.cli import main; main()"

@@ -3,20 +3,15 @@
 Every bot's process pays for this import, so each name loads on first use.
 """
 
-from arena.core import ENABLED as _ENABLED
+from arena import compiled_core as _core
 
 __version__ = "1.2.0"
-compiled = _ENABLED  # whether the compiled core is in use
+compiled = _core.choose()  # whether the compiled core is in use
 
 TYPE_CHECKING = False  # type checkers know the name; importing it from typing costs milliseconds
 if TYPE_CHECKING:
     from arena import rl as rl
     from arena import testing as testing
-    from arena.api import duel as duel
-    from arena.api import open_run as open_run
-    from arena.api import resume as resume
-    from arena.api import run as run
-    from arena.api.stored_run import Run as Run
     from arena.botside.clock import time_left as time_left
     from arena.botside.installed_bot import load_bot as load_bot
     from arena.botside.params import param as param
@@ -33,6 +28,11 @@ if TYPE_CHECKING:
     from arena.games.playoff import PlayoffState as PlayoffState
     from arena.games.registry import game_names as game_names
     from arena.games.registry import load_game as load_game
+    from arena.library import Run as Run
+    from arena.library import duel as duel
+    from arena.library import open_run as open_run
+    from arena.library import resume as resume
+    from arena.library import run as run
 else:
     _HOMES = {
         "ArenaError": "errors",
@@ -42,18 +42,18 @@ else:
         "IllegalMove": "errors",
         "Move": "games.combination.cards",
         "PlayoffState": "games.playoff",
-        "Run": "api.stored_run",
+        "Run": "library",
         "State": "games.interface",
         "TooLargeToSolve": "errors",
-        "duel": "api",
+        "duel": "library",
         "find_move": "games.interface",
         "game_names": "games.registry",
         "load_bot": "botside.installed_bot",
         "load_game": "games.registry",
-        "open_run": "api",
+        "open_run": "library",
         "param": "botside.params",
-        "resume": "api",
-        "run": "api",
+        "resume": "library",
+        "run": "library",
         "solve": "botside.solving",
         "time_left": "botside.clock",
     }

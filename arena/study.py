@@ -8,12 +8,19 @@ from random import Random
 from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
-from arena import api
-from arena.api.stored_run import ResultRow
-from arena.games.abilities import ListsDeals, carries_over, is_solvable, position_key
-from arena.games.interface import Game, State, carry_on
+from arena import library
+from arena.games.interface import (
+    Game,
+    ListsDeals,
+    State,
+    carries_over,
+    carry_on,
+    is_solvable,
+    position_key,
+)
 from arena.games.registry import load_game
 from arena.games.solver import solve
+from arena.library import ResultRow
 from arena.pairing.seeds import derive
 from arena.sandbox.limits import Limits
 
@@ -61,7 +68,7 @@ def study(
             with tempfile.TemporaryDirectory(prefix="arena-study-") as folder:
                 bots = {"first": first, "second": second}
                 usual = asdict(Limits())  # so that no arena.toml changes what is measured
-                run = api.run(
+                run = library.run(
                     bots, games=name, rounds=count, seed=seed, workers=workers, out=folder, **usual
                 )
                 return list(run.matches())

@@ -19,13 +19,13 @@ from arena.contest.handing_in.versions import (
     store_files,
 )
 from arena.contest.ladder.matches import Played, store_matches
-from arena.contest.ladder.ratings import refit
+from arena.contest.ladder.standings import refit
 from arena.contest.opening import open_contest
 from arena.contest.people.teams import entered_teams
 from arena.entries.candidate import Candidate
 from arena.games.registry import load_game
 from arena.pairing.ladder import PROVISIONAL_MATCHES, Contender, LadderPairing
-from arena.ratings.ladder import fit_ladder, on_steady_scale
+from arena.ratings.elo import fit_ladder, on_steady_scale
 from arena.referee.match import Match
 from arena.referee.record import DRAW, NO_ROUND, Record
 from benchmarks.bench import ARENA, Figure, at_least, at_most, cost_of, write_bot

@@ -9,7 +9,7 @@ from statistics import fmean
 import numpy as np
 
 from arena.pairing.choice import pairing_for
-from arena.ratings import elo, whole_run
+from arena.ratings import elo, skill
 from arena.ratings.fitting import Floats, links_between_parts
 from arena.ratings.sequential import expected_score
 from arena.referee.record import Hand, Record
@@ -47,7 +47,7 @@ class Simulation:
 
     def error_in_rank(self) -> float:
         records = self._counts.sum(axis=0)
-        means, _ = whole_run.fit(_BOTS, self._pairs, records, whole_run.draw_probability(records))
+        means, _ = skill.fit(_BOTS, self._pairs, records, skill.draw_probability(records))
         return float(np.abs(means.argsort().argsort() - self.truth.argsort().argsort()).mean())
 
     def share_held(self) -> float:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from arena.store.writer import Writer
+from arena.store.database import Writer
 from benchmarks.bench import ARENA, Figure, at_most, cost_of, run_command, write_bot
 
 

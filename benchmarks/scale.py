@@ -15,8 +15,7 @@ import psutil
 
 from arena.pairing.round_robin import RoundRobin
 from arena.pairing.seeds import Dealer
-from arena.store.database import Database
-from arena.store.writer import Writer, create_database
+from arena.store.database import Database, Writer, create_database
 from benchmarks.bench import (
     ARENA,
     Figure,

@@ -12,8 +12,7 @@ from typing import NamedTuple
 from arena.botside.params import Value
 from arena.ratings.sequential import STRONGER, UNDECIDED, SequentialTest, expected_score
 from arena.runs.tuning.plan import HYPOTHESES
-from arena.runs.tuning.ranges import Range
-from arena.runs.tuning.spsa import PROBE_MATCHES, Spsa
+from arena.runs.tuning.spsa import PROBE_MATCHES, Range, Spsa
 from arena.text import count
 from benchmarks.bench import ARENA, Figure, at_most
 

@@ -3,33 +3,37 @@
 import contextlib
 import itertools
 import tempfile
-from collections.abc import Callable, Sequence
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
 
-from arena.authoring.error_hints import fix_for
-from arena.authoring.verdict import GameCheck, Profile, Verdict
+from arena.authoring.hints import fix_for
+from arena.botside.wire import Profiled
 from arena.entries import snapshot
 from arena.entries.candidate import Candidate
 from arena.entries.discovery import Warn
 from arena.entries.entry import enters
-from arena.entries.languages import is_program
+from arena.entries.languages import is_program, language_name
 from arena.errors import suggest
-from arena.games.registry import game_names
+from arena.games.interface import carry_on, play_through
+from arena.games.registry import game_names, load_game
 from arena.play.cores import usable_cores
 from arena.play.execution import ProgressListener
 from arena.play.local_pool import LocalPool
 from arena.play.pool import Pool, Reply, ResultT, drain
 from arena.play.tasks import Inspect, Rehearsal, Rehearse, Task
 from arena.referee.config import referee_config
-from arena.referee.players import Bot
+from arena.referee.players import Bot, Costs
 from arena.referee.record import Record
-from arena.sandbox.forfeits import Fault
-from arena.sandbox.limits import Limits, partial_sandbox
-from arena.text import printable
+from arena.sandbox.limits import Fault, Limits, partial_sandbox
+from arena.text import count, duration, printable
 from arena.workspace import Workspace
 
-Check = Callable[[Sequence[Candidate]], list[Verdict]]
+_OUTPUT_SHOWN, _FUNCTIONS_SHOWN = 1500, 12
 _DEALS = tuple(range(8))
 _SECONDS_A_GAME = 0.5  # a slow bot plays fewer of the deals
 _UNREPEATABLE = (
@@ -40,6 +44,153 @@ _REMEMBERS = (
     "It played differently after other matches, so its runs will not repeat. "
     "Reset its globals at the start of a match, if that matters to you."
 )
+
+
+@dataclass
+class GameCheck:
+    game: str
+    matches: list[Record] = field(default_factory=list)
+    warning: str = ""
+
+    @property
+    def failure(self) -> Record | None:
+        return next((match for match in self.matches if match.faults), None)
+
+    @property
+    def typical(self) -> float:
+        """Its mean move, in microseconds."""
+        means = [timing.mean for match in self.matches for timing in match.timings if timing]
+        return fmean(means or [0])
+
+    @property
+    def slowest(self) -> int:
+        timings = (timing for match in self.matches for timing in match.timings if timing)
+        return max((timing.worst for timing in timings), default=0)
+
+
+class Profile(NamedTuple):
+    game: str
+    functions: list[Profiled]
+
+
+@dataclass
+class Verdict:
+    bot: Candidate
+    limits: Limits
+    problem: Fault | None = None  # one that stops it before any game
+    games: list[GameCheck] = field(default_factory=list)
+    output: bytes = b""
+    fixes: dict[Fault, str] = field(default_factory=dict)  # found while its files were at hand
+    costs: Costs = field(default_factory=Costs)
+    profile: Profile | None = None
+
+    @property
+    def faults(self) -> list[Fault]:
+        failures = [check.failure.first_fault for check in self.games if check.failure]
+        return [fault for fault in (self.problem, *failures) if fault]
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(dict.fromkeys(check.warning for check in self.games if check.warning))
+
+    def first_problem(self) -> str:
+        """The first fault in one line, with its fix. Empty if there is none."""
+        if not self.faults:
+            return ""
+        fault = self.faults[0]
+        sentence = fault.detail if fault.detail.endswith(".") else f"{fault.detail}."
+        return f"{fault.reason}: {sentence} {self.fixes.get(fault, '')}".strip()
+
+    def remarks(self, *, is_in: bool) -> str:
+        """Whatever is amiss, in one line."""
+        despite = ["It is in, though it fails:"] * bool(is_in and self.faults)
+        return " ".join([*despite, self.first_problem(), *self.warnings]).strip()
+
+    def lines(self) -> Iterator[str]:
+        """The whole story, as plain text."""
+        if self.problem:
+            yield f"FAIL  {self.problem.reason}: {self.problem.detail}"
+            yield from _explain(self.problem, self.fixes.get(self.problem, ""), [])
+        explained = set()
+        width = max((len(check.game) for check in self.games), default=0)
+        for check in self.games:
+            failure = check.failure
+            if failure is None or (fault := failure.first_fault) is None:
+                yield f"pass  {check.game:{width}}  {self.times(check)}"
+                continue
+            yield f"FAIL  {check.game:{width}}  {fault.reason}: {fault.detail}"
+            fix = self.fixes.get(fault, "")
+            if (kind := fix or fault.detail) not in explained:
+                explained.add(kind)
+                yield from _explain(fault, fix, _position(check.game, failure))
+        if self.bot.main:
+            yield main_in_words(self.bot)
+        if self.bot.note:
+            yield printable(self.bot.note)
+        if self.costs.memory:
+            yield self._costs()
+        for warning in self.warnings:
+            yield f"Warning: {warning}"
+        if self.faults and self.output:
+            yield "The last that it printed:"
+            printed = self.output[-_OUTPUT_SHOWN:].decode("utf-8", "replace").rstrip()
+            yield textwrap.indent(printable(printed, keep="\n\t"), "      ")
+        if self.profile:
+            yield from _profile_table(self.profile)
+
+    def times(self, check: GameCheck) -> str:
+        limit = self.limits.move_time
+        return (
+            f"{count(len(check.matches), 'match')}, "
+            f"typical {duration(check.typical)}, slowest move {duration(check.slowest)} "
+            f"of {limit:g} s{_closeness(check.slowest / 1e6, limit)}"
+        )
+
+    def _costs(self) -> str:
+        (seconds, held), limits = self.costs, self.limits
+        return (
+            f"It loaded in {duration(seconds * 1e6)} of {limits.load_time:g} s"
+            f"{_closeness(seconds, limits.load_time)}. Its peak memory was {held / 2**20:.0f} MB "
+            f"of {limits.memory} MB{_closeness(held / 2**20, limits.memory)}."
+        )
+
+
+def main_in_words(bot: Candidate) -> str:
+    """Which file plays, and in what language. Empty for an installed bot."""
+    if not bot.main:
+        return ""
+    name = bot.main_in_home or bot.main.name
+    return printable(f"Main file: {name} ({language_name(bot.main)}).")
+
+
+def _closeness(used: float, limit: float) -> str:
+    return ", close to the limit" if used > 0.8 * limit else ""
+
+
+def _profile_table(profile: Profile) -> Iterator[str]:
+    if not (whole := sum(each.own for each in profile.functions)):
+        yield f"There is no profile, since it failed in {profile.game} under the profiler."
+        return
+    yield f"\nWhere its time went in {profile.game}:"
+    yield f"{'Itself':>7} {'In all':>7} {'Calls':>11}  Function"
+    for name, calls, own, total in profile.functions[:_FUNCTIONS_SHOWN]:
+        yield f"{own / whole:7.1%} {min(total / whole, 1):7.1%} {calls:11,}  {name}"
+    yield '"In all" includes what it calls. The profiler makes small functions look slower.\n'
+
+
+def _position(game: str, match: Record) -> list[str]:
+    state = carry_on(play_through(load_game(game).start(match.deal), match.all_moves()))
+    return [str(state), f"Legal moves: {', '.join(map(str, state.legal_moves))}"]
+
+
+def _explain(fault: Fault, fix: str, position: list[str]) -> Iterator[str]:
+    for paragraph in ("\n".join(position), fault.traceback.rstrip(), fix and f"Fix: {fix}"):
+        if paragraph:
+            yield "\n" + textwrap.indent(paragraph, "      ")
+    yield ""
+
+
+Check = Callable[[Sequence[Candidate]], list[Verdict]]
 
 
 def check_bots(

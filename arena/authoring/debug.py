@@ -23,9 +23,8 @@ from arena.entries.snapshot import candidate_of, copy_files
 from arena.errors import IllegalMove, UsageError
 from arena.games.interface import State, find_move
 from arena.games.registry import load_game
-from arena.report.analysis.annotated_moves import stored_turns
-from arena.report.analysis.named_match import Dice, NamedMatch
-from arena.report.analysis.place import Place, last_state, place_of
+from arena.report.analysis.judge import stored_turns
+from arena.report.analysis.named_match import Dice, NamedMatch, Place, last_state, place_of
 from arena.store.database import Database
 from arena.text import one_line
 

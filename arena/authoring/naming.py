@@ -7,9 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from typing import Generic, NamedTuple, TypeVar
 
-from arena.entries.candidate import LONGEST_NAME, Author
+from arena.entries.candidate import LONGEST_NAME, Author, Submitted
 from arena.entries.platforms import ANONYMOUS, MOODLE
-from arena.entries.submitted import Submitted
 from arena.system import without_reserved_name
 
 Key = TypeVar("Key")

@@ -9,14 +9,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from arena.authoring.check import Check
+from arena.authoring.check import Check, Verdict, main_in_words
 from arena.authoring.naming import Names, Naming
-from arena.authoring.verdict import Verdict, main_in_words
-from arena.entries import submitted
+from arena.entries import candidate
+from arena.entries.archives import is_archive
 from arena.entries.candidate import Author, Candidate, Skipped, Stamp, distinct_names, name_of
 from arena.entries.files import SOURCES, BadEntry, cause_of, entry_files, is_litter
 from arena.entries.languages import SUFFIXES
-from arena.entries.members import is_archive
 from arena.entries.recognition import MAIN
 from arena.entries.snapshot import copy_files
 from arena.text import printable
@@ -98,7 +97,7 @@ class BotsFolder:
 
     def __init__(self, folder: Path, *, replace: bool, force: bool) -> None:
         self._folder, self._replace, self._force = folder, replace, force
-        self._records = submitted.read(folder)
+        self._records = candidate.read(folder)
         self._present: defaultdict[str, list[Path]] = defaultdict(list)
         for path in sorted(folder.iterdir()) if folder.is_dir() else ():
             is_a_form = (
@@ -190,7 +189,7 @@ class BotsFolder:
     def _record(self, bot: Candidate, naming: Naming) -> None:
         on_disk = dict(self._records)
         known = [name for name in self._records if name.casefold() == bot.name.casefold()]
-        before = self._records.pop(known[0]) if known else submitted.Submitted()
+        before = self._records.pop(known[0]) if known else candidate.Submitted()
         record = replace(before, main=bot.main_in_home, package=bot.package)
         if author := bot.author:
             ids = list(dict.fromkeys([*record.ids, author.id]))
@@ -200,7 +199,7 @@ class BotsFolder:
         if record.author or record.main not in ("", MAIN) or record.package not in ("", bot.name):
             self._records[bot.name] = record  # else the entry itself says it all
         if self._records != on_disk:
-            submitted.write(self._folder, self._records)
+            candidate.write(self._folder, self._records)
 
     def _stays(self, name: str) -> str:
         earlier = self._present[name.casefold()]

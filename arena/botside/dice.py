@@ -4,7 +4,7 @@ import random
 import sys
 from types import ModuleType
 
-from arena.botside.after_import import after_import
+from arena.botside.stand_ins import after_import
 
 _NUMPY = "numpy.random"
 _seed_random = random.seed

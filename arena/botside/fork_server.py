@@ -1,5 +1,8 @@
 """A clean Python that forks a process for each bot, far sooner than a new one would start.
 
+The first few times that Python does anything, it fills caches and adapts its code. A forked
+process would pay for each page of memory that this changes, which is most of a start.
+
 Every bot inherits its memory, so it is told nothing secret: no seed, no deal, no entry.
 """
 
@@ -11,15 +14,43 @@ import site
 import socket
 import sys
 from importlib import import_module
+from random import Random
 from typing import NoReturn
 
-from arena.botside import confine, dice, libraries, orders, private_copy, stand_ins, wire
+from arena.botside import confine, dice, loader, orders, private_copy, stand_ins, wire
 from arena.botside.importing import PackageFinder
 from arena.botside.serve import Host, capture_output
-from arena.botside.warm_up import warm_up
 from arena.games import registry
+from arena.games.interface import find_move
+from arena.games.registry import load_game
 
+_TIMES, _MOVES = 10, 20
+_SAMPLE = "import random\n\ndef play(state):\n    return random.choice(state.legal_moves)\n"
 _DEEPEST = 30  # folders that are removed without starting a program
+
+
+def warm_up(games: list[str], scratch: str) -> None:
+    sample, main = orders.Layout(scratch, "sample.py"), sys.modules["__main__"]
+    with open(sample.main_file, "w") as file:
+        file.write(_SAMPLE)
+    private_copy.settle(sample)
+    for number in range(_TIMES):
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+        place = orders.read_confinement(orders.as_line(orders.Confinement(scratch, sample, 0)))
+        confine.warm_up()
+        bot = loader.load(private_copy.move_in(place), "")
+        wire.note(libraries=orders.in_use(scratch))
+        dice.seed_all(wire.read_heading(wire.heading("", "", number).encode())[2])
+        for game in map(load_game, games):
+            with contextlib.suppress(Exception):  # a game's faults are the referee's to report
+                state = game.start(game.random_deal(Random(number)))
+                for _ in range(_MOVES):
+                    state = state.apply(find_move(state.legal_moves, str(bot.play(state))))
+    os.chdir(scratch)
+    os.rmdir(private_copy.working_folder(sample))
+    os.unlink(sample.main_file)
+    sys.modules["__main__"] = main
+    del sys.modules["bot"]
 
 
 def main(scratch: str) -> NoReturn:
@@ -101,7 +132,7 @@ def _do_once_for_all(setup: orders.ServerSetup, scratch: str) -> None:
     if setup.policy:
         stand_ins.install(scratch)
     if setup.library:
-        libraries.import_for_bots(setup.library, is_confined=bool(setup.policy))
+        orders.import_for_bots(setup.library, is_confined=bool(setup.policy))
 
     import_module("arena.botside.solving")
     warm_up(setup.games, scratch)

@@ -1,19 +1,29 @@
-"""Loads a bot's code and finds its `play`."""
+"""Loads a bot's code, finds its `play`, and puts its exceptions into words."""
 
+import os
 import sys
+import traceback
 from collections.abc import Callable
 from importlib import import_module
+from importlib.machinery import SourceFileLoader
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple, cast
 
 from arena.botside import params
-from arena.botside.main_module import run_main
-from arena.botside.notebooks import NotANotebook
+from arena.botside.importing import run_main
 from arena.botside.orders import Layout
-from arena.botside.wire import LONGEST_GAME, MOST_GAMES, is_games
+from arena.botside.source import NotANotebook
+from arena.botside.wire import LONGEST_GAME, MOST_GAMES, is_games, note
 from arena.games.registry import import_target
 
 _ASYNC, _GENERATOR, _ANY_ARGUMENTS = 0x280, 0x20, 0x04  # flags of a code object
+_HOST = os.path.dirname(__file__)
+_ARENA = os.path.dirname(_HOST)
+_LONGEST_MESSAGE, _LONGEST_TRACEBACK = 500, 4000  # even escaped, they fit in a note
+_MOST_FRAMES = 200  # describing a runaway recursion must not use up the move's time
+_IMPORT_MACHINERY = SourceFileLoader.get_data.__code__.co_filename.partition(".")[0]
+COMPILED = ("arena/", "arena\\")  # the core knows its source by relative paths
+_HIDDEN = (_HOST, _IMPORT_MACHINERY, *COMPILED)
 
 
 class NotABot(Exception):
@@ -71,7 +81,7 @@ def _bot_of(found: object, module: ModuleType) -> BotCode:
             f'GAMES must be a list such as ["playoff"], of at most {MOST_GAMES} names '
             f"of {LONGEST_GAME} characters"
         )
-    # Where `play` is a method, as in `play = BotCode().play`, its object may have the other too.
+    # Where `play` is a method, as in `play = Bot().play`, its object may have the other too.
     owners = (module, getattr(play, "__self__", play))
     match_over = next(
         filter(callable, (getattr(each, "match_over", None) for each in owners)), None
@@ -97,3 +107,28 @@ def _check_signature(play: FunctionType) -> None:
     required += code.co_kwonlyargcount - len(play.__kwdefaults__ or ())
     if required > 1 or not (code.co_argcount or code.co_flags & _ANY_ARGUMENTS):
         raise NotABot("play must take exactly one argument: write 'def play(state):'")
+
+
+def describe(error: BaseException, home: str) -> bytes:
+    """A note with the error's message, its place in the bot's own code, and its traceback."""
+    if isinstance(error, NotABot):
+        return note(error=str(error), memory=False, traceback=error.clue)
+    traceback.clear_frames(error.__traceback__)  # frees what a memory hog still holds
+    report = traceback.TracebackException.from_exception(error, limit=-_MOST_FRAMES)
+    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(_HIDDEN)]
+    places = [(frame.filename, frame.lineno) for frame in report.stack]
+    message = str(report)
+    if isinstance(error, SyntaxError):
+        message = str(error.msg)
+        places.append((str(error.filename), error.lineno))
+    elif isinstance(error, SystemExit):
+        message = "the bot called exit()"
+    own = [place for place in places if place[0].startswith(home + os.sep)]
+    own = own or [place for place in places if not place[0].startswith(_ARENA + os.sep)]
+    where = f"{os.path.basename(own[-1][0])}, line {own[-1][1]}" if own else ""
+    return note(
+        error=f"{type(error).__name__}: {message}".removesuffix(": ")[:_LONGEST_MESSAGE],
+        where=where,
+        memory=isinstance(error, MemoryError),
+        traceback="".join(report.format())[-_LONGEST_TRACEBACK:],
+    )

@@ -8,8 +8,9 @@ from typing import Annotated, NoReturn
 import typer
 
 import arena
-from arena import core
-from arena.cli import authors, contest, games, results, runs, serving, streams, tuning
+from arena.cli import authors, contest, games, results, runs, streams
+from arena.cli.contest import playing
+from arena.compiled_core import why_not
 from arena.errors import ArenaError, UsageError
 from arena.text import printable
 
@@ -22,8 +23,8 @@ app = typer.Typer(
 )
 for command in (
     *(runs.run, runs.resume, results.report, results.export, results.replay),
-    *(authors.new, authors.check, authors.submit, runs.duel, tuning.tune),
-    *(games.play, games.solve, games.study, authors.bots, games.games, serving.serve),
+    *(authors.new, authors.check, authors.submit, runs.duel, runs.tune),
+    *(games.play, games.solve, games.study, authors.bots, games.games, playing.serve),
 ):
     app.command()(command)
 app.add_typer(contest.app, name="contest")
@@ -32,7 +33,7 @@ app.add_typer(contest.app, name="contest")
 def _show_version(asked: bool) -> None:
     if asked:
         print(f"arena {arena.__version__}")
-        print("With the compiled core." if core.ENABLED else f"In pure Python: {core.WHY_NOT}.")
+        print("With the compiled core." if arena.compiled else f"In pure Python: {why_not()}.")
         raise typer.Exit
 
 

@@ -14,9 +14,8 @@ from typer import Argument, Option
 
 from arena.cli import options, streams
 from arena.cli.contest.common import contest_here, print_rows, tell
-from arena.cli.options import RowFormat
-from arena.cli.progress import Progress, say
-from arena.cli.rules import SETTINGS, contest_nearby, is_given, rules_here
+from arena.cli.options import SETTINGS, RowFormat, contest_nearby, is_given, rules_here
+from arena.cli.streams import Progress, say
 from arena.errors import ArenaError, UsageError
 from arena.sandbox.limits import Limits
 from arena.text import count, printable
@@ -197,8 +196,7 @@ def submit(
             say(f"No entry has a {unused} that offers play, so --main {unused} changes nothing.")
         keeper: Keeper
         if contest:
-            from arena.contest.handing_in.intake import Intake
-            from arena.contest.handing_in.stated_times import times_from
+            from arena.contest.handing_in.intake import Intake, times_from
 
             if not contest.settings.roster:
                 say(

@@ -10,16 +10,22 @@ from rich.console import Console
 
 import arena
 from arena.authoring.debug import DebuggedBot, Question, find_subject, questions, scratch_folder
-from arena.botside.failure import COMPILED
-from arena.botside.loader import NotABot
-from arena.cli.progress import say
+from arena.botside.loader import COMPILED, NotABot
+from arena.cli.streams import say
 from arena.entries.discovery import Finder
 from arena.entries.languages import is_program
 from arena.errors import ArenaError, UsageError
-from arena.report.analysis.named_match import Dice, NamedMatch, dice_of
-from arena.report.analysis.place import WHOLE, Place, last_state, place_of
+from arena.report.analysis.named_match import (
+    WHOLE,
+    Dice,
+    NamedMatch,
+    Place,
+    dice_of,
+    last_state,
+    place_of,
+)
 from arena.report.terminal.console import plain_console
-from arena.report.terminal.replay import print_position
+from arena.report.terminal.positions import print_position
 from arena.runs.params import read_sets, with_params
 from arena.sandbox.limits import Limits
 from arena.store.database import Database

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Context, Option
 
 from arena.cli import options
-from arena.cli.options import SandboxMode, TableOrJson
-from arena.cli.progress import say
-from arena.cli.rules import is_given, rules_here
+from arena.cli.options import SandboxMode, TableOrJson, is_given, rules_here
+from arena.cli.streams import say
 from arena.errors import ArenaError
 from arena.sandbox.limits import Limits
 from arena.workspace import WORKING_FOLDER
@@ -70,7 +69,7 @@ def solve(
     Example: arena solve "3 7 2" --moves "2 4"
     """
     from arena.games.interface import carry_on, play_through
-    from arena.report.terminal.solution import print_solution
+    from arena.report.terminal.positions import print_solution
     from arena.runs.deals import tidy_deal
 
     if not is_given(context, "game"):

@@ -1,12 +1,18 @@
-"""The arguments and options that several commands share."""
+"""The arguments and options that several commands share, and `arena.toml`'s part in them."""
 
+import os
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+import typer
 from typer import Argument, Option
 
+from arena.cli.streams import say
+from arena.contest import folder_rules
+from arena.contest.folder_rules import SETTINGS as SETTINGS
 from arena.errors import UsageError
+from arena.sandbox.limits import Limits
 
 if TYPE_CHECKING:
     from arena.games.interface import Game
@@ -106,3 +112,22 @@ def execution(
     from arena.play.execution import ExecutionOptions, seconds_in
 
     return ExecutionOptions(workers, seconds_in(max_time), scheduler)
+
+
+def rules_here(
+    context: typer.Context, games: list[str], limits: Limits
+) -> tuple[list[str], Limits]:
+    """`games` and `limits` are what the command has without that file."""
+    flags = [name for name in context.params if is_given(context, name)]
+    return folder_rules.rules_here(games, limits, flags, say)
+
+
+def contest_nearby() -> Path | None:
+    """One that is around the working folder, or just inside it."""
+    folders = [*Path.cwd().parents, *sorted(Path().iterdir())]
+    return next((folder for folder in folders if os.path.isfile(folder / SETTINGS)), None)
+
+
+def is_given(context: typer.Context, option: str) -> bool:
+    source = context.get_parameter_source(option)
+    return source is not None and source.name == "COMMANDLINE"

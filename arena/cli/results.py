@@ -127,11 +127,10 @@ def replay(
     Example: arena replay --match 12 --debug mybot.py
     """
     from arena.cli.debugging import debug_match
-    from arena.report.analysis.named_match import named, with_prints
-    from arena.report.analysis.place import find_place
+    from arena.report.analysis.named_match import find_place, named, with_prints
     from arena.report.export_file import find_in_export
     from arena.report.html.page import replay_page
-    from arena.report.terminal.replay import print_replay
+    from arena.report.terminal.positions import print_replay
     from arena.store.connection import FILE
     from arena.store.database import open_checked
     from arena.store.folder import REPORT, find_run

@@ -1,12 +1,24 @@
-"""Standard streams whose loss ends nothing: a closed pipe, or a terminal that has gone."""
+"""A command's streams, its progress and its signals. Losing the terminal ends nothing."""
 
 import errno
 import io
 import os
+import signal
 import sys
-from typing import Any, TextIO
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TextIO
+
+from arena.text import printable
+
+if TYPE_CHECKING:
+    from rich.live import Live
 
 _READER_GONE = (errno.EPIPE, errno.EIO, errno.EBADF, errno.EINVAL)  # the last is Windows's word
+_FIRST_ESTIMATE = 1.0  # seconds; sooner, it would be mostly the cost of starting
+_REDRAW, _LONGEST_SILENCE = 0.1, 60
+INTERRUPTED = 130
 
 
 class _Forgiving(io.FileIO):
@@ -54,3 +66,120 @@ def file_output() -> TextIO:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     return sys.stdout
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def _clock(seconds: float) -> str:
+    minutes, second = divmod(round(seconds), 60)
+    hours, minute = divmod(minutes, 60)
+    if hours >= 48:
+        return f"{hours / 24:.1f} days"
+    return (
+        f"{hours}h {minute:02}m" if hours else f"{minute}m {second:02}s" if minute else f"{second}s"
+    )
+
+
+class Progress:
+    """A duel sends a note on its test, which is shown instead of the time left."""
+
+    def __init__(self, things: str = "matches") -> None:
+        self._things = things
+        self._start: tuple[float, int] | None = None
+        self._next_line = 0.0
+        self._on_terminal = sys.stderr.isatty()
+        self._live: Live | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._live:
+            self._live.stop()
+
+    def warn(self, message: str) -> None:
+        if self._live:
+            self._live.console.print(printable(message), soft_wrap=True)
+        else:
+            say(message)
+
+    tell = warn
+
+    def progress(self, done: int, total: int, note: str) -> None:
+        now = time.monotonic()
+        if self._start is None:
+            self._start = now, done
+            self._next_line = now if self._on_terminal else now + 2 * _FIRST_ESTIMATE
+        if now < self._next_line:
+            return
+        elapsed, played = now - self._start[0], done - self._start[1]
+        parts = [f"{done:,} matches" if note else f"{done:,}/{total:,} {self._things}"]
+        if elapsed >= _FIRST_ESTIMATE and played:
+            rate = played / elapsed
+            parts.append(f"{rate:,.0f}/s" if rate >= 10 else f"{rate:.2g}/s")
+            if not note:
+                parts.append(f"{_clock((total - done) / rate)} left")
+        line = ", ".join([*parts, note] if note else parts)
+        if self._on_terminal:
+            self._draw(None if note else done / total, line)
+            self._next_line = now + _REDRAW
+        else:
+            say(line)
+            self._next_line = now + min(elapsed, _LONGEST_SILENCE)
+
+    def _draw(self, fraction: float | None, line: str) -> None:
+        from rich.live import Live
+        from rich.progress_bar import ProgressBar
+        from rich.table import Table
+        from rich.text import Text
+
+        from arena.report.terminal.console import plain_console
+
+        if self._live is None:
+            self._live = Live(
+                console=plain_console(stderr=True),
+                auto_refresh=False,
+                transient=True,
+                redirect_stdout=False,
+                redirect_stderr=False,
+            )
+            self._live.start()
+        row = Table.grid(padding=(0, 1))
+        bar = [] if fraction is None else [ProgressBar(1, fraction, width=24)]
+        row.add_row(*bar, Text(line))
+        self._live.update(row, refresh=True)
+
+
+def play_until_interrupted(play: Callable[[], Path]) -> tuple[Path, bool]:
+    """The folder that was played into, and whether Ctrl-C cut it short."""
+    from arena.runs.session import Interrupted
+
+    outlast_the_terminal()
+    try:
+        return play(), False
+    except Interrupted as stop:
+        say("Interrupted.")
+        interrupt_once()
+        return stop.folder, True
+
+
+def outlast_the_terminal() -> None:
+    """A terminal that closes, or a connection that drops, must not cost the night's matches."""
+    if sys.platform != "win32":
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    sys.stdout = forgiving(sys.stdout)
+    interrupt_once()
+
+
+def interrupt_once() -> None:
+    """SIGTERM is Ctrl-C. A second of either must not cut short the clearing up after the first."""
+
+    def interrupt(number: int, frame: object) -> None:
+        for ignored in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(ignored, lambda number, frame: None)
+        raise KeyboardInterrupt
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, interrupt)

@@ -10,7 +10,7 @@ from typing import Any, Self
 from arena.contest import times
 from arena.contest.database import ContestDatabase
 from arena.contest.settings import ContestSettings
-from arena.entries.versions import game_digests
+from arena.entries.packages import game_digests
 from arena.errors import UsageError
 from arena.workspace import Workspace
 

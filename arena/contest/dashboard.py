@@ -14,8 +14,7 @@ from arena.contest.handing_in.versions import (
     versions_of,
 )
 from arena.contest.ladder.matches import MatchReader
-from arena.contest.ladder.ratings import Ratings
-from arena.contest.ladder.standings import FROZEN, Standings
+from arena.contest.ladder.standings import FROZEN, Ratings, Standings
 from arena.contest.listing import event_rows
 from arena.contest.opening import change_of_rules
 from arena.contest.pages.views import line_of, rivals_of

@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import ArenaError
-from arena.store.connection import connect
-from arena.store.network import is_network_folder
+from arena.store.connection import connect, is_network_folder
 
 FILE = "contest.sqlite"
 MARK = ".contest"  # an empty file, which shows that there has been a database here

@@ -12,8 +12,8 @@ from arena.contest.contest import FEEDBACK
 from arena.contest.database import FORMAT, INHERITED, UPGRADED, ContestDatabase
 from arena.contest.final.finals import COUNTS, PUBLISHED
 from arena.contest.marking.feedback import OUR_FILES
+from arena.contest.roster import GROUPS, HEADINGS, PersonColumns
 from arena.contest.settings import FILE, stated_in
-from arena.contest.sheet_people import GROUPS, HEADINGS, PersonColumns
 from arena.errors import ArenaError
 from arena.spreadsheet import WORKBOOK_STARTS, read_sheet
 from arena.text import decode, text_of

@@ -1,16 +1,19 @@
-"""A bot that has been found, or something that could not be one, and what each is called."""
+"""A bot that has been found, what it is called, and what `bots/.submitted.json` keeps of it."""
 
+import json
 import os
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from arena.errors import ArenaError
 from arena.text import printable
 
 LONGEST_NAME = 64
+FILE = ".submitted.json"
 
 
 class Author(NamedTuple):
@@ -113,3 +116,34 @@ def name_of(path: Path) -> str:
 
 def tidy_name(name: str) -> str:
     return printable(unicodedata.normalize("NFC", name).strip())[:LONGEST_NAME] or "unnamed"
+
+
+@dataclass
+class Submitted:
+    main: str = ""  # within its folder
+    package: str = ""
+    platform: str = ""
+    author: str = ""
+    ids: list[str] = field(default_factory=list)  # Moodle gives another in each assignment
+
+
+def read(folder: Path) -> dict[str, Submitted]:
+    """By each entry's name."""
+    file = folder / FILE
+    if not file.is_file():
+        return {}
+    import msgspec
+
+    try:  # by way of `json`, since msgspec's reader refuses a file name that is not Unicode
+        return msgspec.convert(json.loads(file.read_bytes())["entries"], dict[str, Submitted])
+    except (ValueError, TypeError, LookupError, RecursionError):
+        raise ArenaError(
+            f"{file} cannot be read. Restore it, or delete it and submit the entries again."
+        ) from None
+
+
+def write(folder: Path, entries: dict[str, Submitted]) -> None:
+    listed = {name: asdict(entry) for name, entry in sorted(entries.items())}
+    draft = folder / f"{FILE}.new"
+    draft.write_text(json.dumps({"entries": listed}, indent=1) + "\n")
+    draft.replace(folder / FILE)

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from arena import core
+from arena import compiled
 from arena.entries import platforms
 from arena.entries.archives import Unpacker
 from arena.entries.candidate import Candidate, Skipped, tidy_name
@@ -164,7 +164,7 @@ class Finder:
                 return self._find(argument + suffix, alone)
         for bot in self.only_when_named:
             if argument in (bot.name, f"house/{bot.name}"):
-                if not core.ENABLED:
+                if not compiled:
                     self._warn(_EXPERT_NEEDS_TIME)
                 return [replace(bot, name=argument)]
         beside = os.listdir(path.parent) if os.path.isdir(path.parent) else []

@@ -1,23 +1,112 @@
 """Bots in other languages than Python, which Arena calls programs: how each is known."""
 
 import json
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from arena.botside.params import MOST_PARAMS, Param
 from arena.botside.wire import LONGEST_GAME, MOST_GAMES
-from arena.entries import projects
 from arena.entries.files import BadEntry, start_of
 from arena.errors import UsageError
 from arena.text import one_line
 
+CMAKE_FILES = "CMakeFiles"  # where CMake leaves its own trial programs
+# For each manifest, the names beside it of what its tool makes, or keeps apart from the program.
+_MANIFESTS = {
+    "pom.xml": "target",
+    **dict.fromkeys(("build.gradle", "build.gradle.kts"), "build|buildSrc"),
+    **dict.fromkeys(("settings.gradle", "settings.gradle.kts"), "build|buildSrc"),
+    "CMakeLists.txt": "build|cmake-build-.*",
+    "Cargo.toml": r"target|examples|benches|build\.rs",
+    "go.mod": "vendor",
+    "package.json": "coverage",
+}
+_IMPORT = re.compile(r"""\b(?:require|import|from)[\s(]{0,9}["'](\.\.?(?:/[^"'\n]{0,200})?)["']""")
 RECIPE = "bot.toml"
 _MOST_WORDS, _LONGEST_WORD = 100, 1000
 _A_COMMAND = 'run = ["perl", "bot.pl"]'
 _A_PARAM = "depth = 4, or depth = { default = 4, low = 1, high = 8 }"
 _C_MAIN = r"\b(?:int|void|auto|signed|int32_t)\s+main\s*\("
+
+
+def is_project(folder: Path) -> bool:
+    return any((folder / name).is_file() for name in _MANIFESTS)
+
+
+def own_files(folder: Path, files: Sequence[Path]) -> list[Path]:
+    """Without what a project's tool has made. A name such as `build` is no sign by itself."""
+
+    @cache
+    def apart(parent: Path) -> str:
+        return "|".join(names for name, names in _MANIFESTS.items() if (parent / name).is_file())
+
+    @cache
+    def is_own(path: Path) -> bool:
+        return path == folder or (
+            is_own(path.parent)
+            and path.name != CMAKE_FILES
+            and not re.fullmatch(apart(path.parent), path.name)
+        )
+
+    return list(filter(is_own, files))
+
+
+def above(main: Path, folder: Path) -> list[Path]:
+    """The folders from a file's own up to its entry's."""
+    return [folder / parent for parent in main.relative_to(folder).parents]
+
+
+def nearest(name: str, main: Path, folder: Path) -> Path | None:
+    """The file of this name that governs a main file."""
+    return next(filter(Path.is_file, (parent / name for parent in above(main, folder))), None)
+
+
+def npm_main(files: Sequence[Path]) -> Path | None:
+    """What the outermost package.json gives as its `main`, if that is there."""
+    manifests = [file for file in files if file.name == "package.json"]
+    if not manifests:
+        return None
+    manifest = min(manifests, key=lambda file: len(file.parts))
+    try:
+        main = json.loads(start_of(manifest))["main"]
+        return _module(manifest.parent / main, {os.path.abspath(file): file for file in files})
+    except (ValueError, TypeError, LookupError, RecursionError):
+        return None
+
+
+def outermost_scripts(readers: Sequence[Path], scripts: Sequence[Path]) -> list[Path]:
+    """JavaScript has no main function, and to import a script is to run it.
+
+    So each of the `readers` of standard input gives way to the scripts that import it.
+    """
+    known = {os.path.abspath(script): script for script in scripts}
+    importers: dict[Path | None, list[Path]] = {}
+    for script in scripts:
+        for name in set(_IMPORT.findall(start_of(script))):
+            importers.setdefault(_module(script.parent / name, known), []).append(script)
+
+    def outermost() -> Iterator[Path]:
+        reached = list(readers)
+        for script in reached:
+            asks_if_main = re.search(
+                r"require\.main|import\.meta\.main|argv\[1\]", start_of(script)
+            )
+            if asks_if_main or script not in importers:
+                yield script
+            else:
+                reached += [each for each in importers[script] if each not in reached]
+
+    return sorted(outermost()) or list(readers)
+
+
+def _module(path: Path, known: dict[str, Path]) -> Path | None:
+    """As Node.js finds it."""
+    names = (os.path.abspath(path) + ending for ending in ("", ".js", f"{os.sep}index.js"))
+    return next((known[name] for name in names if name in known), None)
 
 
 class Language(NamedTuple):
@@ -75,7 +164,7 @@ def is_program(main: Path) -> bool:
 
 def begins_a_program(path: Path) -> bool:
     language = language_of(path)
-    if language is None or projects.CMAKE_FILES in path.parts or not path.is_file():
+    if language is None or CMAKE_FILES in path.parts or not path.is_file():
         return False
     return bool(re.search(language.main, start_of(path)))
 
@@ -89,9 +178,9 @@ def program_mains(folder: Path, files: Sequence[Path]) -> list[Path]:
     if scripts and not any(file.stem.lower() in ("bot", "main") for file in mains):
         readers = [file for file in mains if file in scripts]
         others = [file for file in mains if file not in scripts]
-        if not others and (declared := projects.npm_main(files)) and declared in scripts:
+        if not others and (declared := npm_main(files)) and declared in scripts:
             return [declared]
-        mains = others + projects.outermost_scripts(readers, scripts)
+        mains = others + outermost_scripts(readers, scripts)
     by_name = ([file for file in mains if file.stem.lower() == stem] for stem in ("bot", "main"))
     return next(filter(None, by_name), mains)
 
@@ -112,7 +201,7 @@ def has_command(path: Path) -> bool:
 
 def recipe_beside(main: Path, folder: Path) -> Path | None:
     """The nearest `bot.toml` with no `run`, beside a source file or above it in its entry."""
-    for parent in projects.above(main, folder):
+    for parent in above(main, folder):
         for path in sorted(parent.iterdir()):
             if is_recipe(path) and path.is_file() and not has_command(path):
                 return path

@@ -8,9 +8,9 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from arena.botside import notebooks
-from arena.entries import languages, platforms, recognition, submitted
-from arena.entries.archives import MOST_WITHIN, Unpacker
+from arena.botside import source
+from arena.entries import candidate, languages, platforms, recognition
+from arena.entries.archives import MOST_WITHIN, Unpacker, is_archive
 from arena.entries.candidate import Author, Candidate, Skipped, name_of, tidy_name
 from arena.entries.files import (
     MANY_ENTRIES,
@@ -21,7 +21,6 @@ from arena.entries.files import (
     contents,
     entry_files,
 )
-from arena.entries.members import is_archive
 from arena.entries.packages import digest_of
 from arena.entries.platforms import Sent
 from arena.entries.recognition import has_suffix
@@ -40,7 +39,7 @@ class Layouts:
     ) -> None:
         self._unpacker, self._bots_folder_name, self._mains = unpacker, bots_folder_name, mains
         self._warn, self.sorting_out = warn, sorting_out
-        self._submitted = cache(submitted.read)
+        self._submitted = cache(candidate.read)
 
     def at(self, path: Path, origin: str, *, alone: bool) -> list[Candidate]:
         """What a path from the command line holds. Wanted `alone`, it is one bot if it can be."""
@@ -159,7 +158,7 @@ class Layouts:
                 f"or a folder, .zip or .tar.gz; save it as one{_OTHER_LANGUAGES}"
             )
         entry_files(path)
-        if has_suffix(path, notebooks.SUFFIX):
+        if has_suffix(path, source.SUFFIX):
             recognition.read_notebook(path)
         return Candidate(tidy_name(name), origin, path.absolute())
 
@@ -169,7 +168,7 @@ class Layouts:
         name: str,
         origin: str,
         depth: int = 1,
-        record: submitted.Submitted | None = None,
+        record: candidate.Submitted | None = None,
     ) -> Candidate:
         self._unpacker.check(folder)
         files = entry_files(folder, MANY_ENTRIES)
@@ -189,7 +188,7 @@ class Layouts:
         main = folder / record.main if record else None
         if main not in files or main is None:
             main = recognition.main_file(folder, files, self._mains)
-        if has_suffix(main, notebooks.SUFFIX):
+        if has_suffix(main, source.SUFFIX):
             recognition.read_notebook(main)
         elif languages.is_recipe(main):
             languages.read_recipe(main)
@@ -201,7 +200,7 @@ class Layouts:
         main = home / main.relative_to(folder)
         return Candidate(tidy_name(name), origin, main, home, package=package or name, note=note)
 
-    def _record_of(self, path: Path) -> submitted.Submitted | None:
+    def _record_of(self, path: Path) -> candidate.Submitted | None:
         """What `submit` noted of a folder that it stored."""
         place = Path(os.path.abspath(path))
         record = self._submitted(place.parent).get(name_of(place)) if path.is_dir() else None

@@ -1,5 +1,10 @@
-"""Installed packages: where they live, and whether they have changed."""
+"""Installed packages: where they live, and whether a game or a bot in one has changed.
 
+One that declares a version is known by it, so its source can be edited freely. Any other is
+known by a hash of its package.
+"""
+
+import ast
 import hashlib
 import json
 import os
@@ -13,12 +18,36 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from arena.errors import ArenaError
+from arena.games.registry import game_targets, load_game
 
 if TYPE_CHECKING:
     from importlib.metadata import Distribution
 
 DISTRIBUTION = "sackson-arena"
 _HOUSE = "arena_house"
+# Arena 1.0 hashed its own source too. These are its digests, each of which is version 1.
+_HASHED_GAMES = """
+    273b756140f82634502818762df692a1201e3514fedffc624cff5e0a915e3be5 playoff
+    06cfc475fb449aa4333b04baf6c96d80e7dba9b09e6615adaedf063841f2b5f0 playoff-difference
+    b3f357a5daa6ec41f67aa2d1413c3462dd9849254224388bf298e67023a93f37 playoff-match
+    2a2cf547d43edb2cc26da9ddd1f9312092f54ce679979f55b9e641c7e724aea3 playoff-sum-or-difference
+    05ad3c51198d1ccfe9a6419242f8493c2b8262c4ecb4e3b9a6455b9761f55ba3 combination
+    4aeb88f0e781d66183f2f9abbe17dbe652e18a2c96919d3c644ab6335d614a40 combination-piles
+    c0a6b83df006ca85392b82fafbae79701d281a606b7933854ef7f440f338573b combination-turnover
+"""
+# From a wheel, and then from an editable install.
+_HASHED_BOTS = """
+    d33cfb5044e637939b7cd42cbd21082cbbec2e4bd223c2a594664ee9065e087e random
+    c6cab39c68457ca63e6133b0ed24f972c28851e305e8fd6c3492972ed82b3925 greedy
+    de01951244bcaebaa42bedc0267624e8ada9b2bc8add40ef40e6ee31e12a52c7 minimax
+    f6d0a655aa8b7ffcebd82e1408f72bd335458f0add4761a306f2e84058616e42 mcts
+    5f353958e4b3d861c5083ffee31e22622f719532d962020b501507dd17904ea0 perfect
+    cc72dd4adaa593dc2dd45c1eb81cc4a075dda1540a9f5a828dcc8b8b1f971734 random
+    6558c6e633496816f20ac4a1a06c60bdfc393cfd0d89ed95f10c7ab20d3691ba greedy
+    eeb9e4b501f904e7a758ae517c3937e7905646cc6fb20f15cd321fc2a43155e9 minimax
+    96a836ee18f1b6308cc8bbacb54c2ed1b9b1f18ac7b40284942d5de783f26685 mcts
+    899110d56b9d917c7fd9e9ec3d06dfdc5aabd132f1339b1847a8d0056471c031 perfect
+"""
 
 
 def is_house(target: str) -> bool:
@@ -119,3 +148,59 @@ def _files_under(root: Path) -> list[Path]:
             part[0] == "." or part == "__pycache__" for part in path.relative_to(root).parts
         )
     ]
+
+
+def game_digests(games: Iterable[str]) -> dict[str, str]:
+    """Each game's digest, which is empty for one that is not installed."""
+    return {name: _game_digest(name) if name in game_targets() else "" for name in games}
+
+
+def bot_digest(target: str) -> str:
+    """The digest of an entry point's `module:attribute`. The bot is never imported."""
+    version = _play_version(target.partition(":")[0])
+    return fingerprint(target) if version is None else _declared(target, version)
+
+
+def is_same(one: str, other: str) -> bool:
+    """Whether two digests, whichever release wrote them, stand for one game or bot."""
+    return _EQUIVALENT.get(one, one) == _EQUIVALENT.get(other, other)
+
+
+def _game_digest(name: str) -> str:
+    target = game_targets()[name]
+    try:
+        game = load_game(name)
+    except ArenaError:
+        return ""
+    # Never inherited: a subclass has rules of its own, for which its parent cannot speak.
+    version = (vars(type(game)) | getattr(game, "__dict__", {})).get("rules_version")
+    if version is None:
+        return fingerprint(target)
+    return _declared(f"{top_level(target)} {name}", version)
+
+
+def _play_version(module: str) -> object:
+    """The constant that the module's source gives PLAY_VERSION, if any."""
+    source = source_of(module)
+    try:
+        statements = ast.parse(source.read_bytes()).body if source else []
+    except (OSError, SyntaxError, ValueError):
+        return None
+    for statement in statements:
+        match statement:
+            case ast.Assign([ast.Name("PLAY_VERSION")], ast.Constant(version)):
+                return version
+            case ast.AnnAssign(ast.Name("PLAY_VERSION"), _, ast.Constant(version)):
+                return version
+    return None
+
+
+def _declared(subject: str, version: object) -> str:
+    return hashlib.sha256(f"{subject} version {version}".encode()).hexdigest()
+
+
+_EQUIVALENT = {
+    digest: _declared(subject.format(name), 1)
+    for table, subject in ((_HASHED_GAMES, "arena {}"), (_HASHED_BOTS, "arena_house.{}:"))
+    for digest, name in map(str.split, table.strip().splitlines())
+}

@@ -25,10 +25,10 @@ import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from arena.botside import notebooks
-from arena.entries import languages, projects
+from arena.botside.source import SUFFIX, Cell, NotANotebook, code_cells
+from arena.entries import languages
+from arena.entries.archives import is_archive
 from arena.entries.files import DEEPEST, SOURCES, BadEntry, contents, start_of
-from arena.entries.members import is_archive
 
 MAIN = "bot.py"
 _PLAY_AT_THE_TOP = re.compile(
@@ -50,7 +50,7 @@ _LARGEST_NOTEBOOK = 64 * 2**20
 
 def main_file(folder: Path, files: Sequence[Path], preferred: Sequence[str]) -> Path:
     """`preferred` are the names that `--main` gave."""
-    files = projects.own_files(folder, files) or files
+    files = languages.own_files(folder, files) or files
     asked = [file for file in files if any(_ends_with(file, folder, name) for name in preferred)]
     match next(filter(None, _by_each_rule(folder, files, asked)), []):
         case [main]:
@@ -96,7 +96,7 @@ def _by_each_rule(folder: Path, files: Sequence[Path], asked: list[Path]) -> Ite
 
 def choice_in_words(main: Path, folder: Path, files: Sequence[Path]) -> str:
     """Which file plays, and which do not, if its author or the organiser might suppose another."""
-    others = [file for file in projects.own_files(folder, files) if file != main]
+    others = [file for file in languages.own_files(folder, files) if file != main]
     rivals = [str(file.relative_to(folder)) for file in others if _is_a_rival(file, main, folder)]
     if len(rivals) > _RIVALS_NAMED:
         rivals[_RIVALS_NAMED:] = [f"{len(rivals) - _RIVALS_NAMED} more"]
@@ -136,7 +136,7 @@ def is_one_entry(folder: Path) -> bool:
         return False
     if folder / "src" in bots or (is_repository(folder) and len(bots) < 3):
         return True
-    if projects.is_project(folder) and any(map(languages.begins_a_program, _files_in(folder))):
+    if languages.is_project(folder) and any(map(languages.begins_a_program, _files_in(folder))):
         return True
     if len(bots) > 1:
         return any(_leads(bot, bots) for bot in bots)
@@ -197,7 +197,7 @@ def bot_py_in(folder: Path) -> Path | None:
 
 def export_of(notebook: Path) -> Path | None:
     """The .py file beside it with its name, to which a notebook gives way."""
-    export = notebook.with_suffix(".py") if has_suffix(notebook, notebooks.SUFFIX) else None
+    export = notebook.with_suffix(".py") if has_suffix(notebook, SUFFIX) else None
     return export if export and tries_to_play(export) else None
 
 
@@ -209,7 +209,7 @@ def code_of(path: Path) -> str:
     """Empty for a folder, and for a notebook that cannot be read."""
     if not path.is_file():
         return ""
-    if not has_suffix(path, notebooks.SUFFIX):
+    if not has_suffix(path, SUFFIX):
         return start_of(path)
     try:
         return "\n".join(cell.source for cell in read_notebook(path))
@@ -217,11 +217,11 @@ def code_of(path: Path) -> str:
         return ""
 
 
-def read_notebook(path: Path) -> list[notebooks.Cell]:
+def read_notebook(path: Path) -> list[Cell]:
     try:
         with path.open("rb") as file:
-            return notebooks.code_cells(file.read(_LARGEST_NOTEBOOK), path.name)
-    except notebooks.NotANotebook as error:
+            return code_cells(file.read(_LARGEST_NOTEBOOK), path.name)
+    except NotANotebook as error:
         raise BadEntry(str(error)) from None
 
 

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from arena.entries import packages, versions
+from arena.entries import packages
 from arena.entries.entry import Entry
 from arena.entries.files import entry_files, entry_paths
 from arena.errors import ArenaError
@@ -25,7 +25,7 @@ FOLDER = "entries"
 
 def enter(candidates: Sequence["Candidate"], root: Path) -> list[Entry]:
     """Copy each submitted bot into `root`, and record every bot's hash. Sorted by name."""
-    from arena.entries import submitted
+    from arena.entries.candidate import Submitted, write
     from arena.entries.recognition import MAIN
 
     entries: list[Entry] = []
@@ -41,7 +41,7 @@ def enter(candidates: Sequence["Candidate"], root: Path) -> list[Entry]:
                 Entry(
                     candidate.name,
                     slug,
-                    versions.bot_digest(candidate.target),
+                    packages.bot_digest(candidate.target),
                     target=candidate.target,
                     installed_as=candidate.installed_as,
                     house=packages.is_house(candidate.target),
@@ -54,7 +54,7 @@ def enter(candidates: Sequence["Candidate"], root: Path) -> list[Entry]:
         if candidate.home:
             main = candidate.main_in_home
             if main != MAIN or candidate.package not in (slug, candidate.name):
-                records[slug] = submitted.Submitted(main, candidate.package)
+                records[slug] = Submitted(main, candidate.package)
         else:
             main = _plain(candidate.main.name)
             (folder / candidate.main.name).rename(folder / main)
@@ -63,7 +63,7 @@ def enter(candidates: Sequence["Candidate"], root: Path) -> list[Entry]:
         entry = entry._replace(package=candidate.package, params=candidate.params)
         entries.append(entry._replace(without_house_bots=candidate.without_house_bots))
     if records:  # so that each copy is the same bot when it is given to another run
-        submitted.write(root / FOLDER, records)
+        write(root / FOLDER, records)
     return entries
 
 
@@ -103,13 +103,13 @@ def changed_entries(entries: Iterable[Entry], root: Path) -> list[str]:
     def digest_now(entry: Entry) -> str:
         try:
             if entry.target:
-                return versions.bot_digest(entry.target)
+                return packages.bot_digest(entry.target)
             return digest_of_files(entry.home(root))
         except (ArenaError, OSError):
             return ""
 
     return [
-        entry.name for entry in entries if not versions.is_same(digest_now(entry), entry.digest)
+        entry.name for entry in entries if not packages.is_same(digest_now(entry), entry.digest)
     ]
 
 

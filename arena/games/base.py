@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from arena.errors import UsageError
-from arena.games.abilities import Reason as Reason  # Arena 1.0's pickles look for it here
+from arena.games.interface import Reason as Reason  # Arena 1.0's pickles look for it here
 
 GameT = TypeVar("GameT", bound="BaseGame")
 MoveT = TypeVar("MoveT")

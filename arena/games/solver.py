@@ -6,15 +6,14 @@ from math import inf
 from time import process_time
 from typing import Any
 
-from arena import core
+from arena import compiled
 from arena.errors import TooLargeToSolve
-from arena.games.abilities import carries_over, has_endgames, is_solvable, position_key
-from arena.games.interface import Game, State
+from arena.games.interface import Game, State, carries_over, has_endgames, is_solvable, position_key
 
 BUDGET = 200_000
 CACHE_LIMIT = 100_000
 _LOOK_EVERY = 200  # positions between looks at the clock, which is about a millisecond in Python
-_CHECK_EVERY = _LOOK_EVERY * (40 if core.ENABLED else 1)  # the same, for an endgame's search
+_CHECK_EVERY = _LOOK_EVERY * (40 if compiled else 1)  # the same, for an endgame's search
 
 # Bounds on what the mover can still gain, by position.
 Table = dict[Hashable, tuple[float, float]]
@@ -46,7 +45,7 @@ def solve(
 
 def budget_for_a_person(state: State, otherwise: int) -> int:
     """An endgame's that makes nobody wait more than a second or two, with or without the core."""
-    return (4_000_000 if core.ENABLED else BUDGET) if has_endgames(state) else otherwise
+    return (4_000_000 if compiled else BUDGET) if has_endgames(state) else otherwise
 
 
 class Solver:

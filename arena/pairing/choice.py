@@ -3,14 +3,11 @@
 from collections.abc import Sequence
 from random import Random
 
-from arena.pairing.adaptive import Adaptive
-from arena.pairing.by_results import ByResults, GamePairing
-from arena.pairing.duel import Duel
+from arena.pairing.by_results import Adaptive, ByResults, GamePairing, Swiss
 from arena.pairing.interface import Pairing
 from arena.pairing.knockout import Knockout
-from arena.pairing.round_robin import RoundRobin
+from arena.pairing.round_robin import Duel, RoundRobin
 from arena.pairing.seeds import derive
-from arena.pairing.swiss import Swiss
 from arena.store.settings import ADAPTIVE, KNOCKOUT, ROUND_ROBIN, Lineup, Settings
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from math import inf
 from random import Random
 
-from arena.pairing.adaptive import FAR_SHARE
+from arena.pairing.by_results import FAR_SHARE
 from arena.ratings.elo import ELO
 from arena.ratings.sequential import expected_score
 

@@ -12,13 +12,12 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from arena.entries import packages, versions
+from arena.entries import packages
 from arena.entries.entry import Entry
 from arena.entries.packages import DISTRIBUTION
 from arena.errors import ArenaError
 from arena.play import dask_worker
-from arena.play.heartbeats import Heartbeats
-from arena.play.pool import Assignment, Log, Reply, ResultT
+from arena.play.pool import Assignment, Heartbeats, Log, Reply, ResultT
 from arena.play.tasks import Task
 from arena.sandbox.limits import Limits
 from arena.text import one_line
@@ -70,7 +69,7 @@ class DaskPool:
         self._root = root
         self._requirements = dask_worker.Requirements(
             packages.fingerprint("arena"),
-            versions.game_digests(games),
+            packages.game_digests(games),
             [entry for entry in entries if entry.target],
             limits,
         )

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from arena.entries import packages, snapshot, versions
+from arena.entries import packages, snapshot
 from arena.entries.entry import Entry
 from arena.entries.files import entry_paths
 from arena.errors import ArenaError
 from arena.play.cores import usable_cores
+from arena.play.local_pool import RefereeProcess, take_idle
 from arena.play.pool import Reply
-from arena.play.referee_process import RefereeProcess, take_idle
 from arena.play.tasks import PlayMatches, Task
 from arena.referee.config import referee_config
 from arena.sandbox.limits import Limits
@@ -40,7 +40,7 @@ class Parcel:
 
     task: Task[Any]
     entries: dict[Entry, dict[str, bytes | None]]  # their files by path; None for a folder
-    referee: str = ""  # as in a Assignment
+    referee: str = ""  # as in an Assignment
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class _Referees:
     def __init__(self, needed: Requirements) -> None:
         from distributed import get_worker
 
-        games = versions.game_digests(needed.games)
+        games = packages.game_digests(needed.games)
         different = ["Arena"] if packages.fingerprint("arena") != needed.arena else []
         different += [f"the game {name}" for name in games if games[name] != needed.games[name]]
         _refuse_any(different + _changed_bots(needed.installed_bots, Path()))

@@ -1,22 +1,173 @@
-"""The one loop that has referees play matches: for a run, a tune and a ladder alike."""
+"""The one loop that has referees play matches: for a run, a tune and a ladder alike.
+
+It orders matches into sittings, so that few processes are started, and cuts those into batches.
+
+
+A sitting is the matches that one pair of processes can play: one game, and no deal twice. This
+only saves time. Whatever the order, a referee ends any process that may not play the next match.
+"""
 
 import time
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
+from itertools import takewhile
 from math import inf
-from typing import Any, Protocol, Self
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol, Self
 
+from arena.entries.entry import Entry
 from arena.errors import ArenaError
-from arena.play.pace import Pace
-from arena.play.pool import HEARTBEAT, Pool, Reply, ResultT
-from arena.play.sittings import Batch, Sittings
+from arena.play.cores import usable_cores
+from arena.play.local_pool import LocalPool
+from arena.play.pool import HEARTBEAT, Log, Pool, Reply, ResultT
 from arena.play.tasks import PlayMatches, Task
-from arena.referee.players import Bot
+from arena.referee.config import referee_config
+from arena.referee.players import Bot, Effort
 from arena.referee.record import Fixture, Record
-from arena.sandbox.forfeits import Fault
-from arena.sandbox.limits import Limits, partial_sandbox
+from arena.sandbox.limits import Fault, Limits, partial_sandbox
 
+STARTING_SHARE = 0.02  # of a long run's time, which is what starting its bots should take
+_LARGEST_BATCH = 1000
+_FADE = 0.9
 _GRACE = 10  # seconds for a cluster's workers to be admitted, however short --max-time is
+
+
+def open_pool(
+    root: Path,
+    games: Sequence[str],
+    limits: Limits,
+    entries: Sequence[Entry],
+    *,
+    private: Sequence[Path],
+    workers: int | None,
+    scheduler: str | None,
+    log: Log,
+    warn: Callable[[str], None],
+) -> Pool:
+    """The entries' paths start from `root`. A cluster's workers must have the installed ones."""
+    if scheduler:
+        from arena.play.dask_pool import DaskPool
+
+        return DaskPool(scheduler, root, games, limits, entries, log, warn)
+    config = referee_config(games, root, limits, private, workers or usable_cores())
+    return LocalPool(config, log, warn)
+
+
+class Pace:
+    """All times are of one referee."""
+
+    def __init__(self) -> None:
+        self.seconds = 0.0  # in all batches so far
+        self._all = Effort()
+        self._recent_matches = self._recent_seconds = 0.0  # fading sums
+
+    def add_batch(self, matches: int, seconds: float) -> None:
+        self.seconds += seconds
+        self._recent_matches = _FADE * self._recent_matches + matches
+        self._recent_seconds = _FADE * self._recent_seconds + seconds
+
+    def add_efforts(self, efforts: Iterable[Effort]) -> None:
+        for effort in efforts:
+            self._all.matches += effort.matches
+            self._all.moving += effort.moving
+            self._all.starts += effort.starts
+            self._all.starting += effort.starting
+
+    @property
+    def a_match(self) -> float:
+        """Between two bots that are loaded. It is 0 until one has been played."""
+        return 2 * self._all.moving / max(self._all.matches, 1)
+
+    @property
+    def a_start(self) -> float:
+        """Of both bots of a pair."""
+        return 2 * self._all.starting / max(self._all.starts, 1)
+
+    def matches_in(self, seconds: float) -> int:
+        """At the recent rate. It grows by steps, since a few matches say little of the next."""
+        wanted = seconds * self._recent_matches / max(self._recent_seconds, 1e-9)
+        return max(1, int(min(wanted, 4 * self._recent_matches, _LARGEST_BATCH)))
+
+
+@dataclass(eq=False)
+class Sitting:
+    unsent: deque[Fixture] = field(default_factory=deque)
+    referee: str = ""  # once it is under way
+    a_match: float = 0  # seconds, in its last batch
+
+
+class Batch(NamedTuple):
+    parts: list[tuple[Sitting, list[Fixture]]]
+    referee: str
+
+    @property
+    def fixtures(self) -> list[Fixture]:
+        return [fixture for _, fixtures in self.parts for fixture in fixtures]
+
+
+class Sittings:
+    def __init__(self, *, fresh: bool) -> None:
+        self._fresh = fresh
+        self._waiting: deque[Sitting] = deque()  # first those that are under way
+        self._in_play: list[Sitting] = []
+
+    def __bool__(self) -> bool:
+        return bool(self._waiting)
+
+    def add(self, fixtures: Iterable[Fixture]) -> None:
+        """These are of one pair in one game. They make the fewest sittings that they can."""
+        sittings: list[Sitting] = []
+        met: dict[str, int] = {}
+        for fixture in fixtures:
+            times = len(sittings) if self._fresh else met.get(fixture.deal, 0)
+            met[fixture.deal] = times + 1
+            if times == len(sittings):
+                sittings.append(Sitting())
+            sittings[times].unsent.append(fixture)
+        self._waiting += sittings
+
+    def cancel(self) -> None:
+        """Forget every match that is not with a referee."""
+        self._waiting.clear()
+
+    def take(self, most: int) -> Batch:
+        batch = Batch([], self._waiting[0].referee)
+        # One that is under way has its own referee waiting for it.
+        while most and self._waiting and not (batch.parts and self._waiting[0].referee):
+            sitting = self._waiting.popleft()
+            fixtures = [sitting.unsent.popleft() for _ in range(min(most, len(sitting.unsent)))]
+            batch.parts.append((sitting, fixtures))
+            most -= len(fixtures)
+        self._in_play.append(sitting)
+        return batch
+
+    def settle(self, batch: Batch, played: int, referee: str, a_match: float) -> None:
+        """A referee got this far with a batch. It goes on with the sitting that it was in."""
+        self._in_play.remove(batch.parts[-1][0])
+        under_way = sum(1 for _ in takewhile(attrgetter("referee"), self._waiting))
+        for sitting, fixtures in batch.parts:
+            sitting.unsent.extendleft(reversed(fixtures[played:]))
+            if played:
+                sitting.referee, sitting.a_match = referee, a_match
+            if sitting.unsent:
+                self._waiting.insert(under_way, sitting)
+                under_way += 1
+            played = max(played - len(fixtures), 0)
+
+    def share_out(self, a_start: float, a_match: float) -> None:
+        """For a referee with nothing to do: half of the longest sitting, if that ends it sooner."""
+
+        def seconds_left(sitting: Sitting) -> float:
+            return len(sitting.unsent) * (sitting.a_match or a_match)
+
+        longest = max(self._in_play, key=seconds_left, default=None)
+        if longest and seconds_left(longest) > 2 * a_start:
+            unsent = list(longest.unsent)
+            longest.unsent = deque(unsent[1::2])
+            self._waiting.append(Sitting(deque(unsent[::2]), a_match=longest.a_match))
 
 
 class Schedule(Protocol):

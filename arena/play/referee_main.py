@@ -1,4 +1,8 @@
-"""A referee's process: runs the tasks that it is sent until its parent goes."""
+"""A referee's process: runs the tasks that it is sent until its parent goes.
+
+The library's usual queue is shared, so a referee that is killed while logging would wedge it for
+all. It also needs `multiprocessing` to start the referee, which runs the caller's script again.
+"""
 
 import gc
 import logging
@@ -8,18 +12,65 @@ import sys
 import threading
 import time
 import traceback
+from collections.abc import Callable
+from multiprocessing.connection import Connection
 from typing import Any
+
+from multiprocessing_logging import MultiProcessingHandler
 
 from arena.errors import ArenaError
 from arena.games.registry import adopt_targets
 from arena.play.cores import CoreClaim
-from arena.play.log_pipe import LogPipe
 from arena.play.pool import Reply
 from arena.play.tasks import Task
 from arena.referee.config import RefereeConfig
 from arena.referee.journal import log
 from arena.referee.referee import Referee
 from arena.sandbox.backend import SandboxLost
+
+
+class _PipeQueue:
+    """As much of a queue as the library uses. The pipe's closing ends its loop."""
+
+    def __init__(self, connection: "Connection[Any, Any]") -> None:
+        self._connection = connection
+        self.put_nowait, self.close = connection.send, connection.close
+
+    def get(self, timeout: float) -> object:
+        return self._connection.recv()
+
+    def join_thread(self) -> None:
+        """It has no thread."""
+
+
+class _Forward(logging.Handler):
+    def __init__(self, on_line: Callable[[str], None]) -> None:
+        super().__init__()
+        self._on_line = on_line
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._on_line(record.getMessage())
+
+
+class LogPipe(MultiProcessingHandler):  # type: ignore[misc]
+    """Either end. The referee logs to its own as to any handler; the director's `listens`."""
+
+    def __init__(self, connection: "Connection[Any, Any]") -> None:
+        logging.Handler.__init__(self)  # not the library's, which would make its usual queue
+        self.queue, self._is_closed = _PipeQueue(connection), False
+        self._listener = threading.Thread(target=self._receive, daemon=True)
+
+    def listen(self, on_line: Callable[[str], None]) -> None:
+        self.sub_handler = _Forward(on_line)
+        self._listener.start()
+
+    def wait_until_drained(self) -> None:
+        """Once the referee has ended."""
+        self._listener.join()
+
+    def close(self) -> None:
+        logging.Handler.close(self)
+
 
 if sys.platform == "win32":
     from multiprocessing.connection import PipeConnection as Connection

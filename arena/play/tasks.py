@@ -10,11 +10,10 @@ from typing import NamedTuple, Protocol, TypeVar
 from arena.botside.params import Param
 from arena.botside.wire import Profiled
 from arena.entries.entry import enters
-from arena.referee.players import Bot, Costs, LoadedBot
+from arena.referee.players import Bot, Costs, LoadedBot, SparringPartner
 from arena.referee.record import Fixture, Record, unplayed
 from arena.referee.referee import Referee
-from arena.referee.sparring import SparringPartner
-from arena.sandbox.forfeits import TOOLCHAIN, Fault, MissingToolchain
+from arena.sandbox.limits import TOOLCHAIN, Fault, MissingToolchain
 
 ATTEMPTS = 3
 ResultT_co = TypeVar("ResultT_co", covariant=True)

@@ -1,4 +1,4 @@
-"""Elo from a Bradley–Terry fit of a whole run, and its uncertainty from a bootstrap over deals."""
+"""Elo from a Bradley–Terry fit, of a run or of a ladder, and its uncertainty."""
 
 from dataclasses import dataclass
 from math import ceil, log, sqrt
@@ -17,6 +17,12 @@ _IMAGINED = 0.5  # wins, and as many losses, that keep a spotless record finite
 _NARROWEST = 1.0
 _NEGLIGIBLE = 10.0  # Elo
 _CELLS_AT_ONCE = 200_000
+# Before its first match, a version is taken to be this uncertain about the mean of all versions.
+# Its predecessor has no say, so no version keeps a rating that it did not earn.
+PRIOR_ELO = 800.0
+_PRIOR = (ELO / PRIOR_ELO) ** 2
+_WIDENING = 1.1  # opponents are picked by results, which makes plain errors a little too small
+_MOST_EXACT = 1000  # retired versions whose own uncertainty is followed; older ones count as known
 
 
 @dataclass(frozen=True)
@@ -178,3 +184,54 @@ def _fit(graph: Graph, won: Floats, lost: Floats, guess: Floats) -> Floats:
     strengths, _ = graph.fit(bradley_terry(won, lost), 0, np.tile(guess, (len(won), 1)), 0.003)
     centred: Floats = strengths - strengths.mean(axis=1, keepdims=True)
     return centred
+
+
+def fit_ladder(
+    pairs: Ints, won: Floats, lost: Floats, guess: Floats, current: Ints
+) -> tuple[Floats, Floats]:
+    """Each version's Elo about a mean of 0, and its standard error beside the `current` ones.
+
+    Versions are numbered from the oldest. `won` and `lost` are each pair's first and second
+    version's points.
+    """
+    graph, start = Graph(len(guess), pairs), (guess - guess.mean())[None] / ELO
+    strengths, weights = graph.fit(bradley_terry(won[None], lost[None]), _PRIOR, start, 0.02)
+    return strengths[0] * ELO, _errors(graph, weights, current) * ELO
+
+
+def on_steady_scale(
+    elo: Floats, errors: Floats, before: Floats, errors_before: Floats, current: Ints
+) -> tuple[Floats, Floats]:
+    """A fit, shifted so that the current versions stay where they were, on average.
+
+    The mean is weighted as `_errors` weights it, so each interval is of the figure that is shown.
+    A version with no earlier figure has an infinite error, and so no say.
+    """
+    for versions in (current, np.arange(len(elo))):
+        if (say := 1 / np.maximum(errors_before[versions], 1)).any():
+            elo = elo + float(np.average((before - elo)[versions], weights=say))
+            break
+    return elo, errors * _WIDENING
+
+
+def _errors(graph: Graph, weights: Floats, current: Ints) -> Floats:
+    information = graph.sums(weights, weights)[0] + _PRIOR
+    variances = 1 / information
+    chosen = np.union1d(current, np.arange(graph.bots)[-_MOST_EXACT:])
+    place = np.full(graph.bots, -1)
+    place[chosen] = np.arange(len(chosen))
+    first, second = place[graph.first], place[graph.second]
+    inside = (first >= 0) & (second >= 0)
+    first, second = first[inside], second[inside]
+    matrix = np.diag(information[chosen])
+    matrix[first, second] = matrix[second, first] = -weights[0, inside]
+    covariance = np.linalg.inv(matrix)
+    # Measured from a mean in which a barely known version has little say, so it blurs no other.
+    field = current if len(current) > 1 else chosen
+    say = np.zeros(len(chosen))
+    say[place[field]] = np.sqrt(information[field])
+    say /= say.sum()
+    shared = covariance @ say
+    variances[chosen] = covariance.diagonal() - 2 * shared + say @ shared
+    errors: Floats = np.sqrt(np.maximum(variances, 0))
+    return errors

@@ -8,8 +8,8 @@ from arena.botside.orders import ServerSetup
 from arena.entries import packages
 from arena.games.registry import game_targets
 from arena.sandbox.limits import Limits
+from arena.sandbox.machine import Share, share_among
 from arena.sandbox.policy import sandbox_policy
-from arena.sandbox.share import Share, share_among
 
 
 class RefereeConfig(NamedTuple):

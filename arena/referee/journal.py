@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from arena.botside.wire import OUTPUT_LIMIT
 from arena.referee.players import Bot
-from arena.sandbox.forfeits import Fault
+from arena.sandbox.limits import Fault
 
 _LOGGED_FORFEITS = 20  # in the run's log, for each bot; the database has them all
 MATCH_OVER = "match_over"  # begins the occasion of a fault that forfeits nothing

@@ -15,7 +15,7 @@ from arena.entries.snapshot import CopyGuard
 from arena.referee.players import Bot, Costs, Effort, LoadedBot
 from arena.referee.program_player import ProgramPlayer
 from arena.referee.python_player import PythonPlayer
-from arena.sandbox.forfeits import Fault, FaultReason, Forfeit
+from arena.sandbox.limits import Fault, FaultReason, Forfeit
 from arena.sandbox.process import ConfinedProcess
 from arena.sandbox.sandbox import Sandbox
 

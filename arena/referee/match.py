@@ -7,7 +7,7 @@ from arena.botside.wire import LONGEST_MOVE
 from arena.errors import ArenaError, IllegalMove
 from arena.games.interface import Game, find_move
 from arena.referee.record import Hand, Record
-from arena.sandbox.forfeits import Fault
+from arena.sandbox.limits import Fault
 
 _MOST_KNOWN = 10_000
 # Each game's moves by their text, which spares a search of the legal moves on most turns.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from random import Random
 from typing import NamedTuple, Protocol
 
 from arena.botside.params import Param
@@ -77,3 +78,13 @@ class LoadedBot(Player, Protocol):
     declared_params: list[Param]
     load_time: float  # CPU seconds
     profile: list[Profiled]  # as of its last match, if one was asked for
+
+
+class SparringPartner(Player):
+    """Plays at random inside the referee, so that a trial depends on no other bot."""
+
+    def begin(self, game: str, deal: str, seed: int) -> None:
+        self._rng = Random(seed)
+
+    def choose(self, state: State, moves: Sequence[str]) -> str:
+        return str(self._rng.choice(state.legal_moves))

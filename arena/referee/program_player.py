@@ -12,16 +12,16 @@ from arena.games.display import display_of
 from arena.games.interface import State, find_move, match_totals
 from arena.referee.players import DiedWhileIdle
 from arena.sandbox.clock import Timing
-from arena.sandbox.forfeits import (
+from arena.sandbox.limits import (
     KILLED_BY_SIGNAL,
     SHORT_OF_THREADS,
     FaultReason,
     Forfeit,
+    Limits,
     Slip,
     died,
     out_of_memory,
 )
-from arena.sandbox.limits import Limits
 from arena.sandbox.process import ConfinedProcess
 from arena.text import one_line
 

@@ -7,22 +7,21 @@ from collections.abc import Sequence
 from typing import Any
 
 from arena.botside import private_copy, wire
-from arena.botside.libraries import LIBRARIES
-from arena.botside.orders import Layout, LoadOrder, as_line
+from arena.botside.orders import LIBRARIES, Layout, LoadOrder, as_line
 from arena.botside.params import MOST_PARAMS, Param
 from arena.botside.wire import STAMP_SIZE, TAB, Profiled
 from arena.games.interface import State
 from arena.referee.players import Bot, DiedWhileIdle
 from arena.sandbox.clock import Timing
-from arena.sandbox.forfeits import (
+from arena.sandbox.limits import (
     KILLED_BY_SIGNAL,
     SHORT_OF_THREADS,
     FaultReason,
     Forfeit,
+    Limits,
     died,
     out_of_memory,
 )
-from arena.sandbox.limits import Limits
 from arena.sandbox.process import ConfinedProcess
 from arena.text import one_line, printable
 

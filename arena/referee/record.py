@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from arena.referee.players import Bot
 from arena.sandbox.clock import Timing
-from arena.sandbox.forfeits import Fault
+from arena.sandbox.limits import Fault
 
 # A record's outcome is the winner's seat, 0 or 1, or one of these.
 DRAW = 2

@@ -15,7 +15,7 @@ from arena.referee.live_bots import LiveBots
 from arena.referee.match import Match
 from arena.referee.players import Bot, Costs, DiedWhileIdle, Effort, LoadedBot, Player
 from arena.referee.record import Fixture, Record, unplayed
-from arena.sandbox.forfeits import Fault, FaultReason, Forfeit
+from arena.sandbox.limits import Fault, FaultReason, Forfeit
 from arena.sandbox.sandbox import Sandbox
 from arena.text import one_line
 

@@ -10,9 +10,9 @@ from arena.botside.params import read_values, stored_values
 from arena.errors import ArenaError
 from arena.referee.record import Hand, Record
 from arena.report.analysis.named_match import Dice, NamedMatch
-from arena.sandbox.forfeits import Fault
+from arena.sandbox.limits import Fault
 from arena.spreadsheet import read_lines, sheet_in, unguarded
-from arena.store.prints import printed_in
+from arena.store.logs import printed_in
 from arena.text import one_line
 
 MOST_MEGABYTES = 1024

@@ -12,7 +12,7 @@ from arena.errors import IllegalMove, UsageError
 from arena.games.interface import Game, State, carry_on, match_totals
 from arena.games.registry import load_game, name_of_game
 from arena.rl import encoding
-from arena.rl.family import Mask
+from arena.rl.encoding import Mask
 
 RENDER_MODES = ["ansi", "human"]
 

@@ -13,9 +13,8 @@ from arena.botside.installed_bot import installed_bot
 from arena.entries.entry import enters
 from arena.errors import IllegalMove, UsageError
 from arena.games.interface import Game, State
-from arena.rl.encoding import observe
+from arena.rl.encoding import Observation, observe
 from arena.rl.episode import RENDER_MODES, Episode
-from arena.rl.family import Observation
 
 Play = Callable[[Any], object]
 

@@ -6,9 +6,8 @@ from pathlib import Path
 from unicodedata import normalize
 
 from arena.errors import UsageError
-from arena.games.abilities import ListsDeals
 from arena.games.display import display_of
-from arena.games.interface import Game
+from arena.games.interface import Game, ListsDeals
 from arena.spreadsheet import SEPARATORS, lone_cell, read_lines
 from arena.store.settings import ALL_DEALS
 from arena.text import one_line

@@ -16,8 +16,7 @@ from arena.play.pool import Reply, drain
 from arena.play.tasks import ListParams
 from arena.referee.config import referee_config
 from arena.referee.players import Bot
-from arena.sandbox.forfeits import Fault
-from arena.sandbox.limits import Limits
+from arena.sandbox.limits import Fault, Limits
 from arena.workspace import Workspace
 
 Wanted = Mapping[str, Mapping[str, object]]  # by bot and by parameter; "" is the only bot

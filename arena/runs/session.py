@@ -8,15 +8,14 @@ from arena.entries import snapshot
 from arena.entries.discovery import Finder
 from arena.errors import ArenaError
 from arena.play.execution import ExecutionOptions, ProgressListener
-from arena.runs import provenance
+from arena.runs import reuse
 from arena.runs.director import Director
 from arena.runs.params import with_params
 from arena.runs.request import Request, bots_and_settings
 from arena.runs.reuse import places_of
 from arena.store.connection import FILE
-from arena.store.database import open_checked
+from arena.store.database import FolderMoved, Writer, create_database, open_checked
 from arena.store.folder import NewFolder, keep_inputs, resume_command
-from arena.store.writer import FolderMoved, Writer, create_database
 from arena.system import locked
 from arena.workspace import Workspace
 
@@ -51,7 +50,7 @@ def start(
                 entries = snapshot.enter(bots, folder.path)
                 keep_inputs(folder.path, settings)
                 to_reuse = places_of(request.reuse, folder.path) if request.reuse else None
-                described = provenance.describe(settings)
+                described = reuse.describe(settings)
                 create_database(folder.path, settings, entries, described, to_reuse)
             except BaseException:
                 folder.discard()
@@ -78,10 +77,10 @@ def resume(
                 listener.tell("This run is already complete.")
                 return folder
             way_out = "start a new run with --reuse to keep the other matches"
-            provenance.check_unchanged(stored.provenance, stored.entries, folder, way_out)
-            provenance.warn_of_other_versions(stored, listener.warn)
+            reuse.check_unchanged(stored.provenance, stored.entries, folder, way_out)
+            reuse.warn_of_other_versions(stored, listener.warn)
             if stored.is_converted:
-                provenance.vouch_for(stored)
+                reuse.vouch_for(stored)
                 stored.keep_conversion()
         with resumably(folder), Writer(folder) as database:
             Director(database, execution, listener).conduct(workspace)

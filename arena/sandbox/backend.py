@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from selectors import SelectorKey
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from arena.botside.orders import Confinement
 
@@ -104,3 +104,17 @@ class Backend(Protocol):
 
     def close(self) -> None:
         """End every process, and remove `scratch`."""
+
+
+def portable_usage(pid: int) -> Usage:
+    resident = reading(pid, "memory_info").rss
+    return Usage(resident, resident, reading(pid, "num_threads"))
+
+
+def reading(pid: int, name: str) -> Any:
+    import psutil  # Linux's back end reads /proc instead, and does not install it
+
+    try:
+        return getattr(psutil.Process(pid), name)()
+    except psutil.Error as error:
+        raise OSError(str(error)) from None

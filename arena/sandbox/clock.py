@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from arena.sandbox.forfeits import FaultReason, Forfeit, Slip
+from arena.sandbox.limits import FaultReason, Forfeit, Slip
 
 
 class Timing(NamedTuple):

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import arena
-from arena import core
+from arena import compiled_core
 from arena.botside import orders
 from arena.botside.fork_server import remove_folder
 from arena.sandbox.backend import SandboxLost
@@ -41,7 +41,7 @@ def clean_python(module: str, scratch: str) -> tuple[list[str], dict[str, str]]:
     python, for_it = own_python()
     needed = {name: os.environ[name] for name in _NEEDED if name in os.environ}
     command = [python, "-P", "-c", _PROGRAM.format(module), scratch, _AROUND_ARENA]
-    same_core = {} if core.ENABLED else {core.VARIABLE: "1"}
+    same_core = {} if arena.compiled else {compiled_core.VARIABLE: "1"}
     return command, _ENVIRONMENT | needed | for_it | same_core
 
 

@@ -1,10 +1,16 @@
-"""The limits that a bot plays under."""
+"""The limits that a bot plays under, and how it loses a match by a fault of its own."""
 
+import signal
 from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
 
-from arena.errors import UsageError
+from arena.errors import ArenaError, UsageError
 
 SANDBOX_MODES = ("auto", "require", "off")
+SHORT_OF_THREADS = "needed more threads than this system's limit on processes leaves a bot"
+TOOLCHAIN = "toolchain"  # a check's reason when the machine lacks one, which is never a forfeit
+KILLED_BY_SIGNAL = -9  # as an exit status; Windows's signal module has no SIGKILL
 
 
 class BadLimit(UsageError):
@@ -38,3 +44,67 @@ class Limits:
 
 def partial_sandbox(not_enforced: list[str]) -> str:
     return f"Partial sandbox: this system does not restrict {'; '.join(not_enforced)}."
+
+
+class FaultReason(StrEnum):
+    LOAD = "load"
+    EXCEPTION = "exception"
+    ILLEGAL_MOVE = "illegal-move"
+    TIMEOUT = "timeout"
+    MEMORY = "memory"
+    CRASH = "crash"
+    PROTOCOL = "protocol"
+
+
+class Slip(StrEnum):
+    """Finer than a reason, and never stored. A fault while loading keeps its slip."""
+
+    NONE = ""
+    TOO_SLOW = "too slow"
+    ASLEEP = "asleep"
+    KILLED = "killed"
+    QUIT = "quit"
+    NOT_READY = "not ready"
+    LONG_LINE = "long line"
+    DOES_NOT_BUILD = "does not build"
+
+
+class Fault(NamedTuple):
+    """Why a bot forfeits. `detail` holds no path and no measured time, so that it repeats."""
+
+    reason: str
+    detail: str
+    traceback: str = ""
+    slip: Slip = Slip.NONE
+
+
+class Forfeit(Exception):
+    """A bot has lost its match by a fault."""
+
+    def __init__(
+        self, reason: FaultReason, detail: str, traceback: str = "", slip: Slip = Slip.NONE
+    ) -> None:
+        super().__init__(detail)
+        self.fault = Fault(reason.value, detail, traceback, slip)
+
+    def while_loading(self) -> "Forfeit":
+        return Forfeit(FaultReason.LOAD, *self.fault[1:])
+
+
+class MissingToolchain(ArenaError):
+    """A program that a bot needs is absent or cannot run, which is no fault of the bot's."""
+
+
+def died(status: int) -> Forfeit:
+    """For a process that has ended with this exit status, and has said nothing of why."""
+    if status == KILLED_BY_SIGNAL:
+        detail = "its process was killed, or closed its descriptors"
+        return Forfeit(FaultReason.CRASH, detail, slip=Slip.KILLED)
+    if status < 0:
+        return Forfeit(FaultReason.CRASH, f"its process died: {signal.strsignal(-status)}")
+    slip = Slip.NONE if status else Slip.QUIT
+    return Forfeit(FaultReason.CRASH, f"its process exited with status {status}", slip=slip)
+
+
+def out_of_memory(megabytes: int) -> Forfeit:
+    return Forfeit(FaultReason.MEMORY, f"needed more than {megabytes} MB of memory")

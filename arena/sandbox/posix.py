@@ -12,9 +12,8 @@ from itertools import count
 
 from arena.botside.confine import file_rules
 from arena.botside.orders import Confinement, ServerSetup, as_line
-from arena.sandbox.backend import Child, SandboxLost, ThreadTimes, Usage
+from arena.sandbox.backend import Child, SandboxLost, ThreadTimes, Usage, portable_usage, reading
 from arena.sandbox.fork_client import ForkServer
-from arena.sandbox.readings import portable_usage, reading
 
 
 class PosixBackend:

@@ -10,7 +10,7 @@ from arena.botside.fork_server import remove_folder
 from arena.botside.wire import OUTPUT_LIMIT
 from arena.sandbox.backend import Backend, Child
 from arena.sandbox.clock import Clock
-from arena.sandbox.forfeits import Forfeit
+from arena.sandbox.limits import Forfeit
 
 
 class ConfinedProcess:

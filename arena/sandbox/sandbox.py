@@ -12,12 +12,10 @@ from arena.botside.confine import FILES
 from arena.botside.orders import Confinement, Layout, Program, ServerSetup
 from arena.errors import ArenaError
 from arena.sandbox.backend import Backend, SandboxLost
-from arena.sandbox.disturbances import Disturbances
 from arena.sandbox.limits import Limits
+from arena.sandbox.machine import Disturbances, Share, TooFewThreads
 from arena.sandbox.process import ConfinedProcess
-from arena.sandbox.share import Share, TooFewThreads
-from arena.sandbox.watch import Watch
-from arena.sandbox.watchdog import Readers, Watchdog
+from arena.sandbox.watchdog import Readers, Watch, Watchdog
 from arena.system import is_portable
 
 
@@ -76,7 +74,7 @@ class Sandbox:
         )
         readers: Readers = {process.output: partial(process.pass_output, on_output)}
         if (gate := process.thread_gate) is not None:
-            from arena.sandbox.thread_gate import ThreadGate  # only Linux has one
+            from arena.sandbox.linux import ThreadGate  # only Linux has one
 
             readers[gate] = ThreadGate(gate, watch.may_start_thread).answer
         self._watchdog.add(watch, readers)

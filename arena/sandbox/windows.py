@@ -18,10 +18,9 @@ from selectors import EVENT_READ, SelectorKey
 
 from arena.botside.fork_server import remove_folder
 from arena.botside.orders import Confinement, ServerSetup, as_line
-from arena.sandbox.backend import Child, SandboxLost, ThreadTimes, Usage
-from arena.sandbox.forfeits import KILLED_BY_SIGNAL
+from arena.sandbox.backend import Child, SandboxLost, ThreadTimes, Usage, portable_usage, reading
 from arena.sandbox.fork_client import clean_python
-from arena.sandbox.readings import portable_usage, reading
+from arena.sandbox.limits import KILLED_BY_SIGNAL
 from arena.sandbox.windows_job import KILLED_STATUS, JobObject
 
 _PIPE_SIZE = 2**20  # the usual 4 KB would hold up a bot that prints, until the watchdog's next look

@@ -15,17 +15,12 @@ from arena.contest.database import StorageError
 from arena.contest.uploads import FULL_DISK, Refusal
 from arena.errors import ArenaError
 from arena.report.html.rendering import environment_for
-from arena.server.addresses import PACKAGE, ServerAddresses
 from arena.server.guards import Guards
-from arena.server.routes import api, organiser, organiser_jobs, practice, public, team
-from arena.server.site import Site
-from arena.server.visit import API, NOT_FOUND
+from arena.server.routes import api, organiser, public, team
+from arena.server.visit import API, NOT_FOUND, PACKAGE, ServerAddresses, Site
 from arena.text import one_line
 
-ROUTERS = (
-    *(api.router, public.router, practice.router, team.router),
-    *(organiser.router, organiser_jobs.router),
-)
+ROUTERS = api.router, public.router, team.router, organiser.router
 
 
 def create_app(site: Site, names: Collection[str]) -> ASGIApp:

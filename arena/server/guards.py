@@ -1,21 +1,36 @@
-"""What every request passes through before it reaches a route."""
+"""The limits on a request and on idle connections, which all pass before they reach a route."""
 
 import asyncio
 import contextlib
 import ipaddress
+import resource
 import socket
 import time
 from collections.abc import Collection
+from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
 from python_multipart.multipart import parse_options_header
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from arena.contest.uploads import MEGABYTE, Refusal
-from arena.server import limits
+from arena.entries.files import MANY_ENTRIES, ONE_ENTRY
 
+LARGEST_FORM = 2**16
+LARGEST_UPLOAD = ONE_ENTRY.megabytes * MEGABYTE + 2**18  # with room for the form around it
+LARGEST_IMPORT = MANY_ENTRIES.megabytes * MEGABYTE
+MOST_FILES = ONE_ENTRY.files
+UPLOADS_AT_ONCE = 3  # through one link, still arriving
+MOST_CONNECTIONS = 2000
+SILENCE_SECONDS = 15  # before a request's head, or between two parts of its body
+SLOWEST_BODY = 10_000  # bytes a second, after its first minute
+# From one address, which may be a whole class's.
+REQUESTS_A_SECOND, REQUESTS_AT_ONCE = 300, 5000
+MOST_ROWS = 500  # on a page of matches
+_CROWDED = 0.8  # of the most connections
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -33,6 +48,54 @@ _MOST_ADDRESSES = 10_000
 _TAIL = 1024  # bytes
 
 
+def most_connections() -> int:
+    """Each may need a file for its upload and three for the database, beside its socket."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 5 * MOST_CONNECTIONS
+    with contextlib.suppress(ValueError, OSError):
+        allowed = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, allowed), hard))
+    return min(MOST_CONNECTIONS, resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 2)
+
+
+class Connection(H11Protocol):
+    """Closed if no request's head arrives in time. Uvicorn's own would wait for ever."""
+
+    # Each with its last request and its timer, the one that has waited longest first.
+    _waiting: ClassVar[dict["Connection", tuple[object, asyncio.TimerHandle]]] = {}
+
+    def connection_made(self, transport: Any) -> None:
+        super().connection_made(transport)
+        is_crowded = len(self.connections) > _CROWDED * (self.limit_concurrency or 0)
+        while is_crowded and self._waiting and not next(iter(self._waiting))._close_if_silent():
+            pass
+        self._expect_request()
+
+    def on_response_complete(self) -> None:
+        self._expect_request()
+        super().on_response_complete()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._stop_waiting()
+        super().connection_lost(exc)
+
+    def _expect_request(self) -> None:
+        self._stop_waiting()
+        timer = self.loop.call_later(SILENCE_SECONDS, self._close_if_silent)
+        self._waiting[self] = self.cycle, timer
+
+    def _stop_waiting(self) -> None:
+        if self in self._waiting:
+            self._waiting.pop(self)[1].cancel()
+
+    def _close_if_silent(self) -> bool:
+        is_silent = self.cycle is self._waiting[self][0]
+        self._stop_waiting()
+        if is_silent:
+            self.transport.close()
+        return is_silent
+
+
 class Body:
     """A request's body, as it arrives. A route that takes files raises its `limit` first."""
 
@@ -40,7 +103,7 @@ class Body:
         # The form's parser would take the parts that came, and say nothing of the rest.
         boundary = parse_options_header(content_type)[1].get(b"boundary")
         self._closing, self._tail = b"--%s--" % boundary if boundary else b"", b""
-        self.limit = limits.LARGEST_FORM
+        self.limit = LARGEST_FORM
         # Time in which the server had yet to ask for the body does not count against its sender.
         self.arrived_at = time.time()
         self._receive, self._size, self._waited, self._is_whole = receive, 0, 0.0, False
@@ -50,14 +113,14 @@ class Body:
             return await self._receive()
         began = time.monotonic()
         try:
-            async with asyncio.timeout(limits.SILENCE_SECONDS):
+            async with asyncio.timeout(SILENCE_SECONDS):
                 message = await self._receive()
         except TimeoutError:
             raise Refusal(408, "The request stopped before its end. Send it again.") from None
         self.arrived_at += time.monotonic() - began
         self._size += len(message.get("body", b""))
         self._waited += time.monotonic() - began
-        if self._waited > 60 + self._size / limits.SLOWEST_BODY:
+        if self._waited > 60 + self._size / SLOWEST_BODY:
             raise Refusal(408, "The request came too slowly. Try a better connection.")
         self._is_whole = not message.get("more_body")
         self.check(self._size)
@@ -117,8 +180,8 @@ class Guards:
 
     def _check_rate(self, address: str) -> None:
         now = time.monotonic()
-        spent = max(self._spent.get(address, 0), now) + 1 / limits.REQUESTS_A_SECOND
-        if spent - now > limits.REQUESTS_AT_ONCE / limits.REQUESTS_A_SECOND:
+        spent = max(self._spent.get(address, 0), now) + 1 / REQUESTS_A_SECOND
+        if spent - now > REQUESTS_AT_ONCE / REQUESTS_A_SECOND:
             raise Refusal(429, "Too many requests have come from your address. Wait a moment.")
         if len(self._spent) > _MOST_ADDRESSES:
             self._spent.clear()

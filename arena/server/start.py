@@ -1,14 +1,19 @@
-"""`arena serve`: checks the sandbox, takes the port, starts the worker and answers requests."""
+"""`arena serve`: checks the sandbox, takes the port, and keeps the worker and the site going."""
 
 import contextlib
 import fcntl
+import json
 import os
 import socket
 import struct
+import subprocess
 import sys
+import threading
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import uvicorn
 
@@ -19,16 +24,76 @@ from arena.errors import ArenaError
 from arena.play.execution import ExecutionOptions
 from arena.referee.config import referee_config
 from arena.referee.referee import Referee
-from arena.server import limits
+from arena.server import guards
 from arena.server.app import create_app
-from arena.server.connections import Connection, most_connections
-from arena.server.site import Site
-from arena.server.supervisor import Supervisor
+from arena.server.guards import Connection, most_connections
+from arena.server.visit import Site
 from arena.system import InUse, locked
 
+_PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from arena.server.worker import main; main()"
+_PAUSE, _SILENCE = 2, 15  # seconds
 _SWITCH_SECONDS = 0.0005  # a thread waits this long for Python's lock, after each row that it reads
 _EVERY_ADDRESS = ("0.0.0.0", "::", "")
 _GET_INTERFACE_ADDRESS = 0x8915  # Linux's SIOCGIFADDR
+
+
+class Supervisor:
+    def __init__(self, contest: Contest, execution: ExecutionOptions) -> None:
+        order = (
+            str(contest.folder),
+            execution.workers,
+            execution.scheduler,
+            contest.requires_sandbox,
+        )
+        self._order = json.dumps(order).encode() + b"\n"
+        self._workers = execution.workers
+        self._stopping, self._lock = threading.Event(), threading.Lock()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._report: dict[str, Any] = {}
+        self._heard_at, self._restarts = time.monotonic(), 0
+        self._thread = threading.Thread(target=self._keep_running, daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        with self._lock:
+            self._stopping.set()
+            if self._process:
+                self._process.kill()
+        self._thread.join(5)
+
+    def health(self) -> dict[str, Any]:
+        idle = dict.fromkeys(("checking", "referees", "ladder", "final", "stalled", "warning"), 0)
+        is_alive = time.monotonic() < self._heard_at + _SILENCE
+        return (
+            idle
+            | self._report
+            | {"alive": is_alive, "restarts": self._restarts, "workers": self._workers}
+        )
+
+    def _keep_running(self) -> None:
+        command = [sys.executable, "-P", "-X", f"utf8={sys.flags.utf8_mode}", "-c", _PROGRAM]
+        while True:
+            with self._lock:
+                if self._stopping.is_set():
+                    return
+                # In a group of its own, since Ctrl-C is for the server to act on.
+                self._process = process = subprocess.Popen(
+                    [*command, *filter(None, sys.path)],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    process_group=0,
+                )
+            with contextlib.suppress(BrokenPipeError), process:
+                assert process.stdin and process.stdout
+                process.stdin.write(self._order)
+                process.stdin.flush()
+                for line in process.stdout:
+                    with contextlib.suppress(ValueError):
+                        self._report, self._heard_at = json.loads(line), time.monotonic()
+            self._report, self._restarts = {}, self._restarts + 1
+            self._stopping.wait(_PAUSE)
 
 
 def serve(
@@ -66,7 +131,7 @@ def serve(
                 log_level="error",
                 server_header=False,
                 limit_concurrency=most_connections(),
-                backlog=limits.MOST_CONNECTIONS,
+                backlog=guards.MOST_CONNECTIONS,
                 timeout_graceful_shutdown=5,
             )
         )
@@ -102,7 +167,7 @@ def _listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server(
-            (host, port), family=family, backlog=limits.MOST_CONNECTIONS
+            (host, port), family=family, backlog=guards.MOST_CONNECTIONS
         )
     except (OSError, UnicodeError, TypeError) as error:
         number = getattr(error, "errno", None) or 0  # it is negative for an unknown name

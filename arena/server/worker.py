@@ -23,7 +23,7 @@ from arena.contest.database import StorageError
 from arena.contest.handing_in.checking import check_versions, waiting_versions
 from arena.contest.handing_in.versions import Version
 from arena.contest.ladder.playing import Ladder
-from arena.contest.ladder.ratings import refit
+from arena.contest.ladder.standings import refit
 from arena.contest.opening import change_of_rules, open_contest, refresh
 from arena.contest.uploads import give_up_check
 from arena.errors import ArenaError

@@ -1,4 +1,4 @@
-"""Opens `run.sqlite`, and puts SQLite's errors into words.
+"""Opens `run.sqlite`, on a local disk or a network's, and puts SQLite's errors into words.
 
 Only SQLite may open the file. When a process closes any descriptor of it, the system drops all of
 that process's locks, and another can then delete the log that a live run is writing to.
@@ -6,13 +6,21 @@ that process's locks, and another can then delete the log that a live run is wri
 
 import contextlib
 import os
+import re
 import sqlite3
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
 
 from arena.errors import ArenaError
 
+# FUSE may be anything, and virtual machines' shared folders have the same trouble.
+_SHARED = re.compile(
+    r"nfs|cifs|smb|afp|afs|openafs|coda|ncp|9p|v9fs|drvfs|ceph|gluster|lustre|gpfs|beegfs|panfs"
+    r"|ocfs|gfs|webdav|davfs|vboxsf|vmhgfs|prl_fs|virtiofs|(mac|osx)?fuse(?!blk)"
+)
+_REMOTE = 4  # Windows's DRIVE_REMOTE
 FILE = "run.sqlite"
 FORMAT = 2
 APPLICATION = int.from_bytes(b"AREN")
@@ -20,6 +28,41 @@ _NOT_THE_FILES_FAULT = tuple(
     f"SQLITE_{kind}" for kind in ("CANTOPEN", "IOERR", "READONLY", "PROTOCOL", "FULL")
 )
 _IN_USE = "Close any other program that has it open."
+
+
+def is_network_folder(folder: Path) -> bool:
+    if sys.platform == "win32":  # where a share names the kind of the server's own disk
+        import ctypes
+
+        drives = {
+            path.drive.removeprefix("\\\\?\\") for path in (folder.absolute(), folder.resolve())
+        }
+        kind_of = ctypes.windll.kernel32.GetDriveTypeW
+        return any(not drive.endswith(":") or kind_of(f"{drive}\\") == _REMOTE for drive in drives)
+    place = folder.resolve()
+    # Of those that hold it, the last to be mounted hides the rest.
+    kinds = [kind for point, kind in _mounts() if place.is_relative_to(point)]
+    return bool(kinds and _SHARED.match(kinds[-1]))
+
+
+def _mounts() -> list[tuple[str, str]]:
+    """Each mount point and its kind of file system, the shallowest first."""
+    if sys.platform == "linux":
+        try:
+            table = Path("/proc/self/mounts").read_text("utf-8", "surrogateescape")
+        except OSError:
+            return []
+        lines = [line.split(" ") for line in table.split("\n") if line]
+        mounts = [(_unescaped(point), kind) for _, point, kind, *_ in lines]
+    else:
+        import psutil
+
+        mounts = [(each.mountpoint, each.fstype) for each in psutil.disk_partitions(all=True)]
+    return sorted(mounts, key=lambda mount: len(mount[0]))
+
+
+def _unescaped(point: str) -> str:
+    return re.sub(r"\\([0-7]{3})", lambda code: chr(int(code[1], 8)), point)
 
 
 class Damage(Exception):

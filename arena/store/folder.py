@@ -1,20 +1,24 @@
-"""Finds, makes and locks a run's folder."""
+"""Finds, makes and locks a run's folder, and erases bots from one."""
 
 import contextlib
 import os
 import shlex
 import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from arena.entries import snapshot
+from arena.entries import candidate, snapshot
+from arena.entries.entry import Entry
 from arena.errors import ArenaError
+from arena.referee.record import Record
 from arena.store import logs
 from arena.store.connection import FILE
+from arena.store.database import DRAFT, Database, Writer, create_database
+from arena.store.logs import RUN_LOG, bot_log, print_log
 from arena.store.settings import ALL_DEALS, Settings
-from arena.store.writer import DRAFT
 from arena.system import locked
 
 REPORT, DEALS, SEEDING = "report.html", "chosen-deals.txt", "chosen-seeding.txt"
@@ -149,3 +153,51 @@ class NewFolder:
                 shutil.rmtree(path)
             else:
                 path.unlink(missing_ok=True)
+
+
+def erase_bots(folder: Path, aliases: Mapping[str, str], scratch: Path) -> None:
+    """The database is replaced last, so that it can be begun again."""
+    with locked(folder, wait=True):
+        with Writer(folder) as run:  # which leaves it as one file
+            if not (erased := {n for n, each in enumerate(run.entries) if each.name in aliases}):
+                return
+            records = candidate.read(folder / snapshot.FOLDER)
+            for entry in (run.entries[number] for number in erased):
+                shutil.rmtree(entry.home(folder), ignore_errors=True)
+                bot_log(folder, entry).unlink(missing_ok=True)
+                print_log(folder, entry).unlink(missing_ok=True)
+                if records.pop(entry.slug, None):
+                    candidate.write(folder / snapshot.FOLDER, records)
+            for name in (RUN_LOG, REPORT):
+                (folder / name).unlink(missing_ok=True)
+            _copy_without(run, erased, aliases, scratch)
+        shutil.move(scratch / FILE, draft := folder / f".{FILE}.new")
+        draft.replace(folder / FILE)
+
+
+def _copy_without(run: Database, erased: set[int], aliases: Mapping[str, str], to: Path) -> None:
+    entries = list(run.entries)
+    for number in erased:
+        alias = aliases[entries[number].name]
+        entries[number] = Entry(alias, alias, "", f"{snapshot.FOLDER}/{alias}/bot.py")
+
+    def without_details(record: Record) -> Record:
+        for seat, fault in record.faults.items():
+            if record.players[seat] in erased:
+                record.faults[seat] = fault._replace(detail="", traceback="")
+        return record
+
+    settings = replace(run.settings, seeding=[aliases.get(n, n) for n in run.settings.seeding])
+    keep_inputs(run.folder, settings)
+    create_database(to, settings, entries, run.provenance)
+    with Writer(to) as copy:
+        copy.add_not_enforced(run.not_enforced)
+        if run.lineup and run.planned is not None:
+            failed = {
+                key: fault._replace(detail="", traceback="") if key[1] in erased else fault
+                for key, fault in run.lineup.failed_trials.items()
+            }
+            copy.set_lineup(replace(run.lineup, failed_trials=failed), run.planned, entries)
+        if run.in_blocks:
+            copy.begin_blocks()
+        copy.add(map(without_details, run.records()))

@@ -24,7 +24,7 @@ from numpy.typing import NDArray
 
 from arena.referee.record import Hand, Record
 from arena.sandbox.clock import Timing
-from arena.sandbox.forfeits import Fault
+from arena.sandbox.limits import Fault
 from arena.store.connection import APPLICATION, FORMAT, Damage
 
 _SCHEMA = [

@@ -12,8 +12,7 @@ import msgspec
 from arena.entries.files import MOST_ENTRIES
 from arena.errors import UsageError, suggest
 from arena.ratings.sequential import Hypotheses
-from arena.sandbox.forfeits import Fault
-from arena.sandbox.limits import Limits
+from arena.sandbox.limits import Fault, Limits
 from arena.text import listed
 
 MOST_BOTS = MOST_ENTRIES

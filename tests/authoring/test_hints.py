@@ -6,11 +6,10 @@ import pytest
 from checking import check_all
 from support import FIRST, needs_full_sandbox
 
-from arena.authoring.error_hints import fix_for
+from arena.authoring.hints import fix_for
 from arena.botside.private_copy import COPIED_AT_ONCE
 from arena.entries.candidate import Candidate
-from arena.sandbox.forfeits import Fault, Slip
-from arena.sandbox.limits import Limits
+from arena.sandbox.limits import Fault, Limits, Slip
 
 pytestmark = pytest.mark.xdist_group("hints")
 

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.contest.hand_in_times import read_hand_in_times
-from arena.contest.roster import Person
+from arena.contest.roster import Person, read_hand_in_times
 from arena.contest.times import iso
 from arena.errors import ArenaError
 

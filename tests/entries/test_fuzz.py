@@ -8,14 +8,13 @@ from random import Random
 import pytest
 from support import FIRST, notebook_of, tar_of, zip_of
 
+from arena.authoring.check import Verdict
 from arena.authoring.submit import BotsFolder, take_in
-from arena.authoring.verdict import Verdict
 from arena.entries.discovery import Finder
 from arena.errors import ArenaError
 from arena.games.registry import load_game
 from arena.runs.deals import read_deals
-from arena.sandbox.forfeits import Fault
-from arena.sandbox.limits import Limits
+from arena.sandbox.limits import Fault, Limits
 
 pytestmark = [
     pytest.mark.parametrize("cases", [80, pytest.param(250, marks=pytest.mark.slow)]),

@@ -5,8 +5,7 @@ import pytest
 from support import GAMES
 
 import arena
-from arena.games.commentary import commentary
-from arena.games.display import display_of
+from arena.games.display import commentary, display_of
 from arena.games.interface import carry_on, turns
 
 LAYOUT = "1B 10R 6B 4R 5R 5B 7R 4B 7B 10B 7R 4B 2R 3R 4R 8B"

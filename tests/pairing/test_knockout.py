@@ -3,9 +3,9 @@ from pairing.simulation import by_round, make, play
 from report.analysis.made_up import dice, store
 from support import FIRST, RANDOM
 
-from arena.pairing.bracket import Tie
+from arena.pairing.knockout import Tie
 from arena.referee.record import Hand, Record
-from arena.sandbox.forfeits import Fault
+from arena.sandbox.limits import Fault
 
 
 @pytest.mark.parametrize("bots", [2, 3, 5, 8, 11, 33])

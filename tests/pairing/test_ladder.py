@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from arena.pairing.ladder import Contender, LadderPairing
-from arena.ratings.ladder import fit_ladder, on_steady_scale
+from arena.ratings.elo import fit_ladder, on_steady_scale
 
 
 class Simulation:

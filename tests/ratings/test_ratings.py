@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from arena.ratings.elo import estimate
-from arena.ratings.online import SkillTable
 from arena.ratings.scores import mean_scores
 from arena.ratings.sequential import (
     NORMALISED_ELO,
@@ -16,6 +15,7 @@ from arena.ratings.sequential import (
     expected_score,
     log_likelihood_ratio,
 )
+from arena.ratings.skill import SkillTable
 
 PAIR = np.array([[0, 1]])
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from arena.ratings.fitting import Graph, links_between_parts
-from arena.ratings.whole_run import fit, parameters
+from arena.ratings.skill import fit, parameters
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")

@@ -1,7 +1,7 @@
 import pytest
 from support import DATA, FIRST, RANDOM, Shell, faults_of, unnumbered
 
-from arena.sandbox.scratch import MOST_SCRATCH_FILES
+from arena.sandbox.machine import MOST_SCRATCH_FILES
 
 REASONS = {
     "loop_at_import": "load",

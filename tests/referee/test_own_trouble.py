@@ -65,7 +65,7 @@ def test_a_dead_watchdog_is_noticed_and_blames_no_bot(sh):
         f"""
         import os, time
         from arena.referee.python_player import PythonPlayer
-        from arena.sandbox.watch import Watch
+        from arena.sandbox.watchdog import Watch
         choose = PythonPlayer.choose
 
         def fail(watch, elapsed):

@@ -11,9 +11,8 @@ from support import DATA, snapshot
 import arena
 from arena.referee.record import Hand
 from arena.report.analysis.summary import summarise
-from arena.store.database import Database
+from arena.store.database import Database, Writer
 from arena.store.settings import Lineup
-from arena.store.writer import Writer
 
 FORMAT_1, FORMAT_2 = DATA / "format-1", DATA / "format-2"
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument
 
 from arena.cli import streams
-from arena.cli.progress import say
+from arena.cli.streams import say
 from arena.text import printable
 
 if TYPE_CHECKING:

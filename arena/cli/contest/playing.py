@@ -1,6 +1,9 @@
-"""The commands that start a contest and play its matches: init, play and final."""
+"""The commands that start a contest and play its matches: init, play, final and serve."""
 
+import contextlib
 import shlex
+import sys
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -9,11 +12,10 @@ from typer import Argument, Option
 
 from arena.cli import options
 from arena.cli.contest.common import contest_here, print_standings, tell
-from arena.cli.interrupts import INTERRUPTED, outlast_the_terminal
-from arena.cli.progress import Progress, say
-from arena.cli.rules import is_given
+from arena.cli.options import is_given
 from arena.cli.runs import PairingName
-from arena.errors import UsageError
+from arena.cli.streams import INTERRUPTED, Progress, outlast_the_terminal, say
+from arena.errors import ArenaError, UsageError
 from arena.sandbox.limits import Limits
 from arena.text import count
 
@@ -84,8 +86,7 @@ def play(
     """
     from arena.contest.handing_in.checking import check_versions, waiting_versions
     from arena.contest.ladder.playing import Ladder
-    from arena.contest.ladder.ratings import refit
-    from arena.contest.ladder.standings import standings
+    from arena.contest.ladder.standings import refit, standings
     from arena.contest.pages.site import write_site
 
     execution, interrupted = options.execution(workers, max_time, scheduler), False
@@ -186,3 +187,42 @@ def final(
         print_report(summary, Path(chosen.folder))
         for line in outcome_of(contest, chosen.id):
             tell(line)
+
+
+def serve(
+    folder: Annotated[
+        Path, Argument(metavar="FOLDER", help="The contest. Default: this folder.")
+    ] = Path(),
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="Where to listen; 0.0.0.0 lets other machines in.")
+    ] = "127.0.0.1",
+    port: Annotated[
+        int, Option(metavar="N", min=0, max=65_535, help="0 takes any free one.")
+    ] = 8000,
+    url: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Its public address, as behind a proxy.")
+    ] = None,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
+    allow_partial_sandbox: Annotated[
+        bool, Option("--allow-partial-sandbox", help="Start though bots cannot be fully confined.")
+    ] = False,
+) -> None:
+    """Serve a contest's site, take uploads and play its ladder.
+
+    Example: arena serve --host 0.0.0.0
+    """
+    from arena.contest.settings import public_address
+
+    if sys.platform == "win32":
+        raise ArenaError("A server runs strangers' code, so it needs Linux. Use WSL 2.")
+    if not all(map(find_spec, ("fastapi", "uvicorn", "python_multipart"))):
+        raise ArenaError("The server is an extra. In Arena's folder, type: pip install '.[server]'")
+    from arena.server.start import serve
+
+    execution = options.execution(workers, None, scheduler)
+    url = url and public_address(url)
+    outlast_the_terminal()
+    with contextlib.suppress(KeyboardInterrupt):
+        serve(folder, host, port, url, execution, allow_partial_sandbox, tell, say)
+    say("The server has stopped. Everything that it acknowledged is stored.")

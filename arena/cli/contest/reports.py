@@ -19,7 +19,7 @@ from arena.cli.contest.common import (
     tell,
 )
 from arena.cli.options import RowFormat, TableOrJson
-from arena.cli.progress import say
+from arena.cli.streams import say
 from arena.errors import UsageError
 from arena.text import count, listed, printable
 
@@ -33,8 +33,7 @@ def standings(output: options.Rows = RowFormat.TABLE) -> None:
 
     Example: arena contest standings --format csv
     """
-    from arena.contest.ladder.ratings import refit
-    from arena.contest.ladder.standings import TeamStanding, standings
+    from arena.contest.ladder.standings import TeamStanding, refit, standings
 
     with contest_here(check=False) as contest:
         refit(contest)

@@ -1,19 +1,222 @@
-"""Which teams' source is alike, and where. A high figure is a reason to look, and not proof."""
+"""Which teams' source is alike, and where. A high figure is a reason to look, and no proof."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
-from arena.contest.copying.fingerprints import Code, distinct, fingerprint
-from arena.contest.copying.given import given_prints
-from arena.contest.copying.overlap import Overlap, Sample, best_overlaps
-from arena.contest.copying.passages import Excerpt, excerpt, matching_stretches
-from arena.contest.copying.sources import Source, read_entry
-from arena.text import count
+import numpy as np
+from numpy.typing import NDArray
 
+from arena.contest.copying.fingerprints import (
+    RUN,
+    Code,
+    Indices,
+    Prints,
+    Source,
+    among,
+    distinct,
+    fingerprint,
+    given_prints,
+    read_entry,
+)
+from arena.text import count, printable
+
+LONG_MATCH = 40  # runs, about eight lines; two honest bots may well share less
+FEW_OWNERS = 8  # this many, or a tenth of the field, may share a run before it counts for less
+_FULL_WEIGHT = 64  # weights are whole numbers, so sums are exact in whatever order they are taken
+_CELLS_AT_ONCE = 2**22
+MOST_PASSAGES = 10
+MOST_LINES = 80
+LONGEST_LINE = 200
+_GAP = 3 * RUN  # one edited line does not end a passage
+_MOST_PLACES = 8  # at which one run is tried, since a generated file may repeat it without end
 LEAST_OWN = 12  # runs, about three lines; with less there is nothing to compare
 _Reader = Callable[["Work"], tuple[list[Source], Code]]
+
+
+class Sample(NamedTuple):
+    owner: int
+    earlier: bool
+    prints: Prints  # distinct, and at least one
+
+
+class Overlap(NamedTuple):
+    is_long: bool
+    similarity: float
+    shared: int  # runs, however many others hold them
+    first: int  # the two versions' places in the list
+    second: int
+
+
+def best_overlaps(versions: Sequence[Sample], least: float) -> Iterator[Overlap]:
+    """Of each two owners' most alike versions. The versions must be in order of owner.
+
+    A long match comes before any short one, or an idiom in a first attempt could hide a copy.
+    """
+    if not versions:
+        return
+    index = _Index(versions)
+    owners = np.array([version.owner for version in versions])
+    earlier = np.array([version.earlier for version in versions])
+    sizes = np.array([index.weight_of(version.prints) for version in versions])
+    ends = [*(np.flatnonzero(np.diff(owners)) + 1).tolist(), len(versions)]
+    spans = list(zip([0, *ends], ends, strict=False))
+    for place, (start, end) in enumerate(spans[:-1]):
+        weight, shared = index.shared([version.prints for version in versions[start:end]])
+        # Of the smaller one, so that padding a copy hides nothing.
+        similarity = weight / np.minimum.outer(sizes[start:end], sizes)
+        counts = (shared > 0) & (similarity >= least)
+        counts &= ~np.logical_and.outer(earlier[start:end], earlier)
+        is_long = shared >= LONG_MATCH
+        merit = np.where(counts, is_long + similarity, 0)
+        best = np.maximum.reduceat(merit.max(axis=0), [0, *ends[:-1]])
+        for other in np.flatnonzero(best).tolist():
+            if other > place:
+                low, high = spans[other]
+                # Of equally alike versions, those that share the most.
+                tied = np.where(merit[:, low:high] == best[other], shared[:, low:high], -1)
+                row, column = divmod(int(tied.argmax()), high - low)
+                at = row, low + column
+                yield Overlap(
+                    bool(is_long[at]), float(similarity[at]), int(shared[at]), start + row, at[1]
+                )
+
+
+class _Index:
+    """For each run, the versions that hold it and what it weighs."""
+
+    def __init__(self, versions: Sequence[Sample]) -> None:
+        self.count = len(versions)
+        prints = np.concatenate([version.prints for version in versions])
+        order = np.argsort(prints, kind="stable")
+        lengths = [len(version.prints) for version in versions]
+        self.holders = np.repeat(np.arange(self.count, dtype=np.int32), lengths)[order]
+        self.prints, self.firsts, self.lengths = np.unique(
+            prints[order], return_index=True, return_counts=True
+        )
+        owners = np.array([version.owner for version in versions], np.int32)
+        is_another_owner = np.diff(owners[self.holders], prepend=-1) != 0
+        is_another_owner[self.firsts] = True
+        self.owners = np.add.reduceat(is_another_owner, self.firsts, dtype=np.intp)
+        # An idiom fades, and never vanishes, so that a copy passed round many teams still shows.
+        few = max(FEW_OWNERS, len(set(owners.tolist())) // 10)
+        self.weights = np.clip(_FULL_WEIGHT * few // self.owners, 1, _FULL_WEIGHT)
+
+    def weight_of(self, prints: Prints) -> float:
+        return int(self.weights[np.searchsorted(self.prints, prints)].sum()) / _FULL_WEIGHT
+
+    def shared(self, rows: Sequence[Prints]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The weight and the number of runs that one owner's versions share with each other's."""
+        runs = np.searchsorted(self.prints, distinct(rows))
+        runs = runs[self.owners[runs] > 1]
+        total = np.zeros((2 * len(rows), self.count))
+        step = max(1, _CELLS_AT_ONCE // self.count)
+        for start in range(0, len(runs), step):
+            some = runs[start : start + step]
+            held = np.array([among(self.prints[some], row) for row in rows])
+            both = np.concatenate((held * self.weights[some], held), dtype=np.float32)
+            total += both @ self._holding(some)
+        return total[: len(rows)] / _FULL_WEIGHT, total[len(rows) :]
+
+    def _holding(self, runs: Indices) -> NDArray[np.float32]:
+        """A row for each run, with 1 for each version that holds it."""
+        lengths = self.lengths[runs]
+        rows = np.repeat(np.arange(len(runs)), lengths)
+        shifts = self.firsts[runs] - (np.cumsum(lengths) - lengths)
+        table = np.zeros((len(runs), self.count), np.float32)
+        table[rows, self.holders[np.arange(len(rows)) + shifts[rows]]] = 1
+        return table
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Lines count from 1. The text is printable, and is cut short if the passage is very long."""
+
+    file: str
+    first_line: int
+    last_line: int
+    text: str
+
+
+@dataclass
+class Stretch:
+    """The first tokens of its first and last runs, here and in the other entry."""
+
+    first: int
+    last: int
+    other_first: int
+    other_last: int
+    runs: int
+
+
+def matching_stretches(one: Code, other: Code) -> list[Stretch]:
+    """The longest first."""
+    joined: list[Stretch] = []
+    for stretch in _exact_stretches(one, other):
+        before = joined[-1] if joined else None
+        if (
+            before
+            and stretch.first - before.last <= _GAP
+            and 0 < stretch.other_first - before.other_last <= _GAP
+            and one.sources[before.last] == one.sources[stretch.first]
+            and other.sources[before.other_last] == other.sources[stretch.other_first]
+        ):
+            before.last, before.other_last = stretch.last, stretch.other_last
+            before.runs += stretch.runs
+        else:
+            joined.append(stretch)
+    joined.sort(key=lambda stretch: -stretch.runs)
+    # Stray idioms are shown only where there is nothing better.
+    return [each for each in joined if each.runs >= RUN // 2][:MOST_PASSAGES] or joined[:3]
+
+
+def excerpt(sources: Sequence[Source], code: Code, first_run: int, last_run: int) -> Excerpt:
+    place, _, text = sources[code.sources[first_run]]
+    start, end = int(code.offsets[first_run]), int(code.offsets[last_run + RUN - 1])
+    first_line = text.count("\n", 0, start) + 1
+    last_line = first_line + text.count("\n", start, end)
+    whole = text[text.rfind("\n", 0, start) + 1 :].split("\n", MOST_LINES)
+    lines = [
+        line if len(line) <= LONGEST_LINE else line[:LONGEST_LINE] + "..."
+        for line in whole[: min(last_line - first_line + 1, MOST_LINES)]
+    ]
+    if last_line - first_line >= MOST_LINES:
+        lines.append("...")
+    return Excerpt(printable(place), first_line, last_line, printable("\n".join(lines), "\n\t"))
+
+
+def _exact_stretches(one: Code, other: Code) -> list[Stretch]:
+    here, there = _runs_shared(one, other), _runs_shared(other, one)
+    places: dict[int, list[int]] = {}
+    for start, run in there.items():
+        places.setdefault(run, []).append(start)
+
+    def length(start: int, other_start: int) -> int:
+        runs = 1
+        while start + runs in here and here[start + runs] == there.get(other_start + runs):
+            runs += 1
+        return runs
+
+    stretches: list[Stretch] = []
+    for start, run in here.items():
+        if stretches and start <= stretches[-1].last:
+            continue
+        free = [place for place in places[run][:_MOST_PLACES] if place in there]
+        if free:
+            place = max(free, key=lambda place: length(start, place))
+            runs = length(start, place)
+            stretches.append(Stretch(start, start + runs - 1, place, place + runs - 1, runs))
+            for taken in range(place, place + runs):  # no passage is shown twice
+                del there[taken]
+    return stretches
+
+
+def _runs_shared(code: Code, other: Code) -> dict[int, int]:
+    """By their first tokens, in order."""
+    shared = np.flatnonzero(among(code.prints, distinct([other.prints])))
+    return dict(zip(code.starts[shared].tolist(), code.prints[shared].tolist(), strict=True))
 
 
 @dataclass(frozen=True)

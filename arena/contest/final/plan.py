@@ -16,7 +16,7 @@ from arena.contest.handing_in.versions import (
     check_intact,
     current_versions,
 )
-from arena.contest.ladder.ratings import Ratings
+from arena.contest.ladder.standings import Ratings
 from arena.contest.people.teams import Team, all_teams, entered_teams
 from arena.errors import ArenaError
 from arena.play.cores import usable_cores

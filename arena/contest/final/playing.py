@@ -32,7 +32,7 @@ from arena.contest.handing_in.versions import (
     scratch_folder,
     version_with_id,
 )
-from arena.contest.ladder.ratings import Ratings
+from arena.contest.ladder.standings import Ratings
 from arena.contest.pages.site import update_site
 from arena.contest.people.teams import all_teams, entered_teams, members, note_lineup
 from arena.entries.candidate import Candidate
@@ -40,7 +40,7 @@ from arena.errors import ArenaError, UsageError
 from arena.games.registry import load_game
 from arena.play.execution import ExecutionOptions, ProgressListener
 from arena.report.analysis.summary import Summary
-from arena.report.finish import finish
+from arena.report.html.page import finish
 from arena.runs import session
 from arena.runs.request import Request
 from arena.sandbox.limits import Limits

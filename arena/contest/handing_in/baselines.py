@@ -16,7 +16,7 @@ from arena.contest.handing_in.versions import (
 )
 from arena.contest.people.teams import add_team, all_teams, fold
 from arena.contest.settings import FILE
-from arena.entries import packages, snapshot, versions
+from arena.entries import packages, snapshot
 from arena.entries.candidate import Candidate
 from arena.entries.discovery import Finder, Named, installed_bots
 from arena.entries.entry import enters
@@ -83,7 +83,7 @@ def _find(contest: Contest, finder: Finder, spelling: str) -> Candidate | None:
 
 def _digest(bot: Candidate) -> str:
     if bot.main is None:
-        return versions.bot_digest(bot.target)
+        return packages.bot_digest(bot.target)
     return snapshot.digest_of_files(bot.home or bot.main)
 
 
@@ -124,7 +124,7 @@ def _enter(contest: Contest, bot: Candidate, taken: Container[str]) -> int:
     contest.database.update("teams", team.id, name=bot.name)
     files = store_files(contest, bot)
     own = versions_of(contest, team.id)
-    if same := [each for each in own if versions.is_same(each.digest, files.entry.digest)]:
+    if same := [each for each in own if packages.is_same(each.digest, files.entry.digest)]:
         mend(contest, same[-1], files)
         # Going back to it brings back its matches.
         contest.database.update("versions", same[-1].id, position=next_position(own))

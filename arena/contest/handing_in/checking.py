@@ -5,8 +5,7 @@ import shutil
 from collections.abc import Iterable
 from statistics import fmean
 
-from arena.authoring.check import Check, quick_check
-from arena.authoring.verdict import Verdict
+from arena.authoring.check import Check, Verdict, quick_check
 from arena.contest.contest import Contest
 from arena.contest.handing_in.logs import keep_check
 from arena.contest.handing_in.unpacking import unpacked

@@ -1,4 +1,4 @@
-"""A contest's keeper: each changed entry becomes a numbered version of its team's."""
+"""Takes each changed entry in as a numbered version of its team's, with its time."""
 
 import contextlib
 import hashlib
@@ -8,21 +8,57 @@ from dataclasses import dataclass, field
 from math import inf
 from pathlib import Path
 
+from arena.authoring.check import Verdict
 from arena.authoring.submit import ENTERED, REPLACED, UNCHANGED, Item, Receipt, sentences
-from arena.authoring.verdict import Verdict
 from arena.contest.contest import ORGANISER, Contest
 from arena.contest.handing_in import versions
 from arena.contest.handing_in.checking import bots_to_check, record_verdicts
 from arena.contest.handing_in.deadlines import LATE, UNKNOWN, Deadlines
 from arena.contest.handing_in.versions import Files, Origin, Version, last_accepted, versions_of
-from arena.contest.people.erased import Erased
+from arena.contest.people.erasing import Erased
 from arena.contest.people.matching import ASSIGNED, BY_NAME, Matcher, Owner, remember
-from arena.contest.people.teams import Team, find, look_up, named_key, team_for_key
+from arena.contest.people.teams import Team, find, fold, look_up, members, named_key, team_for_key
+from arena.contest.roster import Person, name_key, read_hand_in_times
 from arena.entries import platforms
 from arena.entries.candidate import Author, Candidate
 from arena.entries.files import BadEntry, cause_of
 from arena.errors import UsageError
 from arena.text import printable
+
+
+def times_from(
+    contest: Contest, sheet: Path, encoding: str | None
+) -> Callable[[Owner], float | None]:
+    """A sender's own row, if there is one; otherwise the latest of their team's."""
+    rows = read_hand_in_times(
+        sheet, contest.settings.timezone, encoding or contest.settings.encoding
+    )
+    everyone = members(contest)
+    namesakes = [name_key(each.person.name) for each in everyone]
+
+    def time_of(owner: Owner) -> float | None:
+        assert owner.team
+        group = [each.person for each in everyone if each.team == owner.team.id]
+
+        def times(people: list[Person]) -> list[float]:
+            ids = {each for person in people for each in _ids(person)}
+            names = {key for each in people if namesakes.count(key := name_key(each.name)) == 1}
+            by_id = [time for row, time in rows if not ids.isdisjoint(_ids(row))]
+            return by_id or [time for row, time in rows if name_key(row.name) in names - {""}]
+
+        own_names = owner.team.key, named_key(owner.team.name)
+        by_team = [time for row, time in rows if named_key(row.team or row.name) in own_names]
+        found = (times([owner.person]) if owner.person else []) or times(group) or by_team
+        return max(found, default=None)
+
+    return time_of
+
+
+def _ids(person: Person) -> set[str]:
+    general = (person.id, person.email, person.github, *person.other_ids)
+    ids = {fold(each) for each in general if each}
+    platforms = {"canvas": person.canvas_id, "moodle": person.moodle_id}
+    return ids | {f"{platform} {each}" for platform, each in platforms.items() if each}
 
 
 @dataclass

@@ -3,7 +3,7 @@
 from arena.botside.wire import OUTPUT_LIMIT
 from arena.contest.contest import Contest
 from arena.referee.journal import BotLogs
-from arena.store.prints import PrintLog, as_lines
+from arena.store.logs import PrintLog, as_lines
 from arena.text import printable
 
 CHECK, ERRORS, OUTPUT, BY_MOVE = "check", "errors", "output", "by move"

@@ -15,7 +15,7 @@ from arena.referee.journal import Printed
 from arena.referee.record import DRAW, VOID, Record
 from arena.report.analysis.named_match import Dice, NamedMatch
 from arena.report.tables import exported, exported_for_author
-from arena.sandbox.forfeits import Fault
+from arena.sandbox.limits import Fault
 from arena.store.rows import pack_record, unpack_record
 
 LAST = 2**62

@@ -14,17 +14,15 @@ from arena.contest.contest import Contest
 from arena.contest.handing_in.logs import keep_logs
 from arena.contest.handing_in.versions import Version, current_versions
 from arena.contest.ladder.matches import Played, last_match, store_matches
-from arena.contest.ladder.ratings import Rating, Ratings, refit
+from arena.contest.ladder.standings import Rating, Ratings, refit
 from arena.contest.opening import change_of_rules, refresh
 from arena.contest.people.teams import Team
 from arena.entries import snapshot
 from arena.errors import ArenaError
 from arena.games.registry import load_game
 from arena.pairing.ladder import Contender, LadderPairing, Pair
-from arena.play.choice import open_pool
-from arena.play.driver import Driver, Schedule
+from arena.play.driver import STARTING_SHARE, Driver, Schedule, open_pool
 from arena.play.execution import ExecutionOptions, ProgressListener
-from arena.play.pace import STARTING_SHARE
 from arena.play.pool import HEARTBEAT, Reply
 from arena.referee.journal import BotLogs
 from arena.referee.players import Bot

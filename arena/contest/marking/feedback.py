@@ -15,8 +15,7 @@ from arena.contest.handing_in.deadlines import LATE, Deadlines
 from arena.contest.handing_in.logs import check_of, log_of
 from arena.contest.handing_in.versions import Version, all_versions, current_versions, last_accepted
 from arena.contest.ladder.matches import LadderMatch, MatchReader
-from arena.contest.ladder.ratings import Ratings, refit
-from arena.contest.ladder.standings import standings
+from arena.contest.ladder.standings import Ratings, refit, standings
 from arena.contest.marking.rivals import Evidence, final_evidence, ladder_evidence, telling_losses
 from arena.contest.people.matching import moodle_participants
 from arena.contest.people.teams import Team, all_teams, entered_teams, members

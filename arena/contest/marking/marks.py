@@ -16,8 +16,7 @@ from arena.contest.handing_in.versions import (
     last_accepted,
     version_with_id,
 )
-from arena.contest.ladder.ratings import Ratings, refit
-from arena.contest.ladder.standings import rank_versions
+from arena.contest.ladder.standings import Ratings, rank_versions, refit
 from arena.contest.marking.rivals import Evidence, final_evidence, ladder_evidence
 from arena.contest.people.matching import BY_NAME
 from arena.contest.people.teams import Team, TeamMember, all_teams, entered_teams, members

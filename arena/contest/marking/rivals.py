@@ -8,8 +8,8 @@ from arena.contest.contest import Contest
 from arena.contest.final.finals import Final
 from arena.contest.handing_in.versions import Version
 from arena.contest.ladder.matches import LadderMatch
-from arena.contest.ladder.ratings import Ratings
-from arena.report.analysis.pairs import Results
+from arena.contest.ladder.standings import Ratings
+from arena.report.analysis.tally import Results
 
 _IMAGINED = (0.0, 0.0, 1.0, 1.0)  # so that a few lucky results are never a verdict
 _Z = 1.96

@@ -1,28 +1,73 @@
-"""Writes `site/`: the public pages as files, which work from any web host or a shared folder."""
+"""Renders a contest's pages, and writes the public ones into `site/`, for any web host."""
 
 import os
 import re
 from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
 from pathlib import Path
+from typing import Any, Protocol
 
 from arena.contest.contest import SITE_FOLDER, Contest
-from arena.contest.final.finals import published_final
+from arena.contest.final.finals import PUBLISHED, published_final
 from arena.contest.final.results import kept_match
+from arena.contest.handing_in.deadlines import Deadlines
 from arena.contest.handing_in.versions import current_versions
 from arena.contest.ladder.matches import LAST, LadderMatch, MatchReader
-from arena.contest.ladder.ratings import Ratings
-from arena.contest.ladder.standings import Standings, public_standings
+from arena.contest.ladder.standings import Ratings, Standings, public_standings
 from arena.contest.marking.rivals import telling_losses
 from arena.contest.pages import views
-from arena.contest.pages.rendering import assets, render_page
 from arena.contest.people.teams import Team, all_teams
 from arena.report.analysis.judge import Judge
+from arena.report.html.rendering import environment_for
 from arena.system import locked
 
+PACKAGE = "arena.contest.pages"
 _ASSETS = ("theme.css", "tables.css", "site.css", "viewer.css", "board.css", "icon.svg")
 _SCRIPTS = ("dom.js", "site.js", "board.js", "viewer.js", "replay.js")
 _MOST_REPLAYS, _REPLAYS_A_TEAM, _LOOKED_THROUGH = 600, 6, 100
 _OURS = re.compile(r"(team-.+|(final-)?match-\d+|final)\.html")
+
+
+class Addresses(Protocol):
+    """Links differ between a folder of files and a server."""
+
+    def page(self, name: str) -> str:
+        """Of "rules", "enter" or "final", or with no name, of the standings."""
+
+    def team(self, team: Team) -> str: ...
+
+    def match(self, number: int) -> str | None:
+        """None if it has no page."""
+
+    def final_match(self, number: int) -> str: ...
+
+    def asset(self, name: str) -> str: ...
+
+
+def render_page(
+    contest: Contest, url: Addresses, template: str, *packages: str, **context: Any
+) -> str:
+    common = {
+        "contest": contest,
+        "settings": contest.settings,
+        "url": url,
+        "deadline": Deadlines(contest).for_all,
+        "has_final": bool(contest.database.fact(PUBLISHED)),
+        "frame": "frame.html",
+    }
+    return environment_for(*packages, PACKAGE).get_template(template).render(common | context)
+
+
+@cache
+def assets(*packages: str) -> dict[str, bytes]:
+    """The styles and scripts, by their files' names."""
+    return {
+        file.name: file.read_bytes()
+        for package in ("arena.report.html", PACKAGE, *packages)
+        for file in files(package).joinpath("templates").iterdir()
+        if file.name.endswith((".css", ".js", ".svg"))
+    }
 
 
 class _Files:

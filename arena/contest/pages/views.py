@@ -1,6 +1,8 @@
-"""What each public page shows. Nothing here reads a name, a log, an error's text or a seed."""
+"""What each public page shows. Nothing here reads a name, a log, an error or a bot's code."""
 
 import time
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -8,20 +10,78 @@ from arena.contest.contest import Contest
 from arena.contest.final.finals import Final
 from arena.contest.handing_in.versions import ACCEPTED, Version, last_accepted, versions_of
 from arena.contest.ladder.matches import LadderMatch
-from arena.contest.ladder.ratings import Ratings
-from arena.contest.ladder.standings import Standings
+from arena.contest.ladder.standings import Rating, Ratings, Standings
 from arena.contest.marking.rivals import records_of_team, records_of_version
-from arena.contest.pages.chart import rating_chart
 from arena.contest.people.teams import Team, all_teams, fold
 from arena.referee.record import DRAW, VOID
 from arena.report.analysis.judge import Judge
 from arena.report.analysis.named_match import NamedMatch
-from arena.report.analysis.pairs import Results
-from arena.report.html.charts import Scale
+from arena.report.analysis.tally import Results
 from arena.report.html.frames import key_of, quick_replay_of, replay_of
+from arena.report.html.rendering import Scale
 
+_NARROWEST = 1.5  # of a step, so that a version that stood for a minute still shows
+_LABEL_GAP = 7
 View = dict[str, Any]
 _MOST_JUDGING = 3_000_000  # for a whole site, about 15 seconds' work
+
+
+class Tenure(NamedTuple):
+    """One version, for as long as it stood."""
+
+    number: int
+    left: float
+    width: float
+    top: float
+    middle: float
+    bottom: float
+    provisional: bool
+
+
+class Chart(NamedTuple):
+    steps: list[Tenure]
+    ticks: list[tuple[float, float]]  # an Elo, and its place
+    baselines: list[tuple[str, float]]  # one that would cover another has no name
+    began: float
+
+
+def rating_chart(
+    versions: Sequence[tuple[Version, Rating]], baselines: Sequence[tuple[str, float]], now: float
+) -> Chart | None:
+    """Every version is on today's fit, so a rise is a better bot and not a drifting scale."""
+    played = [(version, rating) for version, rating in versions if rating.matches]
+    if not played:
+        return None
+    settled = [rating for _, rating in played if not rating.is_provisional]
+    values = [end for rating in settled for end in (rating.low, rating.high)]
+    values += [rating.elo for _, rating in played] + [elo for _, elo in baselines]
+    scale = Scale.around(values, 0.1, 50)
+
+    def height(elo: float) -> float:
+        return round(100 - scale.place(elo), 1)
+
+    starts = list(accumulate((min(version.time, now) for version, _ in played), max))
+    spans = [later - earlier for earlier, later in pairwise([*starts, now + 1])]
+    widths = [max(100 * span / sum(spans), _NARROWEST) for span in spans]
+    widths = [100 * width / sum(widths) for width in widths]
+    steps = [
+        Tenure(
+            number=version.number,
+            left=round(right - width, 2),
+            width=round(width, 2),
+            top=height(rating.high),
+            middle=height(rating.elo),
+            bottom=height(rating.low),
+            provisional=rating.is_provisional,
+        )
+        for (version, rating), width, right in zip(played, widths, accumulate(widths), strict=True)
+    ]
+    lines, last = [], -100.0
+    for name, elo in sorted(baselines, key=lambda baseline: -baseline[1]):
+        has_room = height(elo) - last >= _LABEL_GAP
+        lines.append((name * has_room, height(elo)))
+        last = height(elo) if has_room else last
+    return Chart(steps, [(tick, height(tick)) for tick in scale.ticks(7)], lines, starts[0])
 
 
 class MatchLine(NamedTuple):

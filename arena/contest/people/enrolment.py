@@ -15,7 +15,6 @@ from typing import NamedTuple
 from arena.contest.contest import Contest
 from arena.contest.handing_in.versions import current_versions
 from arena.contest.ladder.matches import move_matches
-from arena.contest.people.aliases import new_alias
 from arena.contest.people.teams import (
     Team,
     all_teams,
@@ -23,6 +22,7 @@ from arena.contest.people.teams import (
     insert_team,
     members,
     named_key,
+    new_alias,
     person_from,
 )
 from arena.contest.roster import Person

@@ -1,8 +1,12 @@
-"""Erases a person: whatever names them, and the work of a team that was theirs alone."""
+"""Erases a person, and knows them again in an old download without keeping their name."""
 
 import contextlib
+import hashlib
 import json
+import re
+import secrets
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,19 +21,55 @@ from arena.contest.handing_in.versions import (
 )
 from arena.contest.marking.feedback import OUR_FILES
 from arena.contest.pages.site import update_site
-from arena.contest.people.aliases import new_alias
 from arena.contest.people.enrolment import ERASED, REMARKS
-from arena.contest.people.erased import Erased
-from arena.contest.people.teams import TeamMember, look_up, members, names_in_use, people_called
+from arena.contest.people.names import name_key, squashed_names
+from arena.contest.people.teams import (
+    TeamMember,
+    look_up,
+    members,
+    names_in_use,
+    new_alias,
+    people_called,
+)
 from arena.contest.roster import Person
 from arena.entries.candidate import Author
+from arena.entries.platforms import ANONYMOUS
 from arena.errors import ArenaError, UsageError
-from arena.report.finish import finish
+from arena.report.html.page import finish
 from arena.sandbox.building import cache
 from arena.store.connection import FILE
-from arena.store.erasure import erase_bots
+from arena.store.folder import erase_bots
 from arena.store.logs import RUN_LOG
 from arena.text import listed, printable
+
+_FACT = "hashes of the erased"
+
+
+class Erased:
+    def __init__(self, contest: Contest) -> None:
+        stored = contest.database.fact(_FACT) or {"salt": secrets.token_hex(16), "hashes": []}
+        self._database, self._salt = contest.database, stored["salt"]
+        self._hashes = stored["hashes"]
+
+    def add(self, authors: Iterable[Author]) -> None:
+        spellings = {
+            each for author in authors for each in (*_keys(author), *squashed_names(author.name))
+        }
+        self._hashes = sorted({*self._hashes, *map(self._hash, spellings - {"", "participant"})})
+        self._database.set_fact(_FACT, {"salt": self._salt, "hashes": self._hashes})
+
+    def knows(self, author: Author) -> bool:
+        # Moodle may write Group-Member.
+        endings = [author.name[found.end() :] for found in re.finditer("-", author.name)]
+        keys = [*_keys(author), *map(name_key, endings)]
+        return bool(self._hashes) and any(self._hash(key) in self._hashes for key in keys)
+
+    def _hash(self, text: str) -> str:
+        return hashlib.sha256(f"{self._salt} {text}".encode("utf-8", "replace")).hexdigest()
+
+
+def _keys(author: Author) -> list[str]:
+    return [f"{author.platform} {author.id}" if author.name == ANONYMOUS else name_key(author.name)]
 
 
 class Nobody(UsageError):

@@ -20,9 +20,8 @@ from arena.contest.people.teams import (
     team_for_key,
 )
 from arena.contest.roster import Person, name_key, squashed_names
-from arena.entries.candidate import Author
+from arena.entries.candidate import Author, Submitted
 from arena.entries.platforms import ANONYMOUS, CANVAS, CLASSROOM, MOODLE
-from arena.entries.submitted import Submitted
 from arena.text import listed
 
 BY_ID, BY_EMAIL, BY_NAME, BY_TEAM, ASSIGNED = "id", "email", "name", "team", "assigned"

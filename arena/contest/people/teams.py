@@ -1,25 +1,49 @@
-"""The teams and people that the database knows, and how the organiser names one."""
+"""The teams and people that the database knows, their aliases, and how the organiser names them."""
 
 import hashlib
 import json
 import re
+import secrets
 import sqlite3
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 from typing import NamedTuple
 
 from arena.contest.contest import Contest
-from arena.contest.people.aliases import new_alias
 from arena.contest.roster import Person, name_key
 from arena.entries.candidate import LONGEST_NAME, tidy_name
 from arena.entries.files import MOST_ENTRIES
 from arena.entries.platforms import ANONYMOUS
 from arena.errors import ArenaError, UsageError, suggest
 from arena.text import listed
+
+_ADJECTIVES = """
+    agile arctic azure bold brave breezy bright brisk calm cheery clever cobalt cosmic crafty
+    daring deft eager electric fearless fleet frosty gallant gentle golden hardy jolly keen lively
+    lucky lunar merry mighty nimble noble patient plucky polar quick quiet rapid silver solar
+    steady stormy swift valiant velvet witty
+"""
+_ANIMALS = """
+    albatross badger bison bittern caribou cheetah condor coyote curlew dolphin egret falcon gazelle
+    gecko gibbon heron ibex ibis jackdaw jaguar kestrel koala lemur lynx magpie marmot meerkat
+    mongoose narwhal ocelot okapi osprey otter panda pelican penguin puffin quokka raccoon
+    sandpiper starling tapir toucan walrus wombat wren yak zebra
+"""
+
+
+def new_alias(taken: Container[str]) -> str:
+    """`taken` holds names in lower case."""
+    for attempt in count():
+        alias = f"{secrets.choice(_ADJECTIVES.split())}-{secrets.choice(_ANIMALS.split())}"
+        if attempt > 10:
+            alias += f"-{secrets.randbelow(attempt * 10)}"
+        if alias not in taken:
+            break
+    return alias
 
 
 @dataclass(frozen=True)

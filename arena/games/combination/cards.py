@@ -1,10 +1,19 @@
-"""COMBINATION's cards, positions and moves. Each card and move exists once."""
+"""COMBINATION's cards, positions, moves and deals. Each card and move exists once.
 
-from functools import total_ordering
-from typing import Any, NoReturn, Self
+A deal reads `layout, row by row / red's hand / black's hand`.
+"""
+
+from collections import Counter
+from functools import lru_cache, total_ordering
+from random import Random
+from typing import Any, NamedTuple, NoReturn, Self
+
+from arena.errors import UsageError
+from arena.text import one_line
 
 POSITIONS = range(16)
 POSITION_NAMES = tuple(f"{column}{row}" for row in "1234" for column in "abcd")
+_PARTS = (("the layout", 16), ("red's hand", 12), ("black's hand", 12))
 
 
 @total_ordering
@@ -82,3 +91,55 @@ _MOVE_NAMED = {str(move): move for moves in (*PLACINGS.values(), TURNS, [PASS]) 
 
 def _named(text: str) -> Card | Move:
     return CARD_NAMED.get(text) or _MOVE_NAMED[text]
+
+
+_DECK = (*CARDS, *CARDS)
+
+
+class Deal(NamedTuple):
+    """Card codes, in the order written."""
+
+    layout: bytes
+    red: bytes
+    black: bytes
+
+    def __str__(self) -> str:
+        return " / ".join(" ".join([str(CARDS[code]) for code in part]) for part in self)
+
+
+def reds_in(cards: bytes) -> int:
+    return sum(code & 1 for code in cards)
+
+
+def deal_mixed(rng: Random) -> Deal:
+    """Whoever holds more reds owns red; with equally many, deal again."""
+    while True:
+        cards = bytes(rng.sample(_DECK, 40))
+        black, red = sorted((cards[16:28], cards[28:]), key=reds_in)
+        if reds_in(red) > reds_in(black):
+            return Deal(cards[:16], red, black)
+
+
+def deal_by_colour(rng: Random) -> Deal:
+    """Each player shuffles one colour and gives eight cards to the layout."""
+    red = bytes(rng.sample([code for code in _DECK if code & 1], 20))
+    black = bytes(rng.sample([code for code in _DECK if not code & 1], 20))
+    return Deal(bytes(rng.sample(red[:8] + black[:8], 16)), red[8:], black[8:])
+
+
+@lru_cache(maxsize=256)
+def read_deal(text: str) -> Deal:
+    """Raises ValueError unless the text shares out exactly the forty cards."""
+    parts = [part.split() for part in text.upper().split("/")]
+    if len(parts) != 3:
+        raise UsageError("a COMBINATION deal is written 'layout / red's hand / black's hand'")
+    for words, (name, size) in zip(parts, _PARTS, strict=True):
+        for word in words:
+            if word not in CARD_NAMED:
+                raise UsageError(f"'{one_line(word, 20)}' is not a card such as 7R or 10B")
+        if len(words) != size:
+            raise UsageError(f"{name} needs {size} cards, not {len(words)}")
+    [(commonest, times)] = Counter(word for words in parts for word in words).most_common(1)
+    if times > 2:
+        raise UsageError(f"{commonest} appears {times} times, and the deck has two of each card")
+    return Deal(*(bytes(CARD_NAMED[word].code for word in words) for words in parts))

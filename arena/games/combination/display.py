@@ -6,11 +6,11 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from arena.errors import UsageError
-from arena.games.abilities import Reason
 from arena.games.base import rank
 from arena.games.combination.cards import CARD_NAMED, CARDS, PASS, POSITION_NAMES, POSITIONS, Move
 from arena.games.combination.layout import flanking_pairs
 from arena.games.display import Display, Key, Line, Span, protocol_line
+from arena.games.interface import Reason
 from arena.text import count, one_line
 
 if TYPE_CHECKING:

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from random import Random
 from typing import TYPE_CHECKING, ClassVar
 
-from arena import core
+from arena import compiled
 from arena.errors import UsageError
 from arena.games.base import NO_SCORE, BaseGame, HandStart
-from arena.games.combination.deals import Deal, deal_by_colour, deal_mixed, read_deal, reds_in
+from arena.games.combination.cards import Deal, deal_by_colour, deal_mixed, read_deal, reds_in
 from arena.games.combination.display import CombinationDisplay
 
-if TYPE_CHECKING or not core.ENABLED:
+if TYPE_CHECKING or not compiled:
     from arena.games.combination.state import CombinationState as CombinationState
     from arena.games.combination.state import opening
 else:

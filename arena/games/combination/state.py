@@ -4,10 +4,8 @@ from collections.abc import Hashable
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from arena.games.abilities import Reason
 from arena.games.base import NO_SCORE, BaseState, HandStart, PythonState, rank
-from arena.games.combination.cards import CARDS, PASS, POSITIONS, TURNS, Card, Move
-from arena.games.combination.deals import read_deal
+from arena.games.combination.cards import CARDS, PASS, POSITIONS, TURNS, Card, Move, read_deal
 from arena.games.combination.layout import (
     FLANKED_BY,
     RANK,
@@ -17,7 +15,7 @@ from arena.games.combination.layout import (
     needs_of,
     placings,
 )
-from arena.games.interface import find_move
+from arena.games.interface import Reason, find_move
 
 if TYPE_CHECKING:
     from arena.games.combination.rules import Combination

@@ -13,7 +13,7 @@ import copyreg
 
 from arena.games.combination import cards, layout
 from arena.games.combination import state as reference
-from arena.games.combination.deals import read_deal
+from arena.games.combination.cards import read_deal
 from arena.games.interface import find_move
 
 cdef enum:

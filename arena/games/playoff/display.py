@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from arena.games.abilities import Reason
 from arena.games.display import Display, Key, Line, Span, protocol_line
+from arena.games.interface import Reason
 from arena.text import count
 
 if TYPE_CHECKING:

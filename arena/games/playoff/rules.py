@@ -5,12 +5,12 @@ from itertools import product
 from random import Random
 from typing import TYPE_CHECKING, ClassVar
 
-from arena import core
+from arena import compiled
 from arena.games.base import NO_SCORE, BaseGame, HandStart, rank
 from arena.games.playoff.display import PlayoffDisplay
 from arena.games.playoff.state import ALL_CARDS, VALUES, read_deal
 
-if TYPE_CHECKING or not core.ENABLED:
+if TYPE_CHECKING or not compiled:
     from arena.games.playoff.state import PlayoffState as PlayoffState
     from arena.games.playoff.state import opening
 else:

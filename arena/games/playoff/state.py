@@ -8,9 +8,8 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Final, Literal
 
 from arena.errors import UsageError
-from arena.games.abilities import Reason
 from arena.games.base import NO_SCORE, BaseState, HandStart, PythonState
-from arena.games.interface import find_move
+from arena.games.interface import Reason, find_move
 from arena.text import one_line
 
 if TYPE_CHECKING:

@@ -1,14 +1,15 @@
-"""Finds a match's mistakes, exactly or not at all: in a solved game, or in each hand's endgame."""
+"""Goes through a match move by move, and finds its mistakes, exactly or not at all."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from arena import core
-from arena.errors import TooLargeToSolve
-from arena.games.abilities import has_endgames, is_solvable
-from arena.games.interface import State
+from arena import compiled
+from arena.errors import ArenaError, TooLargeToSolve
+from arena.games.display import commentary
+from arena.games.interface import Game, Reason, State, has_endgames, is_solvable, turns
 from arena.games.solver import BUDGET, CACHE_LIMIT, EndgameSolver, Solver, Table
+from arena.referee.record import Record
 from arena.text import count
 
 Turn = tuple[State, State]  # before a move, and after it
@@ -43,7 +44,7 @@ class Judge:
     @property
     def work(self) -> int:
         """So far, in the general solver's positions, of which a second's worth is about 200,000."""
-        speed_up = _CORE_SPEED_UP if core.ENABLED else 1
+        speed_up = _CORE_SPEED_UP if compiled else 1
         return self._solver.searched + self._endgame_positions // speed_up
 
     def review(self, turns: Sequence[Turn]) -> Review:
@@ -87,3 +88,40 @@ def where_judging_starts(first_move: int | None) -> str:
         return "This hand stopped too far from its end for any move to be judged exactly."
     earlier = " Earlier moves are too far from the end, and are not judged." * (first_move > 1)
     return f"Mistakes in this hand are marked exactly from move {first_move}.{earlier}"
+
+
+class AnnotatedMove(NamedTuple):
+    before: State
+    after: State
+    reason: Reason
+    remarks: list[str]
+    mistake: Mistake | None
+    judging: str  # with a hand's first move: from which move it is judged, if not from this one
+
+    @property
+    def move(self) -> Any:
+        return self.after.history[-1]
+
+
+def stored_turns(game: Game, record: Record) -> Iterator[tuple[State, State]]:
+    try:
+        yield from turns(game.start(record.deal), record.all_moves())
+    except ValueError as error:
+        raise ArenaError(
+            f"Match {record.match} does not follow the installed rules of {game.name} ({error}). "
+            "Install the version that played it."
+        ) from None
+
+
+def annotated_moves(
+    game: Game, record: Record, names: Sequence[str], judge: Judge | None
+) -> Iterator[AnnotatedMove]:
+    """Without a judge, no mistake is looked for."""
+    played = list(stored_turns(game, record))
+    choices, endgames = judge.review(played) if judge else Review({}, {})
+    for before, after, reason, remarks in commentary(played, names):
+        hand, number = after.hand_number, len(after.history)
+        judging = where_judging_starts(endgames[hand]) if number == 1 and hand in endgames else ""
+        if endgames.get(hand) == number + 1:
+            remarks.append("From the next move on, every choice is judged.")
+        yield AnnotatedMove(before, after, reason, remarks, choices.get((hand, number)), judging)

@@ -7,12 +7,10 @@ from random import Random
 from statistics import median_low
 
 from arena.errors import ArenaError
-from arena.games.abilities import has_endgames, is_solvable
-from arena.games.interface import Game
+from arena.games.interface import Game, has_endgames, is_solvable
 from arena.games.registry import load_game
 from arena.referee.record import Record
-from arena.report.analysis.annotated_moves import stored_turns
-from arena.report.analysis.judge import Judge
+from arena.report.analysis.judge import Judge, stored_turns
 from arena.report.analysis.tally import GameTally
 from arena.store.database import Database
 

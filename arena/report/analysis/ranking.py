@@ -1,8 +1,8 @@
 """Rankings: TrueSkill, points or scores give the order, and resampling says how far to trust it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, partial, reduce
 from math import isnan, sqrt
 from statistics import fmean
 from typing import NamedTuple
@@ -10,19 +10,82 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.entries.entry import Entry
+from arena.ratings import skill
 from arena.ratings.elo import CONFIDENCE, Strengths, estimate, steadied
 from arena.ratings.fitting import links_between_parts
 from arena.ratings.scores import Scores, mean_over_games
-from arena.report.analysis.pairs import Results
-from arena.report.analysis.skills import Skills
-from arena.report.analysis.tally import GameTally
+from arena.referee.record import DRAW, VOID
+from arena.report.analysis.tally import GameTally, Page, Results, pages_by_game
 from arena.store.database import Database
-from arena.store.settings import ADAPTIVE, POINTS, SCORE, SWISS, TRUESKILL
+from arena.store.settings import ADAPTIVE, ONLINE, POINTS, SCORE, SWISS, TRUESKILL
 
+History = list[tuple[int, list[float]]]  # the means after some rounds
 OVERALL_METHOD = (
     "Among the bots that played every game, each game counts equally: a bot's overall rating and "
     "Elo are the means of its figures in each game, measured from the average of those bots."
 )
+
+
+@dataclass(frozen=True)
+class Skills:
+    """Of a game's entrants."""
+
+    means: list[float]
+    sigmas: list[float]
+    draw_probability: float
+    history: Callable[[], History]  # only the page needs it, and it may take a fit for each point
+
+
+def rate_skills(database: Database, tallies: Sequence[GameTally]) -> list[Skills]:
+    if database.settings.rating != ONLINE:
+        return list(map(_fitted, tallies))
+    # A second pass, since each update needs the whole run's share of draws.
+    games = list(map(_Online, tallies))
+    for game, page in pages_by_game(database):
+        games[game].add(page)
+    return [game.skills() for game in games]
+
+
+def _fitted(tally: GameTally) -> Skills:
+    records = tally.pairs.rated.astype(float)
+    draws = skill.draw_probability(records)
+    means, sigmas = skill.fit(len(tally.entrants), tally.pairs.bots, records, draws)
+    return Skills(means.tolist(), sigmas.tolist(), draws, cache(partial(_refitted, tally, draws)))
+
+
+def _refitted(tally: GameTally, draws: float) -> History:
+    history, means = [], None
+    for round_, records in tally.records_so_far():
+        means, _ = skill.fit(len(tally.entrants), tally.pairs.bots, records, draws, means)
+        history.append((round_, means.tolist()))
+    return history
+
+
+class _Online:
+    def __init__(self, tally: GameTally) -> None:
+        self._draws = skill.draw_probability(tally.pairs.rated.astype(float))
+        self._table = skill.SkillTable(len(tally.entrants), self._draws)
+        self._step, self._round = tally.rounds_a_checkpoint, 0
+        self._history: History = []
+
+    def add(self, page: Page) -> None:
+        update, rounds, outcomes = self._table.update, page.table["round"], page.table["outcome"]
+        for round_, outcome, (first, second) in zip(
+            rounds.tolist(), outcomes.tolist(), page.players.tolist(), strict=True
+        ):
+            if round_ != self._round:
+                if self._round and self._round % self._step == 0:
+                    self._history.append((self._round, self._table.means()))
+                self._round = round_
+            if outcome == 1:
+                update(second, first, False)
+            elif outcome != VOID:
+                update(first, second, outcome == DRAW)
+
+    def skills(self) -> Skills:
+        means = self._table.means()
+        history = [*self._history, (self._round, means)] if self._round else []
+        return Skills(means, self._table.sigmas(), self._draws, lambda: history)
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,10 @@ from arena.games.display import display_of
 from arena.games.interface import State, carry_on
 from arena.games.registry import load_game
 from arena.report import sentences
-from arena.report.analysis.annotated_moves import annotated_moves
-from arena.report.analysis.judge import Judge, Mistake
+from arena.report.analysis.judge import Judge, Mistake, annotated_moves
 from arena.report.analysis.mistakes import Blunder, can_be_judged
-from arena.report.analysis.named_match import NamedMatch
-from arena.report.analysis.place import place_of
-from arena.store.prints import WHOLE_MATCH
+from arena.report.analysis.named_match import NamedMatch, place_of
+from arena.store.logs import WHOLE_MATCH
 
 _UNSOLVED = (
     " Not every mistake in this match is marked here; arena replay marks all that can be judged."

@@ -1,16 +1,100 @@
-"""The templates, with what they may use. Everything that goes into one is escaped."""
+"""The templates, with what they may use and where things go in their drawings. All is escaped."""
 
 import json
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from math import ceil, floor, log10
+from typing import Any, NamedTuple
 
 import jinja2
 from markupsafe import Markup
 
-from arena.report import repeat, sentences
+from arena.report import sentences
+from arena.report.analysis.ranking import Standing
 from arena.report.columns import COLUMNS, columns
 from arena.text import count, duration
+
+NAMED_LINES, MOST_LINES = 8, 30
+_LABEL_GAP = 7.5
+
+
+class Scale(NamedTuple):
+    low: float
+    high: float
+
+    @classmethod
+    def around(cls, values: Sequence[float], share: float, least: float) -> "Scale":
+        """With a margin at each end: this share of their range, or the least."""
+        low, high = min(values, default=0), max(values, default=0)
+        margin = max((high - low) * share, least)
+        return cls(low - margin, high + margin)
+
+    def place(self, value: float) -> float:
+        return round(
+            100 * (min(max(value, self.low), self.high) - self.low) / (self.high - self.low), 1
+        )
+
+    def bar(self, row: Standing) -> tuple[float, float, float]:
+        """The start and the width of its interval, and its Elo."""
+        low, high, at = map(self.place, (row.elo_low, row.elo_high, row.elo))
+        return low, round(high - low, 1), at
+
+    def ticks(self, most: int = 5) -> list[float]:
+        """Round numbers within the scale."""
+        rough = (self.high - self.low) / most
+        unit = 10.0 ** floor(log10(rough))
+        step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough)
+        return [step * n for n in range(ceil(self.low / step), floor(self.high / step) + 1)]
+
+
+def elo_scale(ranking: Sequence[Standing]) -> Scale:
+    """A bot that never scored is left off the end, rather than squeeze everyone else together."""
+    shown = [row for row in ranking if row.points]
+    shown = shown if len(shown) > 1 else list(ranking)
+    return Scale.around([end for row in shown for end in (row.elo_low, row.elo_high)], 0.04, 5)
+
+
+class Curve(NamedTuple):
+    name: str
+    points: str
+    label_at: float | None  # from the top
+
+
+class Trend(NamedTuple):
+    lines: list[Curve]
+    ratings: Scale
+    rounds: Scale
+
+
+def trend(
+    history: Sequence[tuple[int, list[float]]], bots: Sequence[tuple[str, int]]
+) -> Trend | None:
+    """Ratings over the rounds for these names and places, best first. None before two rounds."""
+    if len(history) < 2:
+        return None
+    bots = bots[:MOST_LINES]
+    settled = history[len(history) // 10 :]  # the first swings would flatten the rest
+    ratings = Scale.around([means[bot] for _, means in settled for _, bot in bots], 0.04, 0.25)
+    rounds = Scale(0, history[-1][0])
+    named = sorted(bots[:NAMED_LINES], key=lambda bot: -history[-1][1][bot[1]])
+    labels, lowest = {}, -_LABEL_GAP
+    for order, (name, bot) in enumerate(named):
+        room = 100 - _LABEL_GAP * (len(named) - 1 - order)
+        wanted = 100 - ratings.place(history[-1][1][bot])
+        labels[name] = lowest = round(min(max(wanted, lowest + _LABEL_GAP), room), 1)
+    lines = [
+        Curve(
+            name,
+            " ".join(
+                f"{rounds.place(at):g},{100 - ratings.place(means[bot]):.1f}"
+                for at, means in history
+            ),
+            labels.get(name),
+        )
+        for name, bot in bots
+    ]
+    return Trend(lines, ratings, rounds)
 
 
 def script_json(value: object) -> Markup:
@@ -44,9 +128,7 @@ def environment_for(*packages: str) -> jinja2.Environment:
         count=count,
         json=script_json,
     )
-    environment.globals.update(
-        sentences=sentences, repeat=repeat, asset=_asset, columns=columns, COLUMNS=COLUMNS
-    )
+    environment.globals.update(sentences=sentences, asset=_asset, columns=columns, COLUMNS=COLUMNS)
     return environment
 
 

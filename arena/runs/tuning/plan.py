@@ -10,11 +10,10 @@ from arena.botside.params import Param, Value, read_values, stored_values
 from arena.entries.entry import Entry
 from arena.errors import ArenaError
 from arena.ratings.sequential import Hypotheses
-from arena.runs.tuning.ranges import sort_out
-from arena.runs.tuning.spsa import Spsa
+from arena.runs.tuning.spsa import Spsa, sort_out
+from arena.store.database import DRAFT
 from arena.store.folder import TUNE
 from arena.store.settings import UNREADABLE, Settings, stored_as
-from arena.store.writer import DRAFT
 
 FORMAT = 2  # raise it whenever the same plan would give other probes
 # Far stricter than `arena duel`, since people tune many times and keep whatever passes.

@@ -6,20 +6,83 @@ Here they are fixed, as shares of each range, at what did best in simulation. Th
 also reach further than theirs, since a bot's defaults often lie where small changes do nothing.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
+from math import ceil, floor, log10
 from random import Random
 from statistics import fmean
 from typing import NamedTuple
 
-from arena.botside.params import Value
+from arena.botside.params import Param, Value
 from arena.pairing.seeds import derive
-from arena.runs.tuning.ranges import Range
 
+_DIGITS = 3  # a fraction keeps this many digits of its range's width; play can tell no more
+_NARROWEST, _WIDEST = 1e-300, 1e300
 PROBE_MATCHES = 8  # enough to be worth loading two bots
 _ALPHA, _GAMMA, _WARM_UP = 0.602, 0.101, 0.1
 _FIRST_NUDGE, _GAIN = 0.3, 0.012
 _SURVEY = 0.2  # the share of the probes whose nudges may span a whole range
 _FEWEST_AT_ONCE, _MOST_AT_ONCE = 4, 64
+
+
+class Range(NamedTuple):
+    """True and false are the whole numbers 1 and 0."""
+
+    name: str
+    default: bool | int | float
+    low: float
+    high: float
+
+    @property
+    def is_whole(self) -> bool:
+        return not isinstance(self.default, float)
+
+    @property
+    def least_nudge(self) -> float:
+        """Half a whole step each way, or the two sides of a probe would often be one bot."""
+        return 0.5 / self._width if self.is_whole else 0.0
+
+    def position_of(self, number: float) -> float:
+        return (number - self.low) / self._width
+
+    def value_at(self, position: float, rounding: float = 0.5) -> Value:
+        """With `rounding` drawn from 0 to 1, a whole number is right on average."""
+        number = self.low + self._width * min(max(position, 0.0), 1.0)
+        if self.is_whole:
+            return type(self.default)(min(max(floor(number + rounding), self.low), self.high))
+        digits = _DIGITS - ceil(log10(self._width))
+        if (rounded := round(number, digits)) == round(self.default, digits):
+            return self.default
+        return float(min(max(rounded, self.low), self.high)) + 0.0  # which is never -0.0
+
+    @property
+    def _width(self) -> float:
+        return self.high - self.low
+
+
+def sort_out(
+    declared: Iterable[Param], fixed: Collection[str]
+) -> tuple[list[Range], dict[str, str]]:
+    """The ranges to search, and by name why each other parameter is held."""
+    ranges, held = [], {}
+    for name, default, low, high in declared:
+        if isinstance(default, bool):
+            low, high = 0, 1
+        if name in fixed:
+            held[name] = "--set fixes it"
+        elif isinstance(default, str):
+            held[name] = "it is text"
+        elif low is None or high is None:
+            held[name] = "it needs both a low and a high"
+        else:
+            if isinstance(default, int):
+                low, high = ceil(low), floor(high)
+            if low == high:
+                held[name] = "its range holds one value"
+            elif not _NARROWEST < high - low < _WIDEST:
+                held[name] = "its range is too narrow or too wide to work with"
+            else:
+                ranges.append(Range(name, default, low, high))
+    return ranges, held
 
 
 class Probe(NamedTuple):

@@ -36,8 +36,7 @@ from arena.sandbox.building.toolchains import (
     find_tool,
     is_installed,
 )
-from arena.sandbox.forfeits import Fault, FaultReason, Forfeit, MissingToolchain, Slip
-from arena.sandbox.limits import Limits
+from arena.sandbox.limits import Fault, FaultReason, Forfeit, Limits, MissingToolchain, Slip
 from arena.sandbox.policy import program_policy
 from arena.text import one_line, printable
 

@@ -7,9 +7,16 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from arena.entries import projects
 from arena.entries.files import entry_files, start_of
-from arena.entries.languages import LANGUAGES, begins_a_program, is_left_out, language_of
+from arena.entries.languages import (
+    LANGUAGES,
+    above,
+    begins_a_program,
+    is_left_out,
+    language_of,
+    nearest,
+    own_files,
+)
 from arena.text import one_line
 
 OUT = "../out"  # from the folder that is built in
@@ -87,7 +94,7 @@ def _named(folder: Path, files: list[Path]) -> list[str]:
 def _helpers(folder: Path, main: Path, *languages: str) -> list[Path]:
     return [
         file
-        for file in projects.own_files(folder, entry_files(folder))
+        for file in own_files(folder, entry_files(folder))
         if file != main and language_of(file) in map(LANGUAGES.get, languages)
         if not is_left_out(file.relative_to(folder))
     ]
@@ -103,11 +110,11 @@ def _c_files(folder: Path, main: Path, *languages: str) -> list[str]:
 
 def _c_options(folder: Path) -> list[str]:
     """With every folder that an #include needs, as a CMakeLists.txt would have listed them."""
-    files = projects.own_files(folder, entry_files(folder))
+    files = own_files(folder, entry_files(folder))
     roots = {  # by each name that a file might be included under. The outermost file has it.
         file.relative_to(root).as_posix(): root
         for file in sorted(files, key=lambda file: -len(file.parts))
-        for root in projects.above(file, folder)
+        for root in above(file, folder)
     }
     quoted, angled = {folder, folder / "include"}, set()
     for file in files:
@@ -142,11 +149,11 @@ def _cpp(folder: Path, main: Path) -> list[Step]:
 
 def _rust(folder: Path, main: Path) -> list[Step]:
     """A package's library, if the program names it, and then the program."""
-    manifest = projects.nearest("Cargo.toml", main, folder)
+    manifest = nearest("Cargo.toml", main, folder)
     cargo = _cargo_settings(manifest) if manifest else {}
     edition = cargo.get("package.edition", "2015") if "package.name" in cargo else _EDITION
     if "package.edition.workspace" in cargo and manifest and manifest.parent != folder:
-        outer = projects.nearest("Cargo.toml", manifest.parent, folder) or manifest
+        outer = nearest("Cargo.toml", manifest.parent, folder) or manifest
         cargo = _cargo_settings(outer) | cargo
     if "package.edition.workspace" in cargo:
         edition = cargo.get("workspace.package.edition", _EDITION)
@@ -197,7 +204,7 @@ def _go(folder: Path, main: Path) -> list[Step]:
     helpers = _helpers(folder, main, "go")
     beside = [file for file in helpers if file.parent == main.parent]
     own = [file for file in beside if not begins_a_program(file)]
-    if module := projects.nearest("go.mod", main, folder):
+    if module := nearest("go.mod", main, folder):
         for other_program in set(beside) - set(own):
             other_program.unlink()
         within = module.parent.relative_to(folder)
@@ -220,7 +227,7 @@ def _go_path(folder: Path, program: list[Path], helpers: list[Path]) -> dict[str
     roots = {
         str(root.parent)
         for file in helpers
-        for root in projects.above(file, folder)
+        for root in above(file, folder)
         if root.name == "src" and f'"{file.parent.relative_to(root).as_posix()}"' in text
     }
     return {"GO111MODULE": "off", "GOPATH": os.pathsep.join(sorted(roots))} if roots else {}
@@ -244,7 +251,7 @@ def _run_java(running: Running) -> list[str]:
     main_class = f"{package[1]}.{name}" if package else name
     resources = [  # beside the sources, as Maven and Gradle have them, in whatever module
         str(parent.relative_to(running.home).with_name("resources"))
-        for parent in projects.above(running.main, running.home)[:-1]
+        for parent in above(running.main, running.home)[:-1]
         if parent.name == "java"
     ]
     class_path = os.pathsep.join([str(running.out), ".", "src/main/resources", "src", *resources])

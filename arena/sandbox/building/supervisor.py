@@ -15,11 +15,10 @@ from typing import NamedTuple, NoReturn
 
 from arena.botside import confine
 from arena.botside.orders import Policy, as_line
-from arena.sandbox.backend import SandboxLost
-from arena.sandbox.readings import reading
-from arena.sandbox.scratch import ScratchMeter
+from arena.sandbox.backend import SandboxLost, reading
+from arena.sandbox.machine import ScratchMeter
 
-_PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from arena.sandbox.building.supervisor import main; main()"
+_PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import main; main()"
 CPU_SECONDS, WALL_SECONDS = 120, 600
 MEGABYTES, MOST_TASKS, MOST_PRINTED = 2048, 200, 2**16
 _DISK_SHARES = 6  # times a bot's scratch space; Go compiles its library there

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.sandbox.forfeits import MissingToolchain
+from arena.sandbox.limits import MissingToolchain
 from arena.system import is_portable, own_python
 from arena.text import one_line
 

@@ -19,7 +19,7 @@ from arena.contest.ladder.matches import LAST
 from arena.contest.listing import version_rows
 from arena.contest.people.teams import all_teams, entered_teams, fold, team_with_id
 from arena.contest.uploads import MEGABYTE, Refusal, files_of
-from arena.server import limits
+from arena.server import guards
 from arena.server.routes.team import receive_upload
 from arena.server.visit import API, SignedIn, Viewer, Visit, saving_as
 from arena.text import decode, printable
@@ -125,7 +125,7 @@ def matches(
     visit: SignedIn,
     team: str = "",
     before: Annotated[int, Query(ge=1, description="Only matches with a lower number.")] = LAST,
-    limit: Annotated[int, Query(ge=1, le=limits.MOST_ROWS)] = 100,
+    limit: Annotated[int, Query(ge=1, le=guards.MOST_ROWS)] = 100,
 ) -> JSONResponse:
     """Export rows, the newest first. The `Link` header leads to the next page."""
     named = [each for each in all_teams(visit.contest).values() if fold(each.name) == fold(team)]

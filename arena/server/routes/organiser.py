@@ -1,25 +1,35 @@
-"""The organiser's overview, and what can be done at once to the contest or to one team."""
+"""The organiser's overview, what can be done at once, and the jobs that are waited for."""
 
-from typing import Literal
+import time
+from typing import Annotated, Literal
 
-from fastapi import APIRouter
-from fastapi.responses import Response
+from fastapi import APIRouter, Depends, Query
+from fastapi.responses import FileResponse, Response
+from starlette.concurrency import run_in_threadpool
 
-from arena.contest import actions
+from arena.contest import actions, jobs
+from arena.contest.copying.similar import CAUTION
 from arena.contest.dashboard import organiser_dashboard, team_dashboard
+from arena.contest.final.plan import FinalOptions, plan_final
 from arena.contest.handing_in.versions import versions_of
+from arena.contest.listing import final_rows
 from arena.contest.people import links
 from arena.contest.people.teams import (
     entered_teams,
 )
-from arena.contest.uploads import Refusal
-from arena.server.visit import NOT_FOUND, Form, Organiser, csv_file
+from arena.contest.uploads import Refusal, check_disk
+from arena.errors import UsageError
+from arena.runs.request import DEFAULT_ROUNDS
+from arena.server import guards
+from arena.server.visit import NOT_FOUND, Form, Organiser, Visit, csv_file, files_in
+from arena.store.settings import MOST_ROUNDS, PAIRINGS, ROUND_ROBIN
 
 router = APIRouter(prefix="/organiser", include_in_schema=False)
 ContestAction = Literal[
     "pause", "freeze", "extend", "publish", "use-final", "add-team", "accept-unknown"
 ]
 TeamAction = Literal["withdraw", "extend", "renew", "decide"]
+_SECONDS_FOR_MARKS = 600
 
 
 @router.get("")
@@ -91,3 +101,97 @@ def act_on_team(visit: Organiser, form: Form, slug: str, action: TeamAction) -> 
 def links_file(visit: Organiser) -> Response:
     rows = [row._asdict() for row in links.all_links(visit.contest, visit.site.url)]
     return csv_file("links.csv", links.Link._fields, rows)
+
+
+async def _final_options(
+    rounds: Annotated[int, Query(ge=1, le=MOST_ROUNDS)] = DEFAULT_ROUNDS, pairing: str = ROUND_ROBIN
+) -> FinalOptions:
+    if pairing not in PAIRINGS:
+        raise UsageError(f"The pairing must be one of {', '.join(PAIRINGS)}.")
+    return FinalOptions(rounds, pairing)
+
+
+Options = Annotated[FinalOptions, Depends(_final_options)]
+
+
+@router.post("/import")
+async def import_download(visit: Organiser) -> Response:
+    check_disk(visit.contest, visit.allow_body(guards.LARGEST_IMPORT))
+    async with visit.request.form(max_files=1, max_fields=10) as form:
+        visit.check_form(form.get("csrf"))
+        if not (files := files_in(form)):
+            raise Refusal(422, "No file came. Go back, and choose the download.")
+        team, at = (str(form.get(name, "")).strip() for name in ("team", "at"))
+        number = await run_in_threadpool(jobs.ask_for_import, visit.contest, files, team, at)
+    return visit.go_to(f"organiser/jobs/{number}")
+
+
+@router.get("/final")
+def final_page(visit: Organiser, options: Options) -> Response:
+    plan = plan_final(visit.contest, options)
+    final_jobs = [job for job in jobs.all_jobs(visit.contest) if job.kind == jobs.FINAL]
+    return visit.page(
+        "organiser_final.html",
+        plan=plan,
+        estimate=plan.estimate(visit.site.health()["workers"]) if plan.matches else "",
+        pairings=PAIRINGS,
+        finals=final_rows(visit.contest)[::-1],
+        job=next(iter(final_jobs), None),
+    )
+
+
+@router.post("/final")
+def start_final(visit: Organiser, form: Form, options: Options) -> Response:
+    number = jobs.ask_for_final(visit.contest, None if form.get("resume") else options)
+    return visit.go_to("organiser/final", f"Final {number} has begun. The ladder waits for it.")
+
+
+@router.post("/jobs/{kind}")
+def ask(visit: Organiser, form: Form, kind: Literal["similar", "feedback", "recheck"]) -> Response:
+    request = {"moodle": bool(form.get("moodle"))} if kind == jobs.FEEDBACK else {}
+    return visit.go_to(f"organiser/jobs/{jobs.ask_for(visit.contest, kind, **request)}")
+
+
+@router.get("/jobs/{number}")
+def job_page(visit: Organiser, number: int) -> Response:
+    job = _job(visit, number)
+    return visit.page(
+        "job.html", job=job, result=jobs.result_of(visit.contest, job), caution=CAUTION
+    )
+
+
+@router.post("/jobs/{number}/stop")
+def stop_final(visit: Organiser, form: Form, number: int) -> Response:
+    jobs.stop_final(visit.contest, _job(visit, number))
+    return visit.go_to("organiser/final", "The final is stopped, and can be resumed.")
+
+
+@router.get("/jobs/{number}/feedback.zip")
+def feedback_file(visit: Organiser, number: int) -> Response:
+    job = _job(visit, number)
+    if (job.kind, job.status) != (jobs.FEEDBACK, jobs.DONE):
+        raise Refusal(404, NOT_FOUND)
+    if not (path := jobs.feedback_file(visit.contest, job)).is_file():
+        raise Refusal(404, "That file has gone. Ask for the feedback again.")
+    return FileResponse(path, media_type="application/zip", filename=path.name)
+
+
+@router.get("/marks.csv")
+def marks_file(visit: Organiser) -> Response:
+    site, restarts = visit.site, visit.site.health()["restarts"]
+    if site.problem:  # marks must not come from settings that are out of date
+        raise Refusal(409, site.problem)
+
+    def is_worth_waiting() -> bool:
+        health = site.health()
+        return health["alive"] and health["restarts"] == restarts and time.monotonic() < until
+
+    with site.heavy_work():
+        until = time.monotonic() + _SECONDS_FOR_MARKS
+        return csv_file("marks.csv", *jobs.wait_for_marks(visit.contest, is_worth_waiting))
+
+
+def _job(visit: Visit, number: int) -> jobs.ContestJob:
+    if not (job := jobs.job_with_id(visit.contest, number)):
+        raise Refusal(404, NOT_FOUND)
+    return job

@@ -1,31 +1,83 @@
-"""The pages that a visitor sees, and signing in and out."""
+"""The pages that a visitor sees, the finale, play against a house bot, and signing in and out."""
 
 import mimetypes
-from typing import Annotated
+from random import Random
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import JSONResponse, Response
 from markupsafe import Markup
 
 from arena.authoring.starter import starter_source
+from arena.contest.contest import Contest
 from arena.contest.final.finals import Final, counting_final, published_final
-from arena.contest.final.results import kept_match
+from arena.contest.final.results import SHOWN_PLACES, kept_match
 from arena.contest.ladder.matches import LAST
 from arena.contest.ladder.standings import Standings
 from arena.contest.pages import views
-from arena.contest.pages.rendering import assets, render_page
+from arena.contest.pages.site import assets, render_page
+from arena.contest.pages.views import rules_view
 from arena.contest.people.links import Holder, holder_of
 from arena.contest.people.teams import all_teams
 from arena.contest.uploads import Refusal
 from arena.entries.languages import LANGUAGES, SUFFIXES
+from arena.games.display import display_of
+from arena.games.interface import State, carry_on, match_totals, play_through
+from arena.games.registry import import_target, load_game
+from arena.referee.record import NO_ROUND, Hand, Record
+from arena.report.analysis.named_match import NamedMatch
+from arena.report.html.frames import plain_replay_of
 from arena.sandbox.building.commands import TOOLCHAINS
 from arena.sandbox.building.toolchains import is_installed
-from arena.server.addresses import PACKAGE
-from arena.server.finale import finale_view
-from arena.server.visit import API, NOT_FOUND, Anyone, Form, SignedIn, Viewer, Visit, saving_as
+from arena.server.visit import (
+    API,
+    NOT_FOUND,
+    PACKAGE,
+    Anyone,
+    Form,
+    SignedIn,
+    Viewer,
+    Visit,
+    saving_as,
+)
 
+_STAGES_PLAYED = 2  # a knockout's last, whose deciding matches are shown
+_PLACES_PLAYED = {1: "For first place", 3: "For third place"}
 router = APIRouter(include_in_schema=False)
 _MATCHES_SHOWN = 15
+# Arena's own code, and quick, so these alone may play inside the web process.
+HouseBot = Literal["random", "greedy", "minimax"]
+
+
+def finale_view(contest: Contest, final: Final) -> dict[str, Any]:
+    assert final.results
+    teams, ranking, bracket = all_teams(contest), final.results["ranking"], final.results["bracket"]
+    slides: list[dict[str, Any]] = [{"kind": "title"}]
+
+    def play(title: str, number: int | None) -> None:
+        if match := kept_match(final, number or 0, teams):
+            slides.append({"kind": "match", "title": title, "replay": plain_replay_of(match)})
+
+    for at, stage in enumerate(bracket):
+        slides.append({"kind": "stage", "stage": stage, "decided": False})
+        for tie in stage["ties"] if at >= len(bracket) - _STAGES_PLAYED else ():
+            play(stage["stage"], tie["match"])
+        slides.append({"kind": "stage", "stage": stage, "decided": True})
+    top = ranking[:SHOWN_PLACES]
+    places = sorted({row["rank"] for row in top})
+    for place, above in reversed([] if bracket else list(zip(places, [0, *places], strict=False))):
+        # The match between two neighbours comes before either is named.
+        if (title := _PLACES_PLAYED.get(above)) and place == above + 1:
+            play(title, top[above - 1]["match"])
+        slides.append({"kind": "places", "from": place})
+    slides.append({"kind": "winner"})
+    return {
+        "final": final,
+        "teams": teams,
+        "top": top,
+        "slides": slides,
+        "is_knockout": bool(bracket),
+    }
 
 
 @router.get("/")
@@ -162,3 +214,51 @@ def _table(visit: Visit, standings: Standings) -> Markup:
         table = Markup(render_page(visit.contest, visit.url, "ladder.html", PACKAGE, **view))
         visit.site.tables[visit.is_organiser] = standings, table
     return table
+
+
+@router.get("/play")
+def play(visit: Viewer) -> Response:
+    return visit.page("play.html", **rules_view(visit.contest))
+
+
+@router.get("/play/turn")
+def turn(
+    visit: Viewer,
+    bot: HouseBot = "greedy",
+    deal: Annotated[int, Query(ge=0, lt=2**53)] = 0,
+    moves: Annotated[list[str], Query(max_length=1000)] = [],  # noqa: B006 (FastAPI copies it)
+) -> Response:
+    """The match after these moves and the bot's replies. The visitor is player 0."""
+    game = load_game(visit.contest.settings.game)
+    text, played = game.random_deal(Random(deal)), list(moves)
+    choose: Any = import_target(f"arena_house.{bot}:play")
+    with visit.site.heavy_work():
+        state = carry_on(play_through(game.start(text), played))
+        while not state.is_over and state.player == 1:
+            played.append(str(move := choose(state)))
+            state = carry_on(state.apply(move))
+        record = Record(0, 0, NO_ROUND, text, (0, 1), [Hand("\t".join(played), (0, 0))], {})
+        replay = plain_replay_of(NamedMatch(game.name, ["you", bot], record))
+    return JSONResponse(
+        {
+            "players": replay["players"],
+            "frames": replay["frames"],
+            "moves": played,
+            "legal": [_choice(state, move) for move in state.legal_moves],
+            "result": _result(state, bot) if state.is_over else None,
+        }
+    )
+
+
+def _choice(state: State, move: object) -> dict[str, Any]:
+    display = display_of(state.game)
+    reason, after = display.explain(state, move), display.frame(state.apply(move))
+    return {"move": str(move), "why": reason.words, "from": reason.places, "at": after.get("at")}
+
+
+def _result(state: State, bot: str) -> str:
+    own, theirs = match_totals(state)
+    verdict = (
+        "You win" if own > theirs else f"You lose to {bot}" if own < theirs else "It is a draw"
+    )
+    return f"{verdict}, {own} to {theirs}."

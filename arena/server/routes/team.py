@@ -13,7 +13,7 @@ from arena.contest.dashboard import team_dashboard
 from arena.contest.handing_in.versions import Version
 from arena.contest.marking.feedback import MOST_MATCHES
 from arena.contest.uploads import Refusal
-from arena.server import limits
+from arena.server import guards
 from arena.server.visit import Form, SignedIn, Visit, files_in, saving_as
 
 router = APIRouter(prefix="/me", include_in_schema=False)
@@ -25,7 +25,7 @@ def own_page(visit: SignedIn) -> Response:
         return visit.go_to("organiser")
     with visit.site.in_turn:
         view = team_dashboard(visit.contest, visit.own_team(), visit.standings())
-        return visit.page("me.html", largest=limits.LARGEST_UPLOAD, **view)
+        return visit.page("me.html", largest=guards.LARGEST_UPLOAD, **view)
 
 
 @router.post("/upload")
@@ -58,11 +58,11 @@ async def receive_upload(visit: Visit) -> Version:
     team, contest, arriving = visit.own_team(), visit.contest, visit.site.arriving
     arriving[visit.csrf] += 1
     try:
-        if arriving[visit.csrf] > limits.UPLOADS_AT_ONCE:
+        if arriving[visit.csrf] > guards.UPLOADS_AT_ONCE:
             raise Refusal(429, "You are sending other uploads. Wait for them to finish.")
-        size = visit.allow_body(limits.LARGEST_UPLOAD)
+        size = visit.allow_body(guards.LARGEST_UPLOAD)
         await run_in_threadpool(uploads.check_room, contest, team, size)
-        async with visit.request.form(max_files=limits.MOST_FILES, max_fields=10) as form:
+        async with visit.request.form(max_files=guards.MOST_FILES, max_fields=10) as form:
             if not visit.is_api:
                 visit.check_form(form.get("csrf"))
             if not (files := files_in(form)):

@@ -8,9 +8,9 @@ from arena.entries.entry import Entry
 from arena.pairing.choice import pairing_for
 from arena.pairing.seeds import Dealer
 from arena.referee.record import Hand, Record
-from arena.sandbox.forfeits import Fault
+from arena.sandbox.limits import Fault
+from arena.store.database import Writer, create_database
 from arena.store.settings import Lineup, Settings
-from arena.store.writer import Writer, create_database
 
 
 def dice(mean=20, seed=1):

@@ -9,15 +9,13 @@ from support import GAMES
 import arena
 from arena.entries.entry import Entry
 from arena.referee.record import Hand, Record
-from arena.report.analysis.ranking import Standing
-from arena.report.analysis.skills import Skills
+from arena.report.analysis.ranking import Skills, Standing
 from arena.report.analysis.summary import GameSummary, summarise
 from arena.report.analysis.tally import tally_run
 from arena.report.html.page import report_page
-from arena.sandbox.forfeits import Fault
-from arena.store.database import Database
+from arena.sandbox.limits import Fault
+from arena.store.database import Database, Writer, create_database
 from arena.store.settings import Lineup, Settings
-from arena.store.writer import Writer, create_database
 
 expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.xdist_group("browser")

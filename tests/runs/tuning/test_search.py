@@ -7,8 +7,7 @@ import pytest
 
 from arena.botside.params import Param
 from arena.ratings.sequential import expected_score
-from arena.runs.tuning.ranges import Range, sort_out
-from arena.runs.tuning.spsa import PROBE_MATCHES, Spsa
+from arena.runs.tuning.spsa import PROBE_MATCHES, Range, Spsa, sort_out
 
 
 def searched(ranges, strength, seed):

@@ -1,21 +1,49 @@
-"""One match in a terminal, move by move."""
+"""Positions, replays and solutions in a terminal. Cards also read without their colours."""
+
+from collections.abc import Sequence
 
 from rich.console import Console
 from rich.padding import Padding
+from rich.table import Table
 from rich.text import Text
 
-from arena.games.display import display_of
-from arena.games.interface import State
+from arena.games.display import Line, display_of
+from arena.games.interface import Game, State, carry_on, match_totals, reason_for
 from arena.games.registry import load_game
+from arena.games.solver import BUDGET, budget_for_a_person, solve
 from arena.referee.record import NO_ROUND
 from arena.report import sentences
-from arena.report.analysis.annotated_moves import AnnotatedMove, annotated_moves
-from arena.report.analysis.judge import Judge
-from arena.report.analysis.named_match import NamedMatch
-from arena.report.analysis.place import WHOLE, Place, last_state, place_of
-from arena.report.terminal.console import plain_console
-from arena.report.terminal.drawing import as_text, coloured, draw, key_to
-from arena.store.prints import WHOLE_MATCH
+from arena.report.analysis.judge import AnnotatedMove, Judge, annotated_moves
+from arena.report.analysis.named_match import WHOLE, NamedMatch, Place, last_state, place_of
+from arena.report.terminal.console import plain_console, plain_table
+from arena.store.logs import WHOLE_MATCH
+
+
+def as_text(line: Line) -> Text:
+    text = Text.assemble(*line)
+    text.rstrip()
+    return text
+
+
+def coloured(game: Game, text: str) -> Text:
+    return as_text(display_of(game).styled(text))
+
+
+def draw(state: State, names: Sequence[str]) -> Text:
+    """The table, and each player's cards."""
+    return Text("\n").join(map(as_text, display_of(state.game).draw(state, names)))
+
+
+def key_to(game: Game) -> Table:
+    """The rules and the notation, with the marks that only a terminal uses."""
+    display = display_of(game)
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="bold", no_wrap=True)
+    for term, meaning in display.key().items():
+        table.add_row(Text(term), Text(meaning))
+    if display.legend:
+        table.add_row("Marks", Text(display.legend))
+    return table
 
 
 def print_replay(match: NamedMatch, place: Place = WHOLE) -> None:
@@ -88,3 +116,35 @@ def _print_step(step: AnnotatedMove, names: list[str], console: Console) -> None
 
 def _indented(text: Text, below: int = 0) -> Padding:
     return Padding(text, (0, 0, below, 5), expand=False)
+
+
+def print_solution(state: State, *, match: bool, budget: int | None) -> None:
+    budget = budget or budget_for_a_person(state, BUDGET)
+    values = solve(state, match=match, budget=budget)
+    console, scope = plain_console(), "match" if match else "hand"
+    console.print(draw(state, ["Player 0", "Player 1"]))
+    if not values:
+        console.print("\nThe hand is over: player 0 has {}, player 1 has {}.".format(*state.scores))
+        return
+    console.print(
+        f"\nPlayer {state.player} to move. A value is that player's lead at the end of the {scope}."
+    )
+    table = plain_table("Move", "Value", "", "Why it is legal", left=(0, 2, 3))
+    for move, value in sorted(values.items(), key=lambda item: -item[1]):
+        why = reason_for(state, move).words
+        table.add_row(
+            str(move), f"{value:+}" if value else "0", "best" * (value == max(values.values())), why
+        )
+    console.print(table)
+
+    line = []
+    while values:
+        line.append(best := max(values, key=values.__getitem__))
+        state = state.apply(best)
+        if match and carry_on(state) is not state:
+            line.append("/")
+            state = state.second_hand()
+        values = solve(state, match=match, budget=budget)
+    first, second = match_totals(state) if match else state.scores
+    console.print(f"\nBest line: {' '.join(map(str, line))}")
+    console.print(f"It ends with {first} for player 0 and {second} for player 1.")
