@@ -1,19 +1,15 @@
-"""The few things that differ on Windows, for everything that is not the sandbox's back end."""
+"""Locks, and the few things that differ on Windows outside the sandbox's back end."""
 
 import contextlib
-import errno
-import hashlib
 import os
 import re
 import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from arena.errors import ArenaError
 
-_NO_SUCH_LOCK = (errno.ENOLCK, errno.EOPNOTSUPP, errno.ENOSYS, errno.EBADF)
-_ALREADY_EXISTS = 183
+LOCK = ".lock"
 _RESERVED = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(?= *(\.|$))")
 
 
@@ -52,46 +48,16 @@ def without_reserved_name(name: str) -> str:
 
 
 @contextlib.contextmanager
-def locked(path: Path, *, wait: bool = False) -> Iterator[None]:
+def locked(folder: Path, name: str = LOCK, *, wait: bool = False) -> Iterator[None]:
     """The system drops the lock when its holder dies, so it can never be stale."""
-    with contextlib.ExitStack() as stack:
-        while not _take_lock(path, stack, wait):
-            if not wait:
-                raise InUse(
-                    f"The run in {path} is still being played by another process. "
-                    "'arena report' shows it so far."
-                )
-            time.sleep(0.1)
+    import filelock  # slow to import
+
+    try:
+        lock = filelock.FileLock(folder / name, thread_local=False).acquire(blocking=wait)
+    except filelock.Timeout:
+        raise InUse(
+            f"The run in {folder} is still being played by another process. "
+            "'arena report' shows it so far."
+        ) from None
+    with lock:
         yield
-
-
-if sys.platform == "win32":
-    import _winapi
-    import ctypes
-
-    def _take_lock(path: Path, stack: contextlib.ExitStack, wait: bool) -> bool:
-        """Windows cannot lock a folder. But a named mutex lasts only while someone has it open."""
-        kernel = ctypes.WinDLL("kernel32", use_last_error=True)
-        kernel.CreateMutexW.restype = ctypes.c_void_p
-        digest = hashlib.sha256(os.fsencode(os.path.normcase(path.resolve()))).hexdigest()
-        handle = kernel.CreateMutexW(None, False, f"Global\\arena-{digest}")
-        if handle and ctypes.get_last_error() != _ALREADY_EXISTS:
-            stack.callback(_winapi.CloseHandle, handle)
-            return True
-        if handle:  # with none, it is another user's
-            _winapi.CloseHandle(handle)
-        return False
-
-else:
-    import fcntl
-
-    def _take_lock(path: Path, stack: contextlib.ExitStack, wait: bool) -> bool:
-        stack.callback(os.close, descriptor := os.open(path, os.O_RDONLY))
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-        except BlockingIOError:
-            return False
-        except OSError as error:  # some network folders have no such lock; the writer checks too
-            if error.errno not in _NO_SUCH_LOCK:
-                raise
-        return True

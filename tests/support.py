@@ -159,11 +159,11 @@ def notebook_of(*sources):
 
 
 def snapshot(folder):
-    """Every file's bytes, less the index that SQLite rebuilds to read a killed run."""
+    """Every file's bytes, less any lock, and the index that SQLite rebuilds for a killed run."""
     return {
         path: path.read_bytes()
         for path in folder.rglob("*")
-        if path.is_file() and not path.name.endswith("-shm")
+        if path.is_file() and not path.name.endswith(("-shm", ".lock"))
     }
 
 

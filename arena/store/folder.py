@@ -19,7 +19,7 @@ from arena.store.connection import FILE
 from arena.store.database import DRAFT, Database, Writer, create_database
 from arena.store.logs import RUN_LOG, bot_log, print_log
 from arena.store.settings import ALL_DEALS, Settings
-from arena.system import locked
+from arena.system import LOCK, locked
 
 REPORT, DEALS, SEEDING = "report.html", "chosen-deals.txt", "chosen-seeding.txt"
 TUNE = "tune.json"  # makes a folder a tune's, as the database makes it a run's
@@ -117,7 +117,9 @@ class NewFolder:
 
     def discard(self) -> None:
         self._clear()
+        self.release()
         with contextlib.suppress(OSError):
+            (self.path / LOCK).unlink(missing_ok=True)
             for path in self._made:
                 path.rmdir()
 

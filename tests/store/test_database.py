@@ -47,7 +47,7 @@ def test_a_change_to_a_run_of_format_1_is_seen_by_a_script_that_has_read_it(run)
 def test_a_runs_folder_stands_alone_is_small_and_may_be_named_like_a_uri(sh):
     folder = sh.folder / "file:x?mode=memory"
     sh("run a=random b=random --rounds 1000 --workers 1 --out", folder.name)
-    assert {path.name for path in folder.iterdir()} == {"run.sqlite", "report.html", "arena.log"}
+    assert {path.name for path in snapshot(folder)} == {"run.sqlite", "report.html", "arena.log"}
     assert (folder / "run.sqlite").stat().st_size < 16_000 + 125 * len(sh.matches(folder.name))
 
 

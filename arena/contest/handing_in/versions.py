@@ -298,7 +298,8 @@ def remove_leftovers(contest: Contest, *, older_than: float = 60) -> None:
         with contextlib.suppress(OSError, InUse):
             if folder.stat().st_mtime <= time.time() - older_than:
                 with locked(folder):
-                    shutil.rmtree(folder)
+                    pass  # so its owner has gone. Windows cannot delete a lock that is held.
+                shutil.rmtree(folder)
 
 
 @contextlib.contextmanager

@@ -93,7 +93,7 @@ class _Files:
 def write_site(contest: Contest) -> Path:
     """A file at a time, so that the folder may be a web root or a repository of the organiser's."""
     (folder := contest.folder / SITE_FOLDER).mkdir(exist_ok=True)
-    with locked(folder, wait=True):
+    with locked(contest.folder, ".site.lock", wait=True):
         draft, written = folder / ".draft", set()
         for name, data in _files(contest):
             draft.write_bytes(data.encode() if isinstance(data, str) else data)

@@ -39,7 +39,7 @@ def built(digest: str, key: str, build: Callable[[Path], Path]) -> Path:
             f"Cannot keep builds in {place.parent}: {error.strerror}. "
             f"Set {VARIABLE} to a folder that you can write to."
         ) from None
-    with locked(lock, wait=True):  # another referee may be making it
+    with locked(lock.parent, lock.name, wait=True):  # another referee may be making it
         if not place.exists():
             _remove_old(place.parent)
             work = tempfile.mkdtemp(prefix=f"{digest}-building-", dir=place.parent)
