@@ -10,7 +10,11 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the command sets it, before it im
 
 import arena
 from arena.cli import app
+from arena.play import cores
 from arena.report.html.rendering import environment_for
+
+# Starting referees is most of a small run, so a test that wants two says so with --workers.
+cores.usable_cores = lambda: 1
 
 home = Path(arena.__file__).parent
 for path in sorted(home.rglob("[a-z]*.py")):

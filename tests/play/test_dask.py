@@ -108,6 +108,7 @@ def test_workers_with_other_code_are_refused_by_name(sh, cluster, plugin, tmp_pa
     assert sh.report("run")["complete"]
 
 
+@pytest.mark.slow
 def test_a_lost_scheduler_stops_a_run_resumably(sh, cluster):
     cluster.add_worker("orphan", "--no-nanny")
     run = sh.start(f"run random greedy --rounds 1000000 --scheduler {cluster.address} --out run")

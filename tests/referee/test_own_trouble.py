@@ -25,6 +25,7 @@ def finishes_without_a_forfeit(sh, run):
     return [match["faults"] for match in sh.matches(run)] == [[]] * 120
 
 
+@pytest.mark.slow
 def test_renaming_a_live_runs_folder_stores_nothing_wrong(sh, fresh):
     (sh.folder / "run").rename(sh.folder / "renamed")
     _, errors = fresh.communicate()

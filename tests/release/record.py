@@ -58,6 +58,7 @@ def record_run(folder, name):
         (case / f"{run}.jsonl").write_bytes(call(folder, "export", case / run))
         report = json.loads(call(folder, "report", case / run, "--format", "json"))
         (case / f"{run}.json").write_text(json.dumps(report) + "\n")
+    shutil.rmtree(case / "whole")  # resuming the other must make it again
 
 
 def kill_midway(command, inputs, run):

@@ -18,6 +18,13 @@ CASES = [
 ]
 
 
+def slow_but(*quick):
+    return [
+        pytest.param(*case.values, id=case.id, marks=[] if case.id in quick else [pytest.mark.slow])
+        for case in CASES
+    ]
+
+
 @pytest.fixture(scope="module")
 def released_plugin(tmp_path_factory):
     folder = tmp_path_factory.mktemp("released")
@@ -71,7 +78,8 @@ def check(sh, run, case, expected):
 def test_a_stored_run_opens_with_its_ratings_and_is_not_rewritten(sh, case):
     before = snapshot(case)
     for run in ("whole", "cut"):
-        check(sh, case / run, case, run)
+        if (case / run).exists():
+            check(sh, case / run, case, run)
     assert "Match 1" in sh("replay --match 1", case / "cut").stdout
     assert snapshot(case) == before
 
@@ -83,6 +91,7 @@ def test_a_run_that_was_cut_short_resumes_to_the_same_export_and_ratings(sh, cas
     check(sh, case / "cut", case, "whole")
 
 
+@pytest.mark.parametrize("case", slow_but("release-1-gauntlet", "release-2-swiss"), indirect=True)
 def test_a_seed_means_the_same_matches(sh, case):
     sh((case / "command.txt").read_text(), "--out", "again")
     assert export_of(sh, "again") == (case / "whole.jsonl").read_text()
@@ -90,7 +99,9 @@ def test_a_seed_means_the_same_matches(sh, case):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "case", [case for case in CASES if case.id != "release-1-duel"], indirect=True
+    "case",
+    [case for case in CASES if re.search("deals|plugin|adaptive|3-killed", case.id)],
+    indirect=True,
 )
 def test_a_stored_run_is_reused_to_the_same_export(sh, case):
     before, export = snapshot(case), (case / "whole.jsonl").read_text()

@@ -1,1 +1,0 @@
-raise RuntimeError("this bot never loads")

@@ -1,5 +1,0 @@
-import helper
-
-
-def play(state):
-    return helper.choose(state.legal_moves)

@@ -1,2 +1,0 @@
-def choose(moves):
-    return moves[len(moves) // 2]
