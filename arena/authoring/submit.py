@@ -97,7 +97,7 @@ class BotsFolder:
 
     def __init__(self, folder: Path, *, replace: bool, force: bool) -> None:
         self._folder, self._replace, self._force = folder, replace, force
-        self._records = candidate.read(folder)
+        self._records = candidate.read_submitted(folder)
         self._present: defaultdict[str, list[Path]] = defaultdict(list)
         for path in sorted(folder.iterdir()) if folder.is_dir() else ():
             is_a_form = (
@@ -199,7 +199,7 @@ class BotsFolder:
         if record.author or record.main not in ("", MAIN) or record.package not in ("", bot.name):
             self._records[bot.name] = record  # else the entry itself says it all
         if self._records != on_disk:
-            candidate.write(self._folder, self._records)
+            candidate.write_submitted(self._folder, self._records)
 
     def _stays(self, name: str) -> str:
         earlier = self._present[name.casefold()]

@@ -17,7 +17,7 @@ from importlib import import_module
 from random import Random
 from typing import NoReturn
 
-from arena.botside import confine, dice, loader, orders, private_copy, stand_ins, wire
+from arena.botside import confine, dice, libraries, loader, orders, private_copy, stand_ins, wire
 from arena.botside.importing import PackageFinder
 from arena.botside.serve import Host, capture_output
 from arena.games import registry
@@ -39,7 +39,7 @@ def warm_up(games: list[str], scratch: str) -> None:
         place = orders.read_confinement(orders.as_line(orders.Confinement(scratch, sample, 0)))
         confine.warm_up()
         bot = loader.load(private_copy.move_in(place), "")
-        wire.note(libraries=orders.in_use(scratch))
+        wire.note(libraries=libraries.in_use(scratch))
         dice.seed_all(wire.read_heading(wire.heading("", "", number).encode())[2])
         for game in map(load_game, games):
             with contextlib.suppress(Exception):  # a game's faults are the referee's to report
@@ -132,7 +132,7 @@ def _do_once_for_all(setup: orders.ServerSetup, scratch: str) -> None:
     if setup.policy:
         stand_ins.install(scratch)
     if setup.library:
-        orders.import_for_bots(setup.library, is_confined=bool(setup.policy))
+        libraries.import_for_bots(setup.library, is_confined=bool(setup.policy))
 
     import_module("arena.botside.solving")
     warm_up(setup.games, scratch)

@@ -109,7 +109,7 @@ def _check_signature(play: FunctionType) -> None:
         raise NotABot("play must take exactly one argument: write 'def play(state):'")
 
 
-def describe(error: BaseException, home: str) -> bytes:
+def describe_error(error: BaseException, home: str) -> bytes:
     """A note with the error's message, its place in the bot's own code, and its traceback."""
     if isinstance(error, NotABot):
         return note(error=str(error), memory=False, traceback=error.clue)

@@ -10,7 +10,7 @@ import traceback
 from os import read, write
 from typing import Any, NoReturn
 
-from arena.botside import dice, loader, orders, params, wire
+from arena.botside import dice, libraries, loader, params, wire
 from arena.botside.clock import turn
 from arena.botside.orders import Layout, LoadOrder, read_line
 from arena.botside.wire import LONGEST_MOVE, OUTPUT_LIMIT, STAMP_SIZE, TAB
@@ -81,7 +81,7 @@ class Host:
             bot = bot._replace(play=self._profiler.play)
         declared = list(params.declared.values())
         hears_end = bool(bot.match_over or order.profiled)
-        used = orders.in_use(self._entry.home)
+        used = libraries.in_use(self._entry.home)
         note = wire.note(games=bot.games, params=declared, hears_end=hears_end, libraries=used)
         self._answer(question, note)
         turn.seconds = order.move_time
@@ -147,7 +147,7 @@ class Host:
 
     def _describe(self, error: BaseException) -> bytes:
         try:
-            return loader.describe(error, self._entry.home if self._entry.main else "\0")
+            return loader.describe_error(error, self._entry.home if self._entry.main else "\0")
         except MemoryError:
             return _OUT_OF_MEMORY
 

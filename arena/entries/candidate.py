@@ -127,7 +127,7 @@ class Submitted:
     ids: list[str] = field(default_factory=list)  # Moodle gives another in each assignment
 
 
-def read(folder: Path) -> dict[str, Submitted]:
+def read_submitted(folder: Path) -> dict[str, Submitted]:
     """By each entry's name."""
     file = folder / FILE
     if not file.is_file():
@@ -142,7 +142,7 @@ def read(folder: Path) -> dict[str, Submitted]:
         ) from None
 
 
-def write(folder: Path, entries: dict[str, Submitted]) -> None:
+def write_submitted(folder: Path, entries: dict[str, Submitted]) -> None:
     listed = {name: asdict(entry) for name, entry in sorted(entries.items())}
     draft = folder / f"{FILE}.new"
     draft.write_text(json.dumps({"entries": listed}, indent=1) + "\n")

@@ -39,7 +39,7 @@ class Layouts:
     ) -> None:
         self._unpacker, self._bots_folder_name, self._mains = unpacker, bots_folder_name, mains
         self._warn, self.sorting_out = warn, sorting_out
-        self._submitted = cache(candidate.read)
+        self._submitted = cache(candidate.read_submitted)
 
     def at(self, path: Path, origin: str, *, alone: bool) -> list[Candidate]:
         """What a path from the command line holds. Wanted `alone`, it is one bot if it can be."""

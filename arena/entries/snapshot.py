@@ -25,7 +25,7 @@ FOLDER = "entries"
 
 def enter(candidates: Sequence["Candidate"], root: Path) -> list[Entry]:
     """Copy each submitted bot into `root`, and record every bot's hash. Sorted by name."""
-    from arena.entries.candidate import Submitted, write
+    from arena.entries.candidate import Submitted, write_submitted
     from arena.entries.recognition import MAIN
 
     entries: list[Entry] = []
@@ -63,7 +63,7 @@ def enter(candidates: Sequence["Candidate"], root: Path) -> list[Entry]:
         entry = entry._replace(package=candidate.package, params=candidate.params)
         entries.append(entry._replace(without_house_bots=candidate.without_house_bots))
     if records:  # so that each copy is the same bot when it is given to another run
-        write(root / FOLDER, records)
+        write_submitted(root / FOLDER, records)
     return entries
 
 

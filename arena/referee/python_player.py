@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from arena.botside import private_copy, wire
-from arena.botside.orders import LIBRARIES, Layout, LoadOrder, as_line
+from arena.botside.libraries import LIBRARIES
+from arena.botside.orders import Layout, LoadOrder, as_line
 from arena.botside.params import MOST_PARAMS, Param
 from arena.botside.wire import STAMP_SIZE, TAB, Profiled
 from arena.games.interface import State

@@ -1,103 +1,30 @@
-"""What a run was played with, and which of an earlier run's matches would be played the same."""
+"""Copies from an earlier run every match that this one would play the same."""
 
-import platform
 import re
-import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
-from importlib.metadata import version
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
 
-import arena
-from arena.entries import snapshot
 from arena.entries.discovery import Warn
 from arena.entries.entry import Entry
-from arena.entries.packages import game_digests, is_same
-from arena.errors import ArenaError
-from arena.games.registry import load_game
+from arena.entries.packages import is_same
 from arena.pairing.choice import pairing_for
 from arena.pairing.interface import Meeting
 from arena.pairing.seeds import Dealer
 from arena.referee.journal import Printed
-from arena.referee.match import follows_the_rules
 from arena.referee.record import Record
+from arena.runs.provenance import vouch_for, warn_of_other_versions
 from arena.sandbox.limits import SHORT_OF_THREADS
-from arena.store.connection import FILE, damaged
+from arena.store.connection import FILE
 from arena.store.database import Database, Writer
 from arena.store.logs import Logs, read_bot_log, read_print_log
 from arena.store.settings import Settings
 from arena.system import relative
 
 _MATCH_HEADING = re.compile(r"^--- match (\d+):", re.MULTILINE)
-
-
-def describe(settings: Settings) -> dict[str, object]:
-    return {
-        "started": time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime()),
-        "games": game_digests(settings.games),
-        "versions": _versions(),
-    }
-
-
-def check_unchanged(
-    described: dict[str, Any], entries: Iterable[Entry], root: Path, way_out: str
-) -> None:
-    """Raises ArenaError if a game or a bot is no longer what a run or a tune began with."""
-    changed = [f"the game {name}" for name in _changed_games(described)]
-    changed += [f"the bot {name}" for name in snapshot.changed_entries(entries, root)]
-    if changed:
-        raise ArenaError(
-            f"Cannot resume: {', '.join(changed)} changed or went missing since play began. "
-            f"Put back that version, or {way_out}."
-        )
-
-
-def vouch_for(run: Database) -> None:
-    """Play a converted run's matches through, before any is stored with a checksum.
-
-    Those of a game that has changed cannot be checked, but nor are they ever kept.
-    """
-    dealer, changed = Dealer(run.settings, run.entries), _changed_games(run.provenance)
-    for record in run.records():
-        if (game := run.settings.games[record.game]) not in changed and not (
-            record.deal == dealer.deal(record.game, record.round)
-            and follows_the_rules(load_game(game), record)
-        ):
-            cause = f"match {record.match} does not follow from its deal and the rules"
-            raise damaged(run.path, cause)
-
-
-def warn_of_other_versions(run: Database, warn: Callable[[str], None]) -> None:
-    """Another Python or NumPy seldom changes a bot's play, so it stops nothing."""
-    now, then = _versions(), run.provenance["versions"]
-    differences = [
-        f"{label} {then[key]} (this is {now[key]})"
-        for key, label in (("python", "Python"), ("numpy", "NumPy"))
-        if then[key] != now[key]
-    ]
-    if differences:
-        warn(
-            f"The stored matches were played with {' and '.join(differences)}, "
-            "so a bot may now play differently."
-        )
-
-
-def _changed_games(described: dict[str, Any]) -> list[str]:
-    then = described["games"]
-    return [name for name, now in game_digests(then).items() if not is_same(now, then[name])]
-
-
-def _versions() -> dict[str, str]:
-    return {
-        "arena": arena.__version__,
-        "python": platform.python_version(),
-        "numpy": version("numpy"),
-        "trueskill": version("trueskill"),
-    }
 
 
 def places_of(earlier: Path, folder: Path) -> list[str]:

@@ -8,7 +8,7 @@ from arena.entries import snapshot
 from arena.entries.discovery import Finder
 from arena.errors import ArenaError
 from arena.play.execution import ExecutionOptions, ProgressListener
-from arena.runs import reuse
+from arena.runs import provenance
 from arena.runs.director import Director
 from arena.runs.params import with_params
 from arena.runs.request import Request, bots_and_settings
@@ -50,7 +50,7 @@ def start(
                 entries = snapshot.enter(bots, folder.path)
                 keep_inputs(folder.path, settings)
                 to_reuse = places_of(request.reuse, folder.path) if request.reuse else None
-                described = reuse.describe(settings)
+                described = provenance.describe(settings)
                 create_database(folder.path, settings, entries, described, to_reuse)
             except BaseException:
                 folder.discard()
@@ -77,10 +77,10 @@ def resume(
                 listener.tell("This run is already complete.")
                 return folder
             way_out = "start a new run with --reuse to keep the other matches"
-            reuse.check_unchanged(stored.provenance, stored.entries, folder, way_out)
-            reuse.warn_of_other_versions(stored, listener.warn)
+            provenance.check_unchanged(stored.provenance, stored.entries, folder, way_out)
+            provenance.warn_of_other_versions(stored, listener.warn)
             if stored.is_converted:
-                reuse.vouch_for(stored)
+                provenance.vouch_for(stored)
                 stored.keep_conversion()
         with resumably(folder), Writer(folder) as database:
             Director(database, execution, listener).conduct(workspace)

@@ -163,13 +163,13 @@ def erase_bots(folder: Path, aliases: Mapping[str, str], scratch: Path) -> None:
         with Writer(folder) as run:  # which leaves it as one file
             if not (erased := {n for n, each in enumerate(run.entries) if each.name in aliases}):
                 return
-            records = candidate.read(folder / snapshot.FOLDER)
+            records = candidate.read_submitted(folder / snapshot.FOLDER)
             for entry in (run.entries[number] for number in erased):
                 shutil.rmtree(entry.home(folder), ignore_errors=True)
                 bot_log(folder, entry).unlink(missing_ok=True)
                 print_log(folder, entry).unlink(missing_ok=True)
                 if records.pop(entry.slug, None):
-                    candidate.write(folder / snapshot.FOLDER, records)
+                    candidate.write_submitted(folder / snapshot.FOLDER, records)
             for name in (RUN_LOG, REPORT):
                 (folder / name).unlink(missing_ok=True)
             _copy_without(run, erased, aliases, scratch)

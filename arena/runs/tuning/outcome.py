@@ -39,7 +39,7 @@ def duel_seed(plan: TunePlan) -> int:
     return derive(plan.settings.seed, "closing duel") % SEEDS
 
 
-def has_begun(folder: Path, plan: TunePlan, values: dict[str, Value]) -> bool:
+def duel_has_begun(folder: Path, plan: TunePlan, values: dict[str, Value]) -> bool:
     """Whether there is a duel of just these values. One of any others says nothing of them."""
     if not (folder / FOLDER / FILE).exists():
         return False
@@ -47,7 +47,7 @@ def has_begun(folder: Path, plan: TunePlan, values: dict[str, Value]) -> bool:
         return run.entries[run.names.index(TUNED)].params == plan.bot_with(values).params
 
 
-def play(
+def play_duel(
     folder: Path,
     plan: TunePlan,
     values: dict[str, Value],
@@ -56,7 +56,7 @@ def play(
     workspace: Workspace,
 ) -> None:
     out = folder / FOLDER
-    if has_begun(folder, plan, values):
+    if duel_has_begun(folder, plan, values):
         session.resume(out, execution, listener, workspace)
     elif (out / FILE).exists():
         raise ArenaError(f"{out} is a duel of other values than the search's. Delete it.")
@@ -134,7 +134,7 @@ def read_outcome(folder: Path, *, hurried: bool = False) -> Outcome:
     plan = TunePlan.read(folder)
     journal = SearchLog(folder, plan)
     search, summary = journal.search, None
-    if search.done == search.probes and has_begun(folder, plan, search.best()):
+    if search.done == search.probes and duel_has_begun(folder, plan, search.best()):
         summary = finish(folder / FOLDER, hurried=hurried)
     return Outcome(folder, plan, journal, summary)
 

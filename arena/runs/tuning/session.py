@@ -21,7 +21,7 @@ from arena.play.execution import ExecutionOptions, ProgressListener
 from arena.play.tasks import Trial
 from arena.referee.players import Bot
 from arena.referee.record import Fixture, Record
-from arena.runs import reuse
+from arena.runs import provenance
 from arena.runs.params import Wanted, declared_params, with_params
 from arena.runs.session import resumably
 from arena.runs.tuning import outcome
@@ -197,7 +197,7 @@ def start(
             try:
                 entries = {entry.name: entry for entry in snapshot.enter(bots, folder.path)}
                 bot, *opponents = (entries[each.name] for each in bots)
-                probes, described = request.matches // PROBE_MATCHES, reuse.describe(settings)
+                probes, described = request.matches // PROBE_MATCHES, provenance.describe(settings)
                 plan = TunePlan(settings, probes, bot, opponents, declared, described)
                 plan.write(folder.path)
             except BaseException:
@@ -224,7 +224,7 @@ def resume(folder: Path, execution: ExecutionOptions, watch: Watch, workspace: W
             ) from None
         plan = TunePlan.read(folder)
         entries = [plan.bot, *plan.opponents]
-        reuse.check_unchanged(plan.provenance, entries, folder, "start a new tune")
+        provenance.check_unchanged(plan.provenance, entries, folder, "start a new tune")
         with resumably(folder, FILE, CannotPlay):
             _play(folder, plan, execution, watch, workspace)
     return folder
@@ -258,7 +258,7 @@ def _play(
     journal = SearchLog(folder, plan)
     search = journal.search
     was_searched = search.done == search.probes
-    if not (was_searched and outcome.has_begun(folder, plan, search.best())):
+    if not (was_searched and outcome.duel_has_begun(folder, plan, search.best())):
         with watch() as listener:
             if journal.unsound_lines > 1:  # one is only a write that was cut short
                 lines = count(journal.unsound_lines, "line")
@@ -269,4 +269,4 @@ def _play(
     if search.done == search.probes and (left > 0 or was_searched):
         execution = replace(execution, max_time=execution.max_time and max(left, 0.001))
         with watch() as listener:
-            outcome.play(folder, plan, search.best(), execution, listener, workspace)
+            outcome.play_duel(folder, plan, search.best(), execution, listener, workspace)
