@@ -127,3 +127,13 @@ def test_the_example_match_can_happen():
     match = match_in(row := json.loads(text))
     assert follows_the_rules(arena.load_game(match.game), match.record)
     assert exported(match) == row
+
+
+def test_the_architecture_names_every_package_and_only_files_that_exist():
+    text, home = PAGES["architecture.md"].read_text(), ROOT / "arena"
+    table = text.partition("| In `arena/` |")[2].partition("\n\n")[0]
+    listed = re.findall(r"`([\w.]+)`", "".join(re.findall(r"^\|.*?\|", table, re.MULTILINE)))
+    present = [path.name for path in home.glob("[a-z]*") if path.suffix == ".py" or path.is_dir()]
+    assert sorted(listed) == sorted(present)
+    for name in re.findall(r"`([\w/]+\.(?:py|pyx|txt))`", text):
+        assert (ROOT / name).exists() or any(home.rglob(name)), name
