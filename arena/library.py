@@ -19,7 +19,7 @@ from arena.report import tables
 from arena.report.analysis.named_match import named
 from arena.report.analysis.summary import Summary, summarise
 from arena.report.html import page
-from arena.report.html.page import finish
+from arena.report.html.page import summarise_with_page
 from arena.report.terminal.console import plain_console
 from arena.report.terminal.ranking_table import print_report
 from arena.runs import session
@@ -184,7 +184,7 @@ def _by_bot(params: Wanted) -> Wanted:
 
 def _start(request: Request, execution: ExecutionOptions) -> Run:
     folder = session.start(request, execution, _WarningsOnly(), WORKING_FOLDER)
-    return Run(folder, finish(folder))
+    return Run(folder, summarise_with_page(folder))
 
 
 @with_rules_here
@@ -301,7 +301,7 @@ def resume(
     found = find_run(folder, WORKING_FOLDER.results)
     execution = ExecutionOptions(workers, seconds_in(max_time), scheduler)
     session.resume(found, execution, _WarningsOnly(), WORKING_FOLDER)
-    return Run(found, finish(found))
+    return Run(found, summarise_with_page(found))
 
 
 def open_run(folder: Folder | None = None) -> Run:

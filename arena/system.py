@@ -56,8 +56,7 @@ def locked(folder: Path, name: str = LOCK, *, wait: bool = False) -> Iterator[No
         lock = filelock.FileLock(folder / name, thread_local=False).acquire(blocking=wait)
     except filelock.Timeout:
         raise InUse(
-            f"The run in {folder} is still being played by another process. "
-            "'arena report' shows it so far."
+            f"{folder} is still being played by another process. 'arena report' shows a run so far."
         ) from None
     with lock:
         yield

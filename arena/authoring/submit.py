@@ -80,7 +80,7 @@ def take_in(
         return sorted(receipts, key=lambda receipt: receipt.source)
 
 
-def sentences(*parts: str) -> str:
+def in_a_row(*parts: str) -> str:
     return " ".join(filter(None, parts))
 
 
@@ -136,7 +136,7 @@ class BotsFolder:
                 stays = "" if naming.refusal else self._stays(naming.name)  # it may be another's
                 outcome, detail = item.failure, f"{item.cause}.{stays}"
             if item.bot:
-                detail = sentences(detail, main_in_words(item.bot), naming.note, item.bot.note)
+                detail = in_a_row(detail, main_in_words(item.bot), naming.note, item.bot.note)
             for source in item.sources:
                 yield Receipt(printable(source), name, outcome, detail, label=label)
 

@@ -1,8 +1,6 @@
 """Reads and compiles an entry's source: a `.py` file, a notebook, or a notebook's export.
 
 Magics become plain Python, and every line keeps its number.
-
-
 The search for copying uses this with no clock to stop it, so no pattern may fail after reading far.
 """
 

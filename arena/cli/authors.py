@@ -239,11 +239,11 @@ def _upload(bots: list[str], address: str, output: RowFormat) -> int:
         late += " It does not count for the final." * (is_accepted and not version.counts)
         tell(f"{version.status.capitalize()} {name}.{late}")
     else:
-        from arena.authoring.submit import ENTERED, REFUSED, REPLACED, UNCHANGED, Receipt, sentences
+        from arena.authoring.submit import ENTERED, REFUSED, REPLACED, UNCHANGED, Receipt, in_a_row
 
         outcome = REFUSED if not is_accepted else ENTERED if version.version == 1 else REPLACED
         plays = f"Plays {version.file} ({version.language})." if version.file else ""
-        detail = sentences(version.detail, plays, version.note)
+        detail = in_a_row(version.detail, plays, version.note)
         team, outcome = version.team, outcome if is_new else UNCHANGED
         receipt = Receipt(bots[0], team, outcome, detail, team, version.version)
         _print_receipts([receipt], output, in_contest=True)

@@ -224,11 +224,11 @@ def _play(
     folder, interrupted = play_until_interrupted(watched)
 
     from arena.report.analysis.summary import duel_json
-    from arena.report.html.page import finish
+    from arena.report.html.page import summarise_with_page
     from arena.report.terminal.ranking_table import print_report
     from arena.store.folder import resume_command
 
-    summary = finish(folder, hurried=interrupted)
+    summary = summarise_with_page(folder, hurried=interrupted)
     if output is TableOrJson.JSON:
         print(json.dumps(duel_json(summary.duel, summary.settings.seed), indent=2))
         say(f"Results: {folder}" if summary.complete else f"To go on: {resume_command(folder)}")

@@ -31,10 +31,19 @@ _IN_WORDS: dict[object, str] = {
     **dict.fromkeys((str, Text), "text in quotes"),
     Paths: 'a list, such as ["one", "two"]',
     Bots: 'a list of 20 bots at most, such as ["random", "greedy"]',
-    Count: "a whole number from 1 to 10000000, with no quotes",
-    int: "a whole number, with no quotes",
-    float: "a number of seconds, with no quotes",
-    bool: "true or false, with no quotes",
+    Count: "a whole number from 1 to 10000000",
+    int: "a whole number",
+    float: "a number of seconds",
+    bool: "true or false",
+}
+# For a line that is not TOML, by the first pattern that it holds.
+_ADVICE = {
+    "[“”„‘’]": 'Use straight quotes, as in: name = "Spring contest"',  # noqa: RUF001
+    r"\\": "Write a path with / and not with a backslash.",
+    r"(?i)^\s*deadline": 'Set it once, as in: deadline = "2027-03-01 23:59"',
+    r"=\s*\d+,\d": "Write a number with a point, as in 0.2.",
+    r"(?i)=\s*(true|false|yes|no)\s*$": "Set it once, to true or false, in small letters.",
+    "": 'Give each setting once, as in: name = "Spring contest"',
 }
 
 
@@ -129,10 +138,11 @@ def _table_in(text: str) -> dict[str, Any]:
     except RecursionError:
         raise ArenaError(f"{FILE} nests lists within lists. No setting needs that.") from None
     except ValueError as error:
+        place = re.search(r"line (\d+)", str(error))  # it is no field before Python 3.14
+        line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]
+        advice = next(advice for pattern, advice in _ADVICE.items() if re.search(pattern, line))
         raise ArenaError(
-            f'{FILE} cannot be read: {error}. Give each setting once, as in deadline = "2027-03-01 '
-            '23:59". Write text in straight quotes, a number with a point, and a path with / and '
-            "not with a backslash."
+            f"{FILE} cannot be read at '{one_line(line, 60)}': {error}. {advice}"
         ) from None
 
 
@@ -147,7 +157,13 @@ def _read(key: str, given: Any) -> Any:
         value = msgspec.convert(value, kind)
     except msgspec.ValidationError:
         shown = one_line(repr(given) if isinstance(given, str) else str(given), 40)
-        raise ArenaError(f"It must be {_IN_WORDS[kind]}, not {shown}.") from None
+        wanted = (
+            'a date and a time, as in "2027-03-01 23:59"' if key == "deadline" else _IN_WORDS[kind]
+        )
+        wanted += ", with no quotes" * (
+            isinstance(given, str) and kind in (Count, int, float, bool)
+        )
+        raise ArenaError(f"It must be {wanted}, not {shown}.") from None
     return _MEANINGS[key](value) if key in _MEANINGS else value
 
 

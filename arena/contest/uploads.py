@@ -1,4 +1,7 @@
-"""What is sent to a server. It is only stored here: the worker unpacks it and checks it."""
+"""A team's uploads to a server: storing one, going back to one, and the limits on both.
+
+The worker unpacks and checks them. `Refusal` is how any request is turned away.
+"""
 
 import contextlib
 import hashlib

@@ -1,8 +1,6 @@
 """The one loop that has referees play matches: for a run, a tune and a ladder alike.
 
 It orders matches into sittings, so that few processes are started, and cuts those into batches.
-
-
 A sitting is the matches that one pair of processes can play: one game, and no deal twice. This
 only saves time. Whatever the order, a referee ends any process that may not play the next match.
 """
@@ -109,6 +107,8 @@ class Batch(NamedTuple):
 
 
 class Sittings:
+    """The matches that are ready, in the order in which they should go out."""
+
     def __init__(self, *, fresh: bool) -> None:
         self._fresh = fresh
         self._waiting: deque[Sitting] = deque()  # first those that are under way

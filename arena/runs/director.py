@@ -38,6 +38,8 @@ _PAGE = 100_000
 
 
 class Trials:
+    """Before the first round: who enters which game, and who cannot play at all."""
+
     def __init__(
         self, settings: Settings, bots: Sequence[Bot], driver: Driver, warn: Callable[[str], None]
     ) -> None:
@@ -131,6 +133,8 @@ class Trials:
 
 
 class Blocks:
+    """Begins rounds in blocks, so that a pair plays many with one start of its bots."""
+
     def __init__(
         self, pairing: Pairing, database: Database, dealer: Dealer, driver: Driver
     ) -> None:
@@ -217,6 +221,8 @@ class Blocks:
 
 
 class Director(Schedule):
+    """Holds the trials, hands the driver its matches, and stores what comes back."""
+
     def __init__(
         self, database: Writer, execution: ExecutionOptions, listener: ProgressListener
     ) -> None:

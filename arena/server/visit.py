@@ -1,4 +1,4 @@
-"""One request: what all share, who is asking, what they may see, and how they are answered."""
+"""A `Visit` is one request: who asks, and what they may see. A `Site` is what all visits share."""
 
 import contextlib
 import hashlib

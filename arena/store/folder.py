@@ -1,4 +1,4 @@
-"""Finds, makes and locks a run's folder, and erases bots from one."""
+"""Finds and claims a run's folder, and erases bots from one."""
 
 import contextlib
 import os
@@ -104,6 +104,8 @@ class NewFolder:
             self._made += [] if out else [self.path]
             self.path.mkdir(parents=True, exist_ok=True)
             with contextlib.ExitStack() as stack:
+                if not (self.path / LOCK).exists():
+                    self._refuse_if_taken()  # before the lock leaves a file in a stranger's folder
                 stack.enter_context(locked(self.path))
                 self._claim()
                 self._lock = stack.pop_all()
@@ -136,18 +138,20 @@ class NewFolder:
         return path
 
     def _claim(self) -> None:
+        self._refuse_if_taken()
+        self._clear()  # a start that was killed before it stored anything
+        (self.path / DRAFT).touch()
+
+    def _refuse_if_taken(self) -> None:
         for name, what in ((FILE, "run"), (TUNE, "tune")):
             if (self.path / name).exists():
                 raise ArenaError(
                     f"{self.path} already holds a {what}. Choose another --out, "
                     f"or finish that one with: {resume_command(self.path)}"
                 )
-        if (self.path / DRAFT).exists():
-            self._clear()  # a start that was killed before it stored anything
-        for name in self._ours:
+        for name in () if (self.path / DRAFT).exists() else self._ours:
             if os.path.lexists(self.path / name):
                 raise ArenaError(f"{self.path} already holds '{name}'. Choose another --out.")
-        (self.path / DRAFT).touch()
 
     def _clear(self) -> None:
         for path in (self.path / name for name in self._ours):

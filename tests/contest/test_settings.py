@@ -56,6 +56,8 @@ def test_a_deadline_with_no_offset_is_in_the_named_zone(spelling, seconds_later)
         ("move_time = nan", "move_time must be from 0.001"),
         ("memory = true", "memory is wrong"),
         ("name = “Cup”", "straight quotes"),
+        ("private = True", "in small letters"),
+        ("deadline = 20990301", "a date and a time"),
         ('roster = "C:\\Users\\class.csv"', "backslash"),
         ('[contest]\nname = "Cup"', "Remove the line [contest]"),
         ('deadline = "01/02/2027 12:00"', "deadline is wrong"),

@@ -40,7 +40,7 @@ from arena.errors import ArenaError, UsageError
 from arena.games.registry import load_game
 from arena.play.execution import ExecutionOptions, ProgressListener
 from arena.report.analysis.summary import Summary
-from arena.report.html.page import finish
+from arena.report.html.page import summarise_with_page
 from arena.runs import session
 from arena.runs.request import Request
 from arena.sandbox.limits import Limits
@@ -178,9 +178,9 @@ def play_final(
             )
             if not _play(contest, request, against_baselines, execution, listener):
                 return None
-        finish(against_baselines, hurried=True, with_details=False)
+        summarise_with_page(against_baselines, hurried=True, with_details=False)
     results = results_of(
-        final, summary := finish(main, with_details=False), main, against_baselines
+        final, summary := summarise_with_page(main, with_details=False), main, against_baselines
     )
     with contest.database.transaction():
         contest.database.update("finals", final.id, results=json.dumps(results))

@@ -119,9 +119,9 @@ def _unpack(contest: Contest, version: Version, name: str) -> Version:
 
 def _check_room(contest: Contest, version: Version, size: int) -> None:
     """A small archive may unpack to a great deal."""
-    select = "SELECT total(size) FROM versions WHERE team = ? AND id != ?"
+    others = "SELECT total(size) FROM versions WHERE team = ? AND id != ?"
     stored, most = (
-        contest.database.value(select, version.team, version.id),
+        contest.database.value(others, version.team, version.id),
         contest.settings.storage,
     )
     if stored + size > most * 2**20:

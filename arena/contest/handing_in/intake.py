@@ -9,7 +9,7 @@ from math import inf
 from pathlib import Path
 
 from arena.authoring.check import Verdict
-from arena.authoring.submit import ENTERED, REPLACED, UNCHANGED, Item, Receipt, sentences
+from arena.authoring.submit import ENTERED, REPLACED, UNCHANGED, Item, Receipt, in_a_row
 from arena.contest.contest import ORGANISER, Contest
 from arena.contest.handing_in import versions
 from arena.contest.handing_in.checking import bots_to_check, record_verdicts
@@ -123,12 +123,12 @@ class Intake:
             elif item.left_out:
                 outcome, detail = UNCHANGED, item.left_out
             elif item.cause:
-                detail = sentences(f"{item.cause}.", ground if item.author else "")
+                detail = in_a_row(f"{item.cause}.", ground if item.author else "")
             if ground == BY_NAME:
                 item.notes.append(f"Matched by name alone{f', to {person.id}' if person else ''}.")
             name = team.name if team else item.name if item.bot else None
             label = f"{name} version {number}" if number else None
-            detail = sentences(detail, *item.notes)
+            detail = in_a_row(detail, *item.notes)
             for source in map(printable, item.sources):
                 yield Receipt(source, name, outcome, detail, name if team else None, number, label)
 
@@ -186,9 +186,9 @@ class Intake:
         stays = f"Version {current.number} stays." if current and current != version else ""
         is_news = item.is_new or before.status != version.status
         if version.status != versions.ACCEPTED and (is_news or version == own[-1]):
-            return item.failure, sentences(version.detail, version.what_plays, stays)
+            return item.failure, in_a_row(version.detail, version.what_plays, stays)
         if not is_news:
-            return UNCHANGED, sentences(f"It is the same as version {version.number}.", stays)
+            return UNCHANGED, in_a_row(f"It is the same as version {version.number}.", stays)
         verdict = verdicts.get(str(version.id))
         notes = [version.what_plays, verdict.remarks(is_in=True) if verdict else ""]
         if stays and (version.serial or version.submitted_at or version.dated):
@@ -201,7 +201,7 @@ class Intake:
             notes.append("Whether it is late is unknown until you use 'arena contest decide'.")
         elif version.late_mark:
             notes.append("The platform marks it late, but it came before this contest's deadline.")
-        return REPLACED if team.id in self._playing and not stays else ENTERED, sentences(*notes)
+        return REPLACED if team.id in self._playing and not stays else ENTERED, in_a_row(*notes)
 
 
 def _author_above(path: Path) -> Author | None:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from arena.contest.contest import Contest
 from arena.contest.handing_in.logs import print_log_of
 from arena.contest.people.teams import Team, all_teams
+from arena.errors import ArenaError
 from arena.referee.journal import Printed
 from arena.referee.record import DRAW, VOID, Record
 from arena.report.analysis.named_match import Dice, NamedMatch
@@ -107,7 +108,12 @@ def store_matches(contest: Contest, period: int, matches: Sequence[Played]) -> N
                     by_team[teams[seat], teams[1 - seat]][column] += 1
                 if version < opponent:
                     results[version, opponent][column] += 1
-    database.run_many("INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    try:
+        database.run_many("INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    except sqlite3.IntegrityError:  # no lock kept it out
+        raise ArenaError(
+            "Another program is playing this ladder. Stop it: it may be an older Arena."
+        ) from None
     database.run_many("INSERT INTO faults VALUES (?, ?, ?, ?, ?)", faults)
     for table, key, sums in (
         ("results", "version, opponent", results),

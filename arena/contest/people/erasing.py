@@ -35,7 +35,7 @@ from arena.contest.roster import Person
 from arena.entries.candidate import Author
 from arena.entries.platforms import ANONYMOUS
 from arena.errors import ArenaError, UsageError
-from arena.report.html.page import finish
+from arena.report.html.page import summarise_with_page
 from arena.sandbox.building import cache
 from arena.store.connection import FILE
 from arena.store.folder import erase_bots
@@ -132,7 +132,7 @@ def finish_erasing(contest: Contest) -> bool:
         if ((folder := contest.folder / place) / FILE).exists():
             with scratch_folder(contest) as scratch:
                 erase_bots(folder, aliases, scratch)
-            finish(folder, hurried=True, with_details=False)
+            summarise_with_page(folder, hurried=True, with_details=False)
     _erase_what_was_written(contest)
     remove_leftovers(contest, older_than=0)
     update_site(contest)

@@ -265,7 +265,9 @@ def _replays(
     return Markup(f'{{"keys":{keys},"replays":{{{",".join(embedded.values())}}}}}')
 
 
-def finish(folder: Path, *, hurried: bool = False, with_details: bool = True) -> Summary:
+def summarise_with_page(
+    folder: Path, *, hurried: bool = False, with_details: bool = True
+) -> Summary:
     """Summarise a run, and write its report.html: in a hurry, without mistakes or replays.
 
     A fault's details are its bot's own words, which a contest keeps from other teams.

@@ -17,7 +17,7 @@ from arena.play.execution import ExecutionOptions, ProgressListener
 from arena.ratings.sequential import NOT_STRONGER, STRONGER
 from arena.report import sentences
 from arena.report.analysis.summary import Summary, duel_json
-from arena.report.html.page import finish
+from arena.report.html.page import summarise_with_page
 from arena.runs import session
 from arena.runs.request import Request
 from arena.runs.tuning.plan import TunePlan
@@ -135,7 +135,7 @@ def read_outcome(folder: Path, *, hurried: bool = False) -> Outcome:
     journal = SearchLog(folder, plan)
     search, summary = journal.search, None
     if search.done == search.probes and duel_has_begun(folder, plan, search.best()):
-        summary = finish(folder / FOLDER, hurried=hurried)
+        summary = summarise_with_page(folder / FOLDER, hurried=hurried)
     return Outcome(folder, plan, journal, summary)
 
 

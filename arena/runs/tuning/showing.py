@@ -10,7 +10,7 @@ from rich.text import Text
 from arena.botside.params import as_text
 from arena.report.html.rendering import Scale, environment_for
 from arena.report.terminal.console import plain_console, plain_table
-from arena.runs.tuning import outcome as sentences
+from arena.runs.tuning import outcome as words
 from arena.runs.tuning.outcome import (
     FOLDER,
     HEADLINES,
@@ -110,7 +110,7 @@ def tune_page(outcome: Outcome) -> str:
     return template.render(
         title=f"Tuning {outcome.plan.bot.name}",
         outcome=outcome,
-        words=sentences,
+        words=words,
         is_gain=outcome.verdict == TuneVerdict.GAIN,
         plots=[_plot(outcome, place, matches) for place in range(len(search.ranges))],
         matches=matches,
