@@ -22,12 +22,16 @@ if TYPE_CHECKING:
     from arena.games.combination import CombinationState as CombinationState
     from arena.games.combination.cards import Card as Card
     from arena.games.combination.cards import Move as Move
+    from arena.games.interface import CHANCE as CHANCE
     from arena.games.interface import Game as Game
     from arena.games.interface import State as State
     from arena.games.interface import find_move as find_move
     from arena.games.playoff import PlayoffState as PlayoffState
+    from arena.games.position import Position as Position
     from arena.games.registry import game_names as game_names
-    from arena.games.registry import load_game as load_game
+    from arena.games.registry import named_game
+
+    load_game = named_game
     from arena.library import Run as Run
     from arena.library import duel as duel
     from arena.library import open_run as open_run
@@ -36,12 +40,14 @@ if TYPE_CHECKING:
 else:
     _HOMES = {
         "ArenaError": "errors",
+        "CHANCE": "games.interface",
         "Card": "games.combination.cards",
         "CombinationState": "games.combination",
         "Game": "games.interface",
         "IllegalMove": "errors",
         "Move": "games.combination.cards",
         "PlayoffState": "games.playoff",
+        "Position": "games.position",
         "Run": "library",
         "State": "games.interface",
         "TooLargeToSolve": "errors",
@@ -66,7 +72,9 @@ else:
             return import_module(f"arena.{name}")
         if name not in _HOMES:
             raise AttributeError(f"module 'arena' has no attribute {name!r}")
-        value = globals()[name] = getattr(import_module(f"arena.{_HOMES[name]}"), name)
+        home = import_module(f"arena.{_HOMES[name]}")
+        # Unlike Arena's own load_game, a script's may name a file.
+        value = globals()[name] = getattr(home, "named_game" if name == "load_game" else name)
         return value
 
     def __dir__() -> list[str]:

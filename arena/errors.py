@@ -15,6 +15,14 @@ class IllegalMove(UsageError):
     """The rules do not allow this move. The message lists the moves that they do."""
 
 
+class GameError(ArenaError):
+    """A game's own code has failed, which is no bot's fault. `traceback` is the game's."""
+
+    def __init__(self, message: str, traceback: str = "") -> None:
+        super().__init__(message)
+        self.traceback = traceback
+
+
 class TooLargeToSolve(ArenaError):
     """The solver ran past its budget of positions."""
 

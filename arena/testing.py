@@ -96,7 +96,7 @@ def _check_match(game: Game, deal: str, rng: Random) -> None:
     for name in (*_VIEWS, "apply", "second_hand"):
         _require(hasattr(state, name), f"a state has no {name}")
     _require(state == game.start(deal), "two starts of one deal must be equal")
-    earlier = (0, 0)
+    earlier: tuple[int, ...] = (0, 0)
     seen: dict[State, tuple[object, ...]] = {}
     for hand in (1, 2):
         _require(state.history == (), "a hand must start with an empty history")

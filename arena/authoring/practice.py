@@ -58,7 +58,7 @@ class HumanPlayer(Player):
         self._show_rules()
         self._show_opening(self._start)
 
-    def begin(self, game: str, deal: str, seed: int) -> None:
+    def begin(self, game: str, deal: str, seed: int, place: int) -> None:
         """After an undo too, where the person needs no telling."""
 
     def choose(self, state: State, moves: Sequence[str]) -> str:
@@ -197,8 +197,7 @@ def _play(referee: Referee, fixture: Fixture, human: HumanPlayer) -> None:
     kept: list[str] = []
     while True:
         match = Match(referee.games[0], fixture.deal)
-        for move in kept:
-            match.play(move)
+        match.catch_up(kept)
         try:
             record = referee.drive(match, fixture, human)
             referee.sandbox.check_alive()

@@ -21,7 +21,7 @@ from arena.botside import confine, dice, libraries, loader, orders, private_copy
 from arena.botside.importing import PackageFinder
 from arena.botside.serve import Host, capture_output
 from arena.games import registry
-from arena.games.interface import find_move
+from arena.games.interface import find_move, is_in_one_file
 from arena.games.registry import load_game
 
 _TIMES, _MOVES = 10, 20
@@ -42,6 +42,8 @@ def warm_up(games: list[str], scratch: str) -> None:
         wire.note(libraries=libraries.in_use(scratch))
         dice.seed_all(wire.read_heading(wire.heading("", "", number).encode())[2])
         for game in map(load_game, games):
+            if is_in_one_file(game):  # a game in one file may never return from a call
+                continue
             with contextlib.suppress(Exception):  # a game's faults are the referee's to report
                 state = game.start(game.random_deal(Random(number)))
                 for _ in range(_MOVES):
@@ -119,7 +121,7 @@ def prepare(setup: orders.ServerSetup) -> None:
             site.addsitedir(folder)
     sys.meta_path.insert(0, PackageFinder(setup.packages))
     dice.watch_for_numpy()
-    registry.adopt_targets(setup.game_targets)
+    registry.adopt(setup.game_targets, setup.game_files)
     for name in setup.games:
         registry.load_game(name)
     capture_output()

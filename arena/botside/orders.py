@@ -28,6 +28,7 @@ class ServerSetup(NamedTuple):
 
     games: list[str]
     game_targets: dict[str, str]
+    game_files: dict[str, str]  # the source of each, by its name
     site_folders: list[str]
     packages: dict[str, str]  # where each one that is outside the site folders lives
     policy: Policy | None  # None with the sandbox off

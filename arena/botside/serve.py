@@ -15,7 +15,7 @@ from arena.botside.clock import turn
 from arena.botside.orders import Layout, LoadOrder, read_line
 from arena.botside.wire import LONGEST_MOVE, OUTPUT_LIMIT, STAMP_SIZE, TAB
 from arena.errors import IllegalMove
-from arena.games.interface import carry_on, find_move
+from arena.games.interface import carry_on, find_move, is_in_one_file, traits_of
 from arena.games.registry import load_game
 
 _OUT_OF_MEMORY = wire.note(error="MemoryError", memory=True, traceback="")
@@ -102,7 +102,7 @@ class Host:
         play, questions, answers = bot.play, self._questions, self._answers
         known: dict[bytes, Any] = {}  # moves by their text
         spelled: dict[int, bytes] = {}  # the answer for each of those, by its identity
-        game_name = ""
+        game_name, in_one_file, is_blind = "", False, False
         state: Any = None
         while True:
             question = read(questions, 448)  # most are shorter, and a small buffer is quicker
@@ -114,12 +114,17 @@ class Host:
                     name, deal, seed = wire.read_heading(heading)
                     if name != game_name or len(known) > 10_000:
                         game_name, known, spelled = name, {}, {}
-                    state = load_game(name).start(deal)
+                    game: Any = load_game(name)
+                    in_one_file, is_blind = is_in_one_file(game), traits_of(game).secrets
+                    if not is_blind:
+                        state = carry_on(
+                            game.start(deal) if deal or not in_one_file else game.lone_hand()
+                        )
                     dice.seed_all(seed)
-                    if state.is_over:
-                        state = carry_on(state)
                 if is_end := bool(fields) and not fields[-1]:
                     fields.pop()
+                if is_blind:
+                    state = wire.read_view(fields.pop())
                 for text in fields:
                     try:
                         state = state.apply(known[text])
@@ -131,10 +136,11 @@ class Host:
                     if state.is_over:
                         state = carry_on(state)
                 turn.question = question
+                shown = state.position if in_one_file and not is_blind else state
                 if is_end:
-                    answer = self._end_match(bot, state)
+                    answer = self._end_match(bot, shown)
                 else:
-                    move = play(state)
+                    move = play(shown)
                     answer = spelled.get(id(move)) or _spell(move)
             except BaseException as error:
                 answer = self._describe(error)

@@ -6,12 +6,16 @@ and second answers stand out.
 
 For a move, the body is the match's heading, if this is the bot's first turn, and then every move
 since its last turn, each after a tab. The answer is the stamp, a tab and the move's text.
+In a game with secrets, the moves give way to one word, which is the bot's packed view.
 One more tab at the end of the body says that the match is over, to a bot that wants to know.
 Anything else, in either direction, is the stamp and one line of JSON.
 """
 
 import encodings.unicode_escape  # noqa: F401 (once in the fork server, not in every bot)
 import json
+import marshal
+from binascii import a2b_base64
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 STAMP_SIZE = 8
@@ -41,6 +45,11 @@ def heading(game: str, deal: str, seed: int) -> str:
 def read_heading(data: bytes) -> tuple[str, str, int]:
     seed, game, deal = data.decode("unicode_escape").split("\0", 2)
     return game, deal, int(seed)
+
+
+def read_view(packed: bytes | str) -> SimpleNamespace:
+    """As `games/views.py` has packed it. It comes from the referee, and never from a bot."""
+    return SimpleNamespace(**marshal.loads(a2b_base64(packed)))
 
 
 def is_games(names: object) -> bool:

@@ -78,6 +78,7 @@ def main() -> None:
     try:
         app(prog_name="arena")
     except ArenaError as error:
+        print(getattr(error, "traceback", ""), end="", file=sys.stderr)  # a game's own
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)
     except OSError as error:

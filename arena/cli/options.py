@@ -53,6 +53,10 @@ RunFolder = Annotated[
     Argument(metavar="RUN", help="A run's folder. Default: the newest under ./results."),
 ]
 OneGame = Annotated[str, Option("--game", metavar="NAME", help="The rule set.")]
+Opening = Annotated[
+    int | None,
+    Option(metavar="N", help="Random moves before the bots take over, in a game in one file."),
+]
 GamesToCheck = Annotated[
     list[str] | None,
     Option(

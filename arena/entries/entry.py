@@ -4,6 +4,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
+from arena.games.registry import base_name
+
 
 class Entry(NamedTuple):
     name: str
@@ -28,7 +30,11 @@ class Entry(NamedTuple):
 
 
 def enters(declared: list[str] | None, game: str) -> bool:
-    """Whether a bot with this GAMES plays the game."""
-    return declared is None or any(
-        fnmatchcase(game, pattern.strip().lower()) or pattern == game for pattern in declared
+    """Whether a bot with this GAMES plays the game, whatever its options."""
+    if declared is None:
+        return True
+    base = base_name(game).lower()
+    names = game, base, base.removesuffix(".py")
+    return game in declared or any(
+        fnmatchcase(name, pattern.strip().lower()) for name in names for pattern in declared
     )

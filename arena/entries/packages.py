@@ -18,7 +18,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from arena.errors import ArenaError
-from arena.games.registry import game_targets, load_game
+from arena.games.interface import is_in_one_file
+from arena.games.registry import SHIPPED, game_targets, load_game
 
 if TYPE_CHECKING:
     from importlib.metadata import Distribution
@@ -151,8 +152,8 @@ def _files_under(root: Path) -> list[Path]:
 
 
 def game_digests(games: Iterable[str]) -> dict[str, str]:
-    """Each game's digest, which is empty for one that is not installed."""
-    return {name: _game_digest(name) if name in game_targets() else "" for name in games}
+    """Each game's digest, which is empty for one that is not installed, or a file not named."""
+    return {name: _game_digest(name) for name in games}
 
 
 def bot_digest(target: str) -> str:
@@ -167,11 +168,16 @@ def is_same(one: str, other: str) -> bool:
 
 
 def _game_digest(name: str) -> str:
-    target = game_targets()[name]
     try:
         game = load_game(name)
     except ArenaError:
         return ""
+    if is_in_one_file(game):
+        module, source = vars(game)["module"], vars(game)["source"]
+        if module.__name__.startswith(SHIPPED):  # so that its drawing can be improved
+            return _declared(module.__name__, getattr(module, "RULES_VERSION", 1))
+        return hashlib.sha256(source.encode()).hexdigest()
+    target = game_targets()[name]
     # Never inherited: a subclass has rules of its own, for which its parent cannot speak.
     version = (vars(type(game)) | getattr(game, "__dict__", {})).get("rules_version")
     if version is None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from arena.games.interface import Game, Reason, State, match_totals, reason_for
+from arena.games.interface import Game, Reason, State, is_in_one_file, match_totals, reason_for
 from arena.text import printable
 
 StateT = TypeVar("StateT", bound=State)
@@ -93,6 +93,10 @@ class Display(Generic[StateT]):
 
 def display_of(game: Game) -> Display[Any]:
     """A built-in rule set names its own kind in `_display`."""
+    if is_in_one_file(game):
+        from arena.games.views import PositionDisplay
+
+        return PositionDisplay(game)
     kind = getattr(game, "_display", None)
     return kind(game) if isinstance(kind, type) and issubclass(kind, Display) else Display(game)
 

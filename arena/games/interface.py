@@ -1,6 +1,7 @@
 """What every rule set offers, and what it may offer too. A plug-in need not inherit from these."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from operator import add
 from random import Random
 from typing import Any, NamedTuple, Protocol, Self, TypeVar, runtime_checkable
 
@@ -8,6 +9,7 @@ from arena.errors import IllegalMove
 from arena.text import one_line
 
 MoveT = TypeVar("MoveT")
+CHANCE = -1  # the player who throws the dice and deals the cards, in a game in one file
 
 
 class State(Protocol):
@@ -34,7 +36,7 @@ class State(Protocol):
         """Whether this hand has ended."""
 
     @property
-    def scores(self) -> tuple[int, int]:
+    def scores(self) -> tuple[int, ...]:
         """This hand's points so far, for players 0 and 1."""
 
     @property
@@ -42,7 +44,7 @@ class State(Protocol):
         """1 or 2."""
 
     @property
-    def earlier_scores(self) -> tuple[int, int]:
+    def earlier_scores(self) -> tuple[int, ...]:
         """Hand 1's scores; (0, 0) during hand 1."""
 
     @property
@@ -86,12 +88,14 @@ def find_move(legal_moves: Sequence[MoveT], move: object) -> MoveT:
 
 
 def carry_on(state: State) -> State:
-    """Hand 2's start if hand 1 has just ended; otherwise the state itself."""
-    return state.second_hand() if state.is_over and state.hand_number == 1 else state
+    """The next hand's start if one has just ended; otherwise the state itself."""
+    while state.is_over and state.hand_number < len(state.earlier_scores):
+        state = state.second_hand()
+    return state
 
 
 def turns(start: State, moves: Iterable[object]) -> Iterator[tuple[State, State]]:
-    """The state before and after each move of a match, across both hands."""
+    """The state before and after each move of a match, across its hands."""
     after = start
     for move in moves:
         before = carry_on(after)
@@ -100,15 +104,46 @@ def turns(start: State, moves: Iterable[object]) -> Iterator[tuple[State, State]
 
 
 def play_through(start: State, moves: Iterable[object] | str) -> State:
-    """The state after these moves, which may run on into hand 2."""
+    """The state after these moves, which may run on into later hands."""
     listed = moves.replace(",", " ").split() if isinstance(moves, str) else moves
     return [start, *(after for _, after in turns(start, listed))][-1]
 
 
-def match_totals(state: State) -> tuple[int, int]:
-    """Each player's points so far, over both hands."""
-    earlier, scores = state.earlier_scores, state.scores
-    return earlier[0] + scores[0], earlier[1] + scores[1]
+def match_totals(state: State) -> tuple[Any, ...]:
+    """Each player's points so far, over all the hands."""
+    return tuple(map(add, state.earlier_scores, state.scores))
+
+
+class Traits(NamedTuple):
+    """What sort of game it is. Only a game in one file can differ from these."""
+
+    seats: int = 2  # and as many hands
+    chance: bool = False
+    secrets: bool = False
+    by_score: bool = False  # whether it asks to be ranked so
+
+    @property
+    def hands_apart(self) -> bool:
+        """Whether one hand tells of the next, so that each needs processes of its own."""
+        return self.chance or self.secrets
+
+
+_USUAL = Traits()
+
+
+def traits_of(game: Game) -> Traits:
+    traits = getattr(game, "_traits", None)
+    return traits if type(traits) is Traits else _USUAL
+
+
+def is_in_one_file(game: Game) -> bool:
+    """Whether it is a `FileGame`, whose module most processes never import."""
+    return traits_of(game) is not _USUAL
+
+
+def is_forced(state: State) -> bool:
+    """Whether the referee makes this move: by chance, or in the opening."""
+    return getattr(state, "is_forced", False) is True and not state.is_over
 
 
 class Reason(NamedTuple):

@@ -1,21 +1,33 @@
-"""Rule sets by name, from the entry-point group `arena.games`."""
+"""Rule sets by name: from the entry-point group `arena.games`, or from a file that a user names.
 
+A game's file is code. `named_game` and `select_games` run one, so they take only what the user has
+typed or set. `load_game` opens no file, so it is safe with a name from a stranger's run.
+"""
+
+import os
+import re
+import sys
 from collections.abc import Iterable, Mapping
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING, Literal, cast, overload
 
-from arena.errors import ArenaError, UsageError, suggest
+from arena.errors import ArenaError, GameError, UsageError, suggest
 from arena.games.interface import Game
+from arena.text import one_line
 
 if TYPE_CHECKING:
     from arena.games.combination import Combination
     from arena.games.playoff import Playoff
 
 GROUP = "arena.games"
+SHIPPED = "arena.games.shipped."  # these play only when named
+LARGEST_FILE = 2**20
 PlayoffName = Literal["playoff", "playoff-match", "playoff-difference", "playoff-sum-or-difference"]
 CombinationName = Literal["combination", "combination-turnover", "combination-piles"]
 
 _targets: dict[str, str] = {}
+_files: dict[str, str] = {}  # the source of each that has been named, by its file's name
 _loaded: dict[str, Game] = {}
 
 
@@ -33,31 +45,134 @@ def game_targets() -> dict[str, str]:
     return _targets
 
 
-def adopt_targets(targets: Mapping[str, str]) -> None:
-    """Take another process's list, which spares this one the slow scan of installed packages."""
+def game_files(names: Iterable[str]) -> dict[str, str]:
+    """The sources of those that are files, and that the user has named."""
+    return {file: _files[file] for name in names if (file := base_name(name)) in _files}
+
+
+def adopt(targets: Mapping[str, str], files: Mapping[str, str]) -> None:
+    """Take another process's games. Its list spares this one the slow scan of packages."""
     _targets.update(targets)
+    for file, source in files.items():
+        if _files.get(file) != source:
+            _files[file] = source
+            for name in [name for name in _loaded if base_name(name) == file]:
+                del _loaded[name]
 
 
 def game_names() -> list[str]:
-    """The names of all installed rule sets."""
-    return list(game_targets())
+    """The names of all installed rule sets, but for the shipped games that play only when named."""
+    return [name for name, target in game_targets().items() if not target.startswith(SHIPPED)]
+
+
+def base_name(name: str) -> str:
+    """Without its options."""
+    return re.sub(r"\s*\([^()]*\)\s*$", "", name)
+
+
+def is_file(name: str) -> bool:
+    return base_name(name).lower().endswith(".py")
+
+
+def with_options(name: str, **more: object) -> str:
+    """The one way in which a game and its options are spelled, in a run and in its seeds."""
+    options = options_in(name) | more
+    listed = ",".join(f"{key}={_spelled(options[key])}" for key in sorted(options))
+    return base_name(name) + f"({listed})" * bool(options)
+
+
+def options_in(name: str) -> dict[str, object]:
+    options: dict[str, object] = {}
+    for part in filter(str.strip, name[len(base_name(name)) :].strip(" ()").split(",")):
+        key, _, text = (each.strip() for each in part.partition("="))
+        if (
+            not key.isidentifier()
+            or key in options
+            or not re.fullmatch(r"""(["']?)[\w.+-]+\1""", text)
+        ):
+            raise UsageError(
+                f"'{one_line(part, 40)}' is no option of a game. Give each once, as a name and a "
+                'number or a word, as in "nim.py(sticks=15)".'
+            )
+        options[key] = _value(text.strip("\"'"))
+    return options
+
+
+def _value(text: str) -> object:
+    if re.fullmatch(r"[+-]?\d{1,30}", text):
+        return int(text)
+    if re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d\d?)?", text):
+        return float(text)
+    return {"true": True, "false": False}.get(text.lower(), text)
+
+
+def _spelled(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def name_of_game(game: str | Game) -> str:
     return str(getattr(game, "name", game))
 
 
-def select_games(games: Iterable[str | Game]) -> list[str]:
-    """The games that a user asks for, each once; "all" stands for every one."""
-    names = [name for game in games for name in name_of_game(game).split(",")]
-    asked = [name if name in game_targets() else name.strip().lower() for name in names]
-    if not asked:
+def select_games(games: Iterable[str | Game], folder: str = "") -> list[str]:
+    """The games that a user asks for, each once; "all" stands for every one.
+
+    A file's path starts from `folder`. It is known from then on by its name alone.
+    """
+    chosen: list[str] = []
+    for game in games:
+        whole = name_of_game(game)
+        if not isinstance(game, str) and _loaded.get(whole) is game:
+            chosen.append(whole)
+            continue
+        is_one = os.path.isfile(os.path.join(folder, base_name(whole)))
+        for name in [whole] if is_one else re.split(r",(?![^()]*\))", whole):
+            is_all = name.strip().lower() == "all"
+            chosen += game_names() if is_all else [_admitted(name, folder)]
+    if not chosen:
         raise UsageError("Name at least one game. 'arena games' lists them.")
-    for name in asked:
-        if name != "all":
-            load_game(name)
-    chosen = game_names() if "all" in asked else list(dict.fromkeys(asked))
-    return [load_game(name).name for name in chosen]
+    return [load_game(name).name for name in dict.fromkeys(chosen)]
+
+
+def _admitted(name: str, folder: str) -> str:
+    if name in game_targets():
+        return name
+    base, options = base_name(name.strip()), options_in(name.strip())
+    if not is_file(base):
+        return with_options(base.lower(), **options)
+    from importlib.util import decode_source
+
+    path = os.path.join(folder, os.path.expanduser(base))
+    try:
+        with open(path, "rb") as file:
+            data = file.read(LARGEST_FILE + 1)
+        source = decode_source(data[:LARGEST_FILE])
+    except OSError as error:
+        raise UsageError(f"The game's file {path} cannot be read: {error.strerror}.") from None
+    except (SyntaxError, ValueError):
+        raise UsageError(f"The game's file {path} is not UTF-8. Save it so.") from None
+    if len(data) > LARGEST_FILE:
+        raise UsageError(f"The game's file {path} is larger than {LARGEST_FILE >> 20} MB.")
+    if (
+        not re.fullmatch(r"[^(),]+", file_name := os.path.basename(base))
+        or not file_name.isprintable()
+    ):
+        raise UsageError(f"A game's file may have no bracket or comma in its name. Rename {path}.")
+    adopt({}, {file_name: source})
+    return with_options(file_name, **options)
+
+
+@overload
+def named_game(name: PlayoffName) -> "Playoff": ...
+@overload
+def named_game(name: CombinationName) -> "Combination": ...
+@overload
+def named_game(name: str) -> Game: ...
+def named_game(name: str) -> Game:
+    """The rule set of this name, or the game in this file."""
+    return (
+        _loaded[name] if name in _loaded and not is_file(name) else load_game(_admitted(name, ""))
+    )
 
 
 def import_target(target: str) -> object:
@@ -69,12 +184,6 @@ def import_target(target: str) -> object:
     return found
 
 
-@overload
-def load_game(name: PlayoffName) -> "Playoff": ...
-@overload
-def load_game(name: CombinationName) -> "Combination": ...
-@overload
-def load_game(name: str) -> Game: ...
 def load_game(name: str) -> Game:
     """The rule set of this name."""
     if name not in _loaded:
@@ -83,20 +192,72 @@ def load_game(name: str) -> Game:
 
 
 def _load(name: str) -> Game:
-    targets = game_targets()
-    if name not in targets:
-        hint = suggest(name, targets) or " 'arena games' lists them."
-        raise UsageError(f"There is no game named '{name}'.{hint}")
+    targets, base = game_targets(), name if name in game_targets() else base_name(name)
+    if base in _files:
+        return _file_game(name, _run_file(base, _files[base]), _files[base])
+    if is_file(name):
+        raise UsageError(f"The game {name} is a file, so name it with --game, as in --game {base}")
+    if base not in targets:
+        hint = suggest(base, targets) or " 'arena games' lists them."
+        if os.path.isfile(f"{base}.py"):
+            hint = f" For that file, write {base}.py"
+        raise UsageError(f"There is no game named '{base}'.{hint}")
     try:
-        found = import_target(targets[name])
+        found = import_target(targets[base])
+        if isinstance(found, ModuleType) and not hasattr(found, "random_deal"):
+            from inspect import getsource
+
+            return _file_game(name, found, getsource(found))
+        if base != name:
+            raise UsageError(f"The game {base} takes no options, and has no opening.")
         if isinstance(found, type) or (callable(found) and not hasattr(found, "start")):
             found = found()
         game = cast(Game, found)
         if game.name != name:
             raise ValueError(f"it calls itself '{game.name}'")
+    except (UsageError, GameError):
+        raise
     except Exception as error:
         raise ArenaError(
-            f"The game '{name}' ({targets[name]}) failed to load: {type(error).__name__}: {error}. "
+            f"The game '{name}' ({targets[base]}) failed to load: {type(error).__name__}: {error}. "
             "Mend or uninstall its package."
         ) from error
     return game
+
+
+def _run_file(file: str, source: str) -> ModuleType:
+    import linecache
+
+    from arena.games.position import failure
+
+    module = ModuleType("arena_game_" + re.sub(r"\W", "_", file[:-3]))
+    if getattr(known := sys.modules.get(module.__name__), "__source__", None) == source and known:
+        return known  # so that its classes are the same under any options
+    sys.modules[module.__name__] = module
+    # Tracebacks then show its lines, though the file may be on another computer.
+    linecache.cache[file] = len(source), None, source.splitlines(keepends=True), file
+    try:
+        exec(compile(source, file, "exec", dont_inherit=True), vars(module))
+    except (Exception, SystemExit) as error:
+        raise failure(file, error) from None
+    vars(module)["__source__"] = source
+    return module
+
+
+def _file_game(name: str, module: ModuleType, source: str) -> Game:
+    from inspect import signature
+
+    from arena.games.position import FileGame
+
+    base, options = base_name(name), options_in(name)
+    if not callable(getattr(module, "start", None)):
+        kind = "It looks like a bot" if hasattr(module, "play") else "Add one"
+        raise UsageError(
+            f"{base} has no function start, which returns a game's first position. {kind}."
+        )
+    try:
+        signature(module.start).bind(**{key: 0 for key in options if key != "opening"})
+    except TypeError as error:
+        known = ", ".join([*signature(module.start).parameters, "opening"])
+        raise UsageError(f"The start of {base} {error}. Its options are: {known}.") from None
+    return FileGame(name, module, source, options)

@@ -153,7 +153,7 @@ class EndgameSolver(Solver):
         return int(min(searched + _CHECK_EVERY, self._budget + 1))
 
 
-def _lead(scores: tuple[int, int], player: int) -> int:
+def _lead(scores: tuple[int, ...], player: int) -> int:
     return scores[player] - scores[1 - player]
 
 

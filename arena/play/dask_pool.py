@@ -15,7 +15,8 @@ from typing import Any
 from arena.entries import packages
 from arena.entries.entry import Entry
 from arena.entries.packages import DISTRIBUTION
-from arena.errors import ArenaError
+from arena.errors import ArenaError, GameError
+from arena.games.registry import game_files
 from arena.play import dask_worker
 from arena.play.pool import Assignment, Heartbeats, Log, Reply, ResultT
 from arena.play.tasks import Task
@@ -70,6 +71,7 @@ class DaskPool:
         self._requirements = dask_worker.Requirements(
             packages.fingerprint("arena"),
             packages.game_digests(games),
+            game_files(games),
             [entry for entry in entries if entry.target],
             limits,
         )
@@ -220,6 +222,8 @@ class DaskPool:
         errand = self._errands.pop(future)
         try:
             reply, lines = future.result(timeout=_CONNECT_SECONDS)
+        except GameError:
+            raise
         except (ArenaError, ImportError, AttributeError) as error:
             if errand.job:
                 raise ArenaError(f"On the worker {errand.worker}: {error}") from None

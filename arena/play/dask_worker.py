@@ -13,6 +13,7 @@ from arena.entries import packages, snapshot
 from arena.entries.entry import Entry
 from arena.entries.files import entry_paths
 from arena.errors import ArenaError
+from arena.games import registry
 from arena.play.cores import usable_cores
 from arena.play.local_pool import RefereeProcess, take_idle
 from arena.play.pool import Reply
@@ -30,6 +31,7 @@ class Requirements:
 
     arena: str
     games: dict[str, str]
+    game_files: dict[str, str]  # which it is sent, as it is the entries
     installed_bots: list[Entry]
     limits: Limits
 
@@ -72,6 +74,7 @@ class _Referees:
     def __init__(self, needed: Requirements) -> None:
         from distributed import get_worker
 
+        registry.adopt({}, needed.game_files)
         games = packages.game_digests(needed.games)
         different = ["Arena"] if packages.fingerprint("arena") != needed.arena else []
         different += [f"the game {name}" for name in games if games[name] != needed.games[name]]

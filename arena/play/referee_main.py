@@ -19,7 +19,8 @@ from typing import Any
 from multiprocessing_logging import MultiProcessingHandler
 
 from arena.errors import ArenaError
-from arena.games.registry import adopt_targets
+from arena.games.interface import is_in_one_file
+from arena.games.registry import adopt
 from arena.play.cores import CoreClaim
 from arena.play.pool import Reply
 from arena.play.tasks import Task
@@ -107,11 +108,15 @@ def serve(task_pipe: int, log_pipe: int) -> None:
 
 def _work(director: "Connection[Any, Any]") -> None:
     config: RefereeConfig = director.recv()
-    adopt_targets(config.setup.game_targets)
+    adopt(config.setup.game_targets, config.setup.game_files)
     claim = CoreClaim()
     claim.improve([])
     with Referee(config) as referee:
         referee.sandbox.follow_suspension()
+        if any(is_in_one_file(game) for game in referee.games):
+            from arena.games.position import interrupt_endless_calls
+
+            interrupt_endless_calls()
         gc.freeze()  # what has loaded by now need never be searched for garbage
         gc.set_threshold(20_000)
         log.info("ready, as process %d on core %s", os.getpid(), claim.core)

@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol, TypeVar
 from arena.botside.params import Param
 from arena.botside.wire import Profiled
 from arena.entries.entry import enters
+from arena.games.interface import traits_of
 from arena.referee.players import Bot, Costs, LoadedBot, SparringPartner
 from arena.referee.record import Fixture, Record, unplayed
 from arena.referee.referee import Referee
@@ -80,8 +81,9 @@ class _OneBot:
         """Play the fixed trial deal of this number, which is the same in every run."""
         rng = Random(number)
         deal = referee.games[game].random_deal(rng)
-        seeds = rng.getrandbits(64), rng.getrandbits(64)
-        bots = (None, self.bot) if number % 2 else (self.bot, None)
+        places = range(traits_of(referee.games[game]).seats)
+        seeds = tuple(rng.getrandbits(64) for _ in places)
+        bots = tuple(self.bot if place == number % len(places) else None for place in places)
         return referee.play(Fixture(0, game, number, deal, bots, seeds), SparringPartner())
 
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from arena.botside.orders import ServerSetup
 from arena.entries import packages
-from arena.games.registry import game_targets
+from arena.games.interface import traits_of
+from arena.games.registry import game_files, game_targets, load_game
 from arena.sandbox.limits import Limits
 from arena.sandbox.machine import Share, share_among
 from arena.sandbox.policy import sandbox_policy
@@ -24,13 +25,16 @@ def referee_config(
     games: Sequence[str], root: Path, limits: Limits, private: Sequence[Path], referees: int = 1
 ) -> RefereeConfig:
     """No bot can read `root`, apart from its own entry, or the `private` folders."""
-    share = share_among(referees)
+    traits = [traits_of(load_game(name)) for name in games]
+    bots = max([each.seats ** (1 + each.hands_apart) for each in traits], default=2)
+    share = share_among(referees)._replace(bots=bots)
     policy = None
     if limits.sandbox != "off":
         policy = sandbox_policy([root, *private], gate_threads=share.threads_are_scarce)
     setup = ServerSetup(
         games=list(games),
         game_targets=game_targets(),
+        game_files=game_files(games),
         site_folders=list(map(str, packages.site_folders())),
         packages={name: str(home) for name, home in packages.outside_packages().items()},
         policy=policy,

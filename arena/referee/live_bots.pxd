@@ -1,4 +1,4 @@
-# C types for live.py.
+# C types for live_bots.py.
 
 cimport cython
 

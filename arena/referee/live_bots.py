@@ -1,4 +1,4 @@
-"""One referee's live bots: the two that are playing each other, and no more."""
+"""One referee's live bots: those that are playing each other, and no more."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -51,13 +51,13 @@ class LiveBots:
     def clear_for(self, game: int, bots: Sequence[Bot | None], deal: str) -> None:
         """The rule that keeps memory out of a ranking, however the matches are scheduled.
 
-        A process meets one opponent only, and never meets a deal twice.
+        A process meets one set of opponents only, and never meets a deal twice.
         """
         company = game, {*bots}
         if company != self._company or deal in self._deals or len(self._deals) >= self._most_deals:
             for bot, player in list(self._live.items()):
                 if player.process.matches or bot not in bots:
-                    self.retire(bot)
+                    self._end(bot)
             self._company, self._deals = company, set()
         self._deals.add(deal)
 
@@ -66,7 +66,7 @@ class LiveBots:
         if player := self._live.get(bot):
             if player.process.claim():
                 return player
-            self.retire(bot)
+            self._end(bot)
         player = self._live[bot] = self._start(bot)
         return player
 
@@ -80,9 +80,14 @@ class LiveBots:
         if player := self._live.get(bot):
             player.process.end_match()
             if player.process.spoiled:
-                self.retire(bot)
+                self._end(bot)
 
     def retire(self, bot: Bot) -> None:
+        """All of its processes."""
+        for each in [each for each in self._live if each._replace(copy=0) == bot._replace(copy=0)]:
+            self._end(each)
+
+    def _end(self, bot: Bot) -> None:
         if player := self._live.pop(bot, None):
             began = monotonic()
             self._sandbox.end(player.process)
@@ -90,7 +95,7 @@ class LiveBots:
 
     def retire_all(self) -> None:
         for bot in list(self._live):
-            self.retire(bot)
+            self._end(bot)
 
     def costs(self, bot: Bot) -> tuple[Costs, list[Profiled]]:
         """Of its process, if it has one."""

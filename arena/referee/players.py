@@ -20,6 +20,7 @@ class Bot(NamedTuple):
     entry: Entry
     load_seed: int
     profiled: bool = False
+    copy: int = 0  # which of its processes, where it has several seats or one for each hand
 
 
 class Costs(NamedTuple):
@@ -47,8 +48,8 @@ class DiedWhileIdle(Exception):
 
 
 class Player(Protocol):
-    def begin(self, game: str, deal: str, seed: int) -> None:
-        """A match starts."""
+    def begin(self, game: str, deal: str, seed: int, place: int) -> None:
+        """A match starts, or a hand does, with no deal, where the hands are played apart."""
 
     def choose(self, state: State, moves: Sequence[str]) -> str:
         """The text of its move, given the match's moves so far. Raises Forfeit at a fault."""
@@ -83,7 +84,7 @@ class LoadedBot(Player, Protocol):
 class SparringPartner(Player):
     """Plays at random inside the referee, so that a trial depends on no other bot."""
 
-    def begin(self, game: str, deal: str, seed: int) -> None:
+    def begin(self, game: str, deal: str, seed: int, place: int) -> None:
         self._rng = Random(seed)
 
     def choose(self, state: State, moves: Sequence[str]) -> str:

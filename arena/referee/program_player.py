@@ -3,13 +3,14 @@
 import contextlib
 import re
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from arena.botside.params import as_text, read_values
 from arena.botside.wire import Profiled
 from arena.errors import IllegalMove
-from arena.games.display import display_of
-from arena.games.interface import State, find_move, match_totals
+from arena.games.display import display_of, protocol_line
+from arena.games.interface import find_move, match_totals, traits_of
+from arena.games.registry import load_game
 from arena.referee.players import DiedWhileIdle
 from arena.sandbox.clock import Timing
 from arena.sandbox.limits import (
@@ -74,21 +75,28 @@ class ProgramPlayer:
         self.load_time = self._clock.seconds_used()
         self.profile: list[Profiled] = []
 
-    def begin(self, game: str, deal: str, seed: int) -> None:
+    def begin(self, game: str, deal: str, seed: int, place: int) -> None:
         """The bot hears of the match with its first question."""
         self._match, self._moves_heard = (game, deal, seed >> 64 - _SEED_BITS), 0
+        self._traits = traits_of(load_game(game))
         self.process.begin_match(self._limits.move_time, self._grace)
 
-    def choose(self, state: State, moves: Sequence[str]) -> str:
+    def choose(self, state: Any, moves: Sequence[str]) -> str:
         heading, clock = "", self._clock
         if self._match:
             game, deal, seed = self._match
-            heading = f"match\t{game}\t{state.player}\t{seed}\ndeal\t{' '.join(deal.split())}\n"
+            if self._traits.hands_apart:
+                heading = f"match\t{game}\t{state.seat_of(state.player)}\t{seed}\n"
+            else:
+                heading = f"match\t{game}\t{state.player}\t{seed}\ndeal\t{' '.join(deal.split())}\n"
             compiled = vars(type(state)).get("_turn_lines")
             self._turn_lines = compiled or display_of(state.game).turn_lines
-        news, lines = "\t".join(["moves", *moves[self._moves_heard :]]), self._turn_lines(state)
+        news = (
+            "" if self._traits.secrets else "\t".join(["moves", *moves[self._moves_heard :]]) + "\n"
+        )
+        lines = self._turn_lines(state)
         left = max(clock.allowed - clock.read() + clock.move_began, 0) // 1_000_000
-        question = f"{heading}{news}\n{lines}go\t{left}\n"
+        question = f"{heading}{news}{lines}go\t{left}\n"
         try:
             answer = self._ask(question.encode())
         except BrokenPipeError:
@@ -107,13 +115,13 @@ class ProgramPlayer:
                 self.process.spoil()  # its real answer may be the next line
         return answer
 
-    def finish(self, state: State, moves: Sequence[str]) -> bool:
-        totals = match_totals(state)
+    def finish(self, state: Any, moves: Sequence[str]) -> bool:
+        totals = state.closing_scores if self._traits.hands_apart else match_totals(state)
         if self._unread:
             self.process.spoil()
         if not (self._match or self.process.spoiled):
             with contextlib.suppress(BrokenPipeError):
-                self.process.tell(f"end\t{totals[0]}\t{totals[1]}\n".encode())
+                self.process.tell(protocol_line("end", totals).encode())
         return False
 
     def scrub(self, text: str) -> str:

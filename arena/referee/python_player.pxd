@@ -1,4 +1,4 @@
-# C types for python.py.
+# C types for python_player.py.
 
 cimport cython
 
@@ -11,7 +11,7 @@ cdef class PythonPlayer:
     cdef readonly ConfinedProcess process
     cdef readonly object declared_games, declared_params, load_time, profile, libraries
     cdef Clock _clock
-    cdef object _limits, _layout, _move_time
+    cdef object _limits, _layout, _move_time, _place, _views
     cdef bint _hears_end, _has_failed
     cdef str _heading
     cdef Py_ssize_t _moves_heard

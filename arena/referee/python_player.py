@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Any
 
 from arena.botside import private_copy, wire
@@ -11,7 +12,8 @@ from arena.botside.libraries import LIBRARIES
 from arena.botside.orders import Layout, LoadOrder, as_line
 from arena.botside.params import MOST_PARAMS, Param
 from arena.botside.wire import STAMP_SIZE, TAB, Profiled
-from arena.games.interface import State
+from arena.games.interface import State, traits_of
+from arena.games.registry import load_game
 from arena.referee.players import Bot, DiedWhileIdle
 from arena.sandbox.clock import Timing
 from arena.sandbox.limits import (
@@ -46,6 +48,11 @@ def _profiled(row: Any) -> Profiled:
     return Profiled(one_line(str(name), 70), int(calls), float(own), float(total))
 
 
+def _views_for(game: str) -> Any:
+    """The module that packs a view, if this game has secrets. Other referees never import it."""
+    return import_module("arena.games.views") if traits_of(load_game(game)).secrets else None
+
+
 class PythonPlayer:
     """A `LoadedBot`, though a compiled class cannot inherit from one."""
 
@@ -72,13 +79,16 @@ class PythonPlayer:
             raise forfeit.while_loading() from None
         self.load_time = self._clock.seconds_used()
 
-    def begin(self, game: str, deal: str, seed: int) -> None:
+    def begin(self, game: str, deal: str, seed: int, place: int) -> None:
         """The bot hears of the match with its first question."""
         self._heading, self._moves_heard = wire.heading(game, deal, seed), 0
+        self._place, self._views = place, _views_for(game)
         self.process.begin_match(self._move_time)
 
     def choose(self, state: State, moves: Sequence[str]) -> str:
         stamp = self._clock.move_began.to_bytes(STAMP_SIZE)
+        if self._views is not None:
+            moves, self._moves_heard = [self._views.packed_view(state)], 0
         answer = self._ask(stamp, moves, b"\n")
         if not (answer.startswith(stamp) and answer.startswith(TAB, STAMP_SIZE)):
             self._read_note(stamp, answer)
@@ -89,6 +99,8 @@ class PythonPlayer:
         if not self._hears_end or self._has_failed:
             return False
         stamp = self._clock.move_began.to_bytes(STAMP_SIZE)
+        if self._views is not None:
+            moves, self._moves_heard = [self._views.packed_ending(state, self._place)], 0
         try:
             note = self._read_note(stamp, self._ask(stamp, moves, TAB + b"\n"))
             self.profile = list(map(_profiled, note["profile"][: wire.MOST_PROFILED]))

@@ -1,13 +1,14 @@
 """Seats the players, and asks them in turn until the match is over."""
 
-from collections.abc import Iterable
-from itertools import count
+from collections.abc import Iterable, Sequence
+from itertools import count, repeat
+from random import Random
 from time import monotonic
 from typing import Self
 
 from arena.botside.wire import Profiled
 from arena.errors import ArenaError
-from arena.games.interface import State
+from arena.games.interface import State, traits_of
 from arena.games.registry import load_game
 from arena.referee.config import RefereeConfig
 from arena.referee.journal import MATCH_OVER, BotLogs, Journal, Printed, log
@@ -15,6 +16,7 @@ from arena.referee.live_bots import LiveBots
 from arena.referee.match import Match
 from arena.referee.players import Bot, Costs, DiedWhileIdle, Effort, LoadedBot, Player
 from arena.referee.record import Fixture, Record, unplayed
+from arena.sandbox.clock import Timing
 from arena.sandbox.limits import Fault, FaultReason, Forfeit
 from arena.sandbox.sandbox import Sandbox
 from arena.text import one_line
@@ -25,6 +27,7 @@ _ATTEMPTS = 3  # at a match that the machine disturbs
 class Referee:
     def __init__(self, config: RefereeConfig) -> None:
         self.games = [load_game(name) for name in config.setup.games]
+        self._hands_apart = [traits_of(game).hands_apart for game in self.games]
         self.sandbox = Sandbox(config.setup, config.limits, config.share)
         self._journal = Journal()
         self._bots = LiveBots(self.sandbox, config.root, config.private, self._journal.add_output)
@@ -48,14 +51,14 @@ class Referee:
         return loaded
 
     def play(self, fixture: Fixture, guest: Player | None = None) -> Record:
-        """A whole match, in processes that have met no other opponent and never this deal."""
+        """A whole match, in processes that have met no other opponents and never this deal."""
         self._bots.clear_for(fixture.game, fixture.bots, fixture.deal)
         for attempt in count(1):
             record = self.drive(Match(self.games[fixture.game], fixture.deal), fixture, guest)
             if not record.faults:
                 break
             faults = {
-                bot: fault for seat, fault in record.faults.items() if (bot := fixture.bots[seat])
+                bot: fault for place, fault in record.faults.items() if (bot := fixture.bots[place])
             }
             if self._faults_stand(faults, _occasion(fixture), attempt):
                 break
@@ -63,51 +66,75 @@ class Referee:
 
     def drive(self, match: Match, fixture: Fixture, guest: Player | None = None) -> Record:
         """Play a match from wherever it stands. A guest's own exceptions pass through."""
-        players, load_faults, waited = [], {}, [0.0, 0.0]
-        try:
-            for seat in (0, 1):
-                try:
-                    players.append(self._seat_player(fixture, seat, guest))
-                except Forfeit as forfeit:
-                    load_faults[seat] = forfeit.fault
-            if load_faults:
-                return unplayed(fixture, load_faults)
-            asked = monotonic()
-            while not match.is_over:
-                state = match.state
-                seat = state.player
-                try:
-                    try:
-                        text = players[seat].choose(state, match.moves)
-                    except DiedWhileIdle:
-                        players[seat] = self._seat_player(fixture, seat, guest)
-                        continue
-                    if not match.play(text):
-                        raise _illegal_move(state, players[seat].scrub(text))
-                except Forfeit as forfeit:
-                    match.forfeit(forfeit.fault)
-                    self._keep_printed(fixture, seat, state, forfeit.fault.traceback)
-                else:
-                    if players[seat].has_printed():
-                        self._keep_printed(fixture, seat, state)
-                now = monotonic()
-                waited[seat], asked = waited[seat] + now - asked, now
-            timings = players[0].timing(), players[1].timing()
-            for seat in (0, 1):
-                self._finish(players[seat], fixture, seat, match)
-                now = monotonic()
-                waited[seat], asked = waited[seat] + now - asked, now
-        finally:
-            for seat in (0, 1):
-                if bot := fixture.bots[seat]:
-                    self._bots.release(bot)
-                    effort = self._bots.efforts[bot.number]
-                    effort.matches += 1
-                    effort.moving += waited[seat]
+        timings: Sequence[Timing | None] = ()
+        while True:
+            part = self._play_part(match, fixture, guest)
+            if isinstance(part, dict):  # the faults of those that do not load
+                if not match.hands:
+                    return unplayed(fixture, part)
+                match.forfeit(part[min(part)], min(part))
+            else:
+                timings = list(map(_joined, timings, part, repeat(len(match.hands)))) or part
+            if match.is_over:
+                break
         number, game, round_, deal, _, _ = fixture
+        timings = tuple(timings) or (None,) * len(fixture.bots)
         return Record(
             number, game, round_, deal, fixture.players, match.hands, match.faults, timings
         )
+
+    def _play_part(
+        self, match: Match, fixture: Fixture, guest: Player | None
+    ) -> list[Timing | None] | dict[int, Fault]:
+        """All that one set of processes may play: the match, or one hand that is played apart."""
+        is_apart, ended = self._hands_apart[fixture.game], len(match.hands)
+        fixture = _for_a_part(fixture, ended if is_apart else None)
+        bots, places = fixture.bots, range(len(fixture.bots))
+        told = [match.hand_moves if is_apart and bot else match.moves for bot in bots]
+        players, load_faults, waited = [], {}, [0.0] * len(bots)
+        try:
+            for place in places:
+                try:
+                    players.append(self._seat_player(fixture, place, guest))
+                except Forfeit as forfeit:
+                    load_faults[place] = forfeit.fault
+            if load_faults:
+                return load_faults
+            asked = monotonic()
+            while not (match.is_over or (is_apart and len(match.hands) > ended)):
+                state = match.state
+                place = state.player
+                try:
+                    try:
+                        text = players[place].choose(state, told[place])
+                    except DiedWhileIdle:
+                        players[place] = self._seat_player(fixture, place, guest)
+                        continue
+                    if not match.play(text):
+                        raise _illegal_move(state, players[place].scrub(text))
+                except Forfeit as forfeit:
+                    match.forfeit(forfeit.fault)
+                    self._keep_printed(fixture, place, state, forfeit.fault.traceback)
+                else:
+                    if players[place].has_printed():
+                        self._keep_printed(fixture, place, state)
+                now = monotonic()
+                waited[place], asked = waited[place] + now - asked, now
+            timings = [player.timing() for player in players]
+            # Hands in which nobody has a move are passed over, so a later one may have ended too.
+            if not is_apart or match.last.hand_number == ended + 1:
+                for place in places:
+                    self._finish(players[place], fixture, place, match.last, told[place])
+                    now = monotonic()
+                    waited[place], asked = waited[place] + now - asked, now
+        finally:
+            for place in places:
+                if bot := bots[place]:
+                    self._bots.release(bot)
+                    effort = self._bots.efforts[bot.number]
+                    effort.matches += not (is_apart and ended)
+                    effort.moving += waited[place]
+        return timings
 
     def check_code(self, bots: Iterable[Bot]) -> None:
         """Raises ArenaError if any has changed, since its matches are then not its own."""
@@ -132,33 +159,35 @@ class Referee:
         self.sandbox.collect_output()
         return self._journal.collect()
 
-    def _seat_player(self, fixture: Fixture, seat: int, guest: Player | None) -> Player:
-        bot = fixture.bots[seat]
+    def _seat_player(self, fixture: Fixture, place: int, guest: Player | None) -> Player:
+        bot = fixture.bots[place]
         player = self._bots.take(bot) if bot else guest
         assert player is not None, "a seat with no bot needs a guest"
-        player.begin(self.games[fixture.game].name, fixture.deal, fixture.seeds[seat])
+        player.begin(self.games[fixture.game].name, fixture.deal, fixture.seeds[place], place)
         return player
 
-    def _finish(self, player: Player, fixture: Fixture, seat: int, match: Match) -> None:
-        """The match has its result, so a fault now is only logged."""
+    def _finish(
+        self, player: Player, fixture: Fixture, place: int, state: State, moves: list[str]
+    ) -> None:
+        """Its part is played, so a fault now is only logged."""
         try:
-            has_answered = player.finish(match.state, match.moves)
+            has_answered = player.finish(state, moves)
         except Forfeit as forfeit:
-            if bot := fixture.bots[seat]:
+            if bot := fixture.bots[place]:
                 occasion = f"{MATCH_OVER}, after {_occasion(fixture)}"
                 self._journal.add_fault(bot, forfeit.fault, occasion)
-            self._keep_printed(fixture, seat, match.state, forfeit.fault.traceback)
+            self._keep_printed(fixture, place, state, forfeit.fault.traceback)
         else:
             if has_answered and player.has_printed():
-                self._keep_printed(fixture, seat, match.state)
+                self._keep_printed(fixture, place, state)
 
-    def _keep_printed(self, fixture: Fixture, seat: int, state: State, ending: str = "") -> None:
+    def _keep_printed(self, fixture: Fixture, place: int, state: State, ending: str = "") -> None:
         """Note what the seat's bot printed when it was given this state."""
-        if bot := fixture.bots[seat]:
+        if bot := fixture.bots[place]:
             text = self._bots.take_output(bot).decode("utf-8", "replace") + ending
             if text and fixture.match:
-                place = fixture.match, state.hand_number, len(state.history) + 1
-                self._journal.add_printed(bot, Printed(*place, text))
+                when = fixture.match, state.hand_number, len(state.history) + 1
+                self._journal.add_printed(bot, Printed(*when, text))
 
     def _faults_stand(self, faults: dict[Bot, Fault], occasion: str, attempt: int) -> bool:
         """Log the bots' faults. If they may be Arena's own, return False to try again, or stop."""
@@ -176,6 +205,28 @@ class Referee:
         for bot, fault in faults.items():
             self._journal.add_fault(bot, fault, occasion)
         return True
+
+
+def _for_a_part(fixture: Fixture, hand: int | None) -> Fixture:
+    """With a process for each place. A hand that is played apart has its own, and no deal."""
+    bots = fixture.bots
+    if hand is None and len(bots) == 2 and not (bots[0] and bots[0] == bots[1]):
+        return fixture
+    copies = tuple(
+        bot and bot._replace(copy=len(bots) * (hand or 0) + bots[:place].count(bot))
+        for place, bot in enumerate(bots)
+    )
+    if hand is None:
+        return fixture._replace(bots=copies)
+    seeds = tuple(Random(f"{seed} {hand}").getrandbits(64) for seed in fixture.seeds)
+    return fixture._replace(bots=copies, deal="", seeds=seeds)
+
+
+def _joined(earlier: Timing | None, latest: Timing | None, hands: int) -> Timing | None:
+    if not (earlier and latest):
+        return earlier or latest
+    mean = (earlier.mean * (hands - 1) + latest.mean) // hands
+    return Timing(mean, max(earlier.worst, latest.worst))
 
 
 def _occasion(fixture: Fixture) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 
 from arena.entries.entry import enters
 from arena.errors import ArenaError, UsageError
-from arena.games.registry import game_names
+from arena.games.registry import game_names, game_targets
 from arena.pairing.choice import pairing_for
 from arena.pairing.interface import Meeting, Pairing
 from arena.pairing.seeds import LONGEST_BLOCK, Dealer
@@ -80,7 +80,7 @@ class Trials:
             self._end_a_duel(f"{name} does not load", result)
             self._failed |= {(game, bot): result for game in range(len(self._games))}
             self._warn(f"{name} does not load, and forfeits every match: {result.detail}")
-        elif not any(enters(result, game) for game in game_names()):
+        elif not any(enters(result, game) for game in (*game_targets(), *self._games)):
             self._warn(f"{name} plays nothing: its GAMES matches no rule set in 'arena games'.")
         elif not any(enters(result, game) for game in self._games):
             self._warn(f"{name} sits out: its GAMES leaves out {', '.join(self._games)}.")

@@ -33,7 +33,7 @@ class Stopped(ArenaError):
 
     def __init__(self, cause: ArenaError, folder: Path) -> None:
         super().__init__(f"{cause} To go on: {resume_command(folder)}")
-        self.cause = cause
+        self.cause, self.traceback = cause, getattr(cause, "traceback", "")
 
 
 def start(

@@ -93,11 +93,13 @@ class Share(NamedTuple):
     referees: int
     all_threads: int
     can_grow: bool = False  # whether the pool will go on with fewer referees if asked
+    bots: int = 2  # the most processes that one referee has in play
 
     @property
     def threads(self) -> int:
-        """For each of the two bots in play, which leaves as many for builds and fork servers."""
-        return min((self.all_threads // self.referees - _OWN_THREADS) // 3, MOST_THREADS)
+        """For each bot in play, which leaves one more share for builds and fork servers."""
+        spare = self.all_threads // self.referees - _OWN_THREADS
+        return min(max(spare // (self.bots + 1), 1), MOST_THREADS)
 
     @property
     def threads_are_scarce(self) -> bool:

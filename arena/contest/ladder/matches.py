@@ -31,7 +31,7 @@ class Played(NamedTuple):
     """A match to be stored. Its record's players are the ids of two versions."""
 
     record: Record
-    seeds: tuple[int, int]
+    seeds: tuple[int, ...]
 
 
 class LadderMatch(NamedTuple):
