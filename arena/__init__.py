@@ -19,6 +19,12 @@ if TYPE_CHECKING:
     from arena.errors import ArenaError as ArenaError
     from arena.errors import IllegalMove as IllegalMove
     from arena.errors import TooLargeToSolve as TooLargeToSolve
+    from arena.games.board import cards as cards
+    from arena.games.board import dice as dice
+    from arena.games.board import grid as grid
+    from arena.games.board import label as label
+    from arena.games.board import piece as piece
+    from arena.games.board import row as row
     from arena.games.combination import CombinationState as CombinationState
     from arena.games.combination.cards import Card as Card
     from arena.games.combination.cards import Move as Move
@@ -51,14 +57,20 @@ else:
         "Run": "library",
         "State": "games.interface",
         "TooLargeToSolve": "errors",
+        "cards": "games.board",
+        "dice": "games.board",
         "duel": "library",
         "find_move": "games.interface",
         "game_names": "games.registry",
+        "grid": "games.board",
+        "label": "games.board",
         "load_bot": "botside.installed_bot",
         "load_game": "games.registry",
         "open_run": "library",
         "param": "botside.params",
+        "piece": "games.board",
         "resume": "library",
+        "row": "games.board",
         "run": "library",
         "solve": "botside.solving",
         "time_left": "botside.clock",
