@@ -34,7 +34,7 @@ class Simulation:
         counts = np.zeros((rounds, _BOTS, _BOTS, 3))  # the lower bot's wins, draws and losses
         while meetings := schedule.next_round():
             records = []
-            for match, game, round_, a, b in meetings:
+            for match, game, round_, (a, b) in meetings:
                 score, luck = expected_score(truth[a] - truth[b]), rng.random()
                 half_drawn = _DRAWS * 2 * score * (1 - score)
                 result = (luck > score - half_drawn) + (luck > score + half_drawn)

@@ -76,10 +76,10 @@ class ByResults(Pairing):
             playing = {at: game for at, game in self._games.items() if round_ <= game.last_round}
             if not all(game.is_ready(round_) for game in playing.values()):
                 break
-            pairs = [(at, *pair) for at, game in playing.items() for pair in game.pair(round_)]
+            pairs = [(at, pair) for at, game in playing.items() for pair in game.pair(round_)]
             meetings = [
-                Meeting(number, at, round_, first, second)
-                for number, (at, first, second) in enumerate(pairs, self._match + 1)
+                Meeting(number, at, round_, pair)
+                for number, (at, pair) in enumerate(pairs, self._match + 1)
             ]
             self._round, self._match = round_, self._match + len(meetings)
             self._count_planned()

@@ -13,8 +13,7 @@ class Meeting(NamedTuple):
     match: int
     game: int
     round: int
-    first: int  # player 0
-    second: int
+    players: tuple[int, ...]
 
 
 class Pairing(Protocol):
@@ -38,7 +37,7 @@ class Pairing(Protocol):
         pairs: dict[tuple[int, ...], list[Meeting]] = {}
         for meetings in islice(iter(self.next_round, []), rounds):
             for each in meetings:
-                pairs.setdefault((each.game, *sorted(each[3:])), []).append(each)
+                pairs.setdefault((each.game, *sorted(each.players)), []).append(each)
         return iter(pairs.values())
 
     def accept(self, records: list[Record]) -> list[Record]:

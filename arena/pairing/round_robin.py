@@ -30,9 +30,9 @@ class RoundRobin(Pairing):
         pairs = ((game, *pair) for game in games for pair in self._lineup.pairs(game))
         return (
             [
-                Meeting((round_ - 1) * size + place, game, round_, a, b)
+                Meeting((round_ - 1) * size + place, game, round_, (a, b))
                 if round_ % 2
-                else Meeting((round_ - 1) * size + place, game, round_, b, a)
+                else Meeting((round_ - 1) * size + place, game, round_, (b, a))
                 for round_ in block
             ]
             for place, (game, a, b) in enumerate(pairs, 1)

@@ -1,6 +1,7 @@
 """Every deal and every bot's dice follow from the run's seed, the game, the round and the names."""
 
-from collections.abc import Sequence
+import struct
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from hashlib import blake2b
 from random import Random
@@ -17,17 +18,21 @@ LONGEST_BLOCK = 10_000  # rounds that are played together; each pair needs all t
 
 def derive(*parts: object) -> int:
     """128 bits by a one-way hash: no bot can work back from its own seed to any other."""
-    text = "\0".join(map(str, parts))
-    return int.from_bytes(blake2b(text.encode(), digest_size=16).digest())
+    return int.from_bytes(_hashed(parts, 16))
+
+
+def _hashed(parts: Iterable[object], size: int) -> bytes:
+    return blake2b("\0".join(map(str, parts)).encode(), digest_size=size).digest()
 
 
 def load_seed(run_seed: int, name: str) -> int:
     return derive(run_seed, "load", name) >> 64
 
 
-def match_seeds(run_seed: int, game: str, round_: int, first: str, second: str) -> tuple[int, int]:
-    """For players 0 and 1."""
-    return divmod(derive(run_seed, "match", game, round_, first, second), 2**64)
+def match_seeds(run_seed: int, game: str, round_: int, *names: str) -> tuple[int, ...]:
+    """64 bits for each of a match's players."""
+    digest = _hashed((run_seed, "match", game, round_, *names), 8 * len(names))
+    return struct.unpack(f">{len(names)}Q", digest)
 
 
 class Dealer:
@@ -42,9 +47,9 @@ class Dealer:
         self.deal = lru_cache(maxsize=LONGEST_BLOCK * len(settings.games))(self._deal)
 
     def fixture(self, meeting: Meeting) -> Fixture:
-        match, game, round_, first, second = meeting
-        bots = self.bots[first], self.bots[second]
-        names = bots[0].entry.name, bots[1].entry.name
+        match, game, round_, players = meeting
+        bots = tuple([self.bots[number] for number in players])
+        names = [bot.entry.name for bot in bots]
         seeds = match_seeds(self._settings.seed, self._settings.games[game], round_, *names)
         return Fixture(match, game, round_, self.deal(game, round_), bots, seeds)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from arena.entries.candidate import Candidate, distinct_names
 from arena.entries.discovery import BotArgument, Finder, Named, Warn
 from arena.errors import UsageError
-from arena.games.interface import Game
+from arena.games.interface import Game, traits_of
 from arena.games.registry import load_game, select_games
 from arena.ratings.sequential import Hypotheses
 from arena.runs.deals import read_deals
@@ -85,6 +85,7 @@ def bots_and_settings(
         rating=request.rating,
         pairing=request.pairing,
         by=request.by or TRUESKILL,
+        seats=traits_of(load_game(games[0])).seats,
     )
     bots, gauntlets = _field(request, finder)
     if not 2 <= len(bots) <= MOST_BOTS:

@@ -112,7 +112,7 @@ def _reusable(earlier: Database, current: Database, warn: Warn) -> Iterator[tupl
         if meetings[0].round > round_:
             continue
         wanted: dict[tuple[int, ...], Meeting] = {
-            (each.game, each.first, each.second): each for each in meetings
+            (each.game, *each.players): each for each in meetings
         }
         for record in records:
             key = games.get(record.game, -1), *(bots.get(bot, -1) for bot in record.players)
@@ -128,7 +128,7 @@ def _reusable(earlier: Database, current: Database, warn: Warn) -> Iterator[tupl
                     for bot in record.players
                 )
             ):
-                players = meeting.first, meeting.second
+                players = meeting.players
                 copy = record._replace(match=meeting.match, game=meeting.game, players=players)
                 pairing.accept([copy])
                 yield record.match, copy

@@ -22,7 +22,7 @@ _SHARED = re.compile(
 )
 _REMOTE = 4  # Windows's DRIVE_REMOTE
 FILE = "run.sqlite"
-FORMAT = 2
+FORMAT = 3
 APPLICATION = int.from_bytes(b"AREN")
 _NOT_THE_FILES_FAULT = tuple(
     f"SQLITE_{kind}" for kind in ("CANTOPEN", "IOERR", "READONLY", "PROTOCOL", "FULL")

@@ -5,6 +5,7 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
+from itertools import repeat
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -13,7 +14,6 @@ from arena.errors import ArenaError
 from arena.referee.record import Record
 from arena.store.connection import (
     FILE,
-    FORMAT,
     Damage,
     check_structure,
     connect,
@@ -98,14 +98,17 @@ class Database:
 
     def outlines(self, *, with_deals: bool = False) -> Iterator[Outlines]:
         """Every match, a page at a time."""
+        seats = self.settings.seats
         with reading(self.path):
-            yield from (outlines_of(rows, with_deals) for rows in self._pages())
+            yield from (outlines_of(rows, seats, with_deals) for rows in self._pages())
 
     def records(self, first: int = 1, last: int = _LAST) -> Iterator[Record]:
         """In order of match number."""
         with reading(self.path):
             for rows in self._pages(first, last):
-                yield from map(unpack_record, rows.numbers, rows.packed)
+                yield from map(
+                    unpack_record, rows.numbers, rows.packed, repeat(self.settings.seats)
+                )
 
     def record(self, number: int) -> Record:
         found = list(self.records(number, number)) if 0 < number < _LAST else []
@@ -171,7 +174,7 @@ class Database:
     def _open(self) -> None:
         with self._file:
             self._file.execute("BEGIN")
-            if format_of(self._file, self.path) < FORMAT:
+            if format_of(self._file, self.path) == 1:  # a run of format 2 is sound as it stands
                 from arena.store.upgrade import copy_of
 
                 self._connection, self.is_converted = copy_of(self._file, self.path), True
@@ -269,9 +272,10 @@ class Writer(Database):
         self.in_blocks = True
 
     def end_early(self, rounds: int, planned: int) -> None:
-        settings = replace(self.settings, rounds=rounds)
-        self._set(settings=asdict(settings), planned=planned)
-        self.settings, self.planned = settings, planned
+        # With no new field, so that the release that began the run can still read it.
+        stored = self._read(lambda: read_facts(self._connection))["settings"]
+        self._set(settings=stored | {"rounds": rounds}, planned=planned)
+        self.settings, self.planned = replace(self.settings, rounds=rounds), planned
 
     def add_not_enforced(self, not_enforced: Iterable[str]) -> None:
         """Remember everything that any machine, at any time, left unenforced."""

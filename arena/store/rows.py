@@ -1,8 +1,9 @@
 """Today's format. A match is one row that says who played what, with a checksum.
 
-`record` is an OUTLINE, and then four lines: hand 1, hand 2, the faults and the deal. A hand is its
-two scores and its moves, with tabs between, and is empty if it never began. One packed value is
-read several times more quickly than as many columns.
+`record` is an outline, and then a line for each hand, one for the faults and one for the deal. A
+hand is its scores and its moves, with tabs between, and is empty if it never began. One packed
+value is read several times more quickly than as many columns. A row does not say how many seats it
+has, since that is the same all through a run. Format 2 had the same rows, and always two seats.
 
 `batch` numbers the transaction that stored the row. A reader leaves out the batches that came
 after it opened, so it has a steady view without holding a lock.
@@ -12,10 +13,10 @@ import json
 import sqlite3
 import struct
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
-from itertools import chain, islice
-from math import isnan, nan
-from typing import Any, Literal, NamedTuple
+from functools import cache, lru_cache
+from itertools import chain, combinations, islice
+from math import comb, isnan, nan
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import msgspec
@@ -32,20 +33,6 @@ _SCHEMA = [
     "CREATE TABLE matches (match INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, "
     "record BLOB NOT NULL, batch INTEGER NOT NULL)",
 ]
-# All of a match that a ranking needs. It is how a row begins, so NumPy reads it at once.
-OUTLINE = np.dtype(
-    [
-        ("game", "<u2"),
-        ("round", "<u4"),
-        ("players", "<u2", 2),
-        ("outcome", "u1"),
-        ("forfeited", "?"),
-        ("totals", "<f4", 2),
-        ("seconds", "<f2", (2, 2)),  # each seat's mean and worst move; NaN if it made none
-    ]
-)
-_OUTLINE = struct.Struct("<H I 2H B ? 2f 4e")
-_SIZE = OUTLINE.itemsize
 _LONGEST_TIME = 65_504.0  # the most that 16 bits hold
 _AT_ONCE = 2000
 
@@ -62,7 +49,7 @@ class Outlines(NamedTuple):
     """Some matches, in order of number, without their moves."""
 
     numbers: NDArray[np.int64]
-    table: NDArray[Any]  # of OUTLINE
+    table: NDArray[Any]  # of `outline_for`
     faults: list[dict[int, Fault]]  # of those that were forfeited
     deals: list[str]  # only if asked for
 
@@ -73,6 +60,27 @@ class Extent(NamedTuple):
     matches: int = 0
     checksum: int = 0  # the sum of theirs
     batch: int = 0
+
+
+@cache
+def outline_for(seats: int) -> np.dtype[Any]:
+    """All of a match that a ranking needs. It is how a row begins, so NumPy reads it at once."""
+    return np.dtype(
+        [
+            ("game", "<u2"),
+            ("round", "<u4"),
+            ("players", "<u2", (seats,)),
+            ("outcomes", "u1", (comb(seats, 2),)),  # for each of `combinations(range(seats), 2)`
+            ("forfeited", "?"),
+            ("totals", "<f4", (seats,)),
+            ("seconds", "<f2", (seats, 2)),  # each one's mean and worst move; NaN if it made none
+        ]
+    )
+
+
+@cache
+def _packer(seats: int) -> struct.Struct:
+    return struct.Struct(f"<H I {seats}H {comb(seats, 2)}B ? {seats}f {2 * seats}e")
 
 
 def lay_out(connection: sqlite3.Connection, facts: Mapping[str, object]) -> None:
@@ -144,11 +152,12 @@ def read_rows(connection: sqlite3.Connection, first: int, last: int, batch: int)
     return Rows(numbers, checksums, packed)
 
 
-def outlines_of(rows: Rows, with_deals: bool) -> Outlines:
-    numbers, _, packed = rows
-    table = np.array(packed, f"S{_SIZE}").view(OUTLINE)  # which keeps the start of each
-    faults = [read_faults(_lines(packed[at])[2]) for at in np.flatnonzero(table["forfeited"])]
-    deals = [_lines(each)[3] for each in packed] if with_deals else []
+def outlines_of(rows: Rows, seats: int, with_deals: bool) -> Outlines:
+    (numbers, _, packed), outline = rows, outline_for(seats)
+    table = np.array(packed, f"S{outline.itemsize}").view(outline)  # which keeps the start of each
+    forfeited = np.flatnonzero(table["forfeited"])
+    faults = [read_faults(_lines(packed[at], seats)[-2], seats) for at in forfeited]
+    deals = [_lines(each, seats)[-1] for each in packed] if with_deals else []
     return Outlines(np.array(numbers, np.int64), table, faults, deals)
 
 
@@ -160,52 +169,57 @@ def pack_record(record: Record) -> bytes:
     seconds = [
         min(time / 1e6, _LONGEST_TIME) for timing in record.timings for time in timing or (nan, nan)
     ]
-    outline = _OUTLINE.pack(
-        record.game, record.round, *record.players, record.outcome, bool(record.faults),
+    seats = len(record.players)
+    outcomes = [record.compare(*places) for places in combinations(range(seats), 2)]
+    outline = _packer(seats).pack(
+        record.game, record.round, *record.players, *outcomes, bool(record.faults),
         *record.totals(), *seconds,
     )  # fmt: skip
-    faults = [[seat, fault.reason, fault.detail] for seat, fault in record.faults.items()]
-    lines = ["", "", json.dumps(faults) if faults else "", record.deal]
-    for place, (moves, (first, second)) in enumerate(record.hands):
-        lines[place] = f"{first + 0}\t{second + 0}\t{moves}"  # adding 0 makes True a number
+    faults = [[place, fault.reason, fault.detail] for place, fault in record.faults.items()]
+    lines = [""] * seats + [json.dumps(faults) if faults else "", record.deal]
+    for at, (moves, scores) in enumerate(record.hands):
+        # Adding 0 makes True a number.
+        lines[at] = "".join([f"{score + 0}\t" for score in scores]) + moves
     return outline + "\n".join(lines).encode()
 
 
-def unpack_record(number: int, packed: bytes) -> Record:
-    game, round_, first, second, _, _, _, _, *seconds = _OUTLINE.unpack_from(packed)
-    *hands, faults, deal = _lines(packed)
+def unpack_record(number: int, packed: bytes, seats: int) -> Record:
+    outline = _packer(seats).unpack_from(packed)
+    *hands, faults, deal = _lines(packed, seats)
     return Record(
         number,
-        game,
-        round_,
+        outline[0],
+        outline[1],
         deal,
-        (first, second),
-        [_hand(line) for line in hands if line],
-        read_faults(faults),
-        (_timing(*seconds[:2]), _timing(*seconds[2:])),
+        outline[2 : 2 + seats],
+        [_hand(line, seats) for line in hands if line],
+        read_faults(faults, seats),
+        tuple(map(_timing, outline[-2 * seats :: 2], outline[1 - 2 * seats :: 2])),
     )
 
 
-def read_faults(text: str | None) -> dict[int, Fault]:
-    return dict(_listed_faults(text)) if text else {}
+def read_faults(text: str | None, seats: int) -> dict[int, Fault]:
+    return dict(_listed_faults(text, seats)) if text else {}
 
 
 @lru_cache(maxsize=1024)  # a broken bot makes the same fault in match after match
-def _listed_faults(text: str) -> list[tuple[int, Fault]]:
+def _listed_faults(text: str, seats: int) -> list[tuple[int, Fault]]:
     try:
-        listed = msgspec.convert(json.loads(text), list[tuple[Literal[0, 1], str, str]])
+        listed = msgspec.convert(json.loads(text), list[tuple[int, str, str]])
     except (ValueError, msgspec.ValidationError):
-        raise Damage("a forfeit cannot be read") from None
-    return [(seat, Fault(reason, detail)) for seat, reason, detail in listed]
+        listed = None
+    if listed is None or not all(0 <= place < seats for place, _, _ in listed):
+        raise Damage("a forfeit cannot be read")
+    return [(place, Fault(reason, detail)) for place, reason, detail in listed]
 
 
-def _lines(packed: bytes) -> list[str]:
-    return packed[_SIZE:].decode().split("\n", 3)
+def _lines(packed: bytes, seats: int) -> list[str]:
+    return packed[_packer(seats).size :].decode().split("\n", seats + 1)
 
 
-def _hand(line: str) -> Hand:
-    first, second, moves = line.split("\t", 2)
-    return Hand(moves, (_score(first), _score(second)))
+def _hand(line: str, seats: int) -> Hand:
+    *scores, moves = line.split("\t", seats)
+    return Hand(moves, tuple(map(_score, scores)))
 
 
 def _score(text: str) -> Any:

@@ -42,6 +42,7 @@ class Settings:
     seeding: list[str] = field(default_factory=list)  # a knockout's, the best first
     by: str = TRUESKILL  # what gives the order, and in a duel what is tested
     anchor: str | None = None  # the bot whose Elo is 0
+    seats: int = 2  # in each of its games
 
     def __post_init__(self) -> None:
         if not 1 <= self.rounds <= MOST_ROUNDS:

@@ -126,7 +126,8 @@ def _record(row: tuple[Any, ...]) -> Record | None:
         return None
     hands = [Hand(hand[0], hand[1:]) for hand in begun]
     timings = _timing(row[14:16]), _timing(row[16:])
-    record = Record(match, game, round_, deal, (first, second), hands, read_faults(faults), timings)
+    players = first, second
+    record = Record(match, game, round_, deal, players, hands, read_faults(faults, 2), timings)
     return record if record.outcome == outcome and (record.faults or len(hands) == 2) else None
 
 

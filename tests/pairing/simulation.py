@@ -14,9 +14,9 @@ def make(pairing, bots, rounds, seed=1, **more):
 
 def result(meeting, edge):
     """Each place in the list makes a bot stronger than the last by `edge` standard deviations."""
-    lead = Random(str(meeting)).gauss(edge * (meeting.first - meeting.second), 1)
+    lead = Random(str(meeting)).gauss(edge * (meeting.players[0] - meeting.players[1]), 1)
     hand = Hand("", (max(round(2 * lead), 0), max(-round(2 * lead), 0)))
-    return Record(*meeting[:3], "", meeting[3:], [hand], {})
+    return Record(*meeting[:3], "", meeting.players, [hand], {})
 
 
 def play(pairing, edge=0.3, arrival=None, stored=()):

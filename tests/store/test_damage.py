@@ -37,7 +37,7 @@ IN_EITHER = {
     "20 bytes short": (edit(lambda data: data[:-20]), "its end is cut off"),
     "scribbled": (edit(lambda data: data[:-4096] + b"\xff" * 2096 + data[-2000:]), "damaged"),
     "foreign": (sql("PRAGMA application_id = 0"), "another program's"),
-    "newer": (sql("PRAGMA user_version = 3"), "newer Arena"),
+    "newer": (sql("PRAGMA user_version = 4"), "newer Arena"),
     "no facts": (sql("DELETE FROM facts"), "damaged"),
     "no table": (sql("DROP TABLE matches"), "damaged"),
 }

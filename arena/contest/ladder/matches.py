@@ -182,7 +182,7 @@ class MatchReader:
         number, period, played_at, team0, team1, version0, version1, seeds, packed, *rest = row
         if period not in self._rules or not self._teams.keys() >= {team0, team1}:
             self._read_names()  # they were added a moment ago
-        record, rules = unpack_record(number, packed), self._rules[period]
+        record, rules = unpack_record(number, packed, 2), self._rules[period]
         for seat, fault in record.faults.items():
             if (team0, team1)[seat] in self._trusted:
                 select = "SELECT detail FROM faults WHERE match = ? AND seat = ?"

@@ -69,7 +69,11 @@ class _Online:
         self._history: History = []
 
     def add(self, page: Page) -> None:
-        update, rounds, outcomes = self._table.update, page.table["round"], page.table["outcome"]
+        update, rounds, outcomes = (
+            self._table.update,
+            page.table["round"],
+            page.table["outcomes"][:, 0],
+        )
         for round_, outcome, (first, second) in zip(
             rounds.tolist(), outcomes.tolist(), page.players.tolist(), strict=True
         ):

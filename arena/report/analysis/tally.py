@@ -87,7 +87,7 @@ class Pairs:
     def add(self, numbers: Ints, players: Ints, table: NDArray[Any]) -> tuple[Ints, Ints]:
         """Returns each rated match's pair, and the half points that the lower bot took."""
         rows = self.rows_for(players.min(axis=1), players.max(axis=1))
-        outcomes, forfeited = table["outcome"], table["forfeited"]
+        outcomes, forfeited = table["outcomes"][:, 0], table["forfeited"]
         lower_won = outcomes == players.argmin(axis=1)
         results = np.where(outcomes == DRAW, _DRAWN, np.where(lower_won, _WON, _LOST))
         rated = outcomes != VOID
@@ -261,7 +261,7 @@ class GameTally:
             if self._chosen
             else (rounds - 1) // self._rounds_a_deal
         )
-        groups, rated = self._half_points.shape[1], page.table["outcome"] != VOID
+        groups, rated = self._half_points.shape[1], page.table["outcomes"][:, 0] != VOID
         stretches = (rounds[rated] - 1) // self.rounds_a_checkpoint
         cells = 3 * (stretches * self._stretches.shape[1] + rows) + 2 - taken
         np.add.at(self._stretches.reshape(-1), cells, np.uint32(1))
@@ -283,7 +283,7 @@ class GameTally:
 
     def _add_seat(self, seat: int, bots: Ints, table: NDArray[Any]) -> None:
         size = len(self.entrants)
-        counts = np.bincount(4 * bots + table["outcome"], minlength=4 * size)
+        counts = np.bincount(4 * bots + table["outcomes"][:, 0], minlength=4 * size)
         self._outcomes[:, seat] += counts.reshape(size, 4)
         self._card_points += np.bincount(bots, table["totals"][:, seat], size)
         mean, worst = table["seconds"][:, seat].astype(float).T
@@ -297,7 +297,7 @@ class GameTally:
         totals = table["totals"][whole, seat].astype(float)
         np.add.at(sums, cells[whole], totals)
         np.add.at(matches, cells[whole], 1.0)
-        np.add.at(forfeits, cells[~whole & (table["outcome"] != seat)], 1.0)
+        np.add.at(forfeits, cells[~whole & (table["outcomes"][:, 0] != seat)], 1.0)
         self._lowest = totals.min(initial=self._lowest)
         self._highest = totals.max(initial=self._highest)
 

@@ -34,7 +34,7 @@ def store(sh, name, bots, rounds, games=("playoff",), entrants=None, **more):
     lineup = Lineup(entrants, list(map(names.index, settings.gauntlets)), {})
     pairing, dealer, records = pairing_for(settings, lineup, names), Dealer(settings, entries), []
     while meetings := pairing.next_round():
-        for match, game, round_, *pair in meetings:
+        for match, game, round_, pair in meetings:
             first, second = (names[bot] for bot in pair)
             totals = bots[first](round_, second), bots[second](round_, first)
             faults = {seat: Fault("exception", "oops") for seat in (0, 1) if totals[seat] is None}
