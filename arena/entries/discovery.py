@@ -12,14 +12,18 @@ from arena.entries import platforms
 from arena.entries.archives import Unpacker
 from arena.entries.candidate import Candidate, Skipped, tidy_name
 from arena.entries.files import SOURCES, BadEntry, cause_of
+from arena.entries.house_bots import OWN_BOTS, can_play
 from arena.entries.languages import SUFFIXES
 from arena.entries.layouts import Layouts
 from arena.errors import ArenaError, UsageError, suggest
-from arena.games.registry import game_names
+from arena.games.interface import is_in_one_file
+from arena.games.registry import base_name, game_targets, load_game
 from arena.installed import BOTS, entry_points
 
-# It is newer than people's own bots and fields, so it plays only when named, and gives way by name.
 EXPERT = "arena_house.expert:"
+# These are newer than people's own bots and fields, so they give way by name. They play only when
+# named, or in the default field of the shipped game that they were written for.
+_NEWER = {EXPERT, *(f"arena_house.{name.replace('-', '_')}:" for name in OWN_BOTS.values())}
 _EXPERT_NEEDS_TIME = (
     "expert needs the compiled core to move within a second, and 'arena --version' says why it is "
     "not in use. Without it, expert needs a --move-time of about 20."
@@ -89,8 +93,8 @@ class Finder:
         self._noted: set[str] = set()
         self._folder = bots_folder
         self._warn, installed = warn, installed_bots()
-        self._installed = [bot for bot in installed if bot.target != EXPERT]
-        self.only_when_named = [bot for bot in installed if bot.target == EXPERT]
+        self._installed = [bot for bot in installed if bot.target not in _NEWER]
+        self.only_when_named = [bot for bot in installed if bot.target in _NEWER]
         self._unpacker = Unpacker()
         self._layouts = Layouts(self._unpacker, bots_folder.name, warn, sorting_out, mains)
         self._quietly = Layouts(self._unpacker, bots_folder.name, lambda _: None, None, ())
@@ -101,9 +105,21 @@ class Finder:
     def __exit__(self, *exception: object) -> None:
         self._unpacker.close()
 
-    def everything(self) -> list[Candidate]:
-        """The default field: the installed bots, and those in the bots folder."""
-        return self._with_notes_told([*self._installed, *self._local(self._layouts)])
+    def everything(self, games: Sequence[str] = ()) -> list[Candidate]:
+        """The default field: the installed bots, and those in the bots folder.
+
+        Where every game is in one file, it has only the house bots that can play one.
+        """
+        installed, local = self._installed, self._local(self._layouts)
+        if games and all(is_in_one_file(load_game(game)) for game in games):
+            installed = [bot for bot in installed if any(can_play(bot, game) for game in games)]
+        taken = {bot.name for bot in (*self._installed, *local)}
+        own = [
+            replace(bot, name=f"house/{bot.name}") if bot.name in taken else bot
+            for bot in self.only_when_named
+            if any(OWN_BOTS.get(base_name(game)) == bot.name for game in games)
+        ]
+        return self._with_notes_told([*installed, *own, *local])
 
     def many(self, arguments: Iterable[BotArgument | Named]) -> list[Candidate]:
         """An error in one of several is only reported, if the finder is sorting out."""
@@ -164,13 +180,13 @@ class Finder:
                 return self._find(argument + suffix, alone)
         for bot in self.only_when_named:
             if argument in (bot.name, f"house/{bot.name}"):
-                if not compiled:
+                if bot.target == EXPERT and not compiled:
                     self._warn(_EXPERT_NEEDS_TIME)
                 return [replace(bot, name=argument)]
         beside = os.listdir(path.parent) if os.path.isdir(path.parent) else []
         known = [*(bot.name for bot in (*self._installed, *self.only_when_named)), *local]
         hint = suggest(argument, [*known, *(str(path.parent / name) for name in beside)])
-        if argument in game_names():
+        if argument in game_targets():
             hint = f" For that game, write --game {argument}."
         elif "," in argument:
             hint = " Put spaces between bots, not commas."

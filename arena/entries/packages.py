@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from arena.errors import ArenaError
 from arena.games.interface import is_in_one_file
@@ -158,7 +158,7 @@ def game_digests(games: Iterable[str]) -> dict[str, str]:
 
 def bot_digest(target: str) -> str:
     """The digest of an entry point's `module:attribute`. The bot is never imported."""
-    version = _play_version(target.partition(":")[0])
+    version = constant_in(target.partition(":")[0], "PLAY_VERSION")
     return fingerprint(target) if version is None else _declared(target, version)
 
 
@@ -185,8 +185,8 @@ def _game_digest(name: str) -> str:
     return _declared(f"{top_level(target)} {name}", version)
 
 
-def _play_version(module: str) -> object:
-    """The constant that the module's source gives PLAY_VERSION, if any."""
+def constant_in(module: str, name: str) -> Any:
+    """The constant that the module's source gives this name, if any. GAMES may be a list."""
     source = source_of(module)
     try:
         statements = ast.parse(source.read_bytes()).body if source else []
@@ -194,10 +194,11 @@ def _play_version(module: str) -> object:
         return None
     for statement in statements:
         match statement:
-            case ast.Assign([ast.Name("PLAY_VERSION")], ast.Constant(version)):
-                return version
-            case ast.AnnAssign(ast.Name("PLAY_VERSION"), _, ast.Constant(version)):
-                return version
+            case ast.Assign([ast.Name(found)], value) | ast.AnnAssign(ast.Name(found), _, value):
+                if found == name and isinstance(value, ast.Constant):
+                    return value.value
+                if found == name == "GAMES" and isinstance(value, ast.List):
+                    return ast.literal_eval(value)
     return None
 
 

@@ -87,7 +87,7 @@ def bots_and_settings(
         by=request.by or TRUESKILL,
         seats=traits_of(load_game(games[0])).seats,
     )
-    bots, gauntlets = _field(request, finder)
+    bots, gauntlets = _field(request, finder, games)
     if not 2 <= len(bots) <= MOST_BOTS:
         raise UsageError(
             f"A run needs at least two bots, and at most {MOST_BOTS:,}, not {len(bots):,}. "
@@ -156,12 +156,12 @@ def _seed(request: Request) -> int:
     return seed
 
 
-def _field(request: Request, finder: Finder) -> tuple[list[Candidate], list[str]]:
+def _field(request: Request, finder: Finder, games: list[str]) -> tuple[list[Candidate], list[str]]:
     """The bots under distinct names, and the names of any whose pairings alone are played."""
     if request.duel:
         bots = distinct_names([*map(finder.one, request.bots or ()), *request.found])
         return bots, [bots[0].name]
-    bots = finder.everything() if request.bots is None else finder.many(request.bots)
+    bots = finder.everything(games) if request.bots is None else finder.many(request.bots)
     bots += request.found
     by_name = {bot.name: place for place, bot in enumerate(distinct_names(bots))}
     runners, joining = [], []
