@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, SupportsIndex, overload
 
 from arena.contest.folder_rules import tell_script, with_rules_here
+from arena.contest.stored_game import name_stored_game
 from arena.entries.discovery import BotArgument, Named
 from arena.errors import UsageError, suggest
 from arena.games.interface import Game
@@ -296,9 +297,11 @@ def resume(
     workers: int | None = None,
     max_time: float | str | None = None,
     scheduler: str | None = None,
+    game: Folder | None = None,
 ) -> Run:
-    """Finish a run that was cut short, as `arena resume` does."""
-    found = find_run(folder, WORKING_FOLDER.results)
+    """Finish a run that was cut short, as `arena resume` does. `game` is its game's file."""
+    with Database(found := find_run(folder, WORKING_FOLDER.results)) as database:
+        name_stored_game(found, database.provenance["games"], str(game or ""), tell_script)
     execution = ExecutionOptions(workers, seconds_in(max_time), scheduler)
     session.resume(found, execution, _WarningsOnly(), WORKING_FOLDER)
     return Run(found, summarise_with_page(found))

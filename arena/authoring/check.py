@@ -20,7 +20,8 @@ from arena.entries.entry import enters
 from arena.entries.languages import is_program, language_name
 from arena.errors import suggest
 from arena.games.interface import carry_on, play_through
-from arena.games.registry import game_names, load_game
+from arena.games.registry import game_names, game_targets, is_file, load_game
+from arena.games.views import as_given
 from arena.play.cores import usable_cores
 from arena.play.execution import ProgressListener
 from arena.play.local_pool import LocalPool
@@ -180,7 +181,8 @@ def _profile_table(profile: Profile) -> Iterator[str]:
 
 def _position(game: str, match: Record) -> list[str]:
     state = carry_on(play_through(load_game(game).start(match.deal), match.all_moves()))
-    return [str(state), f"Legal moves: {', '.join(map(str, state.legal_moves))}"]
+    shown = printable(str(state if state.is_over else as_given(state)), keep="\n")
+    return [shown, f"Legal moves: {', '.join(map(str, state.legal_moves))}"]
 
 
 def _explain(fault: Fault, fix: str, position: list[str]) -> Iterator[str]:
@@ -339,6 +341,8 @@ def _enters_nothing(declared: list[str], games: list[str], bot: Candidate) -> Fa
     name = "games" if bot.main and is_program(bot.main) else "GAMES"
     asked = "any rule set" if games == game_names() else " or ".join(games)
     hint = suggest(declared[0], games) if declared and games == game_names() else ""
+    if unasked := [each for each in declared if is_file(each) or each in game_targets()]:
+        hint = f" Try --game {printable(unasked[0])}"
     listed = printable(str(declared)[:200])
     return Fault(
         "games", f"{name} = {listed} does not enter {asked}. Change {name} or --game.{hint}"

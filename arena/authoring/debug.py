@@ -21,8 +21,10 @@ from arena.entries.candidate import Candidate
 from arena.entries.discovery import Finder
 from arena.entries.snapshot import candidate_of, copy_files
 from arena.errors import IllegalMove, UsageError
-from arena.games.interface import State, find_move
+from arena.games.interface import State, find_move, is_forced, traits_of
 from arena.games.registry import load_game
+from arena.games.views import as_given
+from arena.referee.record import hand_seed
 from arena.report.analysis.judge import stored_turns
 from arena.report.analysis.named_match import Dice, NamedMatch, Place, last_state, place_of
 from arena.store.database import Database
@@ -47,16 +49,19 @@ def find_subject(
         entry = entries[names.index(argument)]
         return names.index(argument), candidate_of(entry, run.folder)
     bot = finder.one(argument)
-    seats = [seat for seat in (0, 1) if names[seat] == bot.name]
+    seats = [seat for seat in range(len(names)) if names[seat] == bot.name]
     if own_seat is not None and not (bot.named and seats):
         seats = [own_seat]
     elif bot.main and run:  # a file under a new name can only mean the one submitted bot
         seats = [seat for seat in seats if not entries[seat].house or bot.named]
-        seats = seats or [seat for seat in (0, 1) if entries[seat].path and not bot.named]
-    if len(seats) != 1:
+        seats = seats or [
+            seat for seat in range(len(names)) if entries[seat].path and not bot.named
+        ]
+    if len({names[seat] for seat in seats}) != 1 or (len(seats) > 1 and len(names) == 2):
         raise UsageError(
-            f"Match {match.record.match} was between {names[0]} and {names[1]}. Name one of them, "
-            f"or say whose seat a file takes, as in: --debug {shlex.quote(names[0])}=FILE"
+            f"Match {match.record.match} was between {' and '.join(dict.fromkeys(names))}. "
+            f"Name one of them, or say whose seat a file takes, "
+            f"as in: --debug {shlex.quote(names[0])}=FILE"
         )
     return seats[0], replace(bot, params=match.params[seats[0]])
 
@@ -66,7 +71,7 @@ def questions(match: NamedMatch, seat: int, place: Place) -> list[Question]:
     asked = [
         Question(before, str(after.history[-1]))
         for before, after in stored_turns(load_game(match.game), match.record)
-        if before.player == seat
+        if before.player == seat and not is_forced(before)
     ]
     last = last_state(match)
     if seat in match.record.faults and last.player == seat and not last.is_over:
@@ -88,10 +93,16 @@ class DebuggedBot:
     def __init__(self, bot: Candidate, copy: Layout, dice: Dice) -> None:
         sys.dont_write_bytecode = True  # as in a run
         watch_for_numpy()
-        seed_all(dice.load_seed)
-        self._play, _, self._match_over = loader.load(copy, bot.target, bot.params)
+        self._bot, self._copy, self._dice, self._hand = bot, copy, dice, 0
+        self._load(dice.match_seed)
         turn.seconds = dice.move_time
-        seed_all(dice.match_seed)
+
+    def _load(self, seed: int) -> None:
+        seed_all(self._dice.load_seed)
+        self._play, _, self._match_over = loader.load(
+            self._copy, self._bot.target, self._bot.params
+        )
+        seed_all(seed)
 
     def catch_up(self, state: State) -> str:
         """An earlier turn, for the sake of its dice and its memory: no output, no breakpoint()."""
@@ -108,11 +119,16 @@ class DebuggedBot:
     def finish(self, state: State) -> None:
         turn.question = time.process_time_ns().to_bytes(STAMP_SIZE)
         if self._match_over:
-            self._match_over(state)
+            self._match_over(as_given(state, self._dice.seat))
 
     def answer(self, state: State) -> str:
+        if traits_of(state.game).hands_apart and state.hand_number != self._hand:
+            # In the match, this hand had a new process.
+            seed = hand_seed(self._dice.match_seed, state.hand_number)
+            self._load(seed) if self._hand else seed_all(seed)
+            self._hand = state.hand_number
         turn.question = time.process_time_ns().to_bytes(STAMP_SIZE)
-        move = self._play(state)
+        move = self._play(as_given(state))
         try:
             return str(find_move(state.legal_moves, move))
         except IllegalMove:

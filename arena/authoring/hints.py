@@ -76,7 +76,8 @@ _OTHER_GAME = (
     'This looks like a bot for the other game. Say what it plays: add GAMES = ["{}*"] at the top.'
 )
 _CHANGED_STATE = (
-    r"has no setter|can't set attribute|is not writable|'tuple' object does(n't| not) support item"
+    r"has no setter|can't set attribute|is not writable|cannot assign to field"
+    r"|'tuple' object does(n't| not) support item"
     r"|'(tuple|frozenset)' object has no attribute "
     r"'(append|remove|pop|sort|add|extend|insert|reverse|clear)'"
     r"|State' object has no attribute '\w+' and no __dict__"
@@ -110,6 +111,13 @@ _FIXES = {
     ),
     _FOR_PLAYOFF: _OTHER_GAME.format("playoff"),
     _FOR_COMBINATION: _OTHER_GAME.format("combination"),
+    r"SimpleNamespace' object (?:has no attribute|is not subscriptable)": (
+        "This game has secrets, so a state has only player, legal_moves and your view, all as "
+        "attributes. It has no apply. Print it to see what it holds."
+    ),
+    r"object has no attribute '(?:history|deal|hand_number|earlier_scores|game)'": (
+        "In a game in one file, a state has only what that file gives its positions."
+    ),
     r"has no attribute 'color": "Arena spells it colour.",
     r"State' object is not subscriptable": "A state has no keys: write state.legal_moves.",
     r"State' object has no attribute": (

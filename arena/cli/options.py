@@ -53,6 +53,10 @@ RunFolder = Annotated[
     Argument(metavar="RUN", help="A run's folder. Default: the newest under ./results."),
 ]
 OneGame = Annotated[str, Option("--game", metavar="NAME", help="The rule set.")]
+GameFile = Annotated[
+    str | None,
+    Option("--game", metavar="FILE", help="The game's file, if it has one. Default: arena.toml's."),
+]
 Opening = Annotated[
     int | None,
     Option(metavar="N", help="Random moves before the bots take over, in a game in one file."),
@@ -135,3 +139,10 @@ def contest_nearby() -> Path | None:
 def is_given(context: typer.Context, option: str) -> bool:
     source = context.get_parameter_source(option)
     return source is not None and source.name == "COMMANDLINE"
+
+
+def name_stored_game(place: Path, digests: dict[str, str], given: str | None) -> None:
+    if given or any(".py" in name.lower() for name in digests):
+        from arena.contest import stored_game
+
+        stored_game.name_stored_game(place, digests, given, say)

@@ -40,6 +40,7 @@ def report(
         options.RankBy | None, Option(help="What gives the order. Default: the run's own.")
     ] = None,
     anchor: options.Anchor = None,
+    game: options.GameFile = None,
 ) -> None:
     """Print a run's ranking, even while it is being played.
 
@@ -55,6 +56,7 @@ def report(
     folder = find_run(run, WORKING_FOLDER.results)
     with Database(folder) as database:
         database.check_structure()  # and summarising checks every match
+        options.name_stored_game(folder, database.provenance["games"], game)
         in_full = output in (ReportFormat.JSON, ReportFormat.HTML)
         summary = summarise(database, by and by.value, anchor, with_mistakes=in_full)
         match output:
@@ -109,6 +111,7 @@ def replay(
         ),
     ] = None,
     sets: options.Sets = None,
+    game: options.GameFile = None,
     hand: Annotated[int | None, Option(metavar="N", help="Only this hand, 1 or 2.")] = None,
     move: Annotated[
         int | None, Option(metavar="N", help="Only this move of the hand, counted from 1.")
@@ -143,8 +146,10 @@ def replay(
         database = dice = None
         if run and run.is_file() and run.name not in (FILE, REPORT):
             found, dice = find_in_export(run, match)
+            options.name_stored_game(run, {found.game: ""}, game)
         else:
             database = stack.enter_context(open_checked(find_run(run, WORKING_FOLDER.results)))
+            options.name_stored_game(database.folder, database.provenance["games"], game)
             found = named(database, database.record(match))
             # A page gets passed around, and a run holds both bots' output.
             if prints or output is ReplayFormat.TEXT:

@@ -132,19 +132,26 @@ def resume(
     workers: options.Workers = None,
     max_time: options.MaxTime = None,
     scheduler: options.Scheduler = None,
+    game: options.GameFile = None,
 ) -> None:
     """Finish a run or a tune that was cut short.
 
     Example: arena resume results/2026-03-01-210000
     """
     from arena.runs import session
+    from arena.store.database import Database
     from arena.store.folder import find_run, find_tune
 
     execution = options.execution(workers, max_time, scheduler)
     if tune := find_tune(run, WORKING_FOLDER.results):
+        from arena.runs.tuning.plan import TunePlan
+
+        options.name_stored_game(tune, TunePlan.read(tune).provenance["games"], game)
         resume_tune(tune, execution)
     else:
-        _play(partial(session.resume, find_run(run, WORKING_FOLDER.results), execution))
+        with Database(folder := find_run(run, WORKING_FOLDER.results)) as database:
+            options.name_stored_game(folder, database.provenance["games"], game)
+        _play(partial(session.resume, folder, execution))
 
 
 def duel(

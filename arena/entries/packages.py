@@ -156,6 +156,11 @@ def game_digests(games: Iterable[str]) -> dict[str, str]:
     return {name: _game_digest(name) for name in games}
 
 
+def source_digest(source: str) -> str:
+    """Of a game's file, whatever its line endings were."""
+    return hashlib.sha256(source.encode()).hexdigest()
+
+
 def bot_digest(target: str) -> str:
     """The digest of an entry point's `module:attribute`. The bot is never imported."""
     version = constant_in(target.partition(":")[0], "PLAY_VERSION")
@@ -176,7 +181,7 @@ def _game_digest(name: str) -> str:
         module, source = vars(game)["module"], vars(game)["source"]
         if module.__name__.startswith(SHIPPED):  # so that its drawing can be improved
             return _declared(module.__name__, getattr(module, "RULES_VERSION", 1))
-        return hashlib.sha256(source.encode()).hexdigest()
+        return source_digest(source)
     target = game_targets()[name]
     # Never inherited: a subclass has rules of its own, for which its parent cannot speak.
     version = (vars(type(game)) | getattr(game, "__dict__", {})).get("rules_version")

@@ -140,9 +140,20 @@ def _admitted(name: str, folder: str) -> str:
     base, options = base_name(name.strip()), options_in(name.strip())
     if not is_file(base):
         return with_options(base.lower(), **options)
+    source = read_game_file(path := os.path.join(folder, os.path.expanduser(base)))
+    if (
+        not re.fullmatch(r"[^(),]+", file_name := os.path.basename(base))
+        or not file_name.isprintable()
+    ):
+        raise UsageError(f"A game's file may have no bracket or comma in its name. Rename {path}.")
+    adopt({}, {file_name: source})
+    return with_options(file_name, **options)
+
+
+def read_game_file(path: str) -> str:
+    """Its source, which is not run."""
     from importlib.util import decode_source
 
-    path = os.path.join(folder, os.path.expanduser(base))
     try:
         with open(path, "rb") as file:
             data = file.read(LARGEST_FILE + 1)
@@ -153,13 +164,7 @@ def _admitted(name: str, folder: str) -> str:
         raise UsageError(f"The game's file {path} is not UTF-8. Save it so.") from None
     if len(data) > LARGEST_FILE:
         raise UsageError(f"The game's file {path} is larger than {LARGEST_FILE >> 20} MB.")
-    if (
-        not re.fullmatch(r"[^(),]+", file_name := os.path.basename(base))
-        or not file_name.isprintable()
-    ):
-        raise UsageError(f"A game's file may have no bracket or comma in its name. Rename {path}.")
-    adopt({}, {file_name: source})
-    return with_options(file_name, **options)
+    return source
 
 
 @overload

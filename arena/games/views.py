@@ -8,6 +8,7 @@ import dataclasses
 import marshal
 from binascii import b2a_base64
 from collections.abc import Iterator, Mapping
+from types import SimpleNamespace
 from typing import Any
 
 from arena.games.display import Display
@@ -29,16 +30,33 @@ def view_of(turn: Turn, seat: int) -> dict[str, Any]:
 
 def packed_view(turn: Turn) -> str:
     """For the player to move, in one word."""
-    if not {*map(type, turn.legal_moves)} <= {int, str}:
-        raise turn.game.fault("where there is a view, a move must be a whole number or text")
-    seat = turn.seat_of(turn.player)
-    return _pack(view_of(turn, seat) | {"player": seat, "legal_moves": turn.legal_moves})
+    return _pack(_asked(turn))
 
 
 def packed_ending(turn: Turn, player: int) -> str:
+    return _pack(_ending(turn, player))
+
+
+def _asked(turn: Turn) -> dict[str, Any]:
+    if not {*map(type, turn.legal_moves)} <= {int, str}:
+        raise turn.game.fault("where there is a view, a move must be a whole number or text")
+    seat = turn.seat_of(turn.player)
+    return view_of(turn, seat) | {"player": seat, "legal_moves": turn.legal_moves}
+
+
+def _ending(turn: Turn, player: int) -> dict[str, Any]:
     seat = turn.seat_of(player)
     ending = {"player": seat, "legal_moves": (), "is_over": turn.is_over}
-    return _pack(view_of(turn, seat) | ending | {"scores": turn.closing_scores})
+    return view_of(turn, seat) | ending | {"scores": turn.closing_scores}
+
+
+def as_given(state: Any, ending_for: int | None = None) -> Any:
+    """What a Python bot's `play` is given, in any game; or that player's `match_over`."""
+    if not isinstance(state, Turn):
+        return state
+    if not state.game._traits.secrets:
+        return state.position
+    return SimpleNamespace(**(_asked(state) if ending_for is None else _ending(state, ending_for)))
 
 
 def turn_lines(turn: Turn) -> str:

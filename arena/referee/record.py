@@ -1,5 +1,6 @@
 """A match before it is played, and after."""
 
+from random import Random
 from typing import Any, NamedTuple
 
 from arena.referee.players import Bot
@@ -103,6 +104,11 @@ class Record(NamedTuple):
 
     def all_moves(self) -> list[str]:
         return [move for hand in self.hands for move in hand.moves]
+
+
+def hand_seed(match_seed: int, hand_number: int) -> int:
+    """For the dice of a process that plays one hand alone."""
+    return Random(f"{match_seed} {hand_number}").getrandbits(64)
 
 
 def unplayed(fixture: Fixture, faults: dict[int, Fault]) -> Record:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import count, repeat
-from random import Random
 from time import monotonic
 from typing import Self
 
@@ -15,7 +14,7 @@ from arena.referee.journal import MATCH_OVER, BotLogs, Journal, Printed, log
 from arena.referee.live_bots import LiveBots
 from arena.referee.match import Match
 from arena.referee.players import Bot, Costs, DiedWhileIdle, Effort, LoadedBot, Player
-from arena.referee.record import Fixture, Record, unplayed
+from arena.referee.record import Fixture, Record, hand_seed, unplayed
 from arena.sandbox.clock import Timing
 from arena.sandbox.limits import Fault, FaultReason, Forfeit
 from arena.sandbox.sandbox import Sandbox
@@ -218,7 +217,7 @@ def _for_a_part(fixture: Fixture, hand: int | None) -> Fixture:
     )
     if hand is None:
         return fixture._replace(bots=copies)
-    seeds = tuple(Random(f"{seed} {hand}").getrandbits(64) for seed in fixture.seeds)
+    seeds = tuple(hand_seed(seed, hand + 1) for seed in fixture.seeds)
     return fixture._replace(bots=copies, deal="", seeds=seeds)
 
 

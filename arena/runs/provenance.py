@@ -1,6 +1,7 @@
 """What a run was played with, and whether this machine still has the same."""
 
 import platform
+import shlex
 import time
 from collections.abc import Callable, Iterable
 from importlib.metadata import version
@@ -12,7 +13,7 @@ from arena.entries import snapshot
 from arena.entries.entry import Entry
 from arena.entries.packages import game_digests, is_same
 from arena.errors import ArenaError
-from arena.games.registry import load_game
+from arena.games.registry import base_name, game_files, is_file, load_game
 from arena.pairing.seeds import Dealer
 from arena.referee.match import follows_the_rules
 from arena.store.connection import damaged
@@ -33,6 +34,12 @@ def check_unchanged(
 ) -> None:
     """Raises ArenaError if a game or a bot is no longer what a run or a tune began with."""
     changed = [f"the game {name}" for name in _changed_games(described)]
+    for name in filter(is_file, described["games"]):
+        if not game_files([name]):
+            raise ArenaError(
+                f"Cannot resume without the game's file, which Arena never takes from a run. "
+                f"Name it, as in: --game {shlex.quote(base_name(name))}"
+            )
     changed += [f"the bot {name}" for name in snapshot.changed_entries(entries, root)]
     if changed:
         raise ArenaError(

@@ -89,7 +89,7 @@ def test_killing_the_parent_ends_a_referee_that_is_waiting_for_a_bot(sh):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("victim", ["workers.worker", "fork_server"])
+@pytest.mark.parametrize("victim", ["referee_main", "fork_server"])
 def test_a_referee_that_dies_is_replaced_and_no_bot_is_blamed(sh, live, unbroken, victim):
     for process in live.children(recursive=True):
         parent = " ".join(psutil.Process(process.ppid()).cmdline())
