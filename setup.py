@@ -44,7 +44,7 @@ def extension(name, suffix, *macros):
 def core():
     modules = [extension(name, ".pyx") for name in SOURCES["REWRITTEN"]]
     modules += [extension(name, ".py") for name in SOURCES["AS_THEY_STAND"]]
-    stamp = extension("arena.stamp", ".pyx", ("ARENA_CHECKSUM", f"{SOURCES['checksum']()}UL"))
+    stamp = extension("arena.games.stamp", ".pyx", ("ARENA_CHECKSUM", f"{SOURCES['checksum']()}UL"))
     directives = {
         "language_level": 3,
         "annotation_typing": False,

@@ -53,7 +53,7 @@ def why_not() -> str:
     if os.environ.get(VARIABLE, "") not in ("", "0"):
         return f"{VARIABLE} is set"
     try:
-        from arena.stamp import CHECKSUM  # type: ignore[import-not-found]
+        from arena.games.stamp import CHECKSUM  # type: ignore[import-not-found]
     except ImportError:
         return "the core was not built. Install a C compiler, and then install Arena again"
     # In an editable install, an edit to the source must never be hidden by an older build.
