@@ -31,6 +31,10 @@ _files: dict[str, str] = {}  # the source of each that has been named, by its fi
 _loaded: dict[str, Game] = {}
 
 
+class _KnownFile(str):
+    """A name that stands for a file already named, so that it is never taken for a path again."""
+
+
 def game_targets() -> dict[str, str]:
     """Each rule set's `module:attribute`, Arena's own first."""
     if not _targets:
@@ -78,7 +82,7 @@ def with_options(name: str, **more: object) -> str:
     """The one way in which a game and its options are spelled, in a run and in its seeds."""
     options = options_in(name) | more
     listed = ",".join(f"{key}={_spelled(options[key])}" for key in sorted(options))
-    return base_name(name) + f"({listed})" * bool(options)
+    return type(name)(base_name(name) + f"({listed})" * bool(options))
 
 
 def options_in(name: str) -> dict[str, object]:
@@ -111,7 +115,8 @@ def _spelled(value: object) -> str:
 
 
 def name_of_game(game: str | Game) -> str:
-    return str(getattr(game, "name", game))
+    name = getattr(game, "name", game)
+    return name if isinstance(name, str) else str(name)
 
 
 def select_games(games: Iterable[str | Game], folder: str = "") -> list[str]:
@@ -122,7 +127,7 @@ def select_games(games: Iterable[str | Game], folder: str = "") -> list[str]:
     chosen: list[str] = []
     for game in games:
         whole = name_of_game(game)
-        if not isinstance(game, str) and _loaded.get(whole) is game:
+        if isinstance(whole, _KnownFile):
             chosen.append(whole)
             continue
         is_one = os.path.isfile(os.path.join(folder, base_name(whole)))
@@ -135,7 +140,7 @@ def select_games(games: Iterable[str | Game], folder: str = "") -> list[str]:
 
 
 def _admitted(name: str, folder: str) -> str:
-    if name in game_targets():
+    if name in game_targets() or isinstance(name, _KnownFile):
         return name
     base, options = base_name(name.strip()), options_in(name.strip())
     if not is_file(base):
@@ -265,4 +270,4 @@ def _file_game(name: str, module: ModuleType, source: str) -> Game:
     except TypeError as error:
         known = ", ".join([*signature(module.start).parameters, "opening"])
         raise UsageError(f"The start of {base} {error}. Its options are: {known}.") from None
-    return FileGame(name, module, source, options)
+    return FileGame(_KnownFile(name) if is_file(name) else name, module, source, options)
