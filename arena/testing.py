@@ -43,7 +43,7 @@ def check_bot(
 
     asked = [games] if isinstance(games, str) else list(games)
     limits = Limits(move_time=move_time, memory=memory)
-    _, limits = rules_here(asked, limits, ("move_time", "memory"), lambda line: None)
+    _, limits = rules_here(asked, limits, ("game", "move_time", "memory"), lambda line: None)
     with Finder(WORKING_FOLDER.bots, warnings.warn) as finder:
         [verdict] = check_bots(
             [finder.one(bot)], asked and select_games(asked), limits, WORKING_FOLDER, warnings.warn

@@ -12,6 +12,7 @@ from arena.contest.database import ContestDatabase
 from arena.contest.settings import ContestSettings
 from arena.entries.packages import game_digests
 from arena.errors import UsageError
+from arena.games.registry import game_files
 from arena.workspace import Workspace
 
 ORGANISER = "organiser"
@@ -54,7 +55,8 @@ class Contest:
     @property
     def period(self) -> int:
         """Under which today's matches are stored. Going back to earlier rules takes up theirs."""
-        game, limits = key = self.settings.game, self.settings.limits
+        game, limits = self.settings.game, self.settings.limits
+        key = game, limits, *game_files([game]).values()  # any thread may take in an edit
         if key not in self._periods:
             rules = {"game": game, "digest": game_digests([game])[game], **asdict(limits)}
             text = json.dumps(rules | {"sandbox": limits.sandbox != "off"}, sort_keys=True)

@@ -26,11 +26,12 @@ def rules_here(
     """
     if not SETTINGS.is_file():
         return games, limits
-    from arena.contest.settings import LIMITS, read_settings  # slow to import
+    from arena.contest.settings import LIMITS, parse_settings, settings_text, with_game  # slow
 
-    settings = read_settings(Path())
+    settings = parse_settings(settings_text(Path()))
     chosen = [name for name in ("game", *LIMITS) if name in given]
-    games = games if "game" in chosen else [settings.game]
+    if "game" not in chosen:  # or its file could displace a chosen one of the same name
+        games = [with_game(settings, Path()).game]
     limits = replace(
         settings.limits, **{name: getattr(limits, name) for name in LIMITS if name in chosen}
     )
@@ -53,9 +54,10 @@ def with_rules_here(function: Callable[P, T]) -> Callable[P, T]:
     @wraps(function)
     def call(*arguments: P.args, **keywords: P.kwargs) -> T:
         if SETTINGS.is_file():
-            [game], limits = rules_here([], Limits(), (), lambda line: None)
-            stated = {"game": game, "games": game, **asdict(limits)}
             left_out = signature(function).parameters.keys() - keywords.keys()
+            wanted = left_out & {"game", "games"}
+            games, limits = rules_here([], Limits(), () if wanted else ["game"], lambda line: None)
+            stated = dict(zip(wanted, games, strict=False)) | asdict(limits)
             if taken := {name: value for name, value in stated.items() if name in left_out}:
                 tell_script(f"From {SETTINGS}: {', '.join(f'{k}={v}' for k, v in taken.items())}.")
             keywords.update(taken)

@@ -12,11 +12,13 @@ from pathlib import Path
 from string import Template
 
 from arena.contest import database
+from arena.contest.game_file import COPIES
 from arena.contest.opening import open_contest
 from arena.contest.roster import read_roster
 from arena.contest.settings import FILE, parse_settings
 from arena.entries.discovery import installed_bots
 from arena.errors import ArenaError
+from arena.games.registry import base_name, is_file, options_in, select_games, with_options
 from arena.sandbox.limits import Limits
 from arena.system import relative
 from arena.text import ENCODING_FLAG
@@ -29,6 +31,7 @@ def start_contest(
     *,
     name: str | None,
     game: str,
+    opening: int | None,
     limits: Limits,
     baselines: Sequence[str],
     roster: Path | None,
@@ -50,6 +53,7 @@ def start_contest(
         roster = folder / roster
     if roster and roster.exists():
         read_roster(roster, encoding, team_column, how_to_state=ENCODING_FLAG)
+    original, game = _game_in(folder, game)
     values = {
         "name": name or folder.resolve().name,
         "game": game,
@@ -60,6 +64,11 @@ def start_contest(
     inside = roster and roster.resolve().is_relative_to(folder.resolve())
     own_roster = roster and (roster.resolve() if inside else folder.resolve() / roster.name)
     place = own_roster.relative_to(folder.resolve()).as_posix() if own_roster else "roster.csv"
+    lines["opening"] = (
+        "# opening = 4                 # random moves that start each hand, in a game in one file"
+        if opening is None
+        else f"opening = {opening}"
+    )
     lines["roster"] = "# " * (not roster) + f"roster = {_toml(place)}"
     for key, value, example in (
         ("encoding", encoding * (encoding != "utf-8"), "windows-1252"),
@@ -71,15 +80,19 @@ def start_contest(
     if with_offset := _with_offset(deadline):
         lines["deadline"] = f"deadline = {with_offset.isoformat()}"
     template = files(__package__).joinpath("arena.toml.txt").read_text("utf-8")
-    parse_settings(text := Template(template).substitute(lines))
+    game_file = parse_settings(text := Template(template).substitute(lines)).game_file
+    own_game = game_file and folder / game_file
     if roster and own_roster and not inside and own_roster.exists():
         raise ArenaError(f"{own_roster} already exists. Give that as --roster, or remove it.")
-    ours = [folder / name for name in (FILE, database.FILE, database.MARK, "entries")]
-    made = [path for path in (*ours, own_roster, folder) if path and not path.exists()]
+    ours = [folder / name for name in (FILE, database.FILE, database.MARK, "entries", COPIES)]
+    made = [path for path in (*ours, own_roster, own_game, folder) if path and not path.exists()]
     try:
         folder.mkdir(parents=True, exist_ok=True)
         if roster and own_roster and not own_roster.exists():
             _bring_roster(roster, own_roster, tell)
+        if original and own_game and not own_game.exists():
+            shutil.copyfile(original, own_game)
+            tell(f"Copied the game to {relative(own_game)}. That is now the one to edit.")
         (folder / FILE).write_text(text, "utf-8")
         open_contest(folder, tell).database.close()
     except BaseException:
@@ -87,6 +100,20 @@ def start_contest(
             with contextlib.suppress(OSError):
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
         raise
+
+
+def _game_in(folder: Path, game: str) -> tuple[Path | None, str]:
+    """Its file, if it has one, and how `arena.toml` is to name it."""
+    if not is_file(game):
+        return None, game
+    path = Path(os.path.expanduser(base_name(game)))
+    path = folder / path if not path.exists() and (folder / path).exists() else path
+    select_games([with_options(str(path), **options_in(game))])
+    path, home = path.parent.resolve() / path.name, folder.resolve()
+    place = path.relative_to(home) if path.is_relative_to(home) else Path(path.name)
+    if (home / place).exists() and (home / place).read_bytes() != path.read_bytes():
+        raise ArenaError(f"{folder / place} already exists. Give that as --game, or remove it.")
+    return path, with_options(place.as_posix(), **options_in(game))
 
 
 def _bring_roster(roster: Path, copy: Path, tell: Callable[[str], None]) -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 from arena.contest import database
 from arena.contest.contest import ERASING, Contest, Rules
 from arena.contest.database import INHERITED, StorageError
+from arena.contest.game_file import keep_copy
 from arena.contest.handing_in.baselines import update_baselines
 from arena.contest.handing_in.versions import remove_leftovers
 from arena.contest.people.enrolment import REMARKS, chosen_names, enrol
@@ -22,8 +23,10 @@ from arena.contest.settings import (
     parse_settings,
     read_settings,
     settings_text,
+    with_game,
 )
 from arena.errors import ArenaError
+from arena.games.registry import adopt, game_files, is_file
 from arena.text import count
 
 Warn = Callable[[str], None]
@@ -86,17 +89,22 @@ def refresh(contest: Contest, warn: Warn) -> bool:
             return False
     # Each file's state is taken before it is read, so a change meanwhile is seen the next time.
     contest.files_read, before = state, contest.settings
+    source_before = game_files([before.game])
     try:
         text = settings_text(contest.folder)
-        contest.settings = settings = _settings_in(contest, text)
+        settings = _settings_in(contest, text)
         if contest.requires_sandbox:
-            contest.settings = replace(settings, limits=replace(settings.limits, sandbox="require"))
-        named = settings.roster, *(each.rpartition("=")[2] for each in settings.baselines)
-        contest.files_read = _state_of(contest, filter(None, named)) | {FILE: state[FILE]}
+            settings = replace(settings, limits=replace(settings.limits, sandbox="require"))
+        baselines = (each.rpartition("=")[2] for each in settings.baselines)
+        named = map(str, filter(None, (settings.roster, settings.game_file, *baselines)))
+        contest.files_read = _state_of(contest, named) | {FILE: state[FILE]}
+        contest.settings = with_game(settings, contest.folder)
         _update_teams(contest, warn)
         _remember(contest, text)
+        keep_copy(contest.folder, contest.settings.game)
     except BaseException as error:
         contest.settings = before
+        adopt({}, source_before)
         if isinstance(error, StorageError | OSError):  # which may pass with no change to a file
             contest.files_read = {}
         raise
@@ -152,7 +160,12 @@ def _differences(old: Rules, new: Rules) -> str:
         for key in ("game", *LIMITS)
         if old[key] != new[key]
     ]
-    return ", ".join(changed) or f"another version of {new['game']} is installed"
+    edit = (
+        "the file of {} has been edited"
+        if is_file(new["game"])
+        else "another version of {} is installed"
+    )
+    return ", ".join(changed) or edit.format(new["game"])
 
 
 def _update_teams(contest: Contest, warn: Warn) -> None:

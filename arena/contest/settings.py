@@ -1,9 +1,10 @@
 """Reads `arena.toml`, the file that makes a folder a contest."""
 
+import os
 import re
 import tomllib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from datetime import date, datetime, tzinfo
 from difflib import get_close_matches
 from pathlib import Path
@@ -13,9 +14,10 @@ from zoneinfo import ZoneInfo, available_timezones
 
 import msgspec
 
+from arena.contest.game_file import check_place
 from arena.contest.times import read_time
-from arena.errors import ArenaError, suggest
-from arena.games.registry import select_games
+from arena.errors import ArenaError, GameError, suggest
+from arena.games.registry import base_name, is_file, select_games, with_options
 from arena.sandbox.limits import BadLimit, Limits
 from arena.text import one_line, text_of
 
@@ -51,7 +53,9 @@ _ADVICE = {
 class ContestSettings:
     name: Text = "Bot contest"
     about: Text = ""
-    game: Text = "playoff"
+    game: Text = "playoff"  # as written, until `with_game` gives it its canonical name
+    opening: int | None = None
+    game_file: Path | None = None  # from the contest's folder; it is no setting of its own
     limits: Limits = field(default_factory=Limits)  # each of which is a setting
     baselines: Bots = ()
     house_bots: bool = False  # whether entries may load them
@@ -70,12 +74,29 @@ class ContestSettings:
 
 
 # Each setting's type, as it is written in the file.
-KINDS = {each.name: each.type for each in fields(ContestSettings) if each.type is not Limits}
-KINDS |= LIMITS | dict.fromkeys(("deadline", "timezone"), Text)
+KINDS = {each.name: each.type for each in fields(ContestSettings)}
+KINDS |= LIMITS | {"opening": int} | dict.fromkeys(("deadline", "timezone"), Text)
+del KINDS["limits"], KINDS["game_file"]
 
 
 def read_settings(folder: Path) -> ContestSettings:
-    return parse_settings(settings_text(folder))
+    return with_game(parse_settings(settings_text(folder)), folder)
+
+
+def with_game(settings: ContestSettings, folder: Path) -> ContestSettings:
+    """Runs the game's file, if it has one, which this process knows by its name from then on."""
+    game = settings.game
+    try:
+        if settings.game_file:
+            check_place(folder / settings.game_file, FILE)
+        if settings.opening is not None:
+            game = with_options(game, opening=settings.opening)
+        return replace(settings, game=_one_game(game, folder))
+    except GameError:
+        raise
+    except ArenaError as error:
+        keys = "game" if settings.opening is None else "game or opening"
+        raise ArenaError(f"In {FILE}, {keys} is wrong. {error}") from None
 
 
 def settings_text(folder: Path) -> str:
@@ -87,7 +108,7 @@ def settings_text(folder: Path) -> str:
 
 
 def parse_settings(text: str, inherited: Mapping[str, Any] | None = None) -> ContestSettings:
-    """`inherited` stand in for the defaults."""
+    """`inherited` stand in for the defaults. No game's file is opened."""
     values = {**(inherited or {}), **stated_in(text)}
     try:
         limits = Limits(**{key: values.pop(key) for key in LIMITS if key in values})
@@ -95,6 +116,8 @@ def parse_settings(text: str, inherited: Mapping[str, Any] | None = None) -> Con
         raise ArenaError(f"In {FILE}, {error.name} must be {error.wanted}.") from None
     if "deadline" in values:
         values |= _deadline(values["deadline"], values.get("timezone"))
+    if is_file(game := values.get("game", "")):
+        values["game_file"] = Path(os.path.expanduser(base_name(game)))
     return ContestSettings(limits=limits, **values)
 
 
@@ -182,7 +205,13 @@ def _deadline(value: date | str, zone: tzinfo | None) -> dict[str, Any]:
 
 
 def _game(text: str) -> str:
-    game, *others = select_games([text])
+    if "," in base_name(text) and ".py" in text.lower():  # or each part would be run as a file
+        raise ArenaError("A contest has one game, whose path may have no comma in it.")
+    return text if is_file(text) else _one_game(text, Path())
+
+
+def _one_game(text: str, folder: Path) -> str:
+    game, *others = select_games([text], str(folder))
     if others:
         raise ArenaError("A contest has one rule set. 'arena games' lists them.")
     return game

@@ -151,8 +151,11 @@ def _admitted(name: str, folder: str) -> str:
         or not file_name.isprintable()
     ):
         raise UsageError(f"A game's file may have no bracket or comma in its name. Rename {path}.")
+    name = with_options(file_name, **options)
+    if _files.get(file_name, source) != source:  # a broken edit must not displace what works
+        _file_game(name, _run_file(file_name, source), source)
     adopt({}, {file_name: source})
-    return with_options(file_name, **options)
+    return name
 
 
 def read_game_file(path: str) -> str:

@@ -24,6 +24,7 @@ def init(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="Default: this one.")] = Path(),
     name: Annotated[str | None, Option(metavar="TEXT", help="Default: the folder's.")] = None,
     game: options.OneGame = options.DEFAULT_GAME,
+    opening: options.Opening = None,
     baseline: Annotated[
         list[str] | None,
         Option(
@@ -55,11 +56,13 @@ def init(
     Example: arena contest init spring --game combination --roster class.csv
     """
     from arena.contest.new import start_contest
+    from arena.games.registry import is_file
 
     start_contest(
         folder,
         name=name,
-        game=options.one_game(game).name,
+        game=game if is_file(game) else options.one_game(game).name,
+        opening=opening,
         limits=Limits(move_time, load_time, memory, sandbox.value, fresh),
         baselines=baseline or [],
         roster=roster,

@@ -147,7 +147,7 @@ def play_final(
     plan, began = final.plan, time.monotonic()
     players, earlier = plan["players"], final_with_id(contest, plan.get("reuses"))
     earlier_main, earlier_baselines = earlier.folders(contest) if earlier else (None, None)
-    common = Request([], [plan["game"]], limits=Limits(**plan["limits"]))
+    common = Request([], [load_game(plan["game"]).name], limits=Limits(**plan["limits"]))
     seeding = [each["name"] for each in players if each["on_ladder"] and each["in_main_run"]]
     request = replace(
         common,
