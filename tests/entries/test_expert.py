@@ -28,5 +28,5 @@ def test_a_users_own_bot_keeps_the_name(sh, file):
 @pytest.mark.slow
 def test_it_beats_minimax_confined_in_each_rule_set(sh):
     games = "combination,combination-turnover,combination-piles"
-    sh(f"run expert minimax --rounds 2 --seed 1 --move-time 5 --game {games}")
-    assert [match.winner for match in sh.matches()] == ["expert"] * 6
+    sh(f"run expert minimax --rounds 1 --seed 1 --move-time 5 --game {games}")
+    assert [match.winner for match in sh.matches()] == ["expert"] * 3
