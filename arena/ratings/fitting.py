@@ -18,6 +18,15 @@ _FEW_LINKS = 4
 _TOLERANCE = 1e-9
 
 
+def comparison_weight(seats: int) -> float:
+    """What one comparison of two totals at a table is worth, in matches of two.
+
+    A table's comparisons share each player's luck. Between equals, a seat's points against the
+    others vary (seats + 1) / 3 times as much as they would in separate matches.
+    """
+    return 3 / (seats + 1)
+
+
 class Graph:
     """Every array of values has a row for each data set, so that many are solved at once."""
 

@@ -13,7 +13,7 @@ from arena.entries.entry import Entry
 from arena.pairing.knockout import CARD_POINTS, FORFEITS, SEED
 from arena.ratings.elo import CONFIDENCE
 from arena.ratings.sequential import NOT_STRONGER, STRONGER
-from arena.referee.record import DRAW, VOID, Record
+from arena.referee.record import Record
 from arena.report.analysis.ranking import OVERALL_METHOD, Standing
 from arena.report.analysis.summary import DuelResult, Summary, TieSummary
 from arena.report.analysis.tally import FaultCount
@@ -329,20 +329,26 @@ def _verdict(duel: DuelResult, summary: Summary) -> str:
 
 
 def match_result(record: Record, names: Sequence[str]) -> list[str]:
-    """How a match ended. `names` are its two players'."""
+    """How a match ended. `names` are its players'."""
     lines = [
         f"{names[seat]} forfeits: {fault.reason}" + (f": {fault.detail}" if fault.detail else ".")
         for seat, fault in record.faults.items()
     ]
     if not record.hands:
         lines.append("No move was played: that fault came in loading, or on a trial deal.")
-    if record.outcome == VOID:
-        return [*lines, "Both were at fault, so the match is not rated."]
-    if lines:
-        return [*lines, f"{names[record.outcome]} wins by forfeit."]
-    low, high = sorted(record.totals())
-    outcome = "Drawn" if record.outcome == DRAW else f"{names[record.outcome]} wins"
-    return [f"{outcome}, {high} to {low}."]
+    winner, is_pair = record.winner, len(names) == 2
+    if len(record.faults) == len(names):
+        return [*lines, f"{'Both' if is_pair else 'All'} were at fault, so the match is not rated."]
+    if lines and winner is None:
+        return [*lines, "A forfeit loses to every other bot, and the others are not compared."]
+    if lines and winner is not None:
+        return [*lines, f"{names[winner]} wins by forfeit."]
+    ranked = sorted(zip(record.totals(), names, strict=True), key=lambda each: -each[0])
+    totals = [f"{name} " * (not is_pair) + str(round(total, 9)) for total, name in ranked]
+    outcome = "" if winner is None else f"{names[winner]} wins"
+    if is_pair:
+        return [f"{outcome or 'Drawn'}, {' to '.join(totals)}."]
+    return [f"{outcome or 'No bot wins alone'}: {', '.join(totals)}."]
 
 
 def params_set(summary: Summary) -> list[str]:

@@ -10,6 +10,7 @@ from arena.entries.candidate import Candidate, distinct_names
 from arena.entries.discovery import BotArgument, Finder, Named, Warn
 from arena.errors import UsageError
 from arena.games.interface import Game, traits_of
+from arena.games.position import NO_OPENING, FileGame
 from arena.games.registry import load_game, select_games
 from arena.ratings.sequential import Hypotheses
 from arena.runs.deals import read_deals
@@ -87,6 +88,7 @@ def bots_and_settings(
         by=request.by or TRUESKILL,
         seats=traits_of(load_game(games[0])).seats,
     )
+    settings = with_starts(settings)
     bots, gauntlets = _field(request, finder, games)
     if not 2 <= len(bots) <= MOST_BOTS:
         raise UsageError(
@@ -105,6 +107,23 @@ def bots_and_settings(
     anchor = anchor_among(request.anchor, [bot.name for bot in bots])
     seeding = _seeding(request, bots, warn)
     return bots, replace(settings, gauntlets=gauntlets, seeding=seeding, anchor=anchor)
+
+
+def with_starts(settings: Settings) -> Settings:
+    """Notes which games have one start, since a report may not have their files."""
+    dealt = [name for name in settings.games if not has_one_start(load_game(name), settings.deals)]
+    if dealt == settings.games:
+        return settings
+    return replace(settings, one_start=True, dealt_games=dealt)
+
+
+def has_one_start(game: Game, deals: Sequence[str] | None = None) -> bool:
+    """With secrets and no chance, the deals' text differs, but nothing follows from it."""
+    if not isinstance(game, FileGame) or (traits := traits_of(game)).chance:
+        return False
+    if deals and not traits.secrets:  # each chosen deal is an opening
+        return set(deals) == {NO_OPENING}
+    return not game.opening
 
 
 def _check_options_agree(request: Request) -> None:

@@ -43,6 +43,8 @@ class Settings:
     by: str = TRUESKILL  # what gives the order, and in a duel what is tested
     anchor: str | None = None  # the bot whose Elo is 0
     seats: int = 2  # in each of its games
+    one_start: bool = False  # whether every match begins alike, with no luck to part them
+    dealt_games: list[str] = field(default_factory=list)  # any beside those, which do not
 
     def __post_init__(self) -> None:
         if not 1 <= self.rounds <= MOST_ROUNDS:
@@ -56,6 +58,9 @@ class Settings:
             raise UsageError(
                 f"--pairing must be one of {', '.join(PAIRINGS)}, not '{self.pairing}'."
             )
+
+    def has_one_start(self, game: int) -> bool:
+        return self.one_start and self.games[game] not in self.dealt_games
 
     @property
     def gauntlet(self) -> str | None:
