@@ -121,7 +121,7 @@ class _Simulated:
         pairing, truth = self._pairing, self._truth
         pairing.set_field(self._field, 100)
         while not (watched and watched.matches == PROVISIONAL_MATCHES) and (
-            pair := pairing.next_pair()
+            pair := pairing.next_table()
         ):
             first, second = pair[0].version, pair[1].version
             won = (1, 0, 0.5)[_outcome(self._rng, truth[first] - truth[second])]

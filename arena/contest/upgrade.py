@@ -1,4 +1,4 @@
-"""Brings a contest of format 1 up to today's, so that no other module need know of format 1."""
+"""Brings a contest of format 1 or 2 up to today's, so that no other module need know of those."""
 
 import contextlib
 import shutil
@@ -18,7 +18,7 @@ from arena.errors import ArenaError
 from arena.spreadsheet import WORKBOOK_STARTS, read_sheet
 from arena.text import decode, text_of
 
-_NEW = """
+_TO_FORMAT_2 = """
 CREATE TABLE lineups (
   id INTEGER PRIMARY KEY, team INTEGER NOT NULL REFERENCES teams, key TEXT NOT NULL,
   people TEXT NOT NULL, sender TEXT NOT NULL
@@ -47,22 +47,89 @@ UPDATE versions SET first_number = number, lineup = (
   SELECT id FROM lineups WHERE team = versions.team AND sender = coalesce(versions.person, '')
 )
 """
+_TO_FORMAT_3 = """
+ALTER TABLE periods ADD fitted_field TEXT;
+ALTER TABLE periods ADD matches INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE periods ADD seats INTEGER NOT NULL DEFAULT 2;
+ALTER TABLE periods ADD lowest REAL;
+ALTER TABLE periods ADD highest REAL;
+UPDATE periods SET matches = (
+  SELECT coalesce(sum(ratings.matches), 0) / 2 FROM ratings WHERE period = periods.id
+);
+DROP INDEX results_by_opponent;
+ALTER TABLE results ADD matches INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE results ADD evidence INTEGER NOT NULL DEFAULT 0;
+UPDATE results SET matches = wins + draws + losses, evidence = wins + draws + losses;
+CREATE INDEX results_by_opponent ON results (period, opponent, wins, draws, losses, matches);
+ALTER TABLE ratings ADD pairs INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE ratings ADD lead REAL NOT NULL DEFAULT 0;
+ALTER TABLE ratings ADD squares REAL NOT NULL DEFAULT 0;
+ALTER TABLE ratings ADD score REAL;
+ALTER TABLE ratings ADD margin REAL;
+ALTER TABLE ratings ADD rests_on INTEGER;
+UPDATE ratings SET pairs = wins + draws + losses, lead = wins - losses, squares = wins + losses;
+CREATE TABLE plays (
+  period INTEGER NOT NULL, digest BLOB NOT NULL, PRIMARY KEY (period, digest)
+) WITHOUT ROWID;
+CREATE TABLE table_scores (
+  period INTEGER NOT NULL, version INTEGER NOT NULL, versions TEXT NOT NULL,
+  is_repeat INTEGER NOT NULL, matches INTEGER NOT NULL, forfeits INTEGER NOT NULL,
+  scored INTEGER NOT NULL, total REAL NOT NULL, squares REAL NOT NULL,
+  PRIMARY KEY (period, version, versions, is_repeat)
+) WITHOUT ROWID;
+CREATE TABLE appearances (
+  team INTEGER NOT NULL, match INTEGER NOT NULL, version INTEGER NOT NULL,
+  PRIMARY KEY (team, match, version)
+) WITHOUT ROWID;
+DROP INDEX matches_by_team0;
+DROP INDEX matches_by_team1;
+INSERT INTO appearances
+  SELECT team0, id, version0 FROM matches UNION ALL SELECT team1, id, version1 FROM matches
+  ORDER BY 1, 2;
+ALTER TABLE matches RENAME TO old_matches;
+CREATE TABLE matches (
+  id INTEGER PRIMARY KEY, period INTEGER NOT NULL, played_at REAL NOT NULL,
+  versions TEXT NOT NULL, seeds BLOB NOT NULL, record BLOB NOT NULL
+)
+"""
+_MOVED_AT_ONCE = 20_000
 
 
 def upgrade(database: ContestDatabase, *, may_save: bool) -> list[str]:
-    """Within a transaction. Returns what the organiser should know of it.
+    """Within a transaction, so a kill undoes it all. Returns what the organiser should know."""
+    found = database.value("PRAGMA user_version")  # another command may have been first
+    remarks = []
+    if found < 2 or (database.fact(INHERITED) and not database.fact(UPGRADED)):
+        remarks = _leave_format_1(database, is_old=found < 2, may_save=may_save)
+    if found < 3:
+        _leave_format_2(database)
+    database.run(f"PRAGMA user_version = {FORMAT}")
+    return remarks
 
-    Arena 1.2 did only the first part, so the rest is done for a contest that it upgraded too.
-    """
+
+def _leave_format_2(database: ContestDatabase) -> None:
+    """It knew two seats. The matches move a few at a time, so that the file need not double."""
+    for statement in _TO_FORMAT_3.split(";"):
+        database.run(statement)
+    while (first := database.value("SELECT min(id) FROM old_matches")) is not None:
+        database.run(
+            "INSERT INTO matches SELECT id, period, played_at, json_array(version0, version1), "
+            "seeds, record FROM old_matches WHERE id < ?",
+            first + _MOVED_AT_ONCE,
+        )
+        database.run("DELETE FROM old_matches WHERE id < ?", first + _MOVED_AT_ONCE)
+    database.run("DROP TABLE old_matches")
+
+
+def _leave_format_1(database: ContestDatabase, *, is_old: bool, may_save: bool) -> list[str]:
+    """Arena 1.2 did only the first part, so the rest is done for a contest that it upgraded too."""
     folder, remarks = database.path.parent, list[str]()
-    is_old = database.value("PRAGMA user_version") < FORMAT  # another command may have been first
     if is_old:
-        for statement in _NEW.split(";"):
+        for statement in _TO_FORMAT_2.split(";"):
             database.run(statement)
         _store_ratings_as_shown(database)
         _place_versions_in_time(database)
         database.set_fact(INHERITED, {"house_bots": True})
-        database.run(f"PRAGMA user_version = {FORMAT}")
     inherited = database.fact(INHERITED)
     try:
         remarks += _upgrade_files(folder, inherited, is_old=is_old, may_save=may_save)

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from math import inf
+from itertools import permutations
+from math import ceil, inf
 from random import Random
 
 from arena.pairing.by_results import FAR_SHARE
@@ -27,11 +28,11 @@ class Contender:
     matches: int
     elo: float
     error: float
-    baselines_met: Counter[int] = field(default_factory=Counter)
+    met: Counter[int] = field(default_factory=Counter)  # its matches with each other version
     seconds: float = 0.001  # that it takes for a match
 
 
-Pair = tuple[Contender, Contender]  # the one whose turn it is, and its opponent
+Table = tuple[Contender, ...]  # the one whose turn it is, and then its opponents, each once
 
 
 class LadderPairing:
@@ -39,13 +40,19 @@ class LadderPairing:
 
     The team that has used the least goes next. One that has used far more waits, even as an
     opponent, for as long as several others are owed matches.
+
+    Two seats that play for wins are filled by closeness, and any others evenly. A mean score
+    depends on who was met, so `by_score` each version is owed its part of every rival.
     """
 
-    def __init__(self, rng: Random) -> None:
-        self._rng = rng
+    def __init__(self, rng: Random, seats: int = 2, *, by_score: bool = False) -> None:
+        self._rng, self._seats, self._by_score = rng, seats, by_score
+        self._is_even = by_score or seats > 2
         self._field: dict[int, Contender] = {}
         self._baselines: list[Contender] = []
-        self._share = self._baseline_share = 0
+        self._share = self._baseline_share = self._even_share = self._opponents = 0
+        self._owed: dict[int, int] = {}  # by version
+        self._spare_seats: Counter[int] = Counter()
         self._used: dict[int, float] = {}  # seconds, by team
         self._now = 0.0
         self._playing: Counter[int] = Counter()
@@ -59,12 +66,19 @@ class LadderPairing:
         self._share = share
         fair = share // (2 * len(self._baselines) or 1)
         self._baseline_share = max(1, min(_BASELINE_MATCHES, fair))
+        self._opponents = max(min(self._seats, len(contenders)) - 1, 1)
+        self._even_share = ceil(share * self._opponents / max(len(contenders) - 1, 1))
+        self._owed = {each.version: self._reckon(each) for each in contenders}
 
     def owed(self) -> int:
         """The matches that the current versions still lack, added up."""
-        return sum(map(self._owed, self._field.values())) if len(self._field) > 1 else 0
+        return sum(self._owed.values()) if len(self._field) > 1 else 0
 
-    def next_pair(self, *, is_idle: bool = True) -> Pair | None:
+    def matches_to_come(self) -> int:
+        """Roughly."""
+        return ceil(self.owed() / (self._opponents + 1))
+
+    def next_table(self, *, is_idle: bool = True) -> Table | None:
         """None if all have their share, or must wait. With `is_idle`, none waits for its time."""
         owed = [each for each in self._field.values() if self._lacking(each) > 0]
         ready = [each for each in owed if self._room(each) > 0]
@@ -78,21 +92,35 @@ class LadderPairing:
             return None
         fair = max(fair, self._time_used(mover))
         has_rivals = any(self._time_used(each) <= fair for each in owed if each is not mover)
-        pair = mover, self._opponent(mover, fair if has_rivals else inf)
-        if self._time_used(pair[1]) > fair:  # so the time is spent for the mover's sake
-            self._charge(mover, pair[1].seconds)
-        self._book(pair, 1)
-        return pair
+        table: Table = (mover,)
+        for _ in range(self._opponents):
+            table += (self._opponent(table, fair if has_rivals else inf),)
+        for each in table[1:]:
+            if self._time_used(each) > fair:  # so the time is spent for the mover's sake
+                self._charge(mover, each.seconds)
+        self._book(table, 1)
+        return table
 
-    def prolong(self, pair: Pair, wanted: int) -> int:
-        """How many matches in all this pair may play at one go, up to `wanted`."""
-        mover, opponent = pair
+    def prolong(self, table: Table, wanted: int) -> int:
+        """How many matches in all this table may play at one go, up to `wanted`."""
+        mover, *opponents = table
         # A few at first, since a version's rating needs many opponents.
         most = min(wanted, 1 + min(mover.matches // 8, self._room(mover)))
-        if mover.matches >= self._share:  # it lacks only matches against this baseline
-            most = min(most, 1 + self._baseline_share - self._met(mover, opponent))
-        self._book(pair, max(most - 1, 0))
+        if mover.matches >= self._share:  # it lacks only matches against these
+            most = min(most, 1 + max(self._due(mover, each) for each in opponents))
+        if self._is_even:
+            most = min(
+                most, 1 + self._even_share - max(self._met(mover, each) for each in opponents)
+            )
+        self._book(table, max(most - 1, 0))
         return max(most, 1)
+
+    def seating(self, table: Table, matches: int) -> list[Contender]:
+        """One for each seat, for so many matches. They take turns at any spare seats."""
+        each_has, spare = divmod(self._seats, len(table))
+        lucky = sorted(table, key=lambda each: self._spare_seats[each.version])[:spare]
+        self._spare_seats.update({each.version: matches for each in lucky})
+        return [*table * each_has, *lucky]
 
     def note_time(self, version: int, seconds: float, matches: int) -> None:
         """It has kept a referee busy for this long, loading included."""
@@ -101,28 +129,31 @@ class LadderPairing:
             if matches:
                 contender.seconds = (contender.seconds + seconds / matches) / 2
 
-    def learn(self, pair: Pair, points: float | None) -> None:
-        """`points` are those of the pair's first: 1, 0.5 or 0, or None if both were at fault."""
-        self._book(pair, -1)
+    def learn(self, table: Table, points: float | None) -> None:
+        """`points` are the first's against the second: 1, 0.5 or 0, or None if there are none."""
+        self._book(table, -1)
         # The field may have been read again since the match began.
-        first, second = (self._field.get(each.version, each) for each in pair)
-        chance = expected_score(first.elo - second.elo)
-        for one, other, sign in ((first, second, 1), (second, first, -1)):
-            one.matches += 1
-            if other.baseline:
-                one.baselines_met[other.version] += 1
-            if points is not None:
+        seated = [self._field.get(each.version, each) for each in table]
+        for one, other in permutations(seated, 2):
+            one.met[other.version] += 1
+        for each in seated:
+            each.matches += 1
+            if each.version in self._owed:
+                self._owed[each.version] = self._reckon(each)
+        if points is not None:
+            chance = expected_score(seated[0].elo - seated[1].elo)
+            for one, sign in zip(seated, (1, -1), strict=False):
                 variance = 1 / (ELO**2 / max(one.error, 1) ** 2 + chance * (1 - chance))
                 one.elo += sign * ELO * min(variance, 3) * (points - chance)
                 one.error = ELO * variance**0.5
 
-    def _book(self, pair: Pair, matches: int) -> None:
-        mover, opponent = pair[0].version, pair[1].version
-        self._playing[mover] += matches
-        self._playing[opponent] += matches
-        self._meeting[mover, opponent] += matches
-        if not self._meeting[mover, opponent]:
-            del self._meeting[mover, opponent]
+    def _book(self, table: Table, matches: int) -> None:
+        for each in table:
+            self._playing[each.version] += matches
+        for one, other in permutations(table, 2):
+            self._meeting[pair := (one.version, other.version)] += matches
+            if not self._meeting[pair]:
+                del self._meeting[pair]
 
     def _charge(self, contender: Contender, seconds: float) -> None:
         used = max(self._used.get(contender.team, 0), self._now)
@@ -133,45 +164,65 @@ class LadderPairing:
         coming = (self._playing.get(contender.version, 0) + 1) * contender.seconds
         return max(self._used.get(contender.team, 0), self._now) + coming * _price(contender)
 
-    def _owed(self, contender: Contender) -> int:
-        to_baselines = sum(
-            max(0, self._baseline_share - contender.baselines_met[baseline.version])
-            for baseline in self._baselines
-            if not contender.baseline
-        )
-        return max(self._share - contender.matches, to_baselines)
+    def _must_meet(self, contender: Contender) -> list[Contender]:
+        if self._by_score:
+            return [each for each in self._field.values() if each is not contender]
+        return [] if contender.baseline else self._baselines
+
+    def _quota(self, contender: Contender, rival: Contender) -> int:
+        is_test = rival.baseline and not contender.baseline
+        return max(self._baseline_share * is_test, self._even_share * self._by_score)
+
+    def _reckon(self, contender: Contender) -> int:
+        """The matches that it is owed."""
+        short = [
+            max(0, self._quota(contender, each) - contender.met[each.version])
+            for each in self._must_meet(contender)
+        ]
+        return max(self._share - contender.matches, ceil(sum(short) / self._opponents), *short)
+
+    def _due(self, mover: Contender, rival: Contender) -> int:
+        return self._quota(mover, rival) - self._met(mover, rival)
 
     def _lacking(self, contender: Contender) -> int:
-        return self._owed(contender) - self._playing.get(contender.version, 0)
+        return self._owed[contender.version] - self._playing.get(contender.version, 0)
 
     def _room(self, contender: Contender) -> int:
         """Few at once while it is new, since each result changes whom it should meet."""
         at_once = max(2, contender.matches // 4) - self._playing.get(contender.version, 0)
         return min(at_once, self._lacking(contender))
 
-    def _met(self, mover: Contender, baseline: Contender) -> int:
-        return (
-            mover.baselines_met[baseline.version] + self._meeting[mover.version, baseline.version]
-        )
+    def _met(self, mover: Contender, rival: Contender) -> int:
+        return mover.met[rival.version] + self._meeting[mover.version, rival.version]
 
-    def _opponent(self, mover: Contender, fair: float) -> Contender:
-        """One that has used no more time than is `fair`, if any such will do."""
+    def _opponent(self, table: Table, fair: float) -> Contender:
+        """The next to join it: one that has used no more time than is `fair`, if any will do."""
+        mover, seated = table[0], {each.version for each in table}
         begun = mover.matches + self._playing[mover.version]
+
+        def wait(rival: Contender) -> tuple[float, ...]:
+            order = self._time_used(rival) > fair, self._met(mover, rival)
+            if not self._is_even:
+                return order
+            others = sum(min(self._met(each, rival), self._even_share) for each in table[1:])
+            return *order, others, self._rng.random()
+
         # Most matches against baselines wait until the version has found its place.
-        if not mover.baseline and (
-            begun % 5 == 4 or begun >= min(PROVISIONAL_MATCHES, self._share)
+        if begun >= self._share or (
+            not self._is_even and (begun % 5 == 4 or begun >= PROVISIONAL_MATCHES)
         ):
             due = [
                 each
-                for each in self._baselines
-                if self._met(mover, each) < self._baseline_share
+                for each in self._must_meet(mover)
+                if each.version not in seated
+                and self._due(mover, each) > 0
                 and (begun >= self._share or self._time_used(each) <= fair)
             ]
             if due:
-                return min(
-                    due, key=lambda each: (self._time_used(each) > fair, self._met(mover, each))
-                )
-        others = [each for each in self._field.values() if each is not mover]
+                return min(due, key=wait)
+        others = [each for each in self._field.values() if each.version not in seated]
+        if self._is_even:
+            return min(others, key=wait)
         others = [each for each in others if self._time_used(each) <= fair] or others
         if self._rng.random() < FAR_SHARE:
             return self._rng.choice(others)

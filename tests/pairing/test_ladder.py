@@ -24,7 +24,7 @@ class Simulation:
         return self.field[team]
 
     def play_one(self):
-        if pair := self.pairing.next_pair():
+        if pair := self.pairing.next_table():
             first, second = (each.version for each in pair)
             chance = 1 / (1 + 10 ** ((self.strengths[second] - self.strengths[first]) / 400))
             won = self.rng.random() < chance
@@ -86,7 +86,7 @@ def test_everyone_gets_their_share_and_meets_each_baseline():
     ladder.play_all()
     assert ladder.pairing.owed() == 0
     assert min(each.matches for each in ladder.field) >= 100
-    assert min(each.baselines_met[n] for each in ladder.field[2:] for n in (0, 1)) >= 10
+    assert min(each.met[n] for each in ladder.field[2:] for n in (0, 1)) >= 10
 
 
 def test_a_team_that_uploads_after_every_match_cannot_starve_the_rest():

@@ -71,10 +71,11 @@ def print_standings(standings: "Standings") -> None:
     console = plain_console()
     title = f"{standings.name}: {standings.game}, {count(standings.matches, 'match')}"
     console.print(printable(title), style="bold")
-    shown = columns("place team version elo elo_error could_be matches forfeits")
+    measure = "score" if standings.by_score else "elo"
+    shown = columns(f"place team version {measure} {measure}_error could_be matches forfeits")
     table = plain_table(*(column.short or column.heading for column in shown), left=[1])
     for row in standings.ranking:
-        marks = {"team": " *" * row.baseline, "elo": "?" if row.provisional else " "}
+        marks = {"team": " *" * row.baseline, measure: "?" if row.provisional else " "}
         cells = (column.write(row) + marks.get(column.key, "") for column in shown)
         table.add_row(*cells, style="dim" if row.baseline else None)
     console.print(table)

@@ -2,7 +2,6 @@
 
 import json
 import textwrap
-from dataclasses import fields
 from pathlib import Path
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -33,7 +32,7 @@ def standings(output: options.Rows = RowFormat.TABLE) -> None:
 
     Example: arena contest standings --format csv
     """
-    from arena.contest.ladder.standings import TeamStanding, refit, standings
+    from arena.contest.ladder.standings import refit, standings
 
     with contest_here(check=False) as contest:
         refit(contest)
@@ -43,7 +42,7 @@ def standings(output: options.Rows = RowFormat.TABLE) -> None:
     elif output is RowFormat.JSON:
         print(json.dumps(found.to_json(), indent=2))
     else:
-        print_rows([each.name for each in fields(TeamStanding)], found.to_json()["ranking"], output)
+        print_rows(found.keys, found.to_json()["ranking"], output)
 
 
 def versions(

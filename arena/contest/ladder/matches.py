@@ -1,11 +1,15 @@
 """The ladder's matches: storing them with their sums, and reading them back."""
 
+import json
 import sqlite3
 import struct
 import time
 from collections import defaultdict
 from collections.abc import Callable, Container, Mapping, Sequence
 from functools import cache, partial
+from hashlib import blake2b
+from itertools import combinations
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from arena.contest.contest import Contest
@@ -20,43 +24,53 @@ from arena.sandbox.limits import Fault
 from arena.store.rows import pack_record, unpack_record
 
 LAST = 2**62
-_SEEDS = struct.Struct("<2Q")
-_SELECT = (
-    "SELECT m.*, a.number, b.number, a.load_seed, b.load_seed FROM matches AS m "
-    "JOIN versions AS a ON a.id = version0 JOIN versions AS b ON b.id = version1"
-)
+_SUMMED = {  # each table of sums: its key after the period, and what is added up
+    "results": ("version opponent", "wins draws losses matches evidence"),
+    "team_results": ("team rival", "wins draws losses"),
+    "ratings": ("version", "wins draws losses pairs lead squares matches forfeits seconds"),
+    "table_scores": ("version versions is_repeat", "matches forfeits scored total squares"),
+}
 
 
 class Played(NamedTuple):
-    """A match to be stored. Its record's players are the ids of two versions."""
+    """A match to be stored. Its record's players are the ids of versions."""
 
     record: Record
     seeds: tuple[int, ...]
 
 
 class LadderMatch(NamedTuple):
-    """Each pair is by seat. Prints and faults' details are there only for a trusted reader."""
+    """Each tuple is by seat. Prints and faults' details are there only for a trusted reader."""
 
     game: str
     record: Record
-    teams: tuple[Team, Team]
-    versions: tuple[int, int]  # their ids
-    numbers: tuple[int, int]  # their numbers within their teams
-    dice: tuple[Dice, Dice]
+    teams: tuple[Team, ...]
+    versions: tuple[int, ...]  # their ids
+    numbers: tuple[int, ...]  # their numbers within their teams
+    dice: tuple[Dice, ...]
     period: int
     played_at: float
     read_prints: Callable[[], Mapping[int, list[Printed]]]  # few readers want them
 
     @property
     def named(self) -> NamedMatch:
-        return NamedMatch(self.game, [team.name for team in self.teams], self.record)
+        names = [team.name for team in self.teams]
+        return NamedMatch(self.game, names, self.record, params=("",) * len(names))
 
     @property
     def named_with_prints(self) -> NamedMatch:
         return self.named._replace(prints=self.read_prints())
 
     def seat_of(self, team: int) -> int:
-        return [each.id for each in self.teams].index(team)
+        """Of several, the one at fault, or else the first."""
+        seats = [seat for seat, each in enumerate(self.teams) if each.id == team]
+        return min(seats, key=lambda seat: seat not in self.record.faults)
+
+    def rivals_of(self, team: int) -> list[tuple[Team, int]]:
+        """Each other version at the table, once, as its team and its number."""
+        own, seated = self.versions[self.seat_of(team)], zip(self.teams, self.numbers, strict=True)
+        by_version = dict(zip(self.versions, seated, strict=True))
+        return [each for version, each in by_version.items() if version != own]
 
     def exported(self, for_team: int | None = None) -> dict[str, Any]:
         """An export's row, with the versions that played, and with that team's own dice."""
@@ -71,83 +85,150 @@ class LadderMatch(NamedTuple):
 
 def seconds_used(record: Record) -> list[float]:
     """Roughly, each seat's CPU time."""
-    moves = sum(hand.text.count("\t") + 1 for hand in record.hands) / 2
+    moves = sum(hand.text.count("\t") + 1 for hand in record.hands) / len(record.players)
     return [timing.mean * moves / 1e6 if timing else 0 for timing in record.timings]
 
 
-def store_matches(contest: Contest, period: int, matches: Sequence[Played]) -> None:
+def store_matches(
+    contest: Contest,
+    period: int,
+    matches: Sequence[Played],
+    *,
+    by_score: bool = False,
+    one_start: bool = False,
+) -> None:
     """Within a transaction, so that the sums always agree with the matches."""
-    database, now, rows, faults = contest.database, time.time(), [], []
-    results: defaultdict[tuple[int, int], list[int]] = defaultdict(lambda: [0] * 3)
-    by_team: defaultdict[tuple[int, int], list[int]] = defaultdict(lambda: [0] * 3)
-    totals: defaultdict[int, list[float]] = defaultdict(lambda: [0] * 6)
+    database, now, sums = contest.database, time.time(), _Sums()
+    rows, appearances, faults = [], [], []
     # Since they were played, a version may have moved to another team, or have been erased.
     select = "SELECT team, entry IS NOT NULL FROM versions WHERE id = ?"
     players = {version for record, _ in matches for version in record.players}
     today = {version: database.tuples(select, version)[0] for version in players}
+    teams = {version: team for version, (team, _) in today.items()}
     for record, seeds in matches:
-        teams = [today[version][0] for version in record.players]
         reasons = {seat: Fault(fault.reason, "") for seat, fault in record.faults.items()}
-        packed = pack_record(record._replace(players=(0, 1), faults=reasons))
-        rows.append(
-            (record.match, period, now, *teams, *record.players, _SEEDS.pack(*seeds), packed)
+        packed = pack_record(record._replace(players=tuple(range(len(seeds))), faults=reasons))
+        dice = struct.pack(f"<{len(seeds)}Q", *seeds)
+        rows.append((record.match, period, now, _as_json(record.players), dice, packed))
+        appearances += [(teams[each], record.match, each) for each in {*record.players}]
+        for seat, fault in record.faults.items():
+            version = record.players[seat]
+            detail = fault.detail * today[version][1]
+            faults.append((record.match, seat, version, fault.reason, detail))
+        is_repeat = one_start and not database.run(
+            "INSERT OR IGNORE INTO plays VALUES (?, ?)", period, _digest_of_play(record)
         )
-        outcome, seconds = record.outcome, seconds_used(record)
-        for seat, version in enumerate(record.players):
-            total, opponent = totals[version], record.players[1 - seat]
-            total[0] += 1
-            total[5] += seconds[seat]
-            if fault := record.faults.get(seat):
-                total[4] += 1
-                detail = fault.detail * today[version][1]
-                faults.append((record.match, seat, version, fault.reason, detail))
-            if outcome != VOID:
-                column = 1 if outcome == DRAW else 0 if outcome == seat else 2
-                total[1 + column] += 1
-                if teams[0] != teams[1]:
-                    by_team[teams[seat], teams[1 - seat]][column] += 1
-                if version < opponent:
-                    results[version, opponent][column] += 1
+        sums.add_results(record, teams, is_repeat)
+        if by_score:
+            sums.add_scores(record, is_repeat)
     try:
-        database.run_many("INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        database.run_many("INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?)", rows)
     except sqlite3.IntegrityError:  # no lock kept it out
         raise ArenaError(
             "Another program is playing this ladder. Stop it: it may be an older Arena."
         ) from None
+    database.run_many("INSERT INTO appearances VALUES (?, ?, ?)", appearances)
     database.run_many("INSERT INTO faults VALUES (?, ?, ?, ?, ?)", faults)
-    for table, key, sums in (
-        ("results", "version, opponent", results),
-        ("team_results", "team, rival", by_team),
-    ):
+    for table, (key, columns) in _SUMMED.items():
+        names = ["period", *key.split(), *columns.split()]
+        added = ", ".join(f"{each} = {each} + excluded.{each}" for each in columns.split())
         database.run_many(
-            f"INSERT INTO {table} VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (period, {key}) "
-            "DO UPDATE SET wins = wins + ?4, draws = draws + ?5, losses = losses + ?6",
-            [(period, *pair, *record) for pair, record in sums.items()],
+            f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))}) "
+            f"ON CONFLICT (period, {', '.join(key.split())}) DO UPDATE SET {added}",
+            [(period, *row, *values) for row, values in sums.of[table].items()],
         )
-    database.run_many(
-        "INSERT INTO ratings VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL) "
-        "ON CONFLICT (period, version) DO UPDATE SET "
-        "matches = matches + ?3, wins = wins + ?4, draws = draws + ?5, losses = losses + ?6, "
-        "forfeits = forfeits + ?7, seconds = seconds + ?8",
-        [(period, version, *total) for version, total in totals.items()],
-    )
+    if matches:
+        database.run(
+            "UPDATE periods SET matches = matches + ?2, seats = ?3, "
+            "lowest = coalesce(min(lowest, ?4), lowest, ?4), "
+            "highest = coalesce(max(highest, ?5), highest, ?5) WHERE id = ?1",
+            *(period, len(matches), len(matches[0].seeds)),
+            *(min(sums.totals, default=None), max(sums.totals, default=None)),
+        )
+
+
+class _Sums:
+    """What some matches add to each table of `_SUMMED`, by a row's key."""
+
+    def __init__(self) -> None:
+        self.of: dict[str, dict[tuple[object, ...], list[float]]] = {
+            table: defaultdict(([0.0] * len(columns.split())).copy)
+            for table, (_, columns) in _SUMMED.items()
+        }
+        self.totals: list[float] = []
+
+    def add_results(self, record: Record, teams: Mapping[int, int], is_repeat: bool) -> None:
+        players, ratings = record.players, self.of["ratings"]
+        pairs: dict[tuple[int, int], list[int]] = {}  # the lower version's wins, draws and losses
+        for first, second in combinations(sorted(range(len(players)), key=players.__getitem__), 2):
+            if players[first] != players[second]:
+                results = pairs.setdefault((players[first], players[second]), [0, 0, 0])
+                if (outcome := record.compare(first, second)) != VOID:
+                    results[1 if outcome == DRAW else 2 * outcome] += 1
+        leads: defaultdict[int, float] = defaultdict(float)
+        for pair, results in pairs.items():
+            compared = sum(results)
+            _add(self.of["results"][pair], *results, 1, compared and not is_repeat)
+            for (own, other), (won, drawn, lost) in (pair, results), (pair[::-1], results[::-1]):
+                if compared:
+                    leads[own] += (won - lost) / compared
+                    _add(ratings[own,], won, drawn, lost, 1)
+                    if teams[own] != teams[other]:
+                        _add(self.of["team_results"][teams[own], teams[other]], won, drawn, lost)
+        for version in {*players}:
+            has_forfeited = any(players[seat] == version for seat in record.faults)
+            lead = leads[version]
+            _add(ratings[version,], 0, 0, 0, 0, lead, lead**2, 1, has_forfeited)
+        for version, seconds in zip(players, seconds_used(record), strict=True):
+            ratings[version,][-1] += seconds
+
+    def add_scores(self, record: Record, is_repeat: bool) -> None:
+        """A version in several seats makes the mean of their totals."""
+        table, totals = _as_json(sorted(record.players)), list(map(float, record.totals()))
+        self.totals += [] if record.faults else totals
+        for version in {*record.players}:
+            seats = [seat for seat, each in enumerate(record.players) if each == version]
+            row = self.of["table_scores"][version, table, is_repeat]
+            if record.faults:
+                _add(row, 1, any(seat in record.faults for seat in seats))
+            else:
+                total = fmean(totals[seat] for seat in seats)
+                _add(row, 1, 0, 1, total, total**2)
+
+
+def _add(sums: list[float], *values: float) -> None:
+    for at, value in enumerate(values):
+        sums[at] += value
+
+
+def _as_json(versions: Sequence[int]) -> str:
+    return f"[{','.join(map(str, versions))}]"
+
+
+def _digest_of_play(record: Record) -> bytes:
+    """The same for the same hands in another order, which is all that turning the table gives."""
+    players = record.players
+    hands = sorted((players[at:] + players[:at], hand.text) for at, hand in enumerate(record.hands))
+    at_fault = sorted(players[seat] for seat in record.faults)
+    return blake2b(repr((sorted(players), hands, at_fault)).encode(), digest_size=16).digest()
 
 
 def move_matches(contest: Contest, moved: Mapping[int, tuple[int, int]]) -> None:
     """After these versions have each gone from one team to another."""
     database = contest.database
-    for seat in (0, 1):
-        database.run_many(
-            f"UPDATE matches SET team{seat} = ?3 WHERE team{seat} = ?2 AND version{seat} = ?1",
-            [(version, *teams) for version, teams in moved.items()],
-        )
+    database.run_many(
+        "UPDATE appearances SET team = ?3 WHERE team = ?2 AND version = ?1",
+        [(version, *teams) for version, teams in moved.items()],
+    )
     database.run("DELETE FROM team_results")
     database.run(
         "INSERT INTO team_results SELECT period, a.team, b.team, "
-        "sum(wins), sum(draws), sum(losses) FROM (SELECT * FROM results UNION ALL "
+        "sum(wins), sum(draws), sum(losses) FROM ("
+        "SELECT period, version, opponent, wins, draws, losses FROM results UNION ALL "
         "SELECT period, opponent, version, losses, draws, wins FROM results) "
         "JOIN versions AS a ON a.id = version JOIN versions AS b ON b.id = opponent "
-        "WHERE a.team != b.team GROUP BY period, a.team, b.team"
+        "WHERE a.team != b.team AND wins + draws + losses "
+        "GROUP BY period, a.team, b.team"
     )
 
 
@@ -161,46 +242,57 @@ class MatchReader:
     def __init__(self, contest: Contest, trusted: Container[int] = ()) -> None:
         self._database, self._trusted = contest.database, trusted
         self._contest, self._print_log = contest, cache(partial(print_log_of, contest))
+        self._seated: dict[int, tuple[Any, ...]] = {}
         self._read_names()
 
     def match(self, number: int) -> LadderMatch | None:
-        row = self._database.row(f"{_SELECT} WHERE m.id = ?", number) if 0 < number < LAST else None
+        select = "SELECT * FROM matches WHERE id = ?"
+        row = self._database.row(select, number) if 0 < number < LAST else None
         return self._match(row) if row else None
 
     def newest(self, team: int | None, most: int, before: int = LAST) -> list[LadderMatch]:
         """Of one team, or of all."""
-        page = "SELECT id FROM (SELECT id FROM matches WHERE {} id < ?2 ORDER BY id DESC LIMIT ?3)"
-        wheres = ["?1 IS NULL AND"] if team is None else ["team0 = ?1 AND", "team1 = ?1 AND"]
-        numbers = " UNION ALL ".join(map(page.format, wheres))
-        select = f"{_SELECT} WHERE m.id IN ({numbers}) ORDER BY m.id DESC LIMIT ?3"
+        of_team = (
+            "id IN (SELECT DISTINCT match FROM appearances WHERE team = ?1 AND match < ?2 "
+            "ORDER BY match DESC LIMIT ?3)"
+        )
+        where = "id < ?2" if team is None else of_team
+        select = f"SELECT * FROM matches WHERE {where} ORDER BY id DESC LIMIT ?3"
         return list(map(self._match, self._database.rows(select, team, before, most)))
 
     def _read_names(self) -> None:
         self._teams, self._rules = all_teams(self._contest), self._contest.rules_of_periods()
 
+    def _version(self, version: int) -> tuple[Any, ...]:
+        if version not in self._seated:
+            select = "SELECT team, number, load_seed FROM versions WHERE id = ?"
+            [self._seated[version]] = self._database.tuples(select, version)
+        return self._seated[version]
+
     def _match(self, row: sqlite3.Row) -> LadderMatch:
-        number, period, played_at, team0, team1, version0, version1, seeds, packed, *rest = row
-        if period not in self._rules or not self._teams.keys() >= {team0, team1}:
+        number, period, played_at, listed, seeds, packed = row
+        versions = tuple(json.loads(listed))
+        teams, numbers, load_seeds = zip(*map(self._version, versions), strict=True)
+        if period not in self._rules or not self._teams.keys() >= {*teams}:
             self._read_names()  # they were added a moment ago
-        record, rules = unpack_record(number, packed, 2), self._rules[period]
+        record, rules = unpack_record(number, packed, len(versions)), self._rules[period]
+        trusted = {seat: each for seat, each in enumerate(versions) if teams[seat] in self._trusted}
         for seat, fault in record.faults.items():
-            if (team0, team1)[seat] in self._trusted:
+            if seat in trusted:
                 select = "SELECT detail FROM faults WHERE match = ? AND seat = ?"
                 detail = self._database.value(select, number, seat) or ""
                 record.faults[seat] = fault._replace(detail=detail)
-        seats = enumerate([(team0, version0), (team1, version1)])
-        trusted = {seat: version for seat, (team, version) in seats if team in self._trusted}
-        first, second = (
-            Dice(seat, int(rest[2 + seat]), seed, rules["move_time"])
-            for seat, seed in enumerate(_SEEDS.unpack(seeds))
-        )
+        dice = [
+            Dice(seat, int(load_seeds[seat]), seed, rules["move_time"])
+            for seat, (seed,) in enumerate(struct.iter_unpack("<Q", seeds))
+        ]
         return LadderMatch(
             rules["game"],
             record,
-            (self._teams[team0], self._teams[team1]),
-            (version0, version1),
-            (rest[0], rest[1]),
-            (first, second),
+            tuple([self._teams[team] for team in teams]),
+            versions,
+            numbers,
+            tuple(dice),
             period,
             played_at,
             lambda: {seat: self._print_log(each).of(number) for seat, each in trusted.items()},

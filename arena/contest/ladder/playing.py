@@ -7,29 +7,32 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from math import ceil, inf
-from random import Random
+from random import Random, SystemRandom
 from typing import Any
 
 from arena.contest.contest import Contest
 from arena.contest.handing_in.logs import keep_logs
 from arena.contest.handing_in.versions import Version, current_versions
 from arena.contest.ladder.matches import Played, last_match, store_matches
-from arena.contest.ladder.standings import Rating, Ratings, refit
+from arena.contest.ladder.standings import Rating, Ratings, refit, tables_of_field
 from arena.contest.opening import change_of_rules, refresh
 from arena.contest.people.teams import Team
 from arena.entries import snapshot
 from arena.errors import ArenaError
+from arena.games.interface import traits_of
 from arena.games.registry import load_game
-from arena.pairing.ladder import Contender, LadderPairing, Pair
+from arena.pairing.ladder import Contender, LadderPairing, Table
 from arena.play.driver import STARTING_SHARE, Driver, Schedule, open_pool
 from arena.play.execution import ExecutionOptions, ProgressListener
 from arena.play.pool import HEARTBEAT, Reply
 from arena.referee.journal import BotLogs
 from arena.referee.players import Bot
-from arena.referee.record import NO_ROUND, Fixture, Record
+from arena.referee.record import DRAW, NO_ROUND, Fixture, Record
+from arena.runs.request import has_one_start
 from arena.store.logs import Logs
 from arena.system import InUse, locked
 
+_POINTS = {0: 1.0, 1: 0.0, DRAW: 0.5}  # the first's, by how two compare
 _STORE_EVERY = 0.25  # seconds
 _FITTING_SHARE = 0.1  # of the time, at most
 _A_START = 0.002  # seconds
@@ -52,8 +55,8 @@ class Ladder(Schedule):
         self._bots: dict[int, Bot] = {}
         self._have_played: dict[int, Bot] = {}  # or may have, with those that have left since
         self._damaged: set[int] = set()
-        self._pairing = LadderPairing(Random())
-        self._pairs: dict[int, Pair] = {}  # by the number of each match in hand
+        self._take_up_rules()
+        self._tables: dict[int, Table] = {}  # by the number of each match in hand
         self.failed = {}
         self._to_store: list[Played] = []
         self._logs: list[BotLogs] = []
@@ -62,6 +65,7 @@ class Ladder(Schedule):
 
     def owed(self) -> int:
         """The matches that the current versions still lack, added up."""
+        self._take_up_rules()
         self._read_field()
         return self._pairing.owed()
 
@@ -92,12 +96,16 @@ class Ladder(Schedule):
                     time.sleep(HEARTBEAT)
             yield is_ours
 
+    def _take_up_rules(self) -> None:
+        self._period, self._game = self._contest.period, load_game(self._contest.settings.game)
+        self._traits = traits = traits_of(self._game)
+        self._pairing = LadderPairing(Random(), traits.seats, by_score=traits.by_score)
+
     def _play_under_these_rules(self) -> None:
         contest, settings = self._contest, self._contest.settings
-        self._period, self._game = contest.period, load_game(settings.game)
         self._numbers = itertools.count(last_match(contest) + 1)
-        self._pairs.clear()
-        self._pairing = LadderPairing(Random())
+        self._tables.clear()
+        self._take_up_rules()
         self._read_field()
         pool = open_pool(
             contest.folder,
@@ -121,21 +129,22 @@ class Ladder(Schedule):
             refit(contest, self._period)
 
     def next_matches(self, wanted: int) -> list[list[Fixture]]:
-        pace, pairs, matches = self._driver.pace, list[list[Fixture]](), 0
+        pace, sittings, matches = self._driver.pace, list[list[Fixture]](), 0
         worth_a_start = ceil(pace.a_start / STARTING_SHARE / (pace.a_match or inf))
         while matches < wanted and not self._is_over():
-            if not (pair := self._pairing.next_pair(is_idle=not pairs)):
+            if not (table := self._pairing.next_table(is_idle=not sittings)):
                 break
-            at_one_go = self._pairing.prolong(pair, worth_a_start)
-            pairs.append([self._fixture(pair) for _ in range(at_one_go)])
+            at_one_go = self._pairing.prolong(table, worth_a_start)
+            seating = self._pairing.seating(table, at_one_go)
+            sittings.append([self._fixture(table, seating) for _ in range(at_one_go)])
             matches += at_one_go
-        return pairs
+        return sittings
 
     def accept(self, fixtures: list[Fixture], records: list[Record]) -> None:
         for fixture, record in zip(fixtures, records, strict=True):
-            pair = self._pairs.pop(record.match)
-            half_points = record.half_points(pair[0].version)
-            self._pairing.learn(pair, None if half_points is None else half_points / 2)
+            table = self._tables.pop(record.match)
+            outcome = record.compare(*(record.players.index(each.version) for each in table[:2]))
+            self._pairing.learn(table, _POINTS.get(outcome))
             self._to_store.append(Played(record, fixture.seeds))
         if self._is_over():
             self._driver.sittings.cancel()
@@ -151,14 +160,12 @@ class Ladder(Schedule):
     def _is_over(self) -> bool:
         return self._should_stop() or time.monotonic() > self._deadline
 
-    def _fixture(self, pair: Pair) -> Fixture:
-        self._pairs[number := next(self._numbers)] = pair
-        first, second = pair if secrets.randbits(1) else reversed(pair)
+    def _fixture(self, table: Table, seating: list[Contender]) -> Fixture:
+        self._tables[number := next(self._numbers)] = table
         deal = self._game.random_deal(Random(secrets.randbits(256)))
-        bots = self._bots[first.version], self._bots[second.version]
-        return Fixture(
-            number, 0, NO_ROUND, deal, bots, (secrets.randbits(64), secrets.randbits(64))
-        )
+        places = SystemRandom().sample(seating, len(seating))
+        bots = tuple([self._bots[each.version] for each in places])
+        return Fixture(number, 0, NO_ROUND, deal, bots, tuple([secrets.randbits(64) for _ in bots]))
 
     def _hear(self, reply: Reply[Any]) -> None:
         self._logs.append(reply.logs)
@@ -169,7 +176,8 @@ class Ladder(Schedule):
         matches, logs, self._to_store, self._logs = self._to_store, self._logs, [], []
         if matches:
             with self._contest.database.transaction():
-                store_matches(self._contest, self._period, matches)
+                kind = {"by_score": self._traits.by_score, "one_start": has_one_start(self._game)}
+                store_matches(self._contest, self._period, matches, **kind)
                 for each in logs:
                     keep_logs(self._contest, each)
         self.played += len(matches)
@@ -185,23 +193,30 @@ class Ladder(Schedule):
         if changed and contest.period != self._period:
             self._listener.warn(change_of_rules(contest))
             return
-        if (began := time.monotonic()) > self._fit_due:
+        if is_due := (began := time.monotonic()) > self._fit_due:
             refit(contest, self._period)
-            self._fit_due = began + max((time.monotonic() - began) / _FITTING_SHARE, 1)
-            changed = True
-        if changed or contest.database.changes_by_others() != self._changes_seen:
+        if is_due or changed or contest.database.changes_by_others() != self._changes_seen:
             self._read_field()
-        self._listener.progress(self.played, self.played + (self._pairing.owed() + 1) // 2, "")
+        if is_due:
+            self._fit_due = began + max((time.monotonic() - began) / _FITTING_SHARE, 1)
+        self._listener.progress(self.played, self.played + self._pairing.matches_to_come(), "")
 
     def _read_field(self) -> None:
         contest = self._contest
         self._changes_seen = contest.database.changes_by_others()
         field = [each for each in current_versions(contest) if each[1].id not in self._damaged]
         ratings, met = Ratings(contest), {version.id: Counter[int]() for _, version in field}
-        for baseline in (version.id for team, version in field if team.baseline):
-            for other, matches in _matches_against(contest, baseline):
-                if other in met:
-                    met[other][baseline] = matches
+        matches = {version: ratings.of(version).matches for version in met}
+        if self._traits.by_score:  # only matches against today's field count towards a share
+            matches = dict.fromkeys(met, 0)
+            for own, rivals, (_, times, *_) in tables_of_field(contest, self._period, [*met]):
+                matches[own] += times
+                met[own].update(dict.fromkeys(rivals, times))
+        else:  # a table of two is filled by closeness, so only meetings with baselines matter
+            for own in (each.id for team, each in field if team.baseline or self._traits.seats > 2):
+                for other, times in _matches_against(contest, own):
+                    if other in met:
+                        met[other][own] = times
         contenders = []
         for team, version in field:
             guide = rating = ratings.of(version.id)
@@ -209,7 +224,7 @@ class Ladder(Schedule):
                 guide = ratings.of(_predecessor(contest, version))._replace(error=_GUESS_ERROR)
             contenders.append(
                 Contender(
-                    *(version.id, team.id, team.baseline, rating.matches),
+                    *(version.id, team.id, team.baseline, matches[version.id]),
                     *(guide.elo, guide.error, met[version.id]),
                     _usual_seconds(version, rating),
                 )
@@ -253,7 +268,7 @@ def _predecessor(contest: Contest, version: Version) -> int:
 
 
 def _matches_against(contest: Contest, version: int) -> list[tuple[int, int]]:
-    select = "SELECT {}, wins + draws + losses FROM results WHERE period = ?1 AND {} = ?2"
+    select = "SELECT {}, matches FROM results WHERE period = ?1 AND {} = ?2"
     both = (
         f"{select.format('opponent', 'version')} UNION ALL {select.format('version', 'opponent')}"
     )

@@ -115,7 +115,7 @@ def do_some_work(contest, rng):
 def all_that_shows(contest):
     teams = entered_teams(contest)
     links = [(link, holder_of(contest, link.token)) for link in all_links(contest)]
-    seats = contest.database.tuples("SELECT team0, team1 FROM matches")
+    seats = contest.database.tuples("SELECT * FROM appearances")
     records = [records_of_team(contest, team.id) for team in teams]
     return teams, version_rows(contest, teams), links, Marks(contest).rows(), seats, records
 
