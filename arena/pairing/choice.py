@@ -13,7 +13,7 @@ from arena.store.settings import ADAPTIVE, KNOCKOUT, ROUND_ROBIN, Lineup, Settin
 
 def pairing_for(settings: Settings, lineup: Lineup, names: Sequence[str]) -> Pairing:
     if settings.pairing == ROUND_ROBIN:
-        return (Duel if settings.duel else RoundRobin)(settings, lineup)
+        return (Duel if settings.duel else RoundRobin)(settings, lineup, names)
     games = {
         game: _game_pairing(settings, settings.games[game], entrants, names)
         for game, entrants in enumerate(lineup.entrants)

@@ -5,6 +5,7 @@ from itertools import islice
 from typing import NamedTuple, Protocol
 
 from arena.referee.record import Record
+from arena.store.settings import MOST_ROUNDS
 
 
 class Meeting(NamedTuple):
@@ -25,6 +26,7 @@ class Pairing(Protocol):
 
     rounds: int
     planned: int  # matches; both shrink if it ends early
+    stretch: int = MOST_ROUNDS  # after each so many rounds, it draws new tables
 
     def restore(self, stored: Iterable[Record], first_missing: int) -> None:
         """Take up a stored run. Rounds that end before `first_missing` may be left out."""
@@ -33,7 +35,7 @@ class Pairing(Protocol):
         """Empty while it waits for results, and after the last."""
 
     def next_block(self, rounds: int) -> Iterator[list[Meeting]]:
-        """Up to so many rounds, as far as they are ready, with a list for each pair in a game."""
+        """Up to so many rounds, as far as they are ready, with a list for each table of a game."""
         pairs: dict[tuple[int, ...], list[Meeting]] = {}
         for meetings in islice(iter(self.next_round, []), rounds):
             for each in meetings:

@@ -1,20 +1,31 @@
-"""Every pair meets on every deal. A gauntlet has fewer pairs, and a duel stops when it knows."""
+"""Every table plays every deal. A gauntlet has fewer tables, and a duel stops when it knows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 
 from arena.pairing.interface import Meeting, Pairing
+from arena.pairing.seating import STRETCH, Table, orders, tables
+from arena.pairing.seeds import derive
 from arena.ratings.sequential import UNDECIDED, SequentialTest
 from arena.referee.record import Record
-from arena.store.settings import ROUND_ROBIN, SCORE, Lineup, Settings
+from arena.store.settings import SCORE, Lineup, Settings, has_every_table
 
 
 class RoundRobin(Pairing):
-    """Matches are numbered by round, then by game, then by pair. Seats alternate by round."""
+    """Matches are numbered by round, then by game, then by table. Its order changes by round."""
 
-    def __init__(self, settings: Settings, lineup: Lineup) -> None:
-        self._lineup, self._size = lineup, lineup.round_size(ROUND_ROBIN)
+    def __init__(self, settings: Settings, lineup: Lineup, names: Sequence[str]) -> None:
+        self._settings, self._names = settings, names
+        self._size = lineup.round_size(settings)
         self.rounds, self.planned = settings.rounds, settings.rounds * self._size
         self._round = 0
+        self._orders = [itemgetter(*order) for order in orders(settings.seats)]
+        self._fields = [
+            (game, bots, lineup.runners(game)) for game, bots in enumerate(lineup.entrants) if bots
+        ]
+        if not all(has_every_table(len(b), len(r), settings.seats) for _, b, r in self._fields):
+            self.stretch = STRETCH
 
     def restore(self, stored: Iterable[Record], first_missing: int) -> None:
         self._round = (first_missing - 1) // self._size
@@ -23,27 +34,46 @@ class RoundRobin(Pairing):
         return [meeting for [meeting] in self.next_block(1)]
 
     def next_block(self, rounds: int) -> Iterator[list[Meeting]]:
-        """A pair at a time, since a large field's block would not fit in memory."""
+        """A table at a time, since a large field's block would not fit in memory."""
         block = range(self._round + 1, min(self._round + rounds, self.rounds) + 1)
         self._round += len(block)
-        games, size = range(len(self._lineup.entrants) if block else 0), self._size
-        pairs = ((game, *pair) for game in games for pair in self._lineup.pairs(game))
-        return (
-            [
-                Meeting((round_ - 1) * size + place, game, round_, (a, b))
-                if round_ % 2
-                else Meeting((round_ - 1) * size + place, game, round_, (b, a))
-                for round_ in block
-            ]
-            for place, (game, a, b) in enumerate(pairs, 1)
+        stretches = groupby(block, lambda round_: (round_ - 1) // self.stretch)
+        return (each for number, part in stretches for each in self._meetings(number, list(part)))
+
+    def _meetings(self, stretch: int, rounds: list[int]) -> Iterator[list[Meeting]]:
+        seed, seats = self._settings.seed, self._settings.seats
+        lots = [derive(seed, "tables", stretch, name) for name in self._names]
+        seated = (
+            (game, table)
+            for game, bots, runners in self._fields
+            for table in tables(bots, runners, seats, lots)
         )
+        size, turned = self._size, self._orders
+        for place, (game, table) in enumerate(seated, 1):
+            first = self._first_order(table)
+            yield [
+                Meeting(
+                    (round_ - 1) * size + place,
+                    game,
+                    round_,
+                    turned[(first + round_ - 1) % len(turned)](table),
+                )
+                for round_ in rounds
+            ]
+
+    def _first_order(self, table: Table) -> int:
+        """The start of a set of orders, by lot, so that a short run favours no name."""
+        if len(table) == len(self._orders):  # there is only one
+            return 0
+        names = [self._names[bot] for bot in table]
+        return len(table) * derive(self._settings.seed, "order", *names) % len(self._orders)
 
 
 class Duel(RoundRobin):
     """Lets matches through in their order, so that no number of workers changes the verdict."""
 
-    def __init__(self, settings: Settings, lineup: Lineup) -> None:
-        super().__init__(settings, lineup)
+    def __init__(self, settings: Settings, lineup: Lineup, names: Sequence[str]) -> None:
+        super().__init__(settings, lineup, names)
         assert settings.duel is not None
         self._challenger, self._bounds = lineup.gauntlets[0], settings.duel.bounds
         self._test = SequentialTest(settings.duel, by_score=settings.by == SCORE)

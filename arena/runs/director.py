@@ -133,7 +133,7 @@ class Trials:
 
 
 class Blocks:
-    """Begins rounds in blocks, so that a pair plays many with one start of its bots."""
+    """Begins rounds in blocks, so that a table plays many with one start of its bots."""
 
     def __init__(
         self, pairing: Pairing, database: Database, dealer: Dealer, driver: Driver
@@ -141,7 +141,7 @@ class Blocks:
         assert database.lineup
         self._pairing, self._dealer, self._driver = pairing, dealer, driver
         self._settings = database.settings
-        self._round_size = database.lineup.round_size(self._settings.pairing)
+        self._round_size = database.lineup.round_size(self._settings)
         self._stored_before = database.last_match()
         self._first_missing = database.first_missing()
         self._stored = bytearray(max(self._stored_before + 1 - self._first_missing, 0))
@@ -153,7 +153,7 @@ class Blocks:
         self.begun = self.finished = 0  # matches
 
     def take(self, wanted: int) -> list[list[Fixture]]:
-        """About so many matches, with a list for each pair."""
+        """About so many matches, with a list for each table."""
         pairs: list[list[Fixture]] = []
         enough = self.begun + wanted
         while self.begun < enough and (meetings := next(self._block, None) or self._begin_block()):
@@ -171,7 +171,7 @@ class Blocks:
         return place < 0 or (place < len(self._stored) and bool(self._stored[place]))
 
     def _begin_block(self) -> list[Meeting] | None:
-        """Its first pair's meetings."""
+        """Its first table's meetings."""
         rounds = self._rounds_to_begin()
         self._block = self._pairing.next_block(rounds)
         self._next_round += rounds
@@ -206,7 +206,9 @@ class Blocks:
     def _rounds_within(self, seconds: float, most: int = LONGEST_BLOCK) -> int:
         """How many of the coming rounds one referee would play in this time."""
         settings, pace = self._settings, self._driver.pace
-        most, each = min(most, LONGEST_BLOCK), seconds / self._round_size
+        # New tables need new processes in any case, so a block gains nothing by going on.
+        stretch, each = self._pairing.stretch, seconds / self._round_size
+        most = min(most, LONGEST_BLOCK, stretch - (self._next_round - 1) % stretch)
         if settings.limits.fresh or settings.pairing != ROUND_ROBIN:
             return int(min(max(each, 0) / max(pace.a_match + pace.a_start, 1e-9), most))
         met, starts = Counter[tuple[int, str]](), 0

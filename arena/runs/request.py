@@ -32,7 +32,7 @@ from arena.store.settings import (
     WHOLE_RUN,
     Settings,
     anchor_among,
-    pairs_among,
+    tables_among,
 )
 from arena.text import listed
 
@@ -96,7 +96,7 @@ def bots_and_settings(
             "'arena bots' lists the bots at hand."
         )
     a_round = len(games) * {
-        ROUND_ROBIN: pairs_among(len(bots), len(gauntlets)),
+        ROUND_ROBIN: tables_among(len(bots), len(gauntlets), settings.seats),
         KNOCKOUT: len(bots) - 1,
     }.get(request.pairing, len(bots) // 2)
     if a_round * rounds > MOST_MATCHES:

@@ -117,7 +117,7 @@ def _reusable(earlier: Database, current: Database, warn: Warn) -> Iterator[tupl
         for record in records:
             key = games.get(record.game, -1), *(bots.get(bot, -1) for bot in record.players)
             if (
-                (meeting := wanted.get(key))
+                (meeting := wanted.pop(key, None))
                 # That was the earlier machine's doing, and this one may have more.
                 and not any(
                     fault.detail.startswith(SHORT_OF_THREADS) for fault in record.faults.values()

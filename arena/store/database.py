@@ -141,7 +141,7 @@ class Database:
         lineup, pairing = self.lineup, self.settings.pairing
         if not (self.in_blocks and lineup) or pairing == KNOCKOUT or self.count() == self.planned:
             return self.last_match()
-        size = lineup.round_size(pairing)
+        size = lineup.round_size(self.settings)
         return (self.first_missing() - 1) // size * size
 
     def _pages(self, first: int = 1, last: int = _LAST) -> Iterator[Rows]:

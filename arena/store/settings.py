@@ -1,8 +1,7 @@
 """What a run is: everything that decides its matches."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
 from math import comb
 from pathlib import PurePath
 from typing import Any, Self, TypeVar
@@ -18,6 +17,7 @@ from arena.text import listed
 MOST_BOTS = MOST_ENTRIES
 MOST_ROUNDS = 10_000_000
 MOST_MATCHES = 100_000_000
+MOST_TABLES = 250  # of more than two seats, for a round to play every one
 PAIRINGS = ROUND_ROBIN, ADAPTIVE, SWISS, KNOCKOUT = "round-robin", "adaptive", "swiss", "knockout"
 RATINGS = WHOLE_RUN, ONLINE = "whole-run", "online"
 ORDERS = TRUESKILL, POINTS, SCORE = "trueskill", "points", "score"
@@ -84,22 +84,23 @@ class Lineup:
     gauntlets: list[int]  # if any, only their pairings are played
     failed_trials: dict[tuple[int, int], Fault]  # by game and bot
 
-    def pairs(self, game: int) -> Iterator[tuple[int, int]]:
-        """A game's pairings in one round, in the order of their match numbers."""
-        bots, runners = self.entrants[game], set(self.gauntlets)
-        return (
-            pair for pair in combinations(bots, 2) if not runners or not runners.isdisjoint(pair)
-        )
+    def runners(self, game: int) -> list[int]:
+        """The gauntlets that enter it."""
+        return sorted(set(self.gauntlets).intersection(self.entrants[game]))
 
-    def most_pairs(self, game: int) -> int:
-        bots = set(self.entrants[game])
-        return pairs_among(len(bots), len(bots.intersection(self.gauntlets)))
+    def most_pairs(self, game: int, seats: int = 2) -> int:
+        """That can meet. At a larger table, a gauntlet's opponents meet each other too."""
+        gauntlets = len(self.runners(game)) if seats == 2 else 0
+        return tables_among(len(self.entrants[game]), gauntlets, 2)
 
-    def round_size(self, pairing: str) -> int:
+    def round_size(self, settings: Settings) -> int:
         """The matches in a round, over all the games. A knockout's rounds have at most so many."""
-        if pairing == ROUND_ROBIN:
-            return sum(map(self.most_pairs, range(len(self.entrants))))
-        return sum(len(bots) // 2 for bots in self.entrants)
+        if settings.pairing != ROUND_ROBIN:
+            return sum(len(bots) // 2 for bots in self.entrants)
+        return sum(
+            tables_among(len(bots), len(self.runners(game)), settings.seats)
+            for game, bots in enumerate(self.entrants)
+        )
 
     def to_json(self) -> dict[str, Any]:
         failed = [[*key, fault.reason, fault.detail] for key, fault in self.failed_trials.items()]
@@ -142,6 +143,24 @@ def anchor_among(given: str | None, names: Sequence[str]) -> str | None:
     raise UsageError(f"--anchor names one of the run's bots, and none is called '{given}'.{hint}")
 
 
-def pairs_among(bots: int, gauntlets: int) -> int:
-    """How many pairings there are, or with gauntlets, how many hold one of them."""
-    return comb(bots, 2) - (comb(bots - gauntlets, 2) if gauntlets else 0)
+def tables_among(bots: int, gauntlets: int, seats: int) -> int:
+    """The matches of one game in a round of a round robin, as `pairing.seating` makes them."""
+    if has_every_table(bots, gauntlets, seats):
+        return _possible_tables(bots, gauntlets, seats)
+    return gauntlets * (bots - 1) or bots * patterns_for(bots, seats)
+
+
+def has_every_table(bots: int, gauntlets: int, seats: int) -> bool:
+    return seats == 2 or _possible_tables(bots, gauntlets, seats) <= MOST_TABLES
+
+
+def patterns_for(bots: int, seats: int) -> int:
+    """Enough for each bot to play a match for every other, as it does with two seats."""
+    return -(-(bots - 1) // seats)
+
+
+def _possible_tables(bots: int, gauntlets: int, seats: int) -> int:
+    """With gauntlets, those that hold one of them."""
+    if bots < 2:
+        return 0
+    return comb(bots, seats % bots) - (comb(bots - gauntlets, seats) if gauntlets else 0)

@@ -7,6 +7,7 @@ import json
 import sqlite3
 import struct
 from collections.abc import Iterator
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -47,8 +48,12 @@ def _converted(old: sqlite3.Connection) -> sqlite3.Connection:
         facts = _facts(old)
         lineup = facts["lineup"] and Lineup.from_json(facts["lineup"])
         _check_facts(facts, lineup)
-        games = range(len(lineup.entrants) if lineup else 0)
-        a_round = [(game, *pair) for game in games for pair in lineup.pairs(game)]
+        a_round = [
+            (game, *pair)
+            for game, bots in enumerate(lineup.entrants if lineup else ())
+            for pair in combinations(bots, 2)
+            if not lineup.gauntlets or lineup.gauntlets[0] in pair
+        ]
         facts["planned"] = lineup and len(a_round) * facts["settings"]["rounds"]
         copy = sqlite3.connect("", isolation_level=None, check_same_thread=False)
         copy.execute("BEGIN")
