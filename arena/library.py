@@ -193,6 +193,7 @@ def run(
     bots: BotArgument | Iterable[BotArgument] | Mapping[str, BotArgument] | None = None,
     *,
     games: str | Game | Iterable[str | Game] = "playoff",
+    opening: int | None = None,
     rounds: int | None = None,
     seed: int | None = None,
     workers: int | None = None,
@@ -230,6 +231,7 @@ def run(
     request = Request(
         bots=None if bots is None else named or _listed(bots),
         games=games,
+        opening=None if opening is None else _whole("opening", opening),
         rounds=None if rounds is None else _whole("rounds", rounds),
         seed=None if seed is None else _whole("seed", seed),
         limits=_limits(move_time, load_time, memory, sandbox, fresh),
@@ -253,6 +255,7 @@ def duel(
     b: BotArgument,
     *,
     game: str | Game = "playoff",
+    opening: int | None = None,
     seed: int | None = None,
     elo0: float = Hypotheses.elo0,
     elo1: float = Hypotheses.elo1,
@@ -280,6 +283,7 @@ def duel(
     request = Request(
         bots=[a, b],
         games=games,
+        opening=None if opening is None else _whole("opening", opening),
         rounds=_whole("max_matches", max_matches),
         seed=None if seed is None else _whole("seed", seed),
         limits=_limits(move_time, load_time, memory, sandbox, fresh),

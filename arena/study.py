@@ -9,6 +9,7 @@ from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
 from arena import library
+from arena.errors import UsageError
 from arena.games.interface import (
     Game,
     ListsDeals,
@@ -17,6 +18,7 @@ from arena.games.interface import (
     carry_on,
     is_solvable,
     position_key,
+    traits_of,
 )
 from arena.games.registry import load_game
 from arena.games.solver import solve
@@ -61,15 +63,21 @@ def study(
     names: Sequence[str], rounds: int, seed: int, workers: int | None, tell: Callable[[str], None]
 ) -> Iterator[Findings]:
     for name in names:
+        if (traits := traits_of(load_game(name))).seats > 2 or traits.hands_apart:
+            raise UsageError(
+                f"A study is of games for two with no chance and no secrets, and {name} is not "
+                "one. 'arena run' shows how bots fare at it."
+            )
+    for name in names:
         tell(f"Studying {name}...")
         game, samples = load_game(name), rounds * CHEAP_SAMPLES
 
-        def matches(first: str, second: str, count: int, name: str = name) -> list[ResultRow]:
+        def matches(first: str, second: str, count: int, game: Game = game) -> list[ResultRow]:
             with tempfile.TemporaryDirectory(prefix="arena-study-") as folder:
                 bots = {"first": first, "second": second}
                 usual = asdict(Limits())  # so that no arena.toml changes what is measured
                 run = library.run(
-                    bots, games=name, rounds=count, seed=seed, workers=workers, out=folder, **usual
+                    bots, games=game, rounds=count, seed=seed, workers=workers, out=folder, **usual
                 )
                 return list(run.matches())
 

@@ -126,7 +126,8 @@ def _direct_again(folder: Path, attempt: int) -> float:
     copy.mkdir()
     with Database(folder) as run:
         assert run.lineup is not None
-        pairing, dealer = RoundRobin(run.settings, run.lineup), Dealer(run.settings, run.entries)
+        pairing = RoundRobin(run.settings, run.lineup, run.names)
+        dealer = Dealer(run.settings, run.entries)
         firsts = range(1, pairing.planned, size := pairing.planned // pairing.rounds)
         replies = [pickle.dumps(list(run.records(first, first + size - 1))) for first in firsts]
         create_database(copy, run.settings, run.entries, run.provenance)

@@ -94,7 +94,10 @@ Sets = Annotated[
     list[str] | None,
     Option("--set", metavar="BOT.NAME=VALUE", help="Give a bot's parameter a value; repeatable."),
 ]
-By = Annotated[RankBy | None, Option(help="What gives the order. Default: trueskill.")]
+By = Annotated[
+    RankBy | None,
+    Option(help="What gives the order. Default: trueskill, or score if the game asks."),
+]
 Encoding = Annotated[
     str, Option(metavar="NAME", help="Of a file of names that is not UTF-8, as in windows-1252.")
 ]

@@ -48,8 +48,11 @@ def run(
     ] = None,
     game: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="A rule set, or all; repeatable. Default: playoff."),
+        Option(
+            metavar="NAME", help="A rule set, a game's file, or all; repeatable. Default: playoff."
+        ),
     ] = None,
+    opening: options.Opening = None,
     rounds: Annotated[
         int | None,
         Option(
@@ -110,6 +113,7 @@ def run(
     request = Request(
         bots=bots or None,
         games=games,
+        opening=opening,
         rounds=rounds,
         seed=seed,
         limits=limits,
@@ -159,11 +163,14 @@ def duel(
     new: Annotated[str, Argument(metavar="A", help=f"The bot on test. {options.BOT_HELP}")],
     old: Annotated[str, Argument(metavar="B", help="The bot to beat.")],
     game: options.OneGame = options.DEFAULT_GAME,
+    opening: options.Opening = None,
     seed: options.Seed = None,
     output: options.Format = TableOrJson.TABLE,
     by: Annotated[
         options.RankBy | None,
-        Option(help="With score, it tests the margins, in normalised Elo. Default: the wins."),
+        Option(
+            help="With score, it tests the margins, in normalised Elo. Default: the game's own."
+        ),
     ] = None,
     elo0: Annotated[
         float, Option(metavar="ELO", help="A gain that is too small.")
@@ -206,6 +213,7 @@ def duel(
     request = Request(
         bots=[new, old],
         games=games,
+        opening=opening,
         rounds=max_matches,
         seed=seed,
         limits=limits,
@@ -260,6 +268,7 @@ def tune(
         int, Option(metavar="N", min=1, max=10**7, help="The most for the closing duel.")
     ] = 10_000,
     game: options.OneGame = options.DEFAULT_GAME,
+    opening: options.Opening = None,
     seed: options.Seed = None,
     output: options.Format = TableOrJson.TABLE,
     sets: options.Sets = None,
@@ -281,6 +290,7 @@ def tune(
     Example: arena tune mybot.py --game combination
     """
     from arena.runs.params import read_sets
+    from arena.runs.request import with_opening
     from arena.runs.tuning import session
 
     execution = options.execution(workers, max_time, scheduler)
@@ -289,7 +299,7 @@ def tune(
     request = session.TuneRequest(
         bot=bot,
         opponents=against or [],
-        game=games[0],
+        game=with_opening(games[0], opening),
         matches=matches,
         duel_matches=duel_matches,
         seed=seed,

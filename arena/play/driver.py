@@ -1,7 +1,7 @@
 """The one loop that has referees play matches: for a run, a tune and a ladder alike.
 
 It orders matches into sittings, so that few processes are started, and cuts those into batches.
-A sitting is the matches that one pair of processes can play: one game, and no deal twice. This
+A sitting is the matches that one table's processes can play: one game, and no deal twice. This
 only saves time. Whatever the order, a referee ends any process that may not play the next match.
 """
 
@@ -18,6 +18,8 @@ from typing import Any, NamedTuple, Protocol, Self
 
 from arena.entries.entry import Entry
 from arena.errors import ArenaError
+from arena.games.interface import traits_of
+from arena.games.registry import load_game
 from arena.play.cores import usable_cores
 from arena.play.local_pool import LocalPool
 from arena.play.pool import HEARTBEAT, Log, Pool, Reply, ResultT
@@ -57,7 +59,10 @@ def open_pool(
 class Pace:
     """All times are of one referee."""
 
-    def __init__(self) -> None:
+    def __init__(self, games: Sequence[str]) -> None:
+        traits = [traits_of(load_game(name)) for name in games]
+        self._seats = max([each.seats for each in traits], default=2)
+        self._processes = max([each.seats ** (1 + each.hands_apart) for each in traits], default=2)
         self.seconds = 0.0  # in all batches so far
         self._all = Effort()
         self._recent_matches = self._recent_seconds = 0.0  # fading sums
@@ -76,13 +81,13 @@ class Pace:
 
     @property
     def a_match(self) -> float:
-        """Between two bots that are loaded. It is 0 until one has been played."""
-        return 2 * self._all.moving / max(self._all.matches, 1)
+        """Between bots that are loaded. It is 0 until one has been played."""
+        return self._seats * self._all.moving / max(self._all.matches, 1)
 
     @property
     def a_start(self) -> float:
-        """Of both bots of a pair."""
-        return 2 * self._all.starting / max(self._all.starts, 1)
+        """Of all the processes that a table needs."""
+        return self._processes * self._all.starting / max(self._all.starts, 1)
 
     def matches_in(self, seconds: float) -> int:
         """At the recent rate. It grows by steps, since a few matches say little of the next."""
@@ -118,7 +123,7 @@ class Sittings:
         return bool(self._waiting)
 
     def add(self, fixtures: Iterable[Fixture]) -> None:
-        """These are of one pair in one game. They make the fewest sittings that they can."""
+        """These are of one table in one game. They make the fewest sittings that they can."""
         sittings: list[Sitting] = []
         met: dict[str, int] = {}
         for fixture in fixtures:
@@ -176,7 +181,7 @@ class Schedule(Protocol):
     failed: dict[tuple[int, Bot], Fault]  # by game and bot: those that lose without playing
 
     def next_matches(self, wanted: int) -> list[list[Fixture]]:
-        """About so many, or fewer if no more are ready. Each list is of one pair in one game."""
+        """About so many, or fewer if no more are ready. Each list is of one table in one game."""
 
     def accept(self, fixtures: list[Fixture], records: list[Record]) -> None: ...
 
@@ -194,9 +199,10 @@ class Driver:
         hear: Callable[[Reply[Any]], None],
         warn: Callable[[str], None],
         deadline: float = inf,
+        games: Sequence[str] = (),
     ) -> None:
         self._pool, self._hear, self._warn, self.deadline = pool, hear, warn, deadline
-        self.pace, self.sittings = Pace(), Sittings(fresh=limits.fresh)
+        self.pace, self.sittings = Pace(games), Sittings(fresh=limits.fresh)
         self._last_staffed = time.monotonic()
         self._not_enforced: set[str] = set()
         self._largest_batch = inf

@@ -8,6 +8,7 @@ from typing import Any
 
 from arena.botside.params import read_values, stored_values
 from arena.errors import ArenaError
+from arena.games.position import MOST_SEATS
 from arena.referee.record import Hand, Record
 from arena.report.analysis.named_match import Dice, NamedMatch
 from arena.sandbox.limits import Fault
@@ -41,34 +42,36 @@ def find_in_export(path: Path, number: int) -> tuple[NamedMatch, Dice | None]:
 
 def match_in(row: dict[str, Any]) -> NamedMatch:
     """The other way from `tables.exported`. The file may come from anyone."""
-    first, second = row["players"]
-    hands = [Hand("\t".join(hand["moves"]), _scores(*hand["scores"])) for hand in row["hands"]]
+    players = [*row["players"]]
+    places = range(len(players))
+    hands = [Hand("\t".join(hand["moves"]), _scores(hand["scores"])) for hand in row["hands"]]
     faults = {
-        [first, second].index(fault["bot"]): Fault(
+        places.index(fault.get("player", players.index(fault["bot"]))): Fault(
             one_line(fault["reason"]), one_line(fault["detail"], 400)
         )
         for fault in row["faults"]
     }
     if not (hands or faults):
         raise ValueError("nothing happened in it")
-    deal = one_line(row["deal"], 4000)
-    record = Record(int(row["match"]), 0, int(row["round"]), deal, (0, 1), hands, faults)
-    params = tuple(
-        stored_values(dict(row.get("params", {}).get(bot, {}))) for bot in (first, second)
+    if not 2 <= len(players) <= MOST_SEATS or any(len(h.scores) != len(players) for h in hands):
+        raise ValueError("its players and its scores do not agree")
+    deal, untimed = one_line(row["deal"], 4000), (None,) * len(players)
+    record = Record(
+        int(row["match"]), 0, int(row["round"]), deal, tuple(places), hands, faults, untimed
     )
-    names = [one_line(first), one_line(second)]
-    return NamedMatch(one_line(row["game"]), names, record, params=params)
+    params = tuple(stored_values(dict(row.get("params", {}).get(bot, {}))) for bot in players)
+    return NamedMatch(one_line(row["game"]), list(map(one_line, players)), record, params=params)
 
 
 def _dice_in(row: dict[str, Any]) -> Dice | None:
     if (dice := row.get("dice")) is None:
         return None
     seeds = int(dice["load_seed"]), int(dice["match_seed"])
-    return Dice([0, 1].index(dice["seat"]), *seeds, float(dice["move_time"]))
+    return Dice(range(len(row["players"])).index(dice["seat"]), *seeds, float(dice["move_time"]))
 
 
-def _scores(first: Any, second: Any) -> tuple[int, int]:
-    return first + 0, second + 0  # which fails unless they are numbers
+def _scores(scores: list[Any]) -> tuple[Any, ...]:
+    return tuple([score + 0 for score in scores])  # which fails unless they are numbers
 
 
 def _rows(path: Path, wanted: int) -> Iterator[dict[str, Any]]:
@@ -87,19 +90,20 @@ def _rows(path: Path, wanted: int) -> Iterator[dict[str, Any]]:
 
 
 def _from_csv(cells: dict[str, str]) -> dict[str, Any]:
-    players = [unguarded(cells["player0"]), unguarded(cells["player1"])]
+    places = [place for place in range(MOST_SEATS) if f"player{place}" in cells]
+    players = [unguarded(cells[f"player{place}"]) for place in places]
     hands = [
         {
-            "moves": unguarded(cells[f"hand{hand}moves"]).split(),
-            "scores": [json.loads(cells[f"hand{hand}score{seat}"]) for seat in (0, 1)],
+            "moves": _moves_in(unguarded(cells[f"hand{hand}moves"])),
+            "scores": [json.loads(cells[f"hand{hand}score{place}"]) for place in places],
         }
-        for hand in (1, 2)
+        for hand in range(1, len(places) + 1)
         if cells[f"hand{hand}score0"]
     ]
     faults = [
-        {"bot": players[seat], "reason": reason, "detail": cells[f"fault{seat}detail"]}
-        for seat in (0, 1)
-        if (reason := cells[f"fault{seat}reason"])
+        {"bot": bot, "reason": reason, "detail": cells[f"fault{place}detail"], "player": place}
+        for place, bot in enumerate(players)
+        if (reason := cells[f"fault{place}reason"])
     ]
     return cells | {
         "round": json.loads(cells["round"]),
@@ -107,5 +111,9 @@ def _from_csv(cells: dict[str, str]) -> dict[str, Any]:
         "players": players,
         "hands": hands,
         "faults": faults,
-        "params": {players[seat]: read_values(cells.get(f"params{seat}", "")) for seat in (0, 1)},
+        "params": {players[at]: read_values(cells.get(f"params{at}", "")) for at in places},
     }
+
+
+def _moves_in(cell: str) -> list[str]:
+    return list(json.loads(cell)) if cell.startswith('["') else cell.split()

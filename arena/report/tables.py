@@ -8,7 +8,10 @@ from dataclasses import fields
 from typing import Any, TextIO
 
 from arena.botside.params import read_values
-from arena.referee.record import DRAW, Record
+from arena.errors import ArenaError
+from arena.games.interface import is_in_one_file
+from arena.games.registry import is_file, load_game
+from arena.referee.record import Record
 from arena.report import sentences
 from arena.report.analysis.named_match import Dice, NamedMatch, named
 from arena.report.analysis.ranking import Standing
@@ -16,11 +19,6 @@ from arena.report.analysis.summary import Summary
 from arena.report.columns import PLAIN, columns
 from arena.store.database import Database
 
-_MATCH_COLUMNS = [
-    *("match", "game", "round", "deal", "player0", "player1", "winner"),
-    *(f"hand{hand}_{part}" for hand in (1, 2) for part in ("moves", "score0", "score1")),
-    *(f"fault{seat}_{part}" for seat in (0, 1) for part in ("reason", "detail")),
-]
 _FORMULA_STARTS = tuple("=+-@\t\r")
 _MARKUP = re.compile(r"[\\`*\[\]|~#!$@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
@@ -28,7 +26,8 @@ _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 def exported(match: NamedMatch) -> dict[str, Any]:
     """A match in the public format, which holds no timings."""
-    game, players, record, _, params = match
+    game, players, record, params = match.game, match.names, match.record, match.params
+    winner = record.winner
     row: dict[str, Any] = {
         "match": record.match,
         "game": game,
@@ -36,9 +35,10 @@ def exported(match: NamedMatch) -> dict[str, Any]:
         "deal": record.deal,
         "players": players,
         "hands": [{"moves": hand.moves, "scores": list(hand.scores)} for hand in record.hands],
-        "winner": players[record.outcome] if record.outcome < DRAW else None,
+        "winner": None if winner is None else players[winner],
         "faults": [
             {"bot": players[seat], "reason": fault.reason, "detail": fault.detail}
+            | ({"player": seat} if len(players) > 2 or _is_in_one_file(game) else {})
             for seat, fault in record.faults.items()
         ],
     }
@@ -46,6 +46,14 @@ def exported(match: NamedMatch) -> dict[str, Any]:
         set_for = zip(players, params, strict=True)
         row["params"] = {name: read_values(values) for name, values in set_for if values}
     return row
+
+
+def _is_in_one_file(game: str) -> bool:
+    """Told without its file. The rows of any other game stay as they have always been."""
+    try:
+        return is_file(game) or is_in_one_file(load_game(game))
+    except ArenaError:
+        return False
 
 
 def exported_for_author(match: NamedMatch, dice: Dice) -> dict[str, Any]:
@@ -69,21 +77,35 @@ def write_matches_jsonl(database: Database, out: TextIO) -> None:
 
 def write_matches_csv(database: Database, out: TextIO) -> None:
     has_params = any(entry.params for entry in database.entries)
+    places = range(seats := database.settings.seats)
 
     def row(record: Record) -> Iterator[object]:
         match = exported(whole := named(database, record))
         yield from (match[key] for key in ("match", "game", "round", "deal"))
         yield from (*match["players"], match["winner"])
         for hand in match["hands"]:
-            yield from (" ".join(hand["moves"]), *hand["scores"])
-        yield from [None] * 3 * (2 - len(match["hands"]))
+            yield from (_moves_cell(whole.game, hand["moves"]), *hand["scores"])
+        yield from [None] * (1 + seats) * (seats - len(match["hands"]))
         faults = record.faults
-        for seat in (0, 1):
+        for seat in places:
             yield from faults[seat][:2] if seat in faults else (None, None)
         yield from whole.params * has_params
 
-    keys = _MATCH_COLUMNS + ["params0", "params1"] * has_params
+    of_a_hand = ["moves", *(f"score{place}" for place in places)]
+    keys = [
+        *("match", "game", "round", "deal", *(f"player{place}" for place in places), "winner"),
+        *(f"hand{hand + 1}_{part}" for hand in places for part in of_a_hand),
+        *(f"fault{place}_{part}" for place in places for part in ("reason", "detail")),
+        *[f"params{place}" for place in places] * has_params,
+    ]
     _write_csv(keys, map(row, database.records()), out, is_ascii="".join(database.names).isascii())
+
+
+def _moves_cell(game: str, moves: list[str]) -> str:
+    """With spaces between them, or as JSON if that would not tell them apart."""
+    text = " ".join(moves)
+    is_unclear = text.count(" ") >= max(len(moves), 1) or text.startswith('["')
+    return json.dumps(moves) if is_unclear and _is_in_one_file(game) else text
 
 
 def write_ranking_csv(summary: Summary, out: TextIO) -> None:

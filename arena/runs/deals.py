@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from random import Random
+from typing import Any
 from unicodedata import normalize
 
 from arena.errors import UsageError
 from arena.games.display import display_of
-from arena.games.interface import Game, ListsDeals
+from arena.games.interface import Game, ListsDeals, is_forced, is_in_one_file, traits_of
 from arena.spreadsheet import SEPARATORS, lone_cell, read_lines
 from arena.store.settings import ALL_DEALS
 from arena.text import one_line
@@ -25,6 +27,8 @@ def tidy_deal(game: Game, text: str) -> str:
     """The deal's proper text. Raises UsageError, with the cause, if it is not a deal."""
     refusal = f"'{one_line(text, 40)}' is not a deal of {game.name}"
     try:
+        if is_in_one_file(game):
+            return _own_deal(game, text.strip())
         deal = display_of(game).read_deal(_words(text))
     except UsageError as error:
         raise UsageError(f"{refusal}: {error}.") from None
@@ -39,6 +43,20 @@ def tidy_deal(game: Game, text: str) -> str:
     raise UsageError(f"{refusal}: {causes[0]}.")
 
 
+def _own_deal(game: Game, text: str) -> str:
+    """An opening is spelled in one way, so that it is known when it comes again."""
+    from arena.games.position import NO_OPENING
+
+    turn: Any = game.start(text)
+    if traits_of(game).hands_apart:
+        return text
+    while is_forced(turn):
+        turn = turn.apply(turn.forced_move())
+    if turn.is_over:
+        raise UsageError("it leaves the bots no move to make")
+    return " ".join(map(str, turn.history)) or NO_OPENING
+
+
 def read_deals(source: str, games: Sequence[Game], warn: Callable[[str], None]) -> list[str]:
     """The deals in a file, or with "all" every PLAY-OFF starter. Each must suit every game."""
     if source == ALL_DEALS:
@@ -47,8 +65,12 @@ def read_deals(source: str, games: Sequence[Game], warn: Callable[[str], None]) 
     headings: list[str] = []
     # In the wrong encoding, only a heading can be spoilt.
     lines = read_lines(Path(source), None, megabytes=MOST_MEGABYTES, refusal=UsageError)
+    # A game in one file may have any word or sign in a deal, so only a whole line is a comment.
+    is_plain = any(map(is_in_one_file, games))
     for number, line in enumerate(lines, 1):
-        text = _COMMENT.split(line, maxsplit=1)[0]
+        text = (
+            line if is_plain and line.lstrip()[:1] != "#" else _COMMENT.split(line, maxsplit=1)[0]
+        )
         if len(text) > _LONGEST_LINE:
             raise UsageError(f"{source}, line {number}: too long. Put one deal on each line.")
         if not _unseparated(text):
@@ -56,7 +78,7 @@ def read_deals(source: str, games: Sequence[Game], warn: Callable[[str], None]) 
         try:
             deals.append([tidy_deal(game, text) for game in games][-1])
         except UsageError as error:
-            if deals or len(headings) >= _MOST_HEADINGS or not _is_heading(text):
+            if is_plain or deals or len(headings) >= _MOST_HEADINGS or not _is_heading(text):
                 raise UsageError(f"{source}, line {number}: {error}") from None
             headings.append(
                 f"{source}, line {number}: '{one_line(text, 40)}' is taken as a heading."
@@ -64,7 +86,8 @@ def read_deals(source: str, games: Sequence[Game], warn: Callable[[str], None]) 
         if len(deals) > MOST_DEALS:
             raise UsageError(f"{source} holds more than {MOST_DEALS:,} deals. Split it.")
     if not deals:
-        raise UsageError(f"{source} holds no deals. Put one on each line, as in: 3 7 2")
+        example = games[0].random_deal(Random(0)) if is_plain else "3 7 2"
+        raise UsageError(f"{source} holds no deals. Put one on each line, as in: {example}")
     for heading in headings:
         warn(heading)
     return deals

@@ -11,6 +11,7 @@ from math import inf
 from typing import Any
 
 from arena.entries.entry import enters
+from arena.entries.house_bots import can_play, why_it_cannot_play
 from arena.errors import ArenaError, UsageError
 from arena.games.registry import game_names, game_targets
 from arena.pairing.choice import pairing_for
@@ -19,15 +20,16 @@ from arena.pairing.seeds import LONGEST_BLOCK, Dealer
 from arena.play.driver import STARTING_SHARE, Driver, Schedule, open_pool
 from arena.play.execution import ExecutionOptions, ProgressListener
 from arena.play.pool import Reply
-from arena.play.tasks import ATTEMPTS, Trial, Tried
+from arena.play.tasks import ATTEMPTS, Inspect, Trial, Tried
 from arena.referee.players import Bot
 from arena.referee.record import Fixture, Record
+from arena.runs.request import unlike
 from arena.runs.reuse import copy_matches
 from arena.sandbox.limits import TOOLCHAIN, Fault
 from arena.store.database import Database, Writer
 from arena.store.logs import Logs
 from arena.store.settings import ROUND_ROBIN, Lineup, Settings
-from arena.text import count
+from arena.text import count, listed
 from arena.workspace import Workspace
 
 # A partial ranking waits for a block's end, so blocks start short and grow with the time played.
@@ -46,7 +48,7 @@ class Trials:
         self._games, self._bots, self._driver, self._warn = settings.games, bots, driver, warn
         self._names = [bot.entry.name for bot in bots]
         self._gauntlets = [self._names.index(name) for name in settings.gauntlets]
-        self._is_duel = settings.duel is not None
+        self._is_duel, self._seats = settings.duel is not None, settings.seats
         self._declared: dict[int, list[str] | None] = {}
         self._entrants: list[list[int]] = []
         self._failed: dict[tuple[int, int], Fault] = {}
@@ -54,7 +56,10 @@ class Trials:
     def hold(self) -> Lineup:
         """The first game's trials also show which bots load, and which games each enters."""
         for bot in self._bots:
-            self._driver.submit(Trial(bot, 0), partial(self._tried, 0, bot.number))
+            if can_play(bot.entry, self._games[0]):
+                self._driver.submit(Trial(bot, 0), partial(self._tried, 0, bot.number))
+            else:
+                self._driver.submit(Inspect(bot), partial(self._inspected, bot.number))
         self._driver.drain()
         self._settle_entrants()
         for game, entrants in list(enumerate(self._entrants))[1:]:
@@ -67,7 +72,18 @@ class Trials:
             (game, bot): fault._replace(traceback="")
             for (game, bot), fault in sorted(self._failed.items())
         }
+        if self._seats > 2 and (broken := sorted({self._names[bot] for _, bot in failed})):
+            self._warn(
+                "A forfeit ends a match, so the others at its table are not compared. They are "
+                f"better ranked by a run without {listed(broken, 'bot')}."
+            )
         return Lineup(self._entrants, self._gauntlets, failed)
+
+    def _inspected(self, bot: int, reply: Reply[list[str] | Fault | None]) -> None:
+        self._loaded(bot, reply.result)
+
+    def _enters(self, bot: int, game: str) -> bool:
+        return enters(self._declared[bot], game) and can_play(self._bots[bot].entry, game)
 
     def _loaded(self, bot: int, result: list[str] | Fault | None) -> None:
         name = self._names[bot]
@@ -84,6 +100,9 @@ class Trials:
             self._warn(f"{name} plays nothing: its GAMES matches no rule set in 'arena games'.")
         elif not any(enters(result, game) for game in self._games):
             self._warn(f"{name} sits out: its GAMES leaves out {', '.join(self._games)}.")
+        elif not any(self._enters(bot, game) for game in self._games):
+            cause = why_it_cannot_play(self._bots[bot].entry, self._games[0])
+            self._warn(f"{name} sits out: {cause}.")
 
     def _tried(self, game: int, bot: int, reply: Reply[Tried]) -> None:
         games, load_fault, fault = reply.result
@@ -111,17 +130,21 @@ class Trials:
 
     def _settle_entrants(self) -> None:
         bots = range(len(self._bots))
-        self._entrants = [
-            [bot for bot in bots if enters(self._declared[bot], game)] for game in self._games
-        ]
+        self._entrants = [[bot for bot in bots if self._enters(bot, game)] for game in self._games]
         problems = list(map(self._problem, self._games, self._entrants))
         for game, problem in enumerate(problems):
             if problem:
                 # Whoever asks for every game means every one that can be played.
-                if all(problems) or self._games != game_names():
+                if all(problems) or not self._has_every_game():
                     raise UsageError(f"{problem} Add a bot, or change --game or a bot's GAMES.")
                 self._warn(f"{problem} It is left out.")
                 self._entrants[game] = []
+
+    def _has_every_game(self) -> bool:
+        games, installed = self._games, game_names()
+        return set(games) <= set(installed) and all(
+            name in games or unlike(name, games[0]) for name in installed
+        )
 
     def _problem(self, game: str, entrants: list[int]) -> str:
         if self._gauntlets and set(self._gauntlets).isdisjoint(entrants):
@@ -248,7 +271,9 @@ class Director(Schedule):
             log=self._logs.write,
             warn=self._warn,
         )
-        with Driver(pool, settings.limits, self._hear, self._warn, self._deadline) as driver:
+        with Driver(
+            pool, settings.limits, self._hear, self._warn, self._deadline, settings.games
+        ) as driver:
             try:
                 self._play(driver, database.lineup or self._hold_trials(driver))
             except ArenaError:

@@ -9,9 +9,9 @@ from pathlib import Path
 from arena.entries.candidate import Candidate, distinct_names
 from arena.entries.discovery import BotArgument, Finder, Named, Warn
 from arena.errors import UsageError
-from arena.games.interface import Game, traits_of
+from arena.games.interface import Game, Traits, traits_of
 from arena.games.position import NO_OPENING, FileGame
-from arena.games.registry import load_game, select_games
+from arena.games.registry import game_names, load_game, with_options
 from arena.ratings.sequential import Hypotheses
 from arena.runs.deals import read_deals
 from arena.runs.params import Wanted
@@ -26,6 +26,7 @@ from arena.store.settings import (
     MOST_BOTS,
     MOST_MATCHES,
     ROUND_ROBIN,
+    SCORE,
     SEEDS,
     SWISS,
     TRUESKILL,
@@ -42,7 +43,7 @@ DEFAULT_ROUNDS = 100
 @dataclass(frozen=True)
 class Request:
     bots: Sequence[BotArgument | Named] | None  # None means every bot at hand
-    games: Sequence[str | Game]
+    games: Sequence[str]  # as `select_games` gives them, since no file is opened here
     rounds: int | None = None
     seed: int | None = None
     limits: Limits = field(default_factory=Limits)
@@ -58,6 +59,7 @@ class Request:
     params: Wanted = field(default_factory=dict)
     by: str | None = None
     anchor: str | None = None
+    opening: int | None = None
 
 
 def bots_and_settings(
@@ -65,7 +67,10 @@ def bots_and_settings(
 ) -> tuple[list[Candidate], Settings]:
     """Raises UsageError for anything that can be seen to be wrong before a bot is loaded."""
     _check_options_agree(request)
-    games = select_games(request.games)
+    games = _games(request, warn)
+    traits = traits_of(load_game(games[0]))
+    if traits.seats > 2 and (request.duel or request.pairing != ROUND_ROBIN):
+        raise only_for_two("A duel" if request.duel else f"--pairing {request.pairing}", games[0])
     deals = None
     if request.deals is not None:
         deals = read_deals(request.deals, [load_game(name) for name in games], warn)
@@ -85,15 +90,15 @@ def bots_and_settings(
         duel=request.duel,
         rating=request.rating,
         pairing=request.pairing,
-        by=request.by or TRUESKILL,
-        seats=traits_of(load_game(games[0])).seats,
+        by=request.by or (SCORE if traits.by_score else TRUESKILL),
+        seats=traits.seats,
     )
     settings = with_starts(settings)
     bots, gauntlets = _field(request, finder, games)
     if not 2 <= len(bots) <= MOST_BOTS:
         raise UsageError(
             f"A run needs at least two bots, and at most {MOST_BOTS:,}, not {len(bots):,}. "
-            "'arena bots' lists the bots at hand."
+            "'arena bots' lists the bots at hand. One can enter twice, as in: a=random b=random"
         )
     a_round = len(games) * {
         ROUND_ROBIN: tables_among(len(bots), len(gauntlets), settings.seats),
@@ -124,6 +129,40 @@ def has_one_start(game: Game, deals: Sequence[str] | None = None) -> bool:
     if deals and not traits.secrets:  # each chosen deal is an opening
         return set(deals) == {NO_OPENING}
     return not game.opening
+
+
+def with_opening(game: str, opening: int | None) -> str:
+    return load_game(game if opening is None else with_options(game, opening=opening)).name
+
+
+def only_for_two(what: str, game: str) -> UsageError:
+    return UsageError(
+        f"{what} sets one bot against another, and {game} has {traits_of(load_game(game)).seats} "
+        "seats. Compare bots at this game in a round robin, which is what 'arena run' plays."
+    )
+
+
+def unlike(game: str, other: str) -> str:
+    """Why the two cannot share a run, which has one kind of table and one ranking, if so."""
+
+    def kind(traits: Traits) -> str:
+        return f"has {traits.seats} seats and is ranked by {'score' if traits.by_score else 'wins'}"
+
+    one, another = (kind(traits_of(load_game(name))) for name in (game, other))
+    return f"{game} {one}, but {other} {another}." * (one != another)
+
+
+def _games(request: Request, warn: Warn) -> list[str]:
+    games = list(dict.fromkeys(with_opening(game, request.opening) for game in request.games))
+    # Whoever asks for every game means every one that can be played with the rest.
+    optional = game_names() if set(game_names()) <= set(games) else []
+    for game in games[1:]:
+        if difference := unlike(game, games[0]):
+            if game not in optional or games[0] not in optional:
+                raise UsageError(f"{difference} Play them in separate runs.")
+            warn(f"{difference} So {game} is left out.")
+            games.remove(game)
+    return games
 
 
 def _check_options_agree(request: Request) -> None:

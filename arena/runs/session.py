@@ -6,7 +6,7 @@ from pathlib import Path
 
 from arena.entries import snapshot
 from arena.entries.discovery import Finder
-from arena.errors import ArenaError
+from arena.errors import ArenaError, GameError
 from arena.play.execution import ExecutionOptions, ProgressListener
 from arena.runs import provenance
 from arena.runs.director import Director
@@ -34,6 +34,14 @@ class Stopped(ArenaError):
     def __init__(self, cause: ArenaError, folder: Path) -> None:
         super().__init__(f"{cause} To go on: {resume_command(folder)}")
         self.cause, self.traceback = cause, getattr(cause, "traceback", "")
+
+
+class GameStopped(GameError):
+    """The same file would only fail again, and a run goes on with no other."""
+
+    def __init__(self, cause: GameError) -> None:
+        advice = "No bot is at fault. Mend the game, and start again from the beginning."
+        super().__init__(f"{cause} {advice}", cause.traceback)
 
 
 def start(
@@ -96,6 +104,10 @@ def resumably(
         yield
     except KeyboardInterrupt:
         raise Interrupted(folder) from None
+    except GameStopped:
+        raise
+    except GameError as error:
+        raise GameStopped(error) from None
     except ArenaError as error:
         if isinstance(error, past_mending) or not (folder / needed).exists():
             raise

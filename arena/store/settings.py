@@ -88,10 +88,9 @@ class Lineup:
         """The gauntlets that enter it."""
         return sorted(set(self.gauntlets).intersection(self.entrants[game]))
 
-    def most_pairs(self, game: int, seats: int = 2) -> int:
-        """That can meet. At a larger table, a gauntlet's opponents meet each other too."""
-        gauntlets = len(self.runners(game)) if seats == 2 else 0
-        return tables_among(len(self.entrants[game]), gauntlets, 2)
+    def most_pairs(self, game: int) -> int:
+        """Of a game of two."""
+        return tables_among(len(self.entrants[game]), len(self.runners(game)), 2)
 
     def round_size(self, settings: Settings) -> int:
         """The matches in a round, over all the games. A knockout's rounds have at most so many."""

@@ -48,7 +48,7 @@ def _converted(old: sqlite3.Connection) -> sqlite3.Connection:
         facts = _facts(old)
         lineup = facts["lineup"] and Lineup.from_json(facts["lineup"])
         _check_facts(facts, lineup)
-        a_round = [
+        a_round: list[tuple[int, ...]] = [
             (game, *pair)
             for game, bots in enumerate(lineup.entrants if lineup else ())
             for pair in combinations(bots, 2)

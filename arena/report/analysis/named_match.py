@@ -43,9 +43,9 @@ class NamedMatch(NamedTuple):
 
 
 def named(database: Database, record: Record) -> NamedMatch:
-    first, second = (database.entries[bot] for bot in record.players)
-    game, params = database.settings.games[record.game], (first.params, second.params)
-    return NamedMatch(game, [first.name, second.name], record, params=params)
+    entries = [database.entries[bot] for bot in record.players]
+    game, params = database.settings.games[record.game], tuple(each.params for each in entries)
+    return NamedMatch(game, [each.name for each in entries], record, params=params)
 
 
 def with_prints(database: Database, match: NamedMatch) -> NamedMatch:

@@ -15,7 +15,7 @@ from arena.store.database import DRAFT
 from arena.store.folder import TUNE
 from arena.store.settings import UNREADABLE, Settings, stored_as
 
-FORMAT = 2  # raise it whenever the same plan would give other probes
+FORMAT = 3  # raise it whenever a plan gains a field, or the same one would give other probes
 # Far stricter than `arena duel`, since people tune many times and keep whatever passes.
 HYPOTHESES = Hypotheses(alpha=0.001)
 

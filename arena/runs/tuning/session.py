@@ -14,7 +14,10 @@ from arena.entries import snapshot
 from arena.entries.candidate import Candidate, distinct_names
 from arena.entries.discovery import Finder, Warn
 from arena.entries.entry import Entry, enters
+from arena.entries.house_bots import why_it_cannot_play
 from arena.errors import ArenaError, UsageError
+from arena.games.interface import traits_of
+from arena.games.registry import load_game
 from arena.pairing.seeds import load_seed
 from arena.play.driver import Driver, Schedule, open_pool
 from arena.play.execution import ExecutionOptions, ProgressListener
@@ -23,6 +26,7 @@ from arena.referee.players import Bot
 from arena.referee.record import Fixture, Record
 from arena.runs import provenance
 from arena.runs.params import Wanted, declared_params, with_params
+from arena.runs.request import only_for_two
 from arena.runs.session import resumably
 from arena.runs.tuning import outcome
 from arena.runs.tuning.outcome import spelled
@@ -74,7 +78,7 @@ class Searcher(Schedule):
             warn=warn,
         )
         with Driver(
-            pool, limits, lambda reply: self._logs.keep(reply.logs), warn, deadline
+            pool, limits, lambda reply: self._logs.keep(reply.logs), warn, deadline, [plan.game]
         ) as driver:
             if not search.done:
                 self._hold_trials(driver)
@@ -125,6 +129,8 @@ class Searcher(Schedule):
     def _hold_trials(self, driver: Driver) -> None:
         game = self._plan.game
         for bot in (self._bot(PLUS, self._plan.bot), *self._opponents):
+            if cause := why_it_cannot_play(bot.entry, game):
+                raise UsageError(f"{bot.entry.name} cannot play: {cause}. Choose another bot.")
             tried = driver.ask(Trial(bot, 0))
             if not enters(tried.games, game):
                 raise UsageError(
@@ -185,6 +191,8 @@ def start(
     request: TuneRequest, execution: ExecutionOptions, watch: Watch, workspace: Workspace
 ) -> Path:
     """Play a new tune, and return its folder. One that is refused leaves nothing behind."""
+    if traits_of(load_game(request.game)).seats > 2:
+        raise only_for_two("A tune ends in a duel, which", request.game)
     seed = secrets.randbelow(SEEDS) if request.seed is None else request.seed
     settings = Settings(
         [request.game], request.duel_matches, seed, request.limits, duel=HYPOTHESES, by=SCORE
