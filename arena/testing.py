@@ -4,24 +4,27 @@ import copy
 import pickle
 import warnings
 from collections.abc import Callable, Iterable
+from os import PathLike, fspath
 from random import Random
 from typing import Any, overload
 
 from arena.botside.wire import LONGEST_MOVE
 from arena.contest.folder_rules import rules_here, with_rules_here
 from arena.entries.discovery import BotArgument, Finder
-from arena.errors import IllegalMove
+from arena.errors import GameError, IllegalMove, UsageError
 from arena.games.combination import CombinationState
-from arena.games.interface import Game, State, carry_on, play_through
+from arena.games.interface import CHANCE, Game, State, carry_on, play_through, traits_of
 from arena.games.playoff import PlayoffState
-from arena.games.registry import CombinationName, PlayoffName, load_game, select_games
+from arena.games.position import LONGEST_HAND, FileGame
+from arena.games.registry import CombinationName, PlayoffName, named_game, select_games
+from arena.games.views import as_given
 from arena.sandbox.limits import Limits
+from arena.text import one_line
 from arena.workspace import WORKING_FOLDER
 
 __all__ = ["check_bot", "check_game", "position"]
 
 Moves = str | Iterable[object]
-LONGEST_HAND = 10_000
 _VIEWS = (
     *("game", "deal", "player", "legal_moves", "is_over"),
     *("scores", "hand_number", "earlier_scores", "history"),
@@ -33,7 +36,7 @@ _NONSENSE = "\N{SNOWMAN} no such thing"
 def check_bot(
     bot: BotArgument,
     *,
-    games: str | Iterable[str] = (),
+    games: str | PathLike[str] | Iterable[str | PathLike[str]] = (),
     move_time: float = Limits.move_time,
     memory: int = Limits.memory,
 ) -> None:
@@ -41,7 +44,7 @@ def check_bot(
     __tracebackhide__ = True
     from arena.authoring.check import check_bots  # heavy, and `position` may be used inside a bot
 
-    asked = [games] if isinstance(games, str) else list(games)
+    asked = [fspath(game) for game in ([games] if isinstance(games, str | PathLike) else games)]
     limits = Limits(move_time=move_time, memory=memory)
     _, limits = rules_here(asked, limits, ("game", "move_time", "memory"), lambda line: None)
     with Finder(WORKING_FOLDER.bots, warnings.warn) as finder:
@@ -61,20 +64,57 @@ def position(
     game: CombinationName, deal: str, moves: Moves = (), *, hand: int = 1
 ) -> CombinationState: ...
 @overload
-def position(game: str | Game, deal: str, moves: Moves = (), *, hand: int = 1) -> State: ...
-def position(game: str | Game, deal: str, moves: Moves = (), *, hand: int = 1) -> State:
+def position(game: str | Game, deal: str, moves: Moves = (), *, hand: int = 1) -> Any: ...
+def position(game: str | Game, deal: str, moves: Moves = (), *, hand: int = 1) -> Any:
     """The state after `moves`, such as "2 4 8". Moves past the end of hand 1 go on into hand 2.
 
     With `hand=2`, moves that end hand 1 give the start of hand 2, not the end of hand 1.
+
+    For a game in one file it is what a bot is given, after the moves in `deal` and then `moves`.
+    Those are of one hand, and include the opening and what chance does.
     """
-    rules = load_game(game) if isinstance(game, str) else game
+    rules = _rules(game)
+    if isinstance(rules, FileGame):
+        turn = rules.after(deal, moves)
+        if traits_of(rules).secrets and turn.player == CHANCE:
+            legal = one_line(", ".join(map(str, turn.legal_moves)))
+            raise UsageError(f"Chance is to move, so no bot has a view. Add its move: {legal}")
+        return as_given(turn, 0 if turn.is_over else None)
     state = play_through(rules.start(deal), moves)
     return carry_on(state) if hand == 2 else state
 
 
-def check_game(game: Game | str, *, matches: int = 20, seed: int = 0) -> None:
-    """Play seeded random matches, and raise AssertionError at the first breach of the interface."""
-    rules = load_game(game) if isinstance(game, str) else game
+def check_game(game: Game | str | PathLike[str], *, matches: int = 20, seed: int = 0) -> None:
+    """Do what `arena check-game` does, and raise AssertionError at the first broken rule."""
+    __tracebackhide__ = True
+    try:
+        _, cautions = tried_game(game, matches, seed)
+    except GameError as error:
+        raise AssertionError(f"{error}\n{error.traceback}".strip()) from None
+    for caution in cautions:
+        warnings.warn(caution, stacklevel=2)
+
+
+def tried_game(game: Game | str | PathLike[str], matches: int, seed: int) -> tuple[Game, list[str]]:
+    """The game and any warnings, or else a GameError."""
+    from arena.referee.game_check import check_fully, endless_calls_interrupted
+
+    with endless_calls_interrupted():
+        rules = _rules(game)
+    if isinstance(rules, FileGame):
+        return rules, check_fully(rules, 10 * matches, seed)
+    try:
+        _check_plug_in(rules, matches, seed)
+    except AssertionError as error:
+        raise GameError(str(error)) from None
+    return rules, []
+
+
+def _rules(game: Game | str | PathLike[str]) -> Game:
+    return named_game(fspath(game)) if isinstance(game, str | PathLike) else game
+
+
+def _check_plug_in(rules: Game, matches: int, seed: int) -> None:
     for name in ("name", "random_deal", "start"):
         _require(hasattr(rules, name), f"the game has no {name}")
     _require(isinstance(rules.name, str) and rules.name, "the game's name must be text")

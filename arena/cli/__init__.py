@@ -24,7 +24,8 @@ app = typer.Typer(
 for command in (
     *(runs.run, runs.resume, results.report, results.export, results.replay),
     *(authors.new, authors.check, authors.submit, runs.duel, runs.tune),
-    *(games.play, games.solve, games.study, authors.bots, games.games, playing.serve),
+    *(games.play, games.solve, games.study, authors.bots, games.games, games.check_game),
+    playing.serve,
 ):
     app.command()(command)
 app.add_typer(contest.app, name="contest")

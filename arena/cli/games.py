@@ -68,14 +68,19 @@ def solve(
 
     Example: arena solve "3 7 2" --moves "2 4"
     """
-    from arena.games.interface import carry_on, play_through
+    from arena.games.interface import State, carry_on, play_through
+    from arena.games.position import FileGame
     from arena.report.terminal.positions import print_solution
     from arena.runs.deals import tidy_deal
 
     if not is_given(context, "game"):
         [game], _ = rules_here(context, [game], Limits())
     rules = options.one_game(game)
-    state = play_through(rules.start(tidy_deal(rules, " ".join(deal))), moves)
+    state: State
+    if isinstance(rules, FileGame):
+        state = rules.after(deal, moves)
+    else:
+        state = play_through(rules.start(tidy_deal(rules, " ".join(deal))), moves)
     print_solution(carry_on(state) if match else state, match=match, budget=budget)
 
 
@@ -115,23 +120,44 @@ def study(
     print(json.dumps({"seed": seed, "rounds": rounds, "games": rows}, indent=2))
 
 
+def check_game(
+    game: Annotated[str, Argument(metavar="FILE", help="A game's file, or an installed game.")],
+) -> None:
+    """Test a game, and name the first rule that it breaks.
+
+    Example: arena check-game nim.py
+    """
+    from arena.games.interface import traits_of
+    from arena.testing import tried_game
+
+    rules, warnings = tried_game(game, matches=20, seed=0)
+    seats, chance, secrets, by_score = traits_of(rules)
+    print(
+        f"{rules.name} has {seats} seats, {'no ' * (not chance)}chance and "
+        f"{'no ' * (not secrets)}secrets. It is ranked by {'score' if by_score else 'wins'}."
+    )
+    for warning in warnings:
+        print(f"Warning: {warning}")
+    print(f"{rules.name} passed.")
+
+
 def games() -> None:
     """List the installed rule sets.
 
     Example: arena games
     """
-    from arena.games.registry import GROUP, game_names, load_game
+    from arena.games.registry import GROUP, game_names, game_targets, load_game
     from arena.installed import entry_points
     from arena.report.terminal.console import plain_console, plain_table
 
     packages = {point.name: point.package for point in entry_points(GROUP)}
     table = plain_table("Game", "From", "About", left=range(3))
     table.columns[0].no_wrap = table.columns[1].no_wrap = True
-    for name in game_names():
+    usual = game_names()
+    for name in dict.fromkeys([*usual, *game_targets()]):
         try:
-            table.add_row(
-                name, packages[name], (load_game(name).__doc__ or "").strip().partition("\n")[0]
-            )
+            about = (load_game(name).__doc__ or "").strip().partition("\n")[0].lstrip("# ")
+            table.add_row(name, packages[name], about + ", if named" * (name not in usual))
         except ArenaError as error:
             say(str(error))
     plain_console().print(table)

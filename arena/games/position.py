@@ -6,7 +6,8 @@ the seats, play the opening and draw the luck. No other module knows how that is
 
 import signal
 import traceback
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from functools import reduce
 from hashlib import blake2b
 from itertools import accumulate
 from math import isclose, isfinite
@@ -86,6 +87,12 @@ class FileGame:
         """A hand with no deal, no opening and none to follow, for whoever may know no more."""
         seats = self._traits.seats
         return Turn(_Hand(self, "", seats, (0,) * seats, ()), self.first_position())
+
+    def after(self, *parts: str | Iterable[object]) -> "Turn":
+        """Hand 1 after these moves, chance's too. Each part is a list, or text like a deal."""
+        texts = [part if isinstance(part, str) else " ".join(map(str, part)) for part in parts]
+        whole = " ".join(text.strip() for text in texts if text.strip() not in ("", NO_OPENING))
+        return reduce(Turn.apply, self._moves_in(whole or NO_OPENING), self.start(NO_OPENING))
 
     def asking(self, question: Callable[[], T]) -> T:
         """Runs the game's own code, whose failure is nobody's forfeit."""

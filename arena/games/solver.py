@@ -4,11 +4,20 @@ import contextlib
 from collections.abc import Hashable
 from math import inf
 from time import process_time
-from typing import Any
+from typing import Any, cast
 
 from arena import compiled
-from arena.errors import TooLargeToSolve
-from arena.games.interface import Game, State, carries_over, has_endgames, is_solvable, position_key
+from arena.errors import TooLargeToSolve, UsageError
+from arena.games.interface import (
+    CHANCE,
+    Game,
+    State,
+    carries_over,
+    has_endgames,
+    is_in_one_file,
+    is_solvable,
+    position_key,
+)
 
 BUDGET = 200_000
 CACHE_LIMIT = 100_000
@@ -31,6 +40,10 @@ def solve(
     state: State, *, match: bool = False, budget: int = BUDGET, deadline: float = inf
 ) -> dict[Any, int]:
     """What `arena.solve` returns, with a `deadline` in place of its clocks."""
+    if not hasattr(state, "second_hand"):  # a bot's position, or its view
+        return _solve_position(state, match, budget, deadline)
+    if is_in_one_file(state.game):
+        return _solve_position(cast(Any, state).position, match, budget, deadline)
     if has_endgames(state):
         # Some endgames fit a budget in the plain search alone, and `expert`'s play hangs on which.
         if budget > BUDGET:
@@ -41,6 +54,37 @@ def solve(
     if len(table) > CACHE_LIMIT:
         table.clear()
     return Solver(table, budget, deadline).values(state, match)
+
+
+def _solve_position(position: Any, match: bool, budget: int, deadline: float) -> dict[Any, int]:
+    if hasattr(position, "view") or not hasattr(position, "apply"):
+        raise UsageError("The solver cannot solve a game with secrets.")
+    if len(position.scores) > 2:
+        raise UsageError(f"The solver needs a game of two, not of {len(position.scores)}.")
+    if match:
+        raise UsageError("In a game in one file, the solver solves one hand. Leave out match.")
+    return Solver({}, budget, deadline).values(cast(State, _Solvable(position)), False)
+
+
+class _Solvable:
+    """A position of a game in one file, as far as a `Solver` needs a state."""
+
+    def __init__(self, position: Any) -> None:
+        self._position, self.legal_moves = position, position.legal_moves
+        self.scores, self.is_over = position.scores, not self.legal_moves
+        self.player = 0 if self.is_over else position.player
+        if self.player == CHANCE:
+            raise UsageError("The solver cannot solve a hand in which chance has still to move.")
+
+    def apply(self, move: object) -> "_Solvable":
+        return _Solvable(self._position.apply(move))
+
+    def position_key(self) -> Hashable:
+        try:
+            hash(self._position)
+        except TypeError:  # so it is searched each time that it is met
+            return self
+        return cast(Hashable, self._position)
 
 
 def budget_for_a_person(state: State, otherwise: int) -> int:

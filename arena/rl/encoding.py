@@ -15,7 +15,7 @@ from arena.errors import IllegalMove, UsageError
 from arena.games import combination, playoff
 from arena.games.combination import Combination, CombinationState
 from arena.games.combination.cards import CARDS, PASS, PLACINGS, TURNS, Card, Move
-from arena.games.interface import Game, State, find_move, match_totals
+from arena.games.interface import Game, State, find_move, is_in_one_file, match_totals
 from arena.games.playoff import PlayoffState
 from arena.games.playoff.state import STOP, VALUES
 from arena.text import one_line
@@ -147,14 +147,20 @@ _FAMILIES: dict[type, Family] = {
 
 def family_of(game: Game) -> Family:
     if type(game) not in _FAMILIES:
+        kind = "a game in one file" if is_in_one_file(game) else "a plug-in"
         raise UsageError(
-            f"arena.rl encodes only the built-in rule sets, and '{game.name}' is a plug-in. "
+            f"arena.rl encodes only the built-in rule sets, and '{game.name}' is {kind}. "
             "Choose a PLAY-OFF or a COMBINATION from 'arena games'."
         )
     return _FAMILIES[type(game)]
 
 
 def _family_at(state: State) -> Family:
+    if hasattr(state, "legal_moves") and not hasattr(state, "second_hand"):
+        raise UsageError(
+            "arena.rl encodes only PLAY-OFF and COMBINATION, and not a game in one file. "
+            "Make your own numbers from this state's attributes."
+        )
     if not hasattr(state, "game"):
         raise UsageError(
             f"arena.rl needs a state, such as the one given to play, not {type(state).__name__}."

@@ -10,7 +10,7 @@ from gymnasium.spaces import Box, Discrete, Space
 
 from arena.errors import IllegalMove, UsageError
 from arena.games.interface import Game, State, carry_on, match_totals
-from arena.games.registry import load_game, name_of_game
+from arena.games.registry import load_game, name_of_game, named_game
 from arena.rl import encoding
 from arena.rl.encoding import Mask
 
@@ -23,7 +23,7 @@ class NoMatch(UsageError, ResetNeeded):
 
 class Episode:
     def __init__(self, game: str | Game, render_mode: str | None) -> None:
-        self.game = load_game(name_of_game(game))
+        self.game = named_game(game) if isinstance(game, str) else load_game(name_of_game(game))
         family = encoding.family_of(self.game)
         self._actions, self._bounds = family.actions, encoding.bounds(family)
         if render_mode not in (None, *RENDER_MODES):

@@ -1,22 +1,31 @@
 """Looks one move ahead: takes the most points, then leaves the opponent the fewest replies."""
 
 import random
+from typing import Any
 
-from arena import State
+from arena import CHANCE, State
 
 PLAY_VERSION = 1  # in an installed copy, raise this whenever you change how it plays
 
 
+def lead(state: Any, me: int, draws: int = 1) -> float:
+    """Where chance is to move, the mean over its next draw."""
+    if not draws or state.player != CHANCE or state.is_over:
+        return float(state.scores[me] - state.scores[1 - me])
+    moves = state.legal_moves
+    chances = getattr(state, "chances", None) or [1 / len(moves)] * len(moves)
+    leads = [lead(state.apply(move), me, draws - 1) for move in moves]
+    return sum([float(chance) * each for chance, each in zip(chances, leads, strict=True)])
+
+
 def play(state: State) -> object:
     me = state.player
+    options = [(move, state.apply(move)) for move in state.legal_moves]
+    has_luck = CHANCE in [after.player for _, after in options]  # whose draws are no replies
 
-    def appeal(move: object) -> tuple[int, int, float]:
-        after = state.apply(move)
-        choices = len(after.legal_moves)
-        return (
-            after.scores[me] - after.scores[1 - me],
-            choices if after.player == me else -choices,
-            random.random(),
-        )
+    def appeal(option: tuple[object, State]) -> tuple[float, int, float]:
+        after = option[1]
+        choices = 0 if has_luck else len(after.legal_moves)
+        return lead(after, me), choices if after.player == me else -choices, random.random()
 
-    return max(state.legal_moves, key=appeal)
+    return max(options, key=appeal)[0]

@@ -3,7 +3,7 @@
 import random
 from math import inf
 
-from arena import CombinationState, PlayoffState, State
+from arena import CHANCE, CombinationState, PlayoffState, State, time_left
 
 PLAY_VERSION = 1  # in an installed copy, raise this whenever you change how it plays
 POSITIONS = 4000  # a budget in positions, not seconds, gives the same move on every machine
@@ -41,18 +41,24 @@ def combination_prospects(state: CombinationState, me: int) -> float:
 
 
 class Search:
-    def __init__(self, me: int) -> None:
-        self.me = me
+    def __init__(self, state: State) -> None:
+        self.me = state.player
         self.budget = POSITIONS
+        # A game in one file may be too slow for that budget, so there the clock has a say too.
+        self.reserve = 0 if hasattr(state, "second_hand") else time_left() / 3
 
     def value(self, state: State, depth: int, alpha: float, beta: float) -> float:
         if depth == 0 or state.is_over:
             return evaluate(state, self.me)
-        if self.budget <= 0:
+        if self.budget <= 0 or (self.reserve and time_left() < self.reserve):
             raise OutOfBudget
         mover = state.player
         children = [state.apply(move) for move in state.legal_moves]
         self.budget -= len(children)
+        if mover == CHANCE:
+            chances = getattr(state, "chances", None) or [1 / len(children)] * len(children)
+            values = [self.value(child, depth - 1, -inf, inf) for child in children]
+            return sum([float(chance) * each for chance, each in zip(chances, values, strict=True)])
         # The biggest captures first: good moves early let alpha-beta skip the rest.
         children.sort(key=lambda child: -child.scores[mover])
         for child in children:
@@ -68,7 +74,7 @@ class Search:
 
 def play(state: State) -> object:
     moves = random.sample(state.legal_moves, len(state.legal_moves))
-    search = Search(state.player)
+    search = Search(state)
     try:
         for depth in range(DEPTH if len(moves) > 1 else 0):
             best = -inf

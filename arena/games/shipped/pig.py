@@ -66,7 +66,7 @@ class Pig(arena.Position):
 
     def board(self, player: int | None) -> list[object]:
         return [
-            arena.dice([self.die or None], label="Last roll"),
+            arena.dice([self.die] if self.die else [], label="Last roll"),
             arena.label(f"The pot is {self.pot}. The goal is {self.goal}."),
             *(arena.label(f"bank {bank}", seat=seat) for seat, bank in enumerate(self.banks)),
         ]
