@@ -7,6 +7,7 @@ from operator import itemgetter
 from arena.pairing.interface import Meeting, Pairing
 from arena.pairing.seating import STRETCH, Table, orders, tables
 from arena.pairing.seeds import derive
+from arena.ratings.repeats import fingerprint
 from arena.ratings.sequential import UNDECIDED, SequentialTest
 from arena.referee.record import Record
 from arena.store.settings import SCORE, Lineup, Settings, has_every_table
@@ -77,6 +78,7 @@ class Duel(RoundRobin):
         assert settings.duel is not None
         self._challenger, self._bounds = lineup.gauntlets[0], settings.duel.bounds
         self._test = SequentialTest(settings.duel, by_score=settings.by == SCORE)
+        self._one_start = settings.has_one_start(0)
         self._early: dict[int, Record] = {}
 
     def restore(self, stored: Iterable[Record], first_missing: int) -> None:
@@ -88,7 +90,8 @@ class Duel(RoundRobin):
         self._early |= {record.match: record for record in records}
         accepted, test = [], self._test
         while test.verdict == UNDECIDED and (record := self._early.pop(test.matches + 1, None)):
-            test.add(record.half_points(self._challenger), record.margin(self._challenger))
+            moves = fingerprint(record) if self._one_start else None
+            test.add(record.half_points(self._challenger), record.margin(self._challenger), moves)
             accepted.append(record)
         if test.verdict != UNDECIDED:
             self.rounds = self.planned = test.matches
@@ -97,7 +100,9 @@ class Duel(RoundRobin):
     def status(self) -> str:
         losses, draws, wins = self._test.counts
         lower, upper = self._bounds
+        test = self._test
+        distinct = f", {test.distinct:,} distinct" * (test.distinct < test.matches)
         return (
             f"+{wins} ={draws} -{losses}, evidence {self._test.ratio:+.2f} "
-            f"(no at {lower:+.2f}, yes at {upper:+.2f})"
+            f"(no at {lower:+.2f}, yes at {upper:+.2f}){distinct}"
         )

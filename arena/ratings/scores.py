@@ -25,15 +25,24 @@ def student(samples: int) -> float:
     return Z + (Z**3 + Z) / 4 / freedom + (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96 / freedom**2
 
 
-def mean_scores(sums: Floats, matches: Floats, seen: tuple[float, float], seed: int) -> Scores:
+def mean_scores(
+    sums: Floats,
+    matches: Floats,
+    seen: tuple[float, float],
+    seed: int,
+    distinct: Floats | None = None,
+) -> Scores:
     """A row for each bot, and a column for each deal, whose matches share their luck.
 
     `seen` are the lowest total and the highest. One deal shows no spread, so they stand for it.
+    Where some matches were repeats, a mean is only as sure as its `distinct` ones make it.
     """
     lowest, highest = seen
-    played, deals = matches.sum(axis=1), (matches > 0).sum(axis=1)
+    distinct = matches if distinct is None else distinct
+    played, deals = matches.sum(axis=1), (distinct > 0).sum(axis=1)
     means = np.where(played, sums.sum(axis=1) / np.maximum(played, 1), lowest)
     widening = np.array([student(each) * (each / max(each - 1, 1)) ** 0.5 for each in deals])
+    widening *= np.sqrt(played / np.maximum(distinct.sum(axis=1), 1))
     luck = (sums - matches * means[:, None]) * (widening / np.maximum(played, 1))[:, None]
     margins = np.where(deals > 1, np.sqrt((luck**2).sum(axis=1)), highest - lowest)
     rng = np.random.default_rng(seed)

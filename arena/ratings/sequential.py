@@ -105,26 +105,39 @@ class Margins:
 
 
 class SequentialTest:
-    """Fed in schedule order, it stops at the same match however the run was played."""
+    """Fed in schedule order, it stops at the same match however the run was played.
+
+    Repeats on one start keep their share of the results, since to drop them would favour a bot's
+    rare lines over its usual one. But all together weigh only as much as the distinct matches.
+    """
 
     def __init__(self, hypotheses: Hypotheses, *, by_score: bool = False) -> None:
         self._hypotheses, self._by_score = hypotheses, by_score
         self.counts = [0, 0, 0]  # the tested bot's losses, draws and wins
         self.margins = Margins()
-        self.matches = 0
+        self.matches = self.distinct = 0
+        self._seen: set[int] = set()
         self.ratio = 0.0
         self.verdict = UNDECIDED
 
-    def add(self, half_points: int | None, margin: float | None = None) -> None:
-        """One more match: 0, 1 or 2, or None if it is not rated. A forfeit has no margin."""
+    def add(
+        self, half_points: int | None, margin: float | None = None, moves: int | None = None
+    ) -> None:
+        """One more match: 0, 1 or 2, or None if it is not rated. A forfeit has no margin.
+
+        `moves` is its fingerprint, in a game with one start.
+        """
         self.matches += 1
+        self.distinct += moves not in self._seen
+        if moves is not None:
+            self._seen.add(moves)
         if half_points is not None:
             self.counts[half_points] += 1
             self.margins.add(half_points, margin)
         # Only after each second match, when both bots have had both seats equally.
         if self.matches % 2 == 0 and any(self.counts):
             claims = self._hypotheses.elo0, self._hypotheses.elo1
-            self.ratio = (
+            self.ratio = (self.distinct / self.matches) * (
                 self.margins.log_likelihood_ratio(*claims)
                 if self._by_score
                 else log_likelihood_ratio(self.counts, *claims)

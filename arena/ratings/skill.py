@@ -6,13 +6,17 @@ TrueSkill's usual prior. That prior keeps a spotless record, or a field in parts
 
 import math
 import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import combinations
 from math import sqrt
-from statistics import NormalDist
+from statistics import NormalDist, fmean
 from typing import NamedTuple
 
 import numpy as np
 
-from arena.ratings.fitting import Floats, Graph, Ints
+from arena.ratings.fitting import Floats, Graph, Ints, comparison_weight
+from arena.referee.record import DRAW, VOID
 
 MU, SIGMA, BETA = 25.0, 25 / 3, 25 / 6  # TrueSkill's own
 _SPREAD = math.sqrt(2) * BETA  # of the gap between two performances; skills are fitted in these
@@ -79,7 +83,7 @@ def _below(x: Floats) -> Floats:
 
 
 class SkillTable:
-    """Gives what `trueskill.rate_1vs1` gives, many times faster."""
+    """Gives what `trueskill.rate` gives, and for two seats many times faster."""
 
     def __init__(self, bots: int, draw_probability: float) -> None:
         # It is slow to import, and its docstrings raise a SyntaxWarning on Python 3.12 and later.
@@ -92,7 +96,44 @@ class SkillTable:
         self._means: list[float] = [system.mu] * bots
         self._variances: list[float] = [system.sigma**2] * bots
 
-    def update(self, winner: int, loser: int, drawn: bool) -> None:
+    def add(self, players: Sequence[int], outcomes: Sequence[int]) -> None:
+        """A match, with `Record.compare` for each pair of its places."""
+        seats = len(players)
+        if seats == 2:
+            self._compare(players[0], players[1], outcomes[0], 1.0)
+            return
+        compared = list(zip(combinations(range(seats), 2), outcomes, strict=True))
+        if VOID not in outcomes:
+            beaten_by = [0] * seats
+            for places, outcome in compared:
+                if outcome != DRAW:
+                    beaten_by[places[1 - outcome]] += 1
+            with suppress(FloatingPointError):  # an upset across a gulf
+                self._rate(players, beaten_by)
+                return
+        # A forfeit gives no order of the whole table, which is all that TrueSkill can take.
+        for (first, second), outcome in compared:
+            if players[first] != players[second]:
+                self._compare(players[first], players[second], outcome, comparison_weight(seats))
+
+    def _rate(self, players: Sequence[int], ranks: Sequence[int]) -> None:
+        """A bot in several seats stands once, at the mean of their ranks."""
+        own: dict[int, list[int]] = {}
+        for bot, rank in zip(players, ranks, strict=True):
+            own.setdefault(bot, []).append(rank)
+        means, variances, system = self._means, self._variances, self._system
+        before = [(system.create_rating(means[bot], sqrt(variances[bot])),) for bot in own]
+        after = system.rate(before, list(map(fmean, own.values())))
+        for bot, (rating,) in zip(own, after, strict=True):
+            means[bot], variances[bot] = rating.mu, rating.sigma**2
+
+    def _compare(self, first: int, second: int, outcome: int, weight: float) -> None:
+        if outcome == 1:
+            self.update(second, first, False, weight)
+        elif outcome != VOID:
+            self.update(first, second, outcome == DRAW, weight)
+
+    def update(self, winner: int, loser: int, drawn: bool, weight: float = 1.0) -> None:
         means, variances, system = self._means, self._variances, self._system
         winner_variance, loser_variance = variances[winner], variances[loser]
         total = self._noise + winner_variance + loser_variance
@@ -109,6 +150,7 @@ class SkillTable:
             w = v * (v + lead - margin)  # w_win, without its second call of v_win
         if not 0.0 <= w <= 1.0:
             w = min(max(w, 0.0), 1.0)
+        v, w = v * weight, w * weight
         means[winner] += winner_variance / spread * v
         means[loser] -= loser_variance / spread * v
         variances[winner] *= 1 - winner_variance / total * w

@@ -26,9 +26,12 @@ def _places(row: Any) -> str:
     return _place(row) if row.best_rank == row.worst_rank else f"{row.best_rank}–{row.worst_rank}"
 
 
+def _score_interval(row: Any) -> str:
+    return f"{figure(row.score_low)} to {figure(row.score_high)}" * (row.score is not None)
+
+
 def _score_range(row: Any) -> str:
-    interval = f" ({figure(row.score_low)} to {figure(row.score_high)})"
-    return figure(row.score) + interval * (row.score is not None)
+    return figure(row.score) + f" ({_score_interval(row)})" * (row.score is not None)
 
 
 def _score_error(row: Any) -> str:
@@ -49,18 +52,16 @@ def _count(key: str, heading: str, help: str = "", short: str = "") -> Column:
     return Column(key, heading, lambda row: f"{getattr(row, key):,}", help, short)
 
 
+_SCORE = (
+    "Its mean total in a match. A forfeit scores the lowest total that anyone made, and that match "
+    "is left out of the other bots’ means."
+)
 _ALL = (
     Column("rank", "#", _place, "The bot’s place, in order of {order}."),
     Column("name", "Bot", lambda row: row.bot, "Its name. Press it to see more about the bot."),
-    Column("score", "Score", lambda row: figure(row.score)),
+    Column("score", "Score", lambda row: figure(row.score), _SCORE),
     Column("score_error", "±", _score_error),
-    Column(
-        "score_range",
-        "Score",
-        _score_range,
-        "Its mean total in a match, and where the true mean very probably lies. A forfeit scores "
-        "the lowest total that anyone made.",
-    ),
+    Column("score_range", "Score", _score_range),
     Column(
         "mu",
         "Rating",
@@ -104,7 +105,12 @@ _ALL = (
         "Strength on the scale that chess uses, with {zero} at 0. A bot that is 100 above another "
         "takes about 64% of the points when they meet.",
     ),
-    Column("elo_error", "±95%", lambda row: f"±{(row.elo_high - row.elo_low) / 2:.0f}"),
+    Column(
+        "elo_error",
+        "±95%",
+        lambda row: f"±{(row.elo_high - row.elo_low) / 2:.0f}",
+        "How far from that its true Elo may well be.",
+    ),
     Column(
         "interval",
         "95% interval",
@@ -122,8 +128,27 @@ _ALL = (
 )
 COLUMNS = {column.key: column for column in _ALL}
 PLAIN = "rank name score_range mu elo interval could_rank share wins draws losses forfeits"
+# It takes the place of Elo's interval, so that the page draws it in the same way.
+SCORE_INTERVAL = Column(
+    "interval",
+    "95% interval",
+    _score_interval,
+    "Where the bot’s true mean score very probably lies. More matches make the bar shorter.",
+)
+_AT_LARGER_TABLES = {
+    "share": "Its share of the points on offer. In each match its total is compared with each "
+    "other bot’s, for 1 point if it is higher and ½ if they are level.",
+    "wins": "Comparisons in which its total was the higher, or the other bot forfeited.",
+    "draws": "Comparisons in which the two totals were level.",
+    "losses": "Comparisons that it lost. A forfeit loses to every other bot at the table.",
+}
 
 
-def columns(keys: str, by: str = SCORE) -> list[Column]:
+def columns(keys: str, by: str = SCORE, seats: int = 2) -> list[Column]:
     """Those with these keys. Scores are shown only in a ranking by score."""
-    return [COLUMNS[key] for key in keys.split() if by == SCORE or not key.startswith("score")]
+    helps = _AT_LARGER_TABLES if seats > 2 else {}
+    return [
+        COLUMNS[key]._replace(help=helps.get(key, COLUMNS[key].help))
+        for key in keys.split()
+        if by == SCORE or not key.startswith("score")
+    ]

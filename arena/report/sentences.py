@@ -10,13 +10,14 @@ from pathlib import PurePosixPath
 
 from arena.botside.params import as_text, read_values
 from arena.entries.entry import Entry
+from arena.games.registry import base_name, is_file
 from arena.pairing.knockout import CARD_POINTS, FORFEITS, SEED
 from arena.ratings.elo import CONFIDENCE
 from arena.ratings.sequential import NOT_STRONGER, STRONGER
 from arena.referee.record import Record
 from arena.report.analysis.ranking import OVERALL_METHOD, Standing
 from arena.report.analysis.summary import DuelResult, Summary, TieSummary
-from arena.report.analysis.tally import FaultCount
+from arena.report.analysis.tally import SACKSONS, FaultCount
 from arena.sandbox.limits import Limits
 from arena.store.folder import SEEDING
 from arena.store.settings import (
@@ -32,6 +33,7 @@ from arena.store.settings import (
 from arena.text import count, listed
 
 _MOST_NOTES = 5
+_ORDINALS = "first second third fourth fifth sixth seventh eighth"
 _BY_RATING = "so go by the rating, and not by the points."
 _PAIRINGS = {
     ADAPTIVE: f"Adaptive pairing: bots mostly met others of about their own strength, {_BY_RATING}",
@@ -56,7 +58,7 @@ def figure(score: float | None, sign: str = "") -> str:
     """A mean score or margin, whatever its game's scale."""
     if score is None:
         return "–"
-    return f"{score:{sign},.{1 if abs(score) >= 100 else 2 if abs(score) >= 1 else 3}f}"
+    return f"{score:{sign}z,.{1 if abs(score) >= 100 else 2 if abs(score) >= 1 else 3}f}"
 
 
 def rankings(summary: Summary) -> list[tuple[str, list[Standing]]]:
@@ -74,9 +76,12 @@ def headline(ranking: Sequence[Standing], summary: Summary, where: str = "") -> 
     first, second = ranking[:2]
     assert first.chance_above_next is not None
     chance = (
-        f"The chance that {first.bot} is stronger than {second.bot}, in second place, is "
+        f"The chance that {first.bot} {_outdoes(summary)} {second.bot}, in second place, is "
         f"{percent(first.chance_above_next)}."
     )
+    if summary.by == SCORE and first.score is not None:
+        interval = f"95% interval {figure(first.score_low)} to {figure(first.score_high)}"
+        chance = f"{first.bot} scores {figure(first.score)} a match ({interval}). {chance}"
     if len(level := [row.bot for row in ranking if row.rank == 1]) > 1:
         who = " and ".join(level) if len(level) == 2 else listed(level, "bot")
         return f"{who} are level{where}", f"They have the same {order_of(summary).lower()}."
@@ -92,10 +97,78 @@ def headline(ranking: Sequence[Standing], summary: Summary, where: str = "") -> 
         return f"{first.bot} {'wins' if summary.complete else 'leads'}{where}", chance
     if first.chance_above_next <= 1 - CONFIDENCE:
         return f"{first.bot} leads{where}, but Elo puts {second.bot} above it", chance
-    advice = f"{chance} {_to_settle(first, second)}"
+    advice = f"{chance} {_to_settle(first, second, summary, _has_repeats(ranking, summary))}"
     if summary.by != SCORE and first.elo <= second.elo:  # so the rating alone puts it first
         return f"{first.bot} and {second.bot} are too close to call{where}", advice
     return f"{first.bot} leads{where}, but it is too close to call", advice
+
+
+def _outdoes(summary: Summary) -> str:
+    return "really scores more than" if summary.by == SCORE else "is stronger than"
+
+
+def _has_repeats(ranking: Sequence[Standing], summary: Summary) -> bool:
+    games = [game] if (game := summary.game_of(ranking)) else summary.games
+    return any(game.tally.telling_rounds is None for game in games)
+
+
+def _what_counts(ranking: Sequence[Standing], summary: Summary) -> Iterator[str]:
+    """Where the figures do not mean what they would for two bots on fresh deals."""
+    seats, game = summary.settings.seats, summary.game_of(ranking)
+    if summary.by == SCORE:
+        yield (
+            "The order is by Score, a bot's mean total in a match, which is given with its 95% "
+            "interval. Rating, Elo and Points go by wins alone."
+        )
+    if seats > 2:
+        yield (
+            f"A match has {seats} seats. Won, Drawn, Lost and Points count comparisons, of a bot's "
+            "total with each other bot's at the table. Matches and forfeits count whole matches."
+        )
+    if not game:
+        return
+    tally = game.tally
+    if len(ranking) < seats:
+        yield (
+            "With fewer bots than seats, a bot takes several. Each is compared and scored by "
+            "itself, but never against the same bot."
+        )
+    if seats > 2 and tally.forfeited:
+        yield (
+            f"A forfeit ended {count(tally.forfeited, 'match')}. There the bot at fault lost to "
+            "every other, and the others were not compared."
+        )
+    if tally.distinct < tally.matches:
+        yield (
+            f"Only {tally.distinct:,} of the {tally.matches:,} matches "
+            f"{'was' if tally.distinct == 1 else 'were'} distinct. "
+        ) + (
+            "This game has one start, so the same moves again by the same players are no new "
+            "evidence, and do not narrow the intervals. To vary the start, use --opening 4."
+            if tally.one_start
+            else "The same moves again on a chosen deal are no new evidence, and do not narrow "
+            "the intervals: add new ones to --deals, or leave it out."
+        )
+
+
+def is_of_sacksons(summary: Summary) -> bool:
+    return SACKSONS.issuperset(summary.settings.games)
+
+
+def seat_label(place: int, game: str) -> str:
+    """A place among a match's players. In a game's file, the first seat need not open."""
+    if game in SACKSONS:
+        return ("opening hand 1", "second in hand 1")[place]
+    return f"{_ORDINALS.split()[place]} seat in hand 1"
+
+
+def totals_in(game: str) -> str:
+    return "card points" if game in SACKSONS else "total score"
+
+
+def files_to_repeat(summary: Summary) -> str:
+    """The games' files, which a run's folder does not hold."""
+    return ", ".join(dict.fromkeys(map(base_name, filter(is_file, summary.settings.games))))
 
 
 def _who_met(summary: Summary) -> str:
@@ -112,17 +185,17 @@ def _who_met(summary: Summary) -> str:
     return _PAIRINGS.get(settings.pairing, "")
 
 
-def tie_result(tie: TieSummary) -> str:
+def tie_result(tie: TieSummary, game: str) -> str:
     if len(tie.bots) == 1:
         return f"{tie.bots[0]} has a bye."
     ahead = tie.bots.index(tie.winner) if tie.winner else 0
     score = f"{tie.points[ahead]:g}–{tie.points[1 - ahead]:g}"
     if tie.winner is None:
         return f"{tie.bots[0]} against {tie.bots[1]} stands at {score}."
-    cards = f"{tie.card_points[ahead]:,} to {tie.card_points[1 - ahead]:,}"
+    cards = f"{tie.card_points[ahead]:,.10g} to {tie.card_points[1 - ahead]:,.10g}"
     ground = {
         FORFEITS: ", with fewer forfeits",
-        CARD_POINTS: f", on card points, {cards}",
+        CARD_POINTS: f", on {totals_in(game)}, {cards}",
         SEED: ", as the better seed",
     }.get(tie.decided_by or "", "")
     return f"{tie.winner} beats {tie.bots[1 - ahead]} {score}{ground}."
@@ -139,15 +212,15 @@ def _is_by_stages(summary: Summary) -> bool:
     return summary.settings.pairing == KNOCKOUT and summary.by == TRUESKILL
 
 
-def best_entry(ranking: Sequence[Standing]) -> str:
+def best_entry(ranking: Sequence[Standing], summary: Summary) -> str:
     """Who leads the entries, where a house bot stands above them all."""
     best = next((row for row in ranking if not row.house), None)
-    if best is None or best.rank == 1 or not best.points:
+    if best is None or best.rank == 1 or not (best.points or summary.by == SCORE):
         return ""
     return f"Apart from the house bots, {best.bot} ranks highest, at number {best.rank}."
 
 
-def place_in_words(ranking: Sequence[Standing], line: int) -> str:
+def place_in_words(ranking: Sequence[Standing], line: int, summary: Summary) -> str:
     """How sure the place is of the bot on this line, counted from 1."""
     row = ranking[line - 1]
     if not row.rated:
@@ -159,8 +232,8 @@ def place_in_words(ranking: Sequence[Standing], line: int) -> str:
     if row.chance_above_next is None or not ranking[line].rated:
         return words
     return (
-        f"{words} The chance that it is stronger than {ranking[line].bot}, just below it, is "
-        f"{percent(row.chance_above_next)}."
+        f"{words} The chance that it {_outdoes(summary)} {ranking[line].bot}, just below it, "
+        f"is {percent(row.chance_above_next)}."
     )
 
 
@@ -173,12 +246,14 @@ def _overall_method(summary: Summary) -> str:
 def notes(ranking: Sequence[Standing], summary: Summary) -> list[str]:
     """What the order alone would overstate. In a duel, the verdict says it."""
     remarks = [_overall_method(summary)] if ranking is summary.overall else []
+    remarks += _what_counts(ranking, summary)
     remarks += [*filter(None, [_who_met(summary)]), *_scale_notes(ranking, summary)]
     neighbours = list(pairwise(row for row in ranking if row.rated))
     if not (summary.duel or _is_by_stages(summary)):
-        unclear = [doubt for pair in neighbours if (doubt := _doubt(*pair))]
+        repeats = _has_repeats(ranking, summary)
+        unclear = [doubt for pair in neighbours if (doubt := _doubt(*pair, summary, repeats))]
         remarks += _shortened(unclear, "are too close to call")
-        if unclear and summary.settings.deals:
+        if unclear and summary.settings.deals and not repeats:
             remarks.append("A chosen deal counts once, however often it is played: add new ones.")
         if unrated := [row.bot for row in ranking if not row.rated]:
             remarks.append(f"Placed last, with no rated match to go by: {listed(unrated, 'bot')}.")
@@ -209,7 +284,7 @@ def _scale_notes(ranking: Sequence[Standing], summary: Summary) -> Iterator[str]
         yield f"{summary.anchor} is not ranked here, so Elo is measured from the mean."
 
 
-def _doubt(upper: Standing, lower: Standing) -> str:
+def _doubt(upper: Standing, lower: Standing, summary: Summary, repeats: bool) -> str:
     assert upper.chance_above_next is not None
     if upper.chance_above_next <= 1 - CONFIDENCE:
         return f"Elo disagrees with this order: it puts {lower.bot} above {upper.bot}."
@@ -217,7 +292,8 @@ def _doubt(upper: Standing, lower: Standing) -> str:
         return ""
     return (
         f"{upper.bot} and {lower.bot} are too close to call "
-        f"({percent(upper.chance_above_next)} for {upper.bot}). {_to_settle(upper, lower)}"
+        f"({percent(upper.chance_above_next)} for {upper.bot}). "
+        + _to_settle(upper, lower, summary, repeats)
     )
 
 
@@ -228,10 +304,12 @@ def _shortened(sentences: list[str], predicate: str) -> list[str]:
     return [*sentences[:_MOST_NOTES], f"{more} more pairs of neighbours {predicate}."]
 
 
-def _to_settle(upper: Standing, lower: Standing) -> str:
+def _to_settle(upper: Standing, lower: Standing, summary: Summary, repeats: bool) -> str:
+    if repeats:
+        return "More rounds may only repeat these matches."
     if upper.rounds_to_settle is None:
         return "They are so close that they may be equal."
-    if upper.rank == lower.rank or abs(upper.elo - lower.elo) < 1:
+    if upper.rank == lower.rank or (summary.by != SCORE and abs(upper.elo - lower.elo) < 1):
         return (
             f"They are level so far. More rounds are needed: try {upper.rounds_to_settle:,} more."
         )
@@ -310,7 +388,8 @@ def _verdict(duel: DuelResult, summary: Summary) -> str:
 
     def amount(lead: float, low: float, high: float) -> str:
         interval = f"95% interval {spelled(low)} to {spelled(high)}"
-        return f"{spelled(lead)} {unit} ({interval}, {count(duel.matches, 'match')})."
+        distinct = f", {duel.distinct:,} distinct" * (duel.distinct < duel.matches)
+        return f"{spelled(lead)} {unit} ({interval}, {count(duel.matches, 'match')}{distinct})."
 
     lead, low, high = duel.lead
     gap = f"the gap is {amount(lead, low, high)}"
@@ -378,7 +457,8 @@ def repeat_command(summary: Summary) -> str:
         words += ["--seeding", SEEDING]
     if settings.rating != WHOLE_RUN and not settings.duel:
         words += ["--rating", settings.rating]
-    if (by := settings.by if settings.duel else summary.by) != TRUESKILL:
+    by = settings.by if settings.duel else summary.by
+    if by != TRUESKILL or not is_of_sacksons(summary):  # another game may ask for scores
         words += ["--by", by]
     if summary.anchor and not settings.duel:
         words += ["--anchor", summary.anchor]

@@ -149,8 +149,8 @@ def markdown(summary: Summary) -> str:
         blocks += [f"## {_escaped(title)}", _table(ranking, summary.by), notes]
         game = summary.game_of(ranking)
         for stage in game.bracket if game and game.bracket else []:
-            if stage.ties:
-                blocks += [f"### {stage.stage}", _bullets(map(sentences.tie_result, stage.ties))]
+            if results := [sentences.tie_result(tie, title) for tie in stage.ties]:
+                blocks += [f"### {stage.stage}", _bullets(results)]
     if forfeits := _bullets(sentences.forfeit_lines(summary)):
         blocks += ["## Forfeits", forfeits]
     return "\n\n".join(filter(None, blocks)) + "\n"

@@ -14,7 +14,6 @@ from arena.ratings import skill
 from arena.ratings.elo import CONFIDENCE, Strengths, estimate, steadied
 from arena.ratings.fitting import links_between_parts
 from arena.ratings.scores import Scores, mean_over_games
-from arena.referee.record import DRAW, VOID
 from arena.report.analysis.tally import GameTally, Page, Results, pages_by_game
 from arena.store.database import Database
 from arena.store.settings import ADAPTIVE, ONLINE, POINTS, SCORE, SWISS, TRUESKILL
@@ -47,16 +46,16 @@ def rate_skills(database: Database, tallies: Sequence[GameTally]) -> list[Skills
 
 
 def _fitted(tally: GameTally) -> Skills:
-    records = tally.pairs.rated.astype(float)
+    records = tally.pairs.rated * tally.worth[:, None]
     draws = skill.draw_probability(records)
     means, sigmas = skill.fit(len(tally.entrants), tally.pairs.bots, records, draws)
     return Skills(means.tolist(), sigmas.tolist(), draws, cache(partial(_refitted, tally, draws)))
 
 
 def _refitted(tally: GameTally, draws: float) -> History:
-    history, means = [], None
+    history, means, worth = [], None, tally.worth[:, None]
     for round_, records in tally.records_so_far():
-        means, _ = skill.fit(len(tally.entrants), tally.pairs.bots, records, draws, means)
+        means, _ = skill.fit(len(tally.entrants), tally.pairs.bots, records * worth, draws, means)
         history.append((round_, means.tolist()))
     return history
 
@@ -69,22 +68,15 @@ class _Online:
         self._history: History = []
 
     def add(self, page: Page) -> None:
-        update, rounds, outcomes = (
-            self._table.update,
-            page.table["round"],
-            page.table["outcomes"][:, 0],
-        )
-        for round_, outcome, (first, second) in zip(
-            rounds.tolist(), outcomes.tolist(), page.players.tolist(), strict=True
+        add, rounds, outcomes = self._table.add, page.table["round"], page.table["outcomes"]
+        for round_, players, compared in zip(
+            rounds.tolist(), page.players.tolist(), outcomes.tolist(), strict=True
         ):
             if round_ != self._round:
                 if self._round and self._round % self._step == 0:
                     self._history.append((self._round, self._table.means()))
                 self._round = round_
-            if outcome == 1:
-                update(second, first, False)
-            elif outcome != VOID:
-                update(first, second, outcome == DRAW)
+            add(players, compared)
 
     def skills(self) -> Skills:
         means = self._table.means()
@@ -112,7 +104,7 @@ class Standing:
     draws: int
     losses: int
     forfeits: int
-    rated: int  # its matches, less those where both bots were at fault
+    rated: int  # its comparisons, less those where both bots were at fault
     chance_above_next: float | None
     clear_of_next: bool | None
     rounds_to_settle: int | None
@@ -136,14 +128,14 @@ class Rated(NamedTuple):
     entrants: list[Entrant]
     strengths: Strengths
     scores: Scores
-    rounds: int
+    rounds: int | None  # to judge by how many more are needed, if anything can
 
 
 def rate_game(database: Database, tally: GameTally, skills: Skills, seed: int) -> Rated:
     entrants = []
     for place, bot in enumerate(tally.entrants):
         own, mu, sigma = tally.bot(place), skills.means[place], skills.sigmas[place]
-        entry, rated = database.entries[bot], own.results.matches - own.void_matches
+        entry, rated = database.entries[bot], own.results.matches - own.void
         entrants.append(Entrant(entry, mu, sigma, own.results, own.forfeits, rated))
     # Elo links those that have met, and enough more to hold the field together.
     met = tally.pairs.bots
@@ -151,6 +143,7 @@ def rate_game(database: Database, tally: GameTally, skills: Skills, seed: int) -
     pairs = pairs[np.lexsort(pairs.T[::-1])]
     rows = tally.pairs.rows_for(*pairs.T)
     won, lost = tally.half_points[rows].transpose(2, 1, 0) / 2 / tally.times_each_deal
+    won, lost = won * (worth := tally.worth[rows]), lost * worth
     by_results = database.settings.pairing in (ADAPTIVE, SWISS)
     strengths = estimate(len(entrants), pairs, won, lost, seed, paired_by_results=by_results)
     return Rated(entrants, strengths, tally.scores(seed), tally.telling_rounds)
@@ -182,7 +175,8 @@ def rate_overall(games: Sequence[Rated]) -> Rated | None:
     elo = mean.elo - mean.elo.mean()
     strengths = Strengths(elo, elo + steadied(mean.resampled - mean.elo, anchors))
     scores = mean_over_games([game.scores for game in games], chosen)
-    return Rated(entrants, strengths, scores, max(game.rounds for game in games))
+    rounds = [game.rounds for game in games if game.rounds is not None]
+    return Rated(entrants, strengths, scores, max(rounds) if len(rounds) == len(games) else None)
 
 
 def standings(
@@ -221,7 +215,7 @@ def standings(
         if below is not None:
             chance = round(basis.chance_stronger(bot, below), 4)
             clear = chance >= CONFIDENCE
-            if not clear:
+            if not clear and rounds is not None:
                 more_rounds = basis.rounds_to_settle(bot, below, rounds)
         rows.append(
             Standing(

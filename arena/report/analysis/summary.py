@@ -9,6 +9,7 @@ from arena.botside.params import read_values
 from arena.entries.entry import Entry
 from arena.pairing.choice import knockout_seeds
 from arena.pairing.knockout import Bracket, Tie
+from arena.ratings.repeats import fingerprint
 from arena.ratings.scores import student
 from arena.ratings.sequential import STRONGER, UNDECIDED, Hypotheses, SequentialTest
 from arena.ratings.skill import parameters
@@ -140,6 +141,7 @@ class DuelResult:
     margin: float
     margin_low: float
     margin_high: float
+    distinct: int  # of its matches
 
     @property
     def lead(self) -> tuple[float, float, float]:
@@ -209,6 +211,7 @@ class Summary:
             "format": REPORT_FORMAT,
             "seed": settings.seed,
             "rounds": settings.rounds,
+            "seats": settings.seats,
             "complete": self.complete,
             "sandbox": self.sandbox,
             "not_enforced": self.not_enforced,
@@ -240,11 +243,14 @@ class Summary:
         return {
             "game": game.name,
             "matches": game.tally.matches,
+            "distinct": game.tally.distinct,
+            "one_start": game.tally.one_start,
             "trueskill": parameters(game.skills.draw_probability)
             | {"method": self.settings.rating},
             "ranking": list(map(asdict, game.ranking)),
             "head_to_head": [
                 {"bot": names[bot], "opponent": names[other], **results._asdict()}
+                | ({"score": game.tally.pairs.score(bot, other)} if self.by == SCORE else {})
                 for bot, other, results in game.tally.pairs.every_record()
             ],
             "faults": [
@@ -271,7 +277,7 @@ def summarise(
     anchor = anchor_among(anchor, database.names) or settings.anchor
     games, rated = [], []
     won_in_all: defaultdict[str, float] = defaultdict(float)
-    tallies, is_knockout = tally_run(database), settings.pairing == KNOCKOUT
+    tallies, is_knockout = tally_run(database, by_score=by == SCORE), settings.pairing == KNOCKOUT
     for index, skills in enumerate(rate_skills(database, tallies)):
         if not (tally := tallies[index]).entrants:
             continue
@@ -324,9 +330,11 @@ def _duel(database: Database, rated: Rated) -> DuelResult:
     assert database.settings.duel and database.lineup
     by, tested = database.settings.by, database.lineup.gauntlets[0]
     test = SequentialTest(database.settings.duel, by_score=by == SCORE)
+    one_start = database.settings.has_one_start(0)
     for record in database.records():
-        test.add(record.half_points(tested), record.margin(tested))
-    (mean, square), rated_matches = test.margins.moments(), test.margins.matches
+        moves = fingerprint(record) if one_start else None
+        test.add(record.half_points(tested), record.margin(tested), moves)
+    (mean, square), rated_matches = test.margins.moments(), min(test.margins.matches, test.distinct)
     variance = max(square - mean**2, 0) / (rated_matches - 1) if rated_matches > 1 else square
     error = student(rated_matches) * variance**0.5
     losses, draws, wins = test.counts
@@ -351,4 +359,5 @@ def _duel(database: Database, rated: Rated) -> DuelResult:
         margin=margin,
         margin_low=low,
         margin_high=high,
+        distinct=test.distinct,
     )

@@ -2,20 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import compress
-from math import inf
-from typing import Any, NamedTuple
+from itertools import combinations, compress
+from math import comb, inf
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.ratings.fitting import Floats, Ints
+from arena.games.registry import CombinationName, PlayoffName
+from arena.ratings.fitting import Floats, Ints, comparison_weight
+from arena.ratings.repeats import fingerprint
 from arena.ratings.scores import Scores, mean_scores
 from arena.referee.record import DRAW, VOID
 from arena.sandbox.limits import Fault
 from arena.store.database import Database
 
+SACKSONS = {*get_args(PlayoffName), *get_args(CombinationName)}
 _WON, _DRAWN, _LOST = range(3)
+_RESULTS = np.array([[_WON, _LOST, _DRAWN, VOID], [_LOST, _WON, _DRAWN, VOID]])  # by side, outcome
 _CLOSEST, _WIDEST_FOR_LOWER, _WIDEST_FOR_HIGHER, _FIRST_FORFEIT = range(4)
 _KINDS_OF_FAULT = 5
 _MOST_CHECKPOINTS = 60
@@ -24,6 +28,8 @@ _MOST_GROUPS, _FEWEST_GROUPS, _MOST_CELLS = 500, 30, 300_000
 
 
 class Results(NamedTuple):
+    """Of comparisons. A match of two is one, and a larger table has one for each pair."""
+
     wins: int = 0
     draws: int = 0
     losses: int = 0
@@ -53,10 +59,21 @@ class Examples(NamedTuple):
     first_forfeit: int = 0
 
 
+class Comparisons(NamedTuple):
+    """The pairs of seats that count, in order of match. Each field has an item for each."""
+
+    at: Ints  # its match's line on the page
+    places: tuple[Ints, Ints]
+    bots: tuple[Ints, Ints]
+    totals: tuple[NDArray[Any], NDArray[Any]]
+    outcomes: NDArray[Any]  # VOID only where both were at fault
+    forfeited: NDArray[np.bool_]
+
+
 class Pairs:
     """A pair's row is given to it when it first meets. Its bots are kept with the lower first."""
 
-    def __init__(self, bots: int, most: int) -> None:
+    def __init__(self, bots: int, most: int, with_scores: bool) -> None:
         self.count = 0
         self._row_of = np.zeros((bots, bots), np.int32)  # one more than the row; 0 for none
         self._bots = np.zeros((most, 2), np.int32)
@@ -64,6 +81,8 @@ class Pairs:
         self._void = np.zeros(most, np.int32)
         self._examples = np.zeros((4, most), np.uint32)
         self._merits = np.zeros((4, most), np.float32)
+        # The lower bot's totals, the higher bot's, and how many, where they were played out.
+        self._totals = np.zeros((3, most)) if with_scores else None
 
     @property
     def bots(self) -> Ints:
@@ -84,17 +103,22 @@ class Pairs:
         self.count += len(keys)
         return self._row_of[lower, higher].astype(np.intp) - 1
 
-    def add(self, numbers: Ints, players: Ints, table: NDArray[Any]) -> tuple[Ints, Ints]:
-        """Returns each rated match's pair, and the half points that the lower bot took."""
-        rows = self.rows_for(players.min(axis=1), players.max(axis=1))
-        outcomes, forfeited = table["outcomes"][:, 0], table["forfeited"]
-        lower_won = outcomes == players.argmin(axis=1)
+    def add(self, numbers: Ints, compared: Comparisons) -> tuple[Ints, Ints]:
+        """Returns each rated comparison's pair, and the half points that the lower bot took."""
+        at, _, (first, second), totals, outcomes, forfeited = compared
+        rows = self.rows_for(np.minimum(first, second), np.maximum(first, second))
+        numbers, lower_won = numbers[at], outcomes == (second < first)
         results = np.where(outcomes == DRAW, _DRAWN, np.where(lower_won, _WON, _LOST))
         rated = outcomes != VOID
         np.add.at(self._results.reshape(-1), 3 * rows[rated] + results[rated], np.int32(1))
         np.add.at(self._void, rows[~rated], np.int32(1))
 
-        margins = np.abs(table["totals"][:, 0] - table["totals"][:, 1])
+        if self._totals is not None:
+            for sides, own in zip((second < first, first < second), totals, strict=True):
+                np.add.at(self._totals, (sides.astype(np.intp), rows), own * ~forfeited)
+            np.add.at(self._totals[2], rows, 1.0 * ~forfeited)
+
+        margins = np.abs(totals[0] - totals[1])
         for kind, eligible, merits in (
             (_CLOSEST, ~forfeited, -margins),
             (_WIDEST_FOR_LOWER, ~forfeited & (results == _WON), margins),
@@ -110,6 +134,12 @@ class Pairs:
             return Results()
         wins, draws, losses = self._results[row, :: 1 if bot < other else -1].tolist()
         return Results(wins, draws, losses + int(self._void[row]))
+
+    def score(self, bot: int, other: int) -> float | None:
+        """`bot`'s mean total where `other` was at the table, and nobody forfeited."""
+        if self._totals is None or (row := self._row(bot, other)) < 0 or not self._totals[2, row]:
+            return None
+        return round(float(self._totals[int(bot > other), row] / self._totals[2, row]), 4) + 0.0
 
     def every_record(self) -> Iterator[tuple[int, int, Results]]:
         """Each bot's against each that it has met, in order of the two."""
@@ -144,16 +174,16 @@ class FaultCount:
 
 
 class BotTally(NamedTuple):
-    by_seat: tuple[Results, Results]  # both lose where both were at fault
-    void_matches: int
-    card_points: float
+    by_seat: list[Results]  # both lose where both were at fault
+    void: int  # such comparisons
+    scored: float
     faults: list[FaultCount]
     typical_time: float | None  # CPU microseconds for a move; None if it never made one
     worst_time: float
 
     @property
     def results(self) -> Results:
-        return self.by_seat[0].plus(self.by_seat[1])
+        return Results(*map(sum, zip(*self.by_seat, strict=True)))
 
     @property
     def forfeits(self) -> int:
@@ -169,39 +199,93 @@ class Page(NamedTuple):
     faults: list[dict[int, Fault]]
     deals: list[str]
 
+    def at_fault(self) -> NDArray[np.bool_]:
+        """For each match and place. In a forfeited match, whoever is not has beaten someone."""
+        found = np.zeros(self.players.shape, bool)
+        lines = np.flatnonzero(self.table["forfeited"])
+        found[lines] = True
+        for column, places in enumerate(combinations(range(self.players.shape[1]), 2)):
+            for side, place in enumerate(places):
+                found[lines[self.table["outcomes"][lines, column] == side], place] = False
+        return found
+
+    def comparisons(self, at_fault: NDArray[np.bool_]) -> Comparisons:
+        """None is of a bot with itself, or of two that a third one's forfeit cut short."""
+        one, other = np.triu_indices(self.players.shape[1], 1)
+        forfeited, totals = self.table["forfeited"], self.table["totals"]
+        counts = ~forfeited[:, None] | at_fault[:, one] | at_fault[:, other]
+        at, columns = np.nonzero(counts & (self.players[:, one] != self.players[:, other]))
+        first, second = one[columns], other[columns]
+        return Comparisons(
+            at,
+            (first, second),
+            (self.players[at, first], self.players[at, second]),
+            (totals[at, first], totals[at, second]),
+            self.table["outcomes"][at, columns],
+            forfeited[at],
+        )
+
 
 class GameTally:
-    def __init__(self, database: Database, game: int, rounds: int) -> None:
+    def __init__(self, database: Database, game: int, rounds: int, by_score: bool) -> None:
         """`rounds` is the highest that any of the run's matches has."""
         settings, lineup = database.settings, database.lineup
         self.name = settings.games[game]
         self.entrants = lineup.entrants[game] if lineup else []
-        bots, possible = len(self.entrants), lineup.most_pairs(game) if lineup else 0
-        most_pairs = min(possible, database.count()) + bots  # with those that link its parts
-        self.pairs = Pairs(bots, most_pairs)
-        self.matches = self.last_round = self.first_round_matches = 0
+        bots, seats = len(self.entrants), settings.seats
+        # At a larger table, even a gauntlet's rivals meet each other.
+        possible = lineup.most_pairs(game) if lineup and seats == 2 else comb(bots, 2)
+        # With those that link the field's parts.
+        most_pairs = min(possible, database.count() * comb(seats, 2)) + bots
+        self.pairs = Pairs(bots, most_pairs, by_score)
+        self.matches = self.forfeited = self.last_round = self.first_round_matches = 0
+        self._seats, self.one_start = seats, settings.has_one_start(game)
         self._round_ends = np.zeros(rounds + 1, np.uint32)
         self._rounds_a_deal = settings.rounds_a_deal
         # A chosen deal is one deal, however often it is played. Random ones are all independent.
-        self._chosen = {deal: n for n, deal in enumerate(dict.fromkeys(settings.deals or ()))}
+        chosen = () if self.one_start else settings.deals or ()
+        self._chosen = {deal: n for n, deal in enumerate(dict.fromkeys(chosen))}
+        # In Sackson's games, a deal's second round is not its first again.
+        is_reused = rounds > (2 * len(self._chosen) if self.name in SACKSONS else 1)
+        self._may_repeat = self.one_start or bool(self._chosen and is_reused)
+        self._first_groups: dict[int, int] = {}  # by fingerprint
+        self._distinct = np.zeros(most_pairs * self.one_start)  # of each pair's rated comparisons
         room = _MOST_CELLS // max(possible, 1)
         groups = min(max(room, _FEWEST_GROUPS), _MOST_GROUPS, len(self._chosen) or rounds)
         # For each pair and each group of deals: the lower bot's half points, the higher bot's.
         self._half_points = np.zeros((most_pairs, groups, 2), np.uint32)
-        # For each bot and group: its totals and its matches, if played out, and its own forfeits.
-        self._scores = np.zeros((3, bots, groups))
+        # For each bot and group: its totals and its matches, if played out, its own forfeits, and
+        # how many of all those were distinct.
+        self._scores = np.zeros((4, bots, groups))
         self._lowest, self._highest = inf, -inf
         checkpoints = min(_MOST_CHECKPOINTS, max(_MOST_CELLS // max(most_pairs, 1), 1))
         self.rounds_a_checkpoint = -(-rounds // checkpoints)
         # The lower bot's wins, draws and losses, between one checkpoint and the next.
         self._stretches = np.zeros((checkpoints, most_pairs, 3), np.uint32)
-        self._outcomes = np.zeros((bots, 2, 4), np.int64)  # by bot, seat and outcome
-        self._card_points, self._timed, self._mean_times, self._worst_times = np.zeros((4, bots))
+        self._outcomes = np.zeros((bots, seats, 4), np.int64)  # by bot, place and result, or VOID
+        self._scored, self._timed, self._mean_times, self._worst_times = np.zeros((4, bots))
         self._faults: list[dict[tuple[str, str], FaultCount]] = [{} for _ in self.entrants]
 
     @property
     def half_points(self) -> NDArray[np.uint32]:
         return self._half_points[: self.pairs.count]
+
+    @property
+    def distinct(self) -> int:
+        """The matches that are not another again, on one start or on a chosen deal."""
+        return len(self._first_groups) if self._may_repeat else self.matches
+
+    @property
+    def worth(self) -> Floats:
+        """Of one of each pair's comparisons, as evidence.
+
+        Repeats on one start keep their share of a pair's record, since to drop them would favour
+        a bot's rare lines over its usual one. But the record weighs only what its distinct ones do.
+        """
+        worth = np.full(self.pairs.count, comparison_weight(self._seats))
+        if self.one_start:
+            worth *= self._distinct[: len(worth)] / np.maximum(self.pairs.rated.sum(axis=1), 1)
+        return worth
 
     @property
     def times_each_deal(self) -> float:
@@ -211,8 +295,10 @@ class GameTally:
         return self.last_round / min(len(self._chosen), (self.last_round + 1) // 2)
 
     @property
-    def telling_rounds(self) -> int:
-        """Those that did not repeat a chosen deal."""
+    def telling_rounds(self) -> int | None:
+        """Those that did not repeat a chosen deal. None if more may well tell nothing."""
+        if self.one_start and self.distinct < self.matches:
+            return None
         return min(self.last_round, 2 * len(self._chosen)) if self._chosen else self.last_round
 
     def numbers_around(self, round_: int) -> tuple[int, int]:
@@ -228,76 +314,116 @@ class GameTally:
                 yield min(number * self.rounds_a_checkpoint, self.last_round), records
 
     def scores(self, seed: int) -> Scores:
-        """A forfeit scores the lowest total that anyone made, and is nothing to the opponent."""
-        sums, matches, forfeits = self._scores
+        """A forfeit scores the lowest total that anyone made, and is nothing to the others."""
+        sums, matches, forfeits, distinct = self._scores
         seen = (self._lowest, self._highest) if matches.any() else (0, 0)
-        return mean_scores(sums + forfeits * seen[0], matches + forfeits, seen, seed)
+        return mean_scores(sums + forfeits * seen[0], matches + forfeits, seen, seed, distinct)
 
     def bot(self, bot: int) -> BotTally:
-        first, second = (
-            Results(counts[seat], counts[DRAW], counts[1 - seat] + counts[VOID])
-            for seat, counts in enumerate(self._outcomes[bot].tolist())
-        )
-        points, timed = float(self._card_points[bot]), self._timed[bot]
+        counts = self._outcomes[bot].tolist()
+        scored, timed = float(self._scored[bot]), self._timed[bot]
         return BotTally(
-            by_seat=(first, second),
-            void_matches=int(self._outcomes[bot, :, VOID].sum()),
-            card_points=int(points) if points.is_integer() else round(points, 2),
+            by_seat=[Results(won, drawn, lost + void) for won, drawn, lost, void in counts],
+            void=int(self._outcomes[bot, :, VOID].sum()),
+            scored=int(scored) if scored.is_integer() else round(scored, 2),
             faults=list(self._faults[bot].values()),
             typical_time=1e6 * self._mean_times[bot] / timed if timed else None,
             worst_time=1e6 * self._worst_times[bot],
         )
 
-    def add(self, page: Page) -> None:
+    def add(self, page: Page, database: Database) -> None:
         rounds = page.table["round"].astype(np.intp)
         self.matches += len(rounds)
         self.first_round_matches += int((rounds == 1).sum())
         np.maximum.at(self._round_ends, rounds, page.numbers.astype(np.uint32))
         self.last_round = int(rounds[-1])
 
-        rows, taken = self.pairs.add(page.numbers, page.players, page.table)
         deals = (
             np.array([self._chosen.get(deal, 0) for deal in page.deals])
             if self._chosen
             else (rounds - 1) // self._rounds_a_deal
         )
-        groups, rated = self._half_points.shape[1], page.table["outcomes"][:, 0] != VOID
-        stretches = (rounds[rated] - 1) // self.rounds_a_checkpoint
-        cells = 3 * (stretches * self._stretches.shape[1] + rows) + 2 - taken
-        np.add.at(self._stretches.reshape(-1), cells, np.uint32(1))
-        cells = 2 * (rows * groups + deals[rated] % groups)
-        np.add.at(self._half_points.reshape(-1), cells, taken.astype(np.uint32))
-        np.add.at(self._half_points.reshape(-1), cells + 1, (2 - taken).astype(np.uint32))
-        for seat in (0, 1):
+        groups = first_groups = deals % self._half_points.shape[1]
+        is_new = np.ones(len(rounds), bool)
+        if self._may_repeat:
+            repeats = self._note_repeats(page, groups, database)
+            if self.one_start:  # a chosen deal is one group already
+                is_new, first_groups = repeats
+        at_fault = page.at_fault()
+        self._add_comparisons(page, page.comparisons(at_fault), rounds, first_groups, is_new)
+        for seat in range(self._seats):
             self._add_seat(seat, page.players[:, seat], page.table)
-            self._add_scores(seat, page.players[:, seat] * groups + deals % groups, page.table)
+            cells = page.players[:, seat] * self._half_points.shape[1] + groups
+            self._add_scores(seat, cells, page.table, at_fault[:, seat], is_new)
         forfeited = page.table["forfeited"]
+        self.forfeited += len(page.faults)
         for number, players, faults in zip(
             page.numbers[forfeited].tolist(),
             page.players[forfeited].tolist(),
             page.faults,
             strict=True,
         ):
-            for seat, fault in faults.items():
-                self._add_fault(players[seat], fault, number)
+            # A bot forfeits a match once, in however many seats.
+            for bot, fault in {players[seat]: fault for seat, fault in faults.items()}.items():
+                self._add_fault(bot, fault, number)
+
+    def _note_repeats(
+        self, page: Page, groups: Ints, database: Database
+    ) -> tuple[NDArray[np.bool_], Ints]:
+        """Whether each match is new, and the group in which its moves first came."""
+        game, seen = int(page.table["game"][0]), self._first_groups
+        records = database.records(int(page.numbers[0]), int(page.numbers[-1]))
+        ours = (record for record in records if record.game == game)
+        is_new, first_groups = [], []
+        for record, group in zip(ours, groups.tolist(), strict=True):
+            key = hash((fingerprint(record), self._chosen.get(record.deal)))
+            is_new.append(key not in seen)
+            first_groups.append(seen.setdefault(key, group))
+        return np.array(is_new), np.array(first_groups)
+
+    def _add_comparisons(
+        self, page: Page, compared: Comparisons, rounds: Ints, groups: Ints, is_new: NDArray[Any]
+    ) -> None:
+        """A repeat is in the group of its first time, so that the two rise and fall together."""
+        rows, taken = self.pairs.add(page.numbers, compared)
+        at = compared.at[compared.outcomes != VOID]
+        stretches = (rounds[at] - 1) // self.rounds_a_checkpoint
+        cells = 3 * (stretches * self._stretches.shape[1] + rows) + 2 - taken
+        np.add.at(self._stretches.reshape(-1), cells, np.uint32(1))
+        cells = 2 * (rows * self._half_points.shape[1] + groups[at])
+        np.add.at(self._half_points.reshape(-1), cells, taken.astype(np.uint32))
+        np.add.at(self._half_points.reshape(-1), cells + 1, (2 - taken).astype(np.uint32))
+        if self.one_start:
+            np.add.at(self._distinct, rows[is_new[at]], 1.0)
+        counts = self._outcomes.reshape(-1)
+        for bots, places, results in zip(compared.bots, compared.places, _RESULTS, strict=True):
+            cells = 4 * (bots * self._seats + places) + results[compared.outcomes]
+            counts += np.bincount(cells, minlength=len(counts))
 
     def _add_seat(self, seat: int, bots: Ints, table: NDArray[Any]) -> None:
         size = len(self.entrants)
-        counts = np.bincount(4 * bots + table["outcomes"][:, 0], minlength=4 * size)
-        self._outcomes[:, seat] += counts.reshape(size, 4)
-        self._card_points += np.bincount(bots, table["totals"][:, seat], size)
+        self._scored += np.bincount(bots, table["totals"][:, seat], size)
         mean, worst = table["seconds"][:, seat].astype(float).T
         timed = ~np.isnan(mean + worst)
         self._timed += np.bincount(bots[timed], minlength=size)
         self._mean_times += np.bincount(bots[timed], mean[timed], size)
         np.maximum.at(self._worst_times, bots[timed], worst[timed])
 
-    def _add_scores(self, seat: int, cells: Ints, table: NDArray[Any]) -> None:
-        whole, (sums, matches, forfeits) = ~table["forfeited"], self._scores.reshape(3, -1)
+    def _add_scores(
+        self,
+        seat: int,
+        cells: Ints,
+        table: NDArray[Any],
+        at_fault: NDArray[np.bool_],
+        is_new: NDArray[np.bool_],
+    ) -> None:
+        whole = ~table["forfeited"]
+        sums, matches, forfeits, distinct = self._scores.reshape(4, -1)
         totals = table["totals"][whole, seat].astype(float)
         np.add.at(sums, cells[whole], totals)
         np.add.at(matches, cells[whole], 1.0)
-        np.add.at(forfeits, cells[~whole & (table["outcomes"][:, 0] != seat)], 1.0)
+        np.add.at(forfeits, cells[at_fault], 1.0)
+        np.add.at(distinct, cells[(whole | at_fault) & is_new], 1.0)
         self._lowest = totals.min(initial=self._lowest)
         self._highest = totals.max(initial=self._highest)
 
@@ -326,11 +452,12 @@ def pages_by_game(database: Database) -> Iterator[tuple[int, Page]]:
             yield game, Page(numbers[ours], players, part, own_faults, list(compress(deals, ours)))
 
 
-def tally_run(database: Database) -> list[GameTally]:
+def tally_run(database: Database, *, by_score: bool = False) -> list[GameTally]:
     """It reads every match, so it also proves the file whole."""
     last = database.last_ranked()
     rounds = next((record.round for record in database.records(last, last)), 1)
-    tallies = [GameTally(database, game, rounds) for game in range(len(database.settings.games))]
+    games = range(len(database.settings.games))
+    tallies = [GameTally(database, game, rounds, by_score) for game in games]
     for game, page in pages_by_game(database):
-        tallies[game].add(page)
+        tallies[game].add(page, database)
     return tallies

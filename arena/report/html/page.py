@@ -19,12 +19,13 @@ from arena.report.analysis.named_match import WHOLE, NamedMatch, Place, named
 from arena.report.analysis.ranking import Standing
 from arena.report.analysis.summary import GameSummary, Summary, TieSummary, summarise
 from arena.report.analysis.tally import BotTally, Examples, Results
-from arena.report.columns import PLAIN, columns
+from arena.report.columns import PLAIN, SCORE_INTERVAL, columns
 from arena.report.html import rendering
 from arena.report.html.frames import key_of, quick_replay_of, replay_of
-from arena.report.html.rendering import Scale, elo_scale, render, script_json
+from arena.report.html.rendering import Scale, elo_scale, render, score_scale, script_json
 from arena.store.database import Database
 from arena.store.folder import REPORT, resume_command
+from arena.store.settings import SCORE
 from arena.text import count
 
 _LISTED_OPPONENTS = 24
@@ -37,13 +38,15 @@ _MOST_CELLS = 15_000  # of all grids together
 _DRAWN_ROWS = 100  # of one ranking
 _MOST_ROWS = 18_000  # of all rankings together
 # The plainest come first, since a phone shows only those without scrolling.
-_COLUMNS = "rank name score_range mu could_rank above share wins draws losses forfeits elo interval"
+_COLUMNS = "rank name mu could_rank above share wins draws losses forfeits elo interval"
+_BY_SCORE = "rank name score could_rank above share wins draws losses forfeits mu elo elo_error"
 
 
 class Opponent(NamedTuple):
     row: Standing
     results: Results  # from the side of the bot that met it
     examples: Examples
+    score: float | None  # that bot's, in a ranking by score
 
 
 class BotView(NamedTuple):
@@ -72,12 +75,19 @@ class GameView:
         self._ranks = np.argsort(self._places) + 1  # by place
         self._meetings = self._rated_meetings(detailed)
         self.bots = [self._view(row, detailed) for row in self._rows[:detailed]]
+        scores = [m.score for bot in self.bots for m in bot.met.values() if m.score is not None]
+        self._scores = Scale.around(scores, 0, 1e-9)
         self._briefs = self._in_brief()
         self.bracket = game.bracket or []
         self._detailed_ranks = {bot.row.bot: bot.row.rank for bot in self.bots}
         self.trend = rendering.trend(
             game.skills.history(), [(bot.row.bot, self._place(bot.row)) for bot in self.bots]
         )
+
+    def shade(self, met: Opponent) -> int:
+        """Of its cell in the grid, from 0 to 8."""
+        share = met.results.share if met.score is None else self._scores.place(met.score) / 100
+        return round(share * 8)
 
     def pair_of(self, tie: TieSummary) -> str:
         """The ranks in the address of a tie's matches, if the page lists them."""
@@ -88,7 +98,7 @@ class GameView:
         """For `templates/lists.js`. A pair is known by its ranks, the better first."""
         pairs = {}
         for bot in self.bots:
-            for rank, (row, (wins, draws, losses), examples) in bot.met.items():
+            for rank, (row, (wins, draws, losses), examples, _) in bot.met.items():
                 if rank > bot.row.rank:
                     beaten = self.tally.pairs.results(self._place(row), self._place(bot.row)).wins
                     record = [wins, draws, beaten, losses - beaten]
@@ -129,7 +139,8 @@ class GameView:
             results = pairs.results(place, self._place(other))
             if results.matches:
                 examples = pairs.examples(place, self._place(other))
-                met[other.rank] = Opponent(other, results, examples)
+                score = pairs.score(place, self._place(other))
+                met[other.rank] = Opponent(other, results, examples, score)
         accuracy = self.mistakes.bots[place] if self.mistakes else None
         return BotView(row, self.tally.bot(place), accuracy, met)
 
@@ -199,11 +210,14 @@ def _tables(
 ) -> tuple[Markup, Markup]:
     """The page's body, and the data behind its lists."""
     names = {entry.name: number for number, entry in enumerate(summary.entries)}
-    shown = columns(_COLUMNS, summary.by)
+    by_score = summary.by == SCORE
+    shown = columns(_BY_SCORE if by_score else _COLUMNS, summary.by, summary.settings.seats)
+    if by_score:
+        shown.insert(3, SCORE_INTERVAL)
 
     def lay_out(ranking: list[Standing]) -> tuple[Scale, list[Standing], list[object]]:
         """The first rows become HTML. The tail is data, at a sixth of the size."""
-        scale, tail = elo_scale(ranking), list[object]()
+        scale, tail = (score_scale if by_score else elo_scale)(ranking), list[object]()
         for row in ranking[_DRAWN_ROWS:listed]:
             figures = "|".join([column.write(row) for column in shown[2:]])
             tail.append([row.rank, names[row.bot], int(row.house), figures, scale.bar(row)])
@@ -216,6 +230,7 @@ def _tables(
         listed=listed,
         with_details=with_details,
         shown=shown,
+        by_score=by_score,
         lay_out=lay_out,
     )
     last = database.last_match()

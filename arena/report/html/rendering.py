@@ -22,6 +22,7 @@ _LABEL_GAP = 7.5
 class Scale(NamedTuple):
     low: float
     high: float
+    of: str = "elo"  # or "score": the figure of a row that it draws
 
     @classmethod
     def around(cls, values: Sequence[float], share: float, least: float) -> "Scale":
@@ -36,8 +37,9 @@ class Scale(NamedTuple):
         )
 
     def bar(self, row: Standing) -> tuple[float, float, float]:
-        """The start and the width of its interval, and its Elo."""
-        low, high, at = map(self.place, (row.elo_low, row.elo_high, row.elo))
+        """The start and the width of its interval, and its figure."""
+        figures = (getattr(row, self.of + end) for end in ("_low", "_high", ""))
+        low, high, at = (self.place(self.high if each is None else each) for each in figures)
         return low, round(high - low, 1), at
 
     def ticks(self, most: int = 5) -> list[float]:
@@ -53,6 +55,11 @@ def elo_scale(ranking: Sequence[Standing]) -> Scale:
     shown = [row for row in ranking if row.points]
     shown = shown if len(shown) > 1 else list(ranking)
     return Scale.around([end for row in shown for end in (row.elo_low, row.elo_high)], 0.04, 5)
+
+
+def score_scale(ranking: Sequence[Standing]) -> Scale:
+    ends = [end for row in ranking for end in (row.score_low, row.score_high) if end is not None]
+    return Scale.around(ends, 0.04, 0 if len(set(ends)) > 1 else 1)._replace(of="score")
 
 
 class Curve(NamedTuple):

@@ -32,7 +32,9 @@ def print_report(summary: Summary, folder: Path, console: Console | None = None)
         for stage in game.bracket[-_STAGES_SHOWN:] if game and game.bracket else []:
             for number, tie in enumerate(stage.ties):
                 label = "" if number else stage.stage
-                console.print(Text.assemble((f"{label:16}", "dim"), sentences.tie_result(tie)))
+                console.print(
+                    Text.assemble((f"{label:16}", "dim"), sentences.tie_result(tie, title))
+                )
         times = _time_used(summary, game.tally) if game else {}
         console.print(_table(ranking, times, summary.by, console.width))
         for remark in sentences.notes(ranking, summary):

@@ -41,10 +41,32 @@ def store(sh, name, bots, rounds, games=("playoff",), entrants=None, **more):
             hands, deal = [] if faults else [Hand("", totals)], dealer.deal(game, round_)
             record = Record(match, game, round_, deal, tuple(pair), hands, faults)
             records += pairing.accept([record])
-    (folder := sh.folder / name).mkdir()
-    create_database(folder, settings, entries, {"started": "", "versions": {}})
+    _write(sh.folder / name, settings, entries, lineup, pairing.planned, records)
+
+
+def store_tables(sh, name, rounds, **more):
+    """Each round lists its matches: the bots' letters, their totals or None, and the moves."""
+    names = sorted({bot for matches in rounds for table, *_ in matches for bot in table})
+    entries, records = [Entry(name, name, "f" * 64) for name in names], []
+    for round_, matches in enumerate(rounds, 1):
+        for table, totals, *moves in matches:
+            faults = {
+                at: Fault("exception", "oops") for at, own in enumerate(totals) if own is None
+            }
+            hands = [] if faults else [Hand("".join(moves), totals)]
+            players = tuple(map(names.index, table))
+            record = Record(len(records) + 1, 0, round_, "start", players, hands, faults)
+            records.append(record._replace(timings=(None,) * len(table)))
+    settings = Settings(["gone.py(n=4)"], len(rounds), 1, seats=len(table), **more)
+    lineup = Lineup([list(range(len(names)))], [], {})
+    _write(sh.folder / name, settings, entries, lineup, len(records), records)
+
+
+def _write(folder, settings, entries, lineup, planned, records):
+    folder.mkdir()
+    create_database(folder, settings, entries, {"started": "", "versions": {}, "games": {}})
     with Writer(folder) as writer:
-        writer.set_lineup(lineup, pairing.planned, entries)
+        writer.set_lineup(lineup, planned, entries)
         writer.add(records)
 
 
