@@ -24,6 +24,7 @@ from benchmarks import (
     server,
     speed,
     strong_play,
+    tables,
     tuning,
 )
 from benchmarks.bench import Figure
@@ -65,6 +66,8 @@ def main() -> None:
         "expert": expert.strength,
         "strong-play": strong_play.strong_play,
         "intervals": ratings.intervals,
+        "tables": tables.intervals,
+        "luck": tables.equal_luck,
         "settling": pairings.settling,
         "coverage": pairings.coverage,
         "duels": ratings.duels,

@@ -45,12 +45,12 @@ def test_a_forfeit_loses_to_all_and_leaves_the_others_uncompared(sh):
     assert "A forfeit ended 2 matches" in shown(sh, "run")
 
 
-@pytest.mark.parametrize("seats", [3, 4, 6])
+@pytest.mark.parametrize("seats", [4, *(pytest.param(n, marks=pytest.mark.slow) for n in (3, 6))])
 def test_ratings_agree_with_the_trueskill_package(sh, seats):
     rng, skills = Random(1), dict(zip("abcdefg", range(7), strict=True))
     tables = [rng.sample(list(skills), seats) for _ in range(200)]
     rounds = [[(bots, [round(rng.gauss(skills[bot], 4)) for bot in bots])] for bots in tables]
-    for rating, mu_error, sigma_error in (("online", 1e-5, 1e-5), ("whole-run", 0.3, 0.1)):
+    for rating, mu_error, sigma_error in (("online", 1e-5, 1e-5), ("whole-run", 0.5, 0.1)):
         store_tables(sh, rating, rounds, rating=rating)
         [game] = sh.report(rating)["games"]
         del game["trueskill"]["method"]

@@ -1,0 +1,95 @@
+"""Do the intervals hold at a larger table and by score, and what does equal luck save?"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+import arena
+from arena.entries.entry import Entry
+from arena.pairing.choice import pairing_for
+from arena.report.analysis.ranking import rate_game, rate_skills
+from arena.report.analysis.tally import GameTally, Page
+from arena.store.rows import outline_for
+from arena.store.settings import Lineup, Settings
+from benchmarks.bench import Figure
+
+CASES = (  # seats, bots, rounds and runs
+    (4, 6, 20, 300),
+    (4, 6, 100, 300),
+    (4, 3, 100, 600),
+    (4, 12, 50, 120),
+    (2, 6, 100, 300),
+)
+_ELO = 400 / np.log(10)
+_ROUNDS = 1500
+_HOLD_AT_25 = 'def play(state):\n    return "hold" if state.pot >= 25 else "roll"\n'
+
+
+def intervals() -> Iterator[Figure]:
+    for case in CASES:
+        yield from coverage(*case)
+
+
+def coverage(seats: int, bots: int, rounds: int, runs: int) -> Iterator[Figure]:
+    """Made-up totals go through the real pairing and the real report."""
+    rng, names = np.random.default_rng(1), [f"bot{number}" for number in range(bots)]
+    settings, lineup = (
+        Settings(["made-up"], rounds, 1, seats=seats),
+        Lineup([[*range(bots)]], [], {}),
+    )
+    pairing = pairing_for(settings, lineup, names)
+    meetings = [each for round_ in iter(pairing.next_round, []) for each in round_]
+    database: Any = SimpleNamespace(
+        settings=settings,
+        lineup=lineup,
+        entries=[Entry(name, name, "") for name in names],
+        count=lambda: len(meetings),
+    )
+    table, players = np.zeros(len(meetings), outline_for(seats)), np.array([m[3] for m in meetings])
+    table["round"] = [each.round for each in meetings]
+    deals, (one, other) = table["round"][:, None] - 1, np.triu_indices(seats, 1)
+    elo, held = np.linspace(-70, 70, bots), np.zeros(2)
+    # A bot's true score is against all others evenly, though drawn tables are not quite even.
+    expected = elo[players] - elo[players].mean(axis=1, keepdims=True)
+    score = np.array([expected[players == bot].mean() for bot in range(bots)])
+    if bots >= seats:
+        score = elo * bots / (bots - 1) * (seats - 1) / seats
+    for seed in range(runs):
+        # With Gumbel's luck, Elo is exactly right. Half of the time, it is the deal's luck.
+        shared = rng.gumbel(size=(rounds, bots))[deals, players]
+        luck = np.where(rng.random((len(players), 1)) < 0.5, shared, rng.gumbel(size=players.shape))
+        totals = elo[players] + _ELO * luck
+        centre = totals.mean(axis=1, keepdims=True)
+        table["totals"] = totals - centre + rng.normal(0, 50, rounds)[deals]
+        table["outcomes"] = totals[:, one] < totals[:, other]
+        tally = GameTally(database, 0, rounds, False)
+        tally.add(Page(np.arange(len(table)) + 1, players, table, [], []), database)
+        rated = rate_game(database, tally, rate_skills(database, [tally])[0], seed)
+        low, high = rated.strengths.intervals()
+        held[0] += np.mean((low <= elo) & (elo <= high))
+        held[1] += np.mean(abs(rated.scores.means - score) <= rated.scores.margins)
+    for name, share in zip(("Elo", "score"), held / runs, strict=True):
+        setting = f"{seats} seats, {bots} bots, {rounds} rounds: true {name} held"
+        yield Figure(setting, f"{share:.1%}", "93–97%", 0.93 <= share <= 0.97)
+
+
+def equal_luck() -> Iterator[Figure]:
+    """With fresh luck the hands would be independent, so their variances would simply add."""
+    Path("hold_at_25.py").write_text(_HOLD_AT_25)
+    for game, bots in (
+        ("pig", ["hold_at_20", "hold_at_25.py"]),
+        ("pig", ["hold_at_20", "random"]),
+        ("liars-dice(players=2)", ["bidder"] * 2),
+        ("liars-dice(players=4)", ["bidder"] * 4),
+        ("liars-dice(players=2)", ["bidder", "random"]),
+    ):
+        field = dict(zip("abcd", bots, strict=False))
+        by_seat = []
+        for match in arena.run(field, games=game, rounds=_ROUNDS, seed=1).matches():
+            place, hands = match["players"].index("a"), match["hands"]
+            by_seat.append([hands[place - seat]["scores"][place] for seat in range(len(hands))])
+        fresh, equal = np.var(by_seat, axis=0).sum(), np.sum(by_seat, axis=1).var()
+        yield Figure(f"{game}, {', '.join(bots)}: the variance falls", f"{fresh / equal:.1f} times")
