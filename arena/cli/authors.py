@@ -42,17 +42,29 @@ def new(
     language: Annotated[
         StarterLanguage | None, Option(case_sensitive=False, help="Default: python.")
     ] = None,
+    new_game: Annotated[
+        bool, Option("--new-game", help="Write a game in one file, in place of a bot.")
+    ] = False,
 ) -> None:
     """Write a bot that already works, to start from.
 
     Example: arena new mybot --game combination
     """
-    from arena.authoring.starter import write_starter
+    from arena.authoring.starter import write_game, write_starter
+    from arena.games.registry import game_names, select_games
 
+    if new_game:
+        if is_given(context, "game") or language not in (None, StarterLanguage.PYTHON):
+            raise UsageError("--new-game writes a game in Python. Leave out --game and --language.")
+        path = write_game(name)
+        print(f"Wrote {path}. Try it with: arena check-game {shlex.quote(str(path))}")
+        return
     if not is_given(context, "game"):
         [game], _ = rules_here(context, [game], Limits())
     path = write_starter(name, game, language and language.value)
-    print(f"Wrote {path}. Try it with: arena check {shlex.quote(str(path))}")
+    must_name = is_given(context, "game") and not {*select_games([game])} <= {*game_names()}
+    command = shlex.join(["arena", "check", str(path), *["--game", game] * must_name])
+    print(f"Wrote {path}. Try it with: {command}")
 
 
 def check(

@@ -71,7 +71,7 @@ def turn_lines(turn: Turn) -> str:
             (turn.scores_by_seat, seat) if traits.chance else (match_totals(turn), turn.player)
         )
         lines.append("\t".join(["scores", *map(str, totals[own:] + totals[:own])]) + "\n")
-        seen = turn.game.asking(lambda: _fields(turn.position))
+        seen = turn.game.asking(lambda: fields_of(turn.position))
     for key, value in seen.items():
         lines += _see(key, value)
     return "".join(lines) + "\t".join(["legal", *map(str, turn.legal_moves)]) + "\n"
@@ -108,7 +108,7 @@ def _in_order(values: Any) -> list[Any]:
         return sorted(values, key=repr)
 
 
-def _fields(position: Any) -> dict[str, Any]:
+def fields_of(position: Any) -> dict[str, Any]:
     if dataclasses.is_dataclass(position):
         return {each.name: getattr(position, each.name) for each in dataclasses.fields(position)}
     return {key: value for key, value in getattr(position, "__dict__", {}).items() if key[0] != "_"}
@@ -116,7 +116,7 @@ def _fields(position: Any) -> dict[str, Any]:
 
 def _see(key: str, value: Any) -> Iterator[str]:
     if dataclasses.is_dataclass(value):
-        value = _fields(value)
+        value = fields_of(value)
     if isinstance(value, set | frozenset):
         value = _in_order(value)
     if isinstance(value, Mapping):
