@@ -23,6 +23,11 @@ class GameError(ArenaError):
         self.traceback = traceback
 
 
+def in_full(error: BaseException) -> str:
+    """Its message, and a game's own traceback, which is for whoever chose the game."""
+    return f"{error}\n{error.traceback}".strip() if isinstance(error, GameError) else str(error)
+
+
 class TooLargeToSolve(ArenaError):
     """The solver ran past its budget of positions."""
 

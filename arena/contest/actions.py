@@ -10,6 +10,7 @@ from arena.contest.final.finals import (
     complete_final,
     counting_final,
     make_count,
+    make_public,
 )
 from arena.contest.handing_in.checking import check_versions
 from arena.contest.handing_in.deadlines import EXTENSION_FOR_ALL, UNKNOWN, Deadlines
@@ -213,7 +214,7 @@ def publish(contest: Contest, *, published: bool, begins_site: bool = False) -> 
             way_out = "Make one count with: arena contest finals --use N"
         raise ArenaError(f"There is no final to publish. {way_out}")
     with contest.database.transaction():
-        contest.database.set_fact(PUBLISHED, final.id if final and published else None)
+        make_public(contest, final.id if final and published else None)
         contest.record_event("published the final" if published else "hid the final")
     (write_site if begins_site else update_site)(contest)
     return f"The public pages {'now' if published else 'no longer'} show the final."

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from arena.entries.packages import game_digests
 from arena.errors import ArenaError
-from arena.games.registry import base_name, game_files
+from arena.games.position import FileGame
+from arena.games.registry import base_name, game_files, is_file, load_game
 
 COPIES = "game-files"
 _ENTRANTS = ("entries", "uploads", "results", "bots", ".server")  # where strangers' files land
@@ -20,6 +21,14 @@ def check_place(path: Path, settings_file: str) -> None:
                 f"A game's file is never run from {folder.name}/, which holds what others have "
                 f"handed in. If it is your own, move it to {folder.parent}."
             )
+
+
+def offered_files(name: str) -> dict[str, str]:
+    """The source that is in force, by its file's name, if the game is in one file."""
+    if not isinstance(game := load_game(name), FileGame):
+        return {}
+    module = game.module.__name__.rpartition(".")[2]
+    return {base_name(name) if is_file(name) else f"{module}.py": game.source}
 
 
 def copy_of(game: str, digest: str) -> Path:

@@ -22,7 +22,7 @@ from arena.contest.marking.feedback import Feedback
 from arena.contest.marking.marks import Marks
 from arena.contest.people.teams import entered_teams
 from arena.contest.uploads import Refusal, Sent, saved
-from arena.errors import ArenaError
+from arena.errors import ArenaError, in_full
 from arena.play.execution import ExecutionOptions
 
 WAITING, RUNNING, DONE, FAILED, STOPPED = "waiting", "running", "done", "failed", "stopped"
@@ -158,7 +158,7 @@ def carry_out(
     except Exception as error:  # of any kind, or it would be tried for ever and hold up the rest
         if not isinstance(error, ArenaError | OSError):
             traceback.print_exc()
-        contest.database.run(settle, FAILED, str(error), None, job.id, STOPPED)
+        contest.database.run(settle, FAILED, in_full(error), None, job.id, STOPPED)
     if job.kind == IMPORT:
         shutil.rmtree((contest.folder / job.request["file"]).parent, ignore_errors=True)
 

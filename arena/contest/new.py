@@ -17,13 +17,15 @@ from arena.contest.opening import open_contest
 from arena.contest.roster import read_roster
 from arena.contest.settings import FILE, parse_settings
 from arena.entries.discovery import installed_bots
+from arena.entries.house_bots import default_baselines
 from arena.errors import ArenaError
-from arena.games.registry import base_name, is_file, options_in, select_games, with_options
+from arena.games.interface import Game
+from arena.games.registry import base_name, is_file, load_game, named_game, options_in, with_options
+from arena.referee.game_check import check_quickly, endless_calls_interrupted
+from arena.runs.request import with_opening
 from arena.sandbox.limits import Limits
 from arena.system import relative
 from arena.text import ENCODING_FLAG
-
-DEFAULT_BASELINES = ("random", "greedy", "minimax")
 
 
 def start_contest(
@@ -53,12 +55,16 @@ def start_contest(
         roster = folder / roster
     if roster and roster.exists():
         read_roster(roster, encoding, team_column, how_to_state=ENCODING_FLAG)
-    original, game = _game_in(folder, game)
+    with endless_calls_interrupted():
+        original, game, rules = _game_in(folder, game, opening)
+        check_quickly(rules)
     values = {
         "name": name or folder.resolve().name,
         "game": game,
         **asdict(limits),
-        "baselines": [_from_folder(each, folder) for each in baselines or DEFAULT_BASELINES],
+        "baselines": [
+            _from_folder(each, folder) for each in baselines or default_baselines(rules.name)
+        ],
     }
     lines = {key: f"{key} = {_toml(value)}" for key, value in values.items()}
     inside = roster and roster.resolve().is_relative_to(folder.resolve())
@@ -102,18 +108,18 @@ def start_contest(
         raise
 
 
-def _game_in(folder: Path, game: str) -> tuple[Path | None, str]:
-    """Its file, if it has one, and how `arena.toml` is to name it."""
+def _game_in(folder: Path, game: str, opening: int | None) -> tuple[Path | None, str, Game]:
+    """Its file, if it has one; how `arena.toml` is to name it; and the game itself."""
     if not is_file(game):
-        return None, game
+        return None, game, load_game(with_opening(game, opening))
     path = Path(os.path.expanduser(base_name(game)))
     path = folder / path if not path.exists() and (folder / path).exists() else path
-    select_games([with_options(str(path), **options_in(game))])
+    name = with_opening(named_game(with_options(str(path), **options_in(game))).name, opening)
     path, home = path.parent.resolve() / path.name, folder.resolve()
     place = path.relative_to(home) if path.is_relative_to(home) else Path(path.name)
     if (home / place).exists() and (home / place).read_bytes() != path.read_bytes():
         raise ArenaError(f"{folder / place} already exists. Give that as --game, or remove it.")
-    return path, with_options(place.as_posix(), **options_in(game))
+    return path, with_options(place.as_posix(), **options_in(game)), load_game(name)
 
 
 def _bring_roster(roster: Path, copy: Path, tell: Callable[[str], None]) -> None:

@@ -5,7 +5,7 @@ from itertools import groupby
 from operator import itemgetter
 
 from arena.pairing.interface import Meeting, Pairing
-from arena.pairing.seating import STRETCH, Table, orders, tables
+from arena.pairing.seating import STRETCH, Table, filled, orders, tables
 from arena.pairing.seeds import derive
 from arena.ratings.repeats import fingerprint
 from arena.ratings.sequential import UNDECIDED, SequentialTest
@@ -25,7 +25,9 @@ class RoundRobin(Pairing):
         self._fields = [
             (game, bots, lineup.runners(game)) for game, bots in enumerate(lineup.entrants) if bots
         ]
-        if not all(has_every_table(len(b), len(r), settings.seats) for _, b, r in self._fields):
+        if not all(
+            has_every_table(len(b), len(r), settings.bots_a_table) for _, b, r in self._fields
+        ):
             self.stretch = STRETCH
 
     def restore(self, stored: Iterable[Record], first_missing: int) -> None:
@@ -45,9 +47,9 @@ class RoundRobin(Pairing):
         seed, seats = self._settings.seed, self._settings.seats
         lots = [derive(seed, "tables", stretch, name) for name in self._names]
         seated = (
-            (game, table)
+            (game, filled(table, runners, seats))
             for game, bots, runners in self._fields
-            for table in tables(bots, runners, seats, lots)
+            for table in tables(bots, runners, self._settings.bots_a_table, lots)
         )
         size, turned = self._size, self._orders
         for place, (game, table) in enumerate(seated, 1):

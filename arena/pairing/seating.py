@@ -37,6 +37,13 @@ def tables(
     )
 
 
+def filled(table: Table, runners: Sequence[int], seats: int) -> Table:
+    """Its gauntlet takes any seats that are left."""
+    if len(table) == seats:
+        return table
+    return table + (next(bot for bot in table if bot in runners),) * (seats - len(table))
+
+
 def _gauntlet(runner: int, bots: Sequence[int], seats: int, lots: Sequence[int]) -> Iterator[Table]:
     """It joins each run of neighbours in a circle of the others."""
     others = (bot for bot in bots if bot != runner)

@@ -60,6 +60,7 @@ class Request:
     by: str | None = None
     anchor: str | None = None
     opening: int | None = None
+    one_rival: bool = False  # as in the settings
 
 
 def bots_and_settings(
@@ -92,6 +93,7 @@ def bots_and_settings(
         pairing=request.pairing,
         by=request.by or (SCORE if traits.by_score else TRUESKILL),
         seats=traits.seats,
+        one_rival=request.one_rival and traits.seats > 2,
     )
     settings = with_starts(settings)
     bots, gauntlets = _field(request, finder, games)
@@ -101,7 +103,7 @@ def bots_and_settings(
             "'arena bots' lists the bots at hand. One can enter twice, as in: a=random b=random"
         )
     a_round = len(games) * {
-        ROUND_ROBIN: tables_among(len(bots), len(gauntlets), settings.seats),
+        ROUND_ROBIN: tables_among(len(bots), len(gauntlets), settings.bots_a_table),
         KNOCKOUT: len(bots) - 1,
     }.get(request.pairing, len(bots) // 2)
     if a_round * rounds > MOST_MATCHES:

@@ -1,6 +1,7 @@
 """Puts the routes together, and turns each kind of failure into a clear answer."""
 
 import errno
+import sys
 from collections.abc import Collection
 
 from fastapi import FastAPI, Request
@@ -13,12 +14,12 @@ from starlette.types import ASGIApp
 import arena
 from arena.contest.database import StorageError
 from arena.contest.uploads import FULL_DISK, Refusal
-from arena.errors import ArenaError
+from arena.errors import ArenaError, GameError, in_full
 from arena.report.html.rendering import environment_for
 from arena.server.guards import Guards
 from arena.server.routes import api, organiser, public, team
 from arena.server.visit import API, NOT_FOUND, PACKAGE, ServerAddresses, Site
-from arena.text import one_line
+from arena.text import one_line, printable
 
 ROUTERS = api.router, public.router, team.router, organiser.router
 
@@ -41,6 +42,8 @@ def create_app(site: Site, names: Collection[str]) -> ASGIApp:
 
 async def _explain(request: Request, error: Exception) -> Response:
     """The page names nothing of the contest, which may be private, and needs no database."""
+    if isinstance(error, GameError):
+        print(printable(in_full(error), "\n"), file=sys.stderr, flush=True)
     status, message = _status_and_message(error)
     headers = dict(error.headers or {}) if isinstance(error, HTTPException) else {}
     headers |= {401: {"WWW-Authenticate": "Bearer"}}.get(status, {})
@@ -61,6 +64,8 @@ def _status_and_message(error: Exception) -> tuple[int, str]:
             return 507, FULL_DISK
         case StorageError() | OSError():  # whose own words hold the server's paths
             return 503, "The server cannot use its disk just now, so nothing was stored. Try again."
+        case GameError():  # whose own words are for the organiser, and may hold a secret
+            return 503, "The game's own code has failed. Tell the organiser."
         case HTTPException():
             return error.status_code, NOT_FOUND if error.status_code == 404 else error.detail
         case RequestValidationError():

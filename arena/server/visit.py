@@ -26,7 +26,7 @@ from arena.contest.pages.site import assets, render_page
 from arena.contest.people.links import Holder, holder_of
 from arena.contest.people.teams import Team, all_teams
 from arena.contest.uploads import Refusal, Sent
-from arena.errors import ArenaError
+from arena.errors import ArenaError, in_full
 from arena.report.tables import write_rows_csv
 from arena.server.guards import Body
 
@@ -57,6 +57,9 @@ class ServerAddresses:
 
     def final_match(self, number: int) -> str:
         return self.page(f"final/matches/{number}")
+
+    def game_file(self, name: str) -> str:
+        return self.page(f"game/{quote(name)}")
 
     def asset(self, name: str) -> str:
         return self.page(f"assets/{name}?v={_digest(name)}")
@@ -101,7 +104,7 @@ class Site:
                 if refresh(self._own, lambda _: None):  # the worker tells the organiser
                     self.settings, self.problem = self._own.settings, ""
             except (ArenaError, OSError) as error:
-                self.problem = str(error)
+                self.problem = in_full(error)
             contest = self._idle.pop() if self._idle else None
         contest = contest or Contest(self.folder, self.settings)
         contest.settings = self.settings

@@ -26,7 +26,7 @@ from arena.contest.ladder.playing import Ladder
 from arena.contest.ladder.standings import refit
 from arena.contest.opening import change_of_rules, open_contest, refresh
 from arena.contest.uploads import give_up_check
-from arena.errors import ArenaError
+from arena.errors import ArenaError, GameError, in_full
 from arena.play.cores import usable_cores
 from arena.play.execution import ExecutionOptions
 from arena.text import printable
@@ -54,7 +54,7 @@ class Worker:
     def warn(self, message: str) -> None:
         if not self._warning or self._warning[1] != message:
             with contextlib.suppress(OSError):
-                print(printable(message), file=sys.stderr, flush=True)
+                print(printable(message, "\n"), file=sys.stderr, flush=True)
         self._warning = time.time(), message
 
     def tell(self, message: str) -> None:
@@ -73,7 +73,8 @@ class Worker:
             for key in due:
                 del self._not_before[key]
             try:
-                edited = refresh(self._contest, self.warn)
+                # A final would see an edit to the game's file halfway through.
+                edited = jobs.FINAL not in self._threads and refresh(self._contest, self.warn)
                 if edited and (notice := change_of_rules(self._contest)):
                     self.warn(notice)
                 changes = self._contest.database.changes_by_others()
@@ -81,7 +82,7 @@ class Worker:
                     self._hand_out()
                     seen = changes
             except (ArenaError, OSError) as error:
-                self.warn(str(error))
+                self.warn(in_full(error))
             if time.monotonic() > reported + _REPORT_EVERY:
                 reported = time.monotonic()
                 print(json.dumps(self._health()), flush=True)
@@ -131,7 +132,7 @@ class Worker:
                 self._not_before[key] = time.monotonic() + _RETRY_AFTER
                 if key == _LADDER:
                     self._ladder_failed = time.monotonic()
-                self.warn(f"{error} The server will try again.")
+                self.warn(f"{in_full(error)} The server will try again.")
                 if not isinstance(error, ArenaError | OSError):
                     traceback.print_exc()
 
@@ -150,8 +151,8 @@ class Worker:
     def _check(self, version: Version, contest: Contest) -> None:
         try:
             check_versions(contest, [version], self)
-        except (StorageError, OSError):
-            raise  # the machine's trouble, so the version waits
+        except (StorageError, OSError, GameError):
+            raise  # the machine's trouble or the game's, so the version waits
         except Exception as error:
             self._failures[version.id] += 1
             if self._failures[version.id] < _ATTEMPTS:
@@ -168,7 +169,7 @@ def main() -> None:
             Path(folder), lambda _: None, requires_sandbox=requires_sandbox, check=False
         )
     except (ArenaError, OSError) as error:
-        sys.exit(printable(f"The worker cannot start: {error}"))
+        sys.exit(printable(f"The worker cannot start: {in_full(error)}", "\n"))
     with contextlib.suppress(BrokenPipeError):
         Worker(contest, ExecutionOptions(workers, None, scheduler)).run()
     os._exit(0)

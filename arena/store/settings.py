@@ -45,6 +45,7 @@ class Settings:
     seats: int = 2  # in each of its games
     one_start: bool = False  # whether every match begins alike, with no luck to part them
     dealt_games: list[str] = field(default_factory=list)  # any beside those, which do not
+    one_rival: bool = False  # a table has two bots, and a gauntlet takes the seats that are left
 
     def __post_init__(self) -> None:
         if not 1 <= self.rounds <= MOST_ROUNDS:
@@ -65,6 +66,10 @@ class Settings:
     @property
     def gauntlet(self) -> str | None:
         return next(iter(self.gauntlets), None)
+
+    @property
+    def bots_a_table(self) -> int:
+        return 2 if self.one_rival else self.seats
 
     @property
     def may_end_early(self) -> bool:
@@ -97,7 +102,7 @@ class Lineup:
         if settings.pairing != ROUND_ROBIN:
             return sum(len(bots) // 2 for bots in self.entrants)
         return sum(
-            tables_among(len(bots), len(self.runners(game)), settings.seats)
+            tables_among(len(bots), len(self.runners(game)), settings.bots_a_table)
             for game, bots in enumerate(self.entrants)
         )
 

@@ -29,7 +29,7 @@ def init(
         list[str] | None,
         Option(
             metavar="BOT",
-            help="A house bot, or your own; repeatable. Default: random, greedy and minimax.",
+            help="A house bot, or your own; repeatable. Default: house bots that play the game.",
         ),
     ] = None,
     roster: Annotated[
@@ -123,7 +123,10 @@ def final(
     pairing: Annotated[PairingName, Option(help="Who meets whom.")] = PairingName.ROUND_ROBIN,
     by: Annotated[
         options.RankBy | None,
-        Option(help="What gives the places. Default: points in a round robin, else trueskill."),
+        Option(
+            help="What gives the places. Default: score if the game asks for it, else points "
+            "in a round robin, else trueskill."
+        ),
     ] = None,
     baseline_deals: Annotated[
         int | None,

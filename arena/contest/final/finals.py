@@ -1,14 +1,19 @@
 """The record of each final: who played what, under which settings, and how it came out."""
 
 import json
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from arena.contest.contest import Contest
-from arena.errors import UsageError
+from arena.contest.game_file import copy_of
+from arena.entries.packages import game_digests, is_same
+from arena.errors import ArenaError, UsageError
+from arena.games.registry import is_file
 
 COUNTS, PUBLISHED = "final that counts", "published final"  # the facts' names
+_SHOWN = "deals shown"  # the fact: when each final's were first public, by when they were dealt
 BASELINES = "baselines"  # the folder, within a final's, of its run against the baselines
 
 
@@ -31,6 +36,25 @@ class Final:
     def dealt_at(self) -> float:
         """When its deals were first played. From then on, people may have seen them."""
         return float(self.plan.get("dealt_at", self.started_at))
+
+    def shown_at(self, contest: Contest) -> float | None:
+        """When its deals were first published, with it or with another that has the same."""
+        shown: dict[str, float] = contest.database.fact(_SHOWN) or {}
+        return shown.get(str(self.dealt_at))
+
+    def check_has_its_game(self, contest: Contest) -> None:
+        """Before any more is played. An earlier release noted the digest in the runs alone."""
+        game, then = self.plan["game"], self.plan.get("game_digest")
+        if then is None or is_same(then, game_digests([game])[game]):
+            return
+        way_out = "Install that one again"
+        if is_file(game):
+            copy = copy_of(game, then)
+            way_out = f"Put back the file that is kept as {copy}, with that game in arena.toml"
+        raise ArenaError(
+            f"Final {self.id} began with a version of {game} that this contest no longer has. "
+            f"{way_out}, or play a new final."
+        )
 
     def winners(self) -> list[dict[str, Any]]:
         rows = self.results["ranking"] if self.results else []
@@ -75,7 +99,14 @@ def make_count(contest: Contest, number: int | None) -> None:
     """The public never sees another final than the one that gives the marks."""
     contest.database.set_fact(COUNTS, number)
     if contest.database.fact(PUBLISHED):
-        contest.database.set_fact(PUBLISHED, number)
+        make_public(contest, number)
+
+
+def make_public(contest: Contest, number: int | None) -> None:
+    contest.database.set_fact(PUBLISHED, number)
+    if final := final_with_id(contest, number):
+        shown = {str(final.dealt_at): time.time()} | (contest.database.fact(_SHOWN) or {})
+        contest.database.set_fact(_SHOWN, shown)
 
 
 def _select(contest: Contest, clauses: str, *values: object) -> list[Final]:

@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields
-from math import comb
+from dataclasses import dataclass, field, fields, replace
+from math import comb, inf
 from statistics import fmean
 
 from arena.contest.contest import Contest
@@ -19,9 +19,11 @@ from arena.contest.handing_in.versions import (
 from arena.contest.ladder.standings import Ratings
 from arena.contest.people.teams import Team, all_teams, entered_teams
 from arena.errors import ArenaError
+from arena.games.interface import traits_of
+from arena.games.registry import load_game
 from arena.play.cores import usable_cores
-from arena.runs.request import DEFAULT_ROUNDS
-from arena.store.settings import KNOCKOUT, POINTS, ROUND_ROBIN, TRUESKILL
+from arena.runs.request import DEFAULT_ROUNDS, has_one_start
+from arena.store.settings import KNOCKOUT, POINTS, ROUND_ROBIN, SCORE, TRUESKILL, tables_among
 from arena.text import count, listed
 
 _FEWEST_DEALS, _MOST_DEALS = 10, 100  # against each baseline, unless the organiser says
@@ -45,13 +47,14 @@ class FinalOptions:
 
     @property
     def deals(self) -> int:
-        """Against each baseline. Each is played from both seats."""
+        """Against each baseline. Each is played twice, as from both seats."""
         return self.baseline_deals or min(max(self.rounds // 2, _FEWEST_DEALS), _MOST_DEALS)
 
 
 @dataclass
 class FinalPlan:
     options: FinalOptions
+    game: str
     teams: list[Finalist] = field(default_factory=list)  # the ladder's best first
     baselines: list[Finalist] = field(default_factory=list)
     notes: dict[int, str] = field(default_factory=dict)  # by team
@@ -61,6 +64,21 @@ class FinalPlan:
     seconds: float = 0  # on one core
     reuses: Final | None = None
     after_deals: set[int] = field(default_factory=set)  # teams whose version may be fitted to them
+    obstacle: str = ""  # why it cannot be played so
+
+    @property
+    def seats(self) -> int:
+        return traits_of(load_game(self.game)).seats
+
+    @property
+    def caution(self) -> str:
+        if not has_one_start(load_game(self.game)):
+            return ""
+        return (
+            f"{self.game} has one start, so the same moves again are no new evidence, and a bot "
+            "that never varies stays unclear against such a baseline. To vary the start, set "
+            "opening in arena.toml."
+        )
 
     @property
     def field(self) -> list[Finalist]:
@@ -68,6 +86,8 @@ class FinalPlan:
         return self.teams + self.baselines * (len(self.teams) == 1)
 
     def check_can_start(self, contest: Contest) -> None:
+        if self.obstacle:
+            raise ArenaError(self.obstacle)
         if not self.teams or len(self.field) < 2:
             raise ArenaError(
                 "A final needs two teams with a version that counts, or one and a baseline. "
@@ -92,9 +112,14 @@ class FinalPlan:
         if self.teams and self.baselines:
             names = listed([team.name for team, _ in self.baselines], "baseline")
             deals = count(self.options.deals, "deal")
-            yield f"Each team also plays {names} on the same {deals}, from both seats."
+            how = "from both seats" if self.seats == 2 else "with the baseline in every other seat"
+            yield f"Each team also plays {names} on the same {deals}, {how}."
+        yield from filter(None, [self.caution])
+        if self.obstacle:
+            return
         if self.reuses:
-            yield f"Where two unchanged teams meet as in final {self.reuses.id}, the match is kept."
+            teams = "two unchanged teams" if self.seats == 2 else "unchanged teams"
+            yield f"Where {teams} meet as in final {self.reuses.id}, the match is kept."
         elif self.matches:
             yield self.estimate(workers)
 
@@ -111,8 +136,21 @@ def plan_final(contest: Contest, options: FinalOptions, again: int | None = None
     """`again` is the number of a final to reuse, whose own options then stand."""
     reuses = complete_final(contest, again) if again else None
     if reuses:
+        reuses.check_has_its_game(contest)
         options = FinalOptions(**{each.name: reuses.plan[each.name] for each in fields(options)})
-    plan = FinalPlan(options, reuses=reuses)
+    game = load_game(reuses.plan["game"] if reuses else contest.settings.game)
+    traits = traits_of(game)
+    if traits.by_score and not options.by and options.pairing != KNOCKOUT:
+        options = replace(options, by=SCORE)
+    plan = FinalPlan(options, game.name, reuses=reuses)
+    if traits.seats > 2 and options.pairing != ROUND_ROBIN:
+        plan.obstacle = (
+            f"The pairing {options.pairing} needs a game of two seats, and {game.name} has "
+            f"{traits.seats}. Play a round robin."
+        )
+    # Whoever has seen a match knows its deal's dice and cards.
+    has_luck = traits.hands_apart and not has_one_start(game)
+    shown_at = (reuses.shown_at(contest) if reuses and has_luck else None) or inf
     deadlines, versions = Deadlines(contest), all_versions(contest)
     ratings, now = Ratings(contest), time.time()
     plan.baselines = [each for each in current_versions(contest) if each[0].baseline]
@@ -140,6 +178,12 @@ def plan_final(contest: Contest, options: FinalOptions, again: int | None = None
             if reuses and arrived > reuses.dealt_at:
                 plan.after_deals.add(team.id)
                 remarks.append("it arrived after the deals were given out")
+            if reuses and arrived > shown_at:
+                plan.obstacle = (
+                    f"Version {counting.number} of {team.name} arrived after final {reuses.id} was "
+                    "published, so it could foretell the luck of those deals. Play a new final, "
+                    "without --reuse."
+                )
             plan.notes[team.id] = "".join(f"; {each}" for each in remarks)
         else:
             cause = "no version passed its check" if own else "it has handed in nothing"
@@ -160,7 +204,7 @@ def plan_final(contest: Contest, options: FinalOptions, again: int | None = None
             if reuses.player(team.id) and not (team.listed or team.baseline)
         ]
     plan.teams.sort(key=lambda player: -ratings.of(player[1].id).elo)
-    if plan.teams:
+    if plan.teams and not plan.obstacle:
         _estimate(plan, ratings)
     return plan
 
@@ -175,17 +219,20 @@ def _estimate(plan: FinalPlan, ratings: Ratings) -> None:
             times.append(
                 rating.seconds / rating.matches if rating.matches else version.seconds or unplayed
             )
-        return fmean(times or [0]) + _STARTING_SECONDS
+        return fmean(times or [0]) + _STARTING_SECONDS * (seats if hands_apart else 1)
 
-    size, options = len(plan.field), plan.options
-    a_round = {ROUND_ROBIN: comb(size, 2), KNOCKOUT: size - 1}.get(options.pairing, size // 2)
+    size, options, seats = len(plan.field), plan.options, plan.seats
+    hands_apart = traits_of(load_game(plan.game)).hands_apart
+    a_round = {ROUND_ROBIN: tables_among(size, 0, seats), KNOCKOUT: size - 1}.get(
+        options.pairing, size // 2
+    )
     parts = (
-        (a_round * options.rounds, 2 * seconds(plan.field)),
+        (a_round * options.rounds, seats * seconds(plan.field)),
         (
             2 * options.deals * len(plan.teams) * len(plan.baselines),
-            seconds(plan.teams) + seconds(plan.baselines),
+            seconds(plan.teams) + (seats - 1) * seconds(plan.baselines),
         ),
-        (2 * options.deals * comb(len(plan.baselines), 2), 2 * seconds(plan.baselines)),
+        (2 * options.deals * comb(len(plan.baselines), 2), seats * seconds(plan.baselines)),
     )
     plan.matches = sum(matches for matches, _ in parts)
     plan.seconds = sum(matches * each for matches, each in parts)

@@ -36,6 +36,7 @@ from arena.contest.ladder.standings import Ratings
 from arena.contest.pages.site import update_site
 from arena.contest.people.teams import all_teams, entered_teams, members, note_lineup
 from arena.entries.candidate import Candidate
+from arena.entries.packages import game_digests
 from arena.errors import ArenaError, UsageError
 from arena.games.registry import load_game
 from arena.play.execution import ExecutionOptions, ProgressListener
@@ -65,7 +66,8 @@ def record_final(contest: Contest, plan: FinalPlan, out: Path | None) -> Final:
         raise ArenaError(f"{out} is not an empty folder. Choose another --out.")
     ratings = Ratings(contest)
     described: dict[str, Any] = {
-        "game": settings.game,
+        "game": plan.game,
+        "game_digest": game_digests([plan.game])[plan.game],
         "limits": asdict(replace(settings.limits, fresh=True)),
         "rounds": options.rounds,
         "pairing": options.pairing,
@@ -119,7 +121,7 @@ def _as_before(contest: Contest, plan: dict[str, Any], earlier: Final) -> None:
                 f"The matches of final {earlier.id} are no longer in {folder}. Put that folder "
                 "back, or play a new final."
             )
-    plan |= {key: earlier.plan[key] for key in ("game", "limits", "house_bots")}
+    plan |= {key: earlier.plan[key] for key in ("limits", "house_bots")}
     plan |= {"reuses": earlier.id, "dealt_at": earlier.dealt_at}
     then = {each["team"]: (place, each) for place, each in enumerate(earlier.plan["players"])}
     names = {each["name"] for _, each in then.values()}
@@ -136,6 +138,7 @@ def unfinished_final(contest: Contest) -> Final:
     finals = all_finals(contest)
     if not finals or finals[-1].results:
         raise ArenaError("No final is unfinished. Start one with: arena contest final")
+    finals[-1].check_has_its_game(contest)
     return finals[-1]
 
 
@@ -143,6 +146,7 @@ def play_final(
     contest: Contest, final: Final, execution: ExecutionOptions, listener: ProgressListener
 ) -> Summary | None:
     """Whatever it still lacks. Returns its main run's summary, once it is complete."""
+    final.check_has_its_game(contest)
     main, against_baselines = final.folders(contest)
     plan, began = final.plan, time.monotonic()
     players, earlier = plan["players"], final_with_id(contest, plan.get("reuses"))
@@ -173,12 +177,14 @@ def play_final(
                 common,
                 found=[_bot(contest, final, each) for each in players],
                 gauntlets=baselines,
+                one_rival=True,
                 deals=str(scratch / "deals.txt"),
                 reuse=earlier_baselines,
             )
             if not _play(contest, request, against_baselines, execution, listener):
                 return None
         summarise_with_page(against_baselines, hurried=True, with_details=False)
+    final.check_has_its_game(contest)  # a server may have taken in an edit as it began
     results = results_of(
         final, summary := summarise_with_page(main, with_details=False), main, against_baselines
     )

@@ -1,18 +1,21 @@
 """What a contest keeps of a final's runs, so that marks and pages can outlive their folders."""
 
 from collections import Counter, defaultdict
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from arena.contest.final.finals import Final
 from arena.contest.people.teams import Team
-from arena.referee.record import Record
+from arena.ratings.repeats import fingerprint
+from arena.referee.record import DRAW, VOID, Record
 from arena.report.analysis.named_match import NamedMatch, named
 from arena.report.analysis.summary import GameSummary, Summary
 from arena.report.export_file import match_in
 from arena.report.tables import exported
 from arena.store.database import Database
+from arena.store.settings import SCORE
 
 SHOWN_PLACES = 10  # each has a deciding match kept
 _MOST_TIES = 32  # of a knockout's last, likewise
@@ -30,6 +33,10 @@ def results_of(final: Final, summary: Summary, main: Path, baselines: Path) -> d
         for row in rows
     ]
     with Database(main) as run:
+        if run.settings.seats > 2:  # where a match is several comparisons
+            played = Counter(run.names[bot] for each in run.records() for bot in {*each.players})
+            for row, standing in zip(ranking, rows, strict=True):
+                row["matches"] = played[standing.bot]
         bracket, deciding = _bracket(run, game, ids)
         if not bracket:
             deciding = _deciding_matches(run, [row.bot for row in rows[: SHOWN_PLACES + 1]])
@@ -44,7 +51,9 @@ def results_of(final: Final, summary: Summary, main: Path, baselines: Path) -> d
         "ranking": ranking,
         "bracket": bracket,
         "replays": replays,
-        "baselines": _against_baselines(baselines, ids, teams) if len(ids) > len(teams) else [],
+        "baselines": _against_baselines(baselines, ids, teams, final.by == SCORE)
+        if len(ids) > len(teams)
+        else [],
     }
 
 
@@ -66,8 +75,16 @@ def _public(match: NamedMatch, ids: dict[str, int]) -> dict[str, Any]:
 
 def _merit(record: Record, winner: int) -> tuple[int, bool, float]:
     """A match that this bot won, that was played out, and that was close."""
-    first, second = record.totals()
-    return record.half_points(winner) or 0, not record.faults, -abs(first - second)
+    place, totals = record.players.index(winner), record.totals()
+    lead = totals[place] - max(totals[:place] + totals[place + 1 :])
+    return sum(_half_points(record, place)), not record.faults, -abs(lead)
+
+
+def _half_points(record: Record, place: int) -> list[int]:
+    """Against each other seat that it can be compared with. A forfeit by both earns nothing."""
+    outcomes = [record.compare(place, at) for at in range(len(record.players)) if at != place]
+    is_at_fault = place in record.faults
+    return [{0: 2, DRAW: 1}.get(each, 0) for each in outcomes if each != VOID or is_at_fault]
 
 
 def _deciding_matches(run: Database, order: list[str]) -> dict[str, Record]:
@@ -110,28 +127,70 @@ def _bracket(
     return stages[::-1], deciding
 
 
-def _against_baselines(folder: Path, ids: dict[str, int], teams: set[str]) -> list[dict[str, Any]]:
-    """A team's record, and its share of each deal, since a deal's two matches go together."""
-    shares: defaultdict[tuple[str, str], Counter[int]] = defaultdict(Counter)
-    records: defaultdict[tuple[str, str], list[int]] = defaultdict(lambda: [0] * 3)
-    forfeits = Counter[tuple[str, str]]()
+@dataclass
+class _Deal:
+    """A team's two matches against one baseline on one deal, which go together."""
+
+    half_points: list[int] = field(default_factory=list)
+    leads: list[float | None] = field(default_factory=list)  # in total; None for its own forfeit
+    forfeits: int = 0
+    course: list[object] = field(default_factory=list)  # the same if it is the same again
+
+    def add(self, record: Record, place: int, start: str) -> None:
+        self.half_points += _half_points(record, place)
+        self.forfeits += place in record.faults
+        self.course.append((start, fingerprint(record)))
+        totals = record.totals()
+        if place in record.faults:
+            self.leads.append(None)
+        elif not record.faults:
+            self.leads.append(totals[place] - fmean(totals[:place] + totals[place + 1 :]))
+
+
+def _against_baselines(
+    folder: Path, ids: dict[str, int], teams: set[str], by_score: bool
+) -> list[dict[str, Any]]:
+    """A team's record, and its share of each deal. The baseline has every other seat."""
+    deals: defaultdict[tuple[str, str], defaultdict[int, _Deal]]
+    deals = defaultdict(lambda: defaultdict(_Deal))
     with Database(folder) as run:
-        names = run.names
+        names, has_one_start = run.names, run.settings.has_one_start(0)
         for record in run.records():
-            for seat, bot in enumerate(record.players):
+            for place, bot in enumerate(record.players):
                 if names[bot] in teams:
-                    pair = names[bot], names[record.players[1 - seat]]
-                    half_points = record.half_points(bot) or 0  # a forfeit by both earns nothing
-                    shares[pair][(record.round - 1) // 2] += half_points
-                    records[pair][2 - half_points] += 1
-                    forfeits[pair] += seat in record.faults
+                    pair = names[bot], names[record.players[place - 1]]
+                    start = "" if has_one_start else record.deal
+                    deals[pair][(record.round - 1) // 2].add(record, place, start)
+    leads = (lead for own in deals.values() for deal in own.values() for lead in deal.leads)
+    # So that a forfeit is never better than playing on.
+    worst = -max((abs(lead) for lead in leads if lead), default=1)
     return [
-        {
-            "team": ids[team],
-            "baseline": ids[baseline],
-            "record": records[team, baseline],
-            "forfeits": forfeits[team, baseline],
-            "shares": [each / 4 for each in by_deal.values()],
-        }
-        for (team, baseline), by_deal in shares.items()
+        {"team": ids[team], "baseline": ids[baseline]}
+        | _evidence(list(own.values()), worst if by_score else None)
+        for (team, baseline), own in deals.items()
     ]
+
+
+def _evidence(deals: list[_Deal], forfeit_lead: float | None) -> dict[str, Any]:
+    """By score, a deal's share runs from 0 to 1 as its lead does between the widest either way."""
+    taken = Counter(each for deal in deals for each in deal.half_points)
+    row: dict[str, Any] = {
+        "record": [taken[2], taken[1], taken[0]],
+        "forfeits": sum(deal.forfeits for deal in deals),
+    }
+    if forfeit_lead is None:
+        shares = [fmean(deal.half_points) / 2 for deal in deals]
+    else:
+        deals = [deal for deal in deals if deal.leads]
+        leads = [
+            round(fmean(forfeit_lead if each is None else each for each in deal.leads), 9)
+            for deal in deals
+        ]
+        widest = max(map(abs, leads), default=0) or 1
+        shares = [(1 + lead / widest) / 2 for lead in leads]
+        row["lead"] = round(fmean(leads), 4) + 0.0 if leads else None
+    # Repeats keep their part in the record, which weighs only what its distinct deals do.
+    if (distinct := len({frozenset(deal.course) for deal in deals})) < len(shares):
+        shares.sort()
+        shares = [shares[(2 * at + 1) * len(shares) // (2 * distinct)] for at in range(distinct)]
+    return row | {"shares": shares}

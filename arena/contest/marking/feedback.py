@@ -3,10 +3,11 @@
 import contextlib
 import json
 import re
+import shlex
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from arena.authoring.naming import storable
 from arena.contest.contest import FEEDBACK, Contest
@@ -20,12 +21,14 @@ from arena.contest.marking.rivals import Evidence, final_evidence, ladder_eviden
 from arena.contest.people.matching import moodle_participants
 from arena.contest.people.teams import Team, all_teams, entered_teams, members
 from arena.errors import ArenaError
+from arena.games.registry import base_name, is_file
 from arena.report.analysis.named_match import dice_of, named
 from arena.report.html.page import replay_page
 from arena.report.sentences import signed
 from arena.report.tables import exported_for_author
 from arena.store.database import Database
 from arena.store.logs import read_bot_log, read_print_log
+from arena.store.settings import SCORE
 from arena.system import without_reserved_name
 from arena.text import count, printable
 
@@ -144,14 +147,17 @@ class Feedback:
         if losses:
             yield from ("", "Losses to watch. Open each in a browser:")
             for match, why in losses:
-                rival = match.teams[1 - match.seat_of(team.id)].name
-                yield f"  loss-{match.record.match}.html, against {rival}: {why}"
+                rivals = dict.fromkeys(each.name for each in match.teams if each.id != team.id)
+                yield f"  loss-{match.record.match}.html, against {' and '.join(rivals)}: {why}"
             replay = f"  arena replay matches.jsonl --match {losses[0][0].record.match}"
             if current and current.can_be_debugged:
                 yield from ("", "To put your own file through one of them, on your own machine:")
                 yield f"{replay} --debug mybot.py"
             else:
                 yield from ("", "To go through one of them in a terminal:", replay)
+            if is_file(game := contest.settings.game):
+                file = shlex.quote(base_name(game))
+                yield f"Add --game {file}, unless your arena.toml names the game's file."
         if own and (check := check_of(contest, own[-1].id)):
             yield from ("", f"The check of version {own[-1].number}:", check.rstrip())
         if own:
@@ -174,7 +180,8 @@ class Feedback:
             + " That is provisional."
             * row.provisional
         )
-        yield (f"Its Elo is {signed(row.elo)}, or from {low} to {high}. " + self._standings.scale)
+        elo = f"Its Elo is {signed(row.elo)}, or from {low} to {high}."
+        yield f"{_score(vars(row)) if self._standings.by_score else elo} {self._standings.scale}"
         yield (
             f"In {count(row.matches, 'match')} it won {row.wins}, drew {row.draws} and lost "
             f"{row.losses}, with {count(row.forfeits, 'forfeit')}."
@@ -195,6 +202,8 @@ class Feedback:
             f"{'shared' if is_shared else 'finished in'} place {row['rank']} of "
             f"{len(final.results['ranking'])}, with {count(row['forfeits'], 'forfeit')}."
         )
+        if final.by == SCORE:
+            yield _score(row)
         teams = all_teams(self._contest)
         for each in (each for each in final.plan["players"] if each["baseline"]):
             yield _against(teams[each["team"]], final_evidence(final, team.id, each["team"]))
@@ -209,7 +218,9 @@ class Feedback:
                 prints = [read_print_log(folder, each) for each in run.entries]
                 for record in run.records():
                     match = named(run, record)
-                    for seat, name in enumerate(match.names):
+                    # A team with several seats gets one row: for its seat at fault, or its first.
+                    seats = [*reversed(range(len(match.names))), *record.faults]
+                    for name, seat in {match.names[seat]: seat for seat in seats}.items():
                         lines = self._final_matches.setdefault(name, [])
                         if len(lines) < MOST_MATCHES // 5:
                             own = {seat: prints[record.players[seat]].of(record.match)}
@@ -224,7 +235,14 @@ def _against(baseline: Team, evidence: Evidence) -> str:
     verdict = {"yes": "Yours is the stronger.", "no": "Yours is the weaker."}.get(
         evidence.beats, "That does not show which is the stronger."
     )
-    return f"  Against {baseline.name}: won {wins}, drew {draws}, lost {losses}. {verdict}"
+    lead = "" if evidence.lead is None else f", with a mean lead of {evidence.lead:+g}"
+    return f"  Against {baseline.name}: won {wins}, drew {draws}, lost {losses}{lead}. {verdict}"
+
+
+def _score(row: Mapping[str, Any]) -> str:
+    if row.get("score") is None:
+        return "It has no score yet."
+    return "Its mean score is {score:g}, or from {score_low:g} to {score_high:g}.".format_map(row)
 
 
 def _moodle_folders(contest: Contest, no_groups: bool) -> dict[int, list[str]]:

@@ -22,8 +22,10 @@ from arena.contest.people.matching import BY_NAME
 from arena.contest.people.teams import Team, TeamMember, all_teams, entered_teams, members
 from arena.contest.roster import Person
 from arena.errors import ArenaError
+from arena.store.settings import SCORE
 
 _PLACES = ("rank", "best_rank", "worst_rank", "matches", "forfeits")
+_SCORES = ("score", "score_low", "score_high")
 _COLUMNS = ("id", "name", "team", "status", "version", "submitted_at", "late", *_PLACES, "flags")
 
 
@@ -37,6 +39,8 @@ class Marks:
         self.final: Final | None = counting_final(contest)
         self._team_of = {person.id: team for person, team in members(contest)}
         self.source = f"final {self.final.id}" if self.final else "ladder"
+        self._by_score = self.final.by == SCORE if self.final else Ratings(contest).by_score
+        self._scores = _SCORES * self._by_score
         self._counting = {
             team.id: version
             for team in entered_teams(contest)
@@ -53,10 +57,9 @@ class Marks:
 
     @property
     def columns(self) -> list[str]:
-        pairs = [
-            f"{kind}_{team.name}" for team, _ in self.baselines for kind in ("share_vs", "beats")
-        ]
-        return [*_COLUMNS, *pairs, "source", "time_is", "digest"]
+        kinds = "share_vs", *["lead_vs"] * self._by_score, "beats"
+        pairs = [f"{kind}_{team.name}" for team, _ in self.baselines for kind in kinds]
+        return [*_COLUMNS, *self._scores, *pairs, "source", "time_is", "digest"]
 
     def rows(self) -> list[dict[str, Any]]:
         people = members(self._contest)
@@ -127,13 +130,15 @@ class Marks:
         }
         if counting:
             place = self.final.row_of(team.id) if self.final else self._ladder.get(team.name)
-            row |= {key: place[key] for key in _PLACES} if place else {"matches": 0, "forfeits": 0}
+            keys = *_PLACES, *self._scores
+            row |= {key: place.get(key) for key in keys} if place else {"matches": 0, "forfeits": 0}
             for baseline, evidence in self.evidence(team, counting):
-                share = round(evidence.results.share, 4) if evidence.shares else None
+                share = round(evidence.results.share, 4) if evidence.results.matches else None
                 row |= {
                     f"share_vs_{baseline.name}": share,
                     f"beats_{baseline.name}": evidence.beats,
                 }
+                row |= {f"lead_vs_{baseline.name}": evidence.lead} if self._by_score else {}
         return row
 
     def _status(self, team: Team, counting: Version | None) -> str:

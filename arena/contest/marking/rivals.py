@@ -20,6 +20,7 @@ class Evidence(NamedTuple):
 
     results: Results = Results()
     shares: Sequence[float] = ()
+    lead: float | None = None  # by score: its mean total less the baseline's
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -68,7 +69,7 @@ def ladder_evidence(contest: Contest, version: Version, baseline: Version) -> Ev
 def final_evidence(final: Final, team: int, baseline: int) -> Evidence:
     for row in final.results["baselines"] if final.results else []:
         if (row["team"], row["baseline"]) == (team, baseline):
-            return Evidence(Results(*row["record"]), row["shares"])
+            return Evidence(Results(*row["record"]), row["shares"], row.get("lead"))
     return Evidence()
 
 

@@ -7,18 +7,22 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Protocol
+from urllib.parse import quote
 
 from arena.contest.contest import SITE_FOLDER, Contest
 from arena.contest.final.finals import PUBLISHED, published_final
 from arena.contest.final.results import kept_match
+from arena.contest.game_file import offered_files
 from arena.contest.handing_in.deadlines import Deadlines
 from arena.contest.handing_in.versions import current_versions
 from arena.contest.ladder.matches import LAST, LadderMatch, MatchReader
 from arena.contest.ladder.standings import Ratings, Standings, public_standings
 from arena.contest.marking.rivals import telling_losses
 from arena.contest.pages import views
+from arena.contest.pages.game import game_view
 from arena.contest.people.teams import Team, all_teams
 from arena.report.analysis.judge import Judge
+from arena.report.analysis.tally import SACKSONS
 from arena.report.html.rendering import environment_for
 from arena.system import locked
 
@@ -26,7 +30,7 @@ PACKAGE = "arena.contest.pages"
 _ASSETS = ("theme.css", "tables.css", "site.css", "viewer.css", "board.css", "icon.svg")
 _SCRIPTS = ("dom.js", "site.js", "board.js", "viewer.js", "replay.js")
 _MOST_REPLAYS, _REPLAYS_A_TEAM, _LOOKED_THROUGH = 600, 6, 100
-_OURS = re.compile(r"(team-.+|(final-)?match-\d+|final)\.html")
+_OURS = re.compile(r"(team-.+|(final-)?match-\d+|final)\.html|game/.+\.(?i:py)")
 
 
 class Addresses(Protocol):
@@ -42,6 +46,8 @@ class Addresses(Protocol):
 
     def final_match(self, number: int) -> str: ...
 
+    def game_file(self, name: str) -> str: ...
+
     def asset(self, name: str) -> str: ...
 
 
@@ -54,6 +60,7 @@ def render_page(
         "url": url,
         "deadline": Deadlines(contest).for_all,
         "has_final": bool(contest.database.fact(PUBLISHED)),
+        "SACKSONS": SACKSONS,
         "frame": "frame.html",
     }
     return environment_for(*packages, PACKAGE).get_template(template).render(common | context)
@@ -86,6 +93,9 @@ class _Files:
     def final_match(self, number: int) -> str:
         return f"final-match-{number}.html"
 
+    def game_file(self, name: str) -> str:
+        return f"game/{quote(name)}"
+
     def asset(self, name: str) -> str:
         return name
 
@@ -97,10 +107,12 @@ def write_site(contest: Contest) -> Path:
         draft, written = folder / ".draft", set()
         for name, data in _files(contest):
             draft.write_bytes(data.encode() if isinstance(data, str) else data)
+            (folder / name).parent.mkdir(exist_ok=True)
             os.replace(draft, folder / name)
             written.add(name)
-        for path in folder.iterdir():
-            if _OURS.fullmatch(path.name) and path.name not in written:
+        for path in (*folder.iterdir(), *folder.glob("game/*")):
+            name = path.relative_to(folder).as_posix()
+            if _OURS.fullmatch(name) and name not in written:
                 path.unlink()
     return folder / "index.html"
 
@@ -134,8 +146,11 @@ def _files(contest: Contest) -> Iterator[tuple[str, str | bytes]]:
                 page = render_page(contest, url, "match.html", match=None, **views.match_view(kept))
                 yield url.final_match(number), page
         yield "final.html", render_page(contest, url, "final.html", **view)
-    yield "rules.html", render_page(contest, url, "rules.html", **views.rules_view(contest))
-    yield "enter.html", render_page(contest, url, "enter.html")
+    for name, source in offered_files(contest.settings.game).items():
+        yield f"game/{name}", source
+    view = game_view(contest.settings.game) | views.rules_view(contest)
+    yield "rules.html", render_page(contest, url, "rules.html", **view)
+    yield "enter.html", render_page(contest, url, "enter.html", **view)
     view = views.standings_view(contest, standings)
     yield "index.html", render_page(contest, url, "standings.html", **view)
 

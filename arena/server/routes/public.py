@@ -12,9 +12,11 @@ from arena.authoring.starter import starter_source
 from arena.contest.contest import Contest
 from arena.contest.final.finals import Final, counting_final, published_final
 from arena.contest.final.results import SHOWN_PLACES, kept_match
+from arena.contest.game_file import offered_files
 from arena.contest.ladder.matches import LAST
 from arena.contest.ladder.standings import Standings
 from arena.contest.pages import views
+from arena.contest.pages.game import game_view
 from arena.contest.pages.site import assets, render_page
 from arena.contest.pages.views import rules_view
 from arena.contest.people.links import Holder, holder_of
@@ -109,7 +111,15 @@ def match(visit: Viewer, number: int) -> Response:
 
 @router.get("/rules")
 def rules(visit: Viewer) -> Response:
-    return visit.page("server_rules.html", **views.rules_view(visit.contest))
+    view = game_view(visit.contest.settings.game) | views.rules_view(visit.contest)
+    return visit.page("server_rules.html", **view)
+
+
+@router.get("/game/{name}")
+def game_file(visit: Viewer, name: str) -> Response:
+    if (source := offered_files(visit.contest.settings.game).get(name)) is None:
+        raise Refusal(404, NOT_FOUND)
+    return Response(source, headers={"Content-Disposition": "attachment"}, media_type="text/plain")
 
 
 @router.get("/enter")
@@ -119,7 +129,9 @@ def enter(visit: Viewer) -> Response:
         for each in LANGUAGES.values()
         if all(map(is_installed, TOOLCHAINS[each.name].compilers))
     ]
-    return visit.page("server_enter.html", languages=others)
+    return visit.page(
+        "server_enter.html", languages=others, **game_view(visit.contest.settings.game)
+    )
 
 
 @router.get("/starter.{suffix}")
