@@ -5,7 +5,6 @@ import html
 import io
 import json
 import re
-
 from pathlib import Path
 
 import pytest
