@@ -38,6 +38,7 @@ from arena.store.settings import (
 from arena.text import listed
 
 DEFAULT_ROUNDS = 100
+_GUESSABLE = 2**36  # a bot can try about so many seeds in the time of a long run
 
 
 @dataclass(frozen=True)
@@ -110,6 +111,12 @@ def bots_and_settings(
         raise UsageError(
             f"That is {a_round * rounds:,} matches, and the limit is {MOST_MATCHES:,}. "
             f"Use --rounds {MOST_MATCHES // a_round} or fewer."
+        )
+    has_luck = any(traits_of(load_game(name)).chance for name in games)
+    if has_luck and settings.seed < _GUESSABLE and any(bot.main for bot in bots):
+        warn(
+            "A bot could find a seed this small by trying them all, and so foretell the luck. "
+            "If the bots are strangers', leave out --seed."
         )
     anchor = anchor_among(request.anchor, [bot.name for bot in bots])
     seeding = _seeding(request, bots, warn)

@@ -101,7 +101,8 @@ def spied(tmp_path_factory):
     sh.write("spy.py", SPY)
     sh.write("echo/main.py", ECHO)
     sh.write("echo/bot.toml", 'run = ["python3", "main.py"]\n')
-    sh("run spy.py echo --game kuhn.py --rounds 4 --move-time 20 --out run")
+    told = sh("run spy.py echo --game kuhn.py --rounds 4 --seed 1 --move-time 20 --out run").stderr
+    assert "leave out --seed" in told
     return sh
 
 
