@@ -33,6 +33,7 @@ def play(
         str | None, Option(metavar="TEXT", help="The deal. Default: a random one.")
     ] = None,
     second: Annotated[bool, Option("--second", help="Let the bot open hand 1.")] = False,
+    opening: options.Opening = None,
     seed: options.Seed = None,
     move_time: options.MoveTime = Limits.move_time,
     sandbox: options.Sandbox = SandboxMode.AUTO,
@@ -44,11 +45,13 @@ def play(
     from random import Random
 
     from arena.authoring.practice import play_against
+    from arena.games.registry import load_game
     from arena.runs.deals import tidy_deal
+    from arena.runs.request import with_opening
 
     limits = Limits(move_time, sandbox=sandbox.value)
     [game], limits = rules_here(context, [options.one_game(game).name], limits)
-    rules, rng = options.one_game(game), Random(seed)
+    rules, rng = load_game(with_opening(game, opening)), Random(seed)
     text = rules.random_deal(rng) if deal is None else tidy_deal(rules, deal)
     play_against(bot, rules, text, int(second), rng, limits, WORKING_FOLDER, say)
 

@@ -112,9 +112,12 @@ def replay(
     ] = None,
     sets: options.Sets = None,
     game: options.GameFile = None,
-    hand: Annotated[int | None, Option(metavar="N", help="Only this hand, 1 or 2.")] = None,
+    hand: Annotated[int | None, Option(metavar="N", help="Only this hand, from 1.")] = None,
     move: Annotated[
         int | None, Option(metavar="N", help="Only this move of the hand, counted from 1.")
+    ] = None,
+    view: Annotated[
+        str | None, Option(metavar="BOT", help="Show only what this player could see.")
     ] = None,
     prints: Annotated[
         bool | None,
@@ -130,7 +133,7 @@ def replay(
     Example: arena replay --match 12 --debug mybot.py
     """
     from arena.cli.debugging import debug_match
-    from arena.report.analysis.named_match import find_place, named, with_prints
+    from arena.report.analysis.named_match import find_place, find_viewer, named, with_prints
     from arena.report.export_file import find_in_export
     from arena.report.html.page import replay_page
     from arena.report.terminal.positions import print_replay
@@ -140,6 +143,8 @@ def replay(
 
     if debug and output is ReplayFormat.HTML:
         raise UsageError("--debug works in the terminal. Leave out --format html.")
+    if debug and view:
+        raise UsageError("--debug gives its bot the view that it had. Leave out --view.")
     if sets and not debug:
         raise UsageError("--set is for a bot that plays again. Add --debug BOT.")
     with contextlib.ExitStack() as stack:
@@ -156,10 +161,10 @@ def replay(
                 found = with_prints(database, found)
         if prints is False:
             found = found._replace(prints={})
-        place = find_place(found, hand, move)
+        place, viewer = find_place(found, hand, move), find_viewer(found, view)
         if debug:
             debug_match(debug, found, database, dice, sets or [], place)
         elif output is ReplayFormat.HTML:
-            streams.file_output().write(replay_page(found, place))
+            streams.file_output().write(replay_page(found, place, viewer))
         else:
-            print_replay(found, place)
+            print_replay(found, place, viewer)

@@ -9,28 +9,28 @@ from typing import Any, NamedTuple
 from arena.text import one_line
 
 COLOURS = "red", "yellow", "green", "blue", "orange", "purple", "black", "white"
-PLAYED, INVOLVED = "played", "involved"  # a piece's marks: a solid outline, and a dashed one
+PLAYED, INVOLVED = "played", "involved"  # a place's marks: a solid outline, and a dashed one
 _SUITS = {"♥": "red", "♦": "red", "♠": "black", "♣": "black"}
 _LONGEST_TEXT, _LONGEST_LABEL = 24, 200
 
 
 class Piece(NamedTuple):
-    shape: str = ""  # "disc", "card" or "die"; with none, it is bare text or an empty place
+    shape: str = ""  # "disc", "card", "die" or "gap"; with none, bare text or an empty place
     text: str = ""
     colour: str = ""
     suit: str = ""
     hidden: bool = False
-    mark: str = ""
     pile: "tuple[Piece, ...]" = ()  # all that anyone may look through here, from the top
     moves: tuple[str, ...] = ()  # that touch its place, beyond those that name it
     short: str = ""  # how a terminal writes it, if not as its text and its suit
+    style: str = ""  # and in what style, if not in its colour
 
 
 EMPTY = Piece()
 
 
 class Part(NamedTuple):
-    """A grid if it has a width. Otherwise it is a row, or with no places just a label."""
+    """A grid if it has a width. Otherwise it is a row, or with no places just its words."""
 
     places: tuple[Piece, ...] = ()
     label: str = ""
@@ -38,6 +38,10 @@ class Part(NamedTuple):
     width: int = 0
     columns: tuple[str, ...] = ()
     rows: tuple[str, ...] = ()
+    text: str = ""  # lines to be shown as they are written
+    # In a page, a "growing" row fills from the left, a "hand" keeps its room when it is empty,
+    # a "spent" label is struck out, and "flowing" text wraps.
+    look: str = ""
 
     def name_of(self, place: int) -> str:
         """A cell's column and row, such as d3. In a row of pieces, the piece's own text."""
@@ -46,8 +50,13 @@ class Part(NamedTuple):
         row, column = divmod(place, self.width)
         return "".join(self.columns[column : column + 1] + self.rows[row : row + 1])
 
+    def is_touched(self, place: int, move: str) -> bool:
+        return move in self.places[place].moves or move == self.name_of(place)
+
 
 Board = list[Part]
+Spot = tuple[int, int]  # a part's number on its board, and a place's in that part
+Marks = dict[Spot, str]
 
 
 def piece(
@@ -99,30 +108,19 @@ def cards(
     values: Iterable[object], *, hidden: bool = False, label: object = "", seat: int | None = None
 ) -> Part:
     """A row of cards. Of `hidden` ones, only their number is kept. So it is of a None."""
-    return Part(tuple([_shaped("card", value, hidden) for value in values]), _label(label), seat)
+    return _hand("card", values, hidden, label, seat)
 
 
 def dice(
     values: Iterable[object], *, hidden: bool = False, label: object = "", seat: int | None = None
 ) -> Part:
     """A row of dice. Of `hidden` ones, only their number is kept. So it is of a None."""
-    return Part(tuple([_shaped("die", value, hidden) for value in values]), _label(label), seat)
+    return _hand("die", values, hidden, label, seat)
 
 
 def label(text: object, *, seat: int | None = None) -> Part:
     """A line of text on the table, or a badge beside a seat's name."""
     return Part((), _label(text), seat)
-
-
-def touched(board: Board, move: object, seat: int) -> list[tuple[int, int]]:
-    """The places that this seat's move touches, each as its part's number and its own."""
-    text = str(move)
-    return [
-        (number, place)
-        for number, part in enumerate(board)
-        for place, found in enumerate(part.places)
-        if text in found.moves or (part.seat in (None, seat) and text == part.name_of(place))
-    ]
 
 
 def _label(text: object) -> str:
@@ -139,6 +137,13 @@ def _placed(value: object, discs: Mapping[Any, Piece]) -> Piece:
     if discs and value in discs:
         return discs[value]
     return EMPTY if value in (None, "", " ", ".") else piece(value)
+
+
+def _hand(
+    shape: str, values: Iterable[object], hidden: bool, label: object, seat: int | None
+) -> Part:
+    held = tuple([_shaped(shape, value, hidden) for value in values])
+    return Part(held, _label(label), seat, look="hand")
 
 
 def _shaped(shape: str, value: object, hidden: bool) -> Piece:

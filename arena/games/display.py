@@ -3,7 +3,17 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from arena.games.interface import Game, Reason, State, is_in_one_file, match_totals, reason_for
+from arena.games.board import Board, Marks, Part, Spot
+from arena.games.interface import (
+    Game,
+    Reason,
+    State,
+    is_forced,
+    is_in_one_file,
+    match_totals,
+    reason_for,
+    traits_of,
+)
 from arena.text import printable
 
 StateT = TypeVar("StateT", bound=State)
@@ -20,6 +30,18 @@ Line = list[Span]
 Key = dict[str, str]  # each term, and what it means
 
 
+OUTLINES = "Outlines", "Solid is the card just played. Dashed cards made the move legal."
+
+
+def as_written(text: str) -> Part:
+    return Part(text=printable(text.expandtabs(), keep="\n"))
+
+
+def points(score: float) -> str:
+    """A score, without the noise that adding fractions leaves."""
+    return str(score) if isinstance(score, int) else f"{round(score, 6) + 0:.12g}"
+
+
 def protocol_line(keyword: str, fields: Iterable[object]) -> str:
     return "\t".join([keyword, *map(str, fields)]) + "\n"
 
@@ -31,7 +53,9 @@ class Display(Generic[StateT]):
     """
 
     starter = "any"  # the template that `arena new` writes
-    legend = ""  # explains the marks in a drawing
+    legend = ""  # explains the marks in a terminal's drawing
+    page_legend: tuple[tuple[str, str], ...] = ()  # and those in a page's
+    fits_one_line = False  # whether the board's first part is all that a replay need show of it
 
     def __init__(self, game: Game) -> None:
         self.game = game
@@ -69,13 +93,23 @@ class Display(Generic[StateT]):
         """Any text, with the cards in it picked out."""
         return [Span(text)]
 
-    def draw(self, state: StateT, names: Sequence[str]) -> list[Line]:
-        """The table, and each player's cards."""
-        return [[Span(line)] for line in printable(str(state), keep="\n").split("\n")]
+    def board(self, state: StateT, viewer: int | None = None) -> Board:
+        """As that player may see it, or else an onlooker. Its parts' seats are players."""
+        return [as_written(str(state))]
 
-    def draw_in_one_line(self, state: StateT) -> Line | None:
-        """The table alone, if it is that small."""
-        return None
+    def marks(self, state: StateT, board: Board, earlier: Board) -> Marks:
+        """Where the last move shows. `earlier` is the hand's board before it, or is empty."""
+        return {}
+
+    def touched(self, state: StateT, move: Any, board: Board) -> list[Spot]:
+        """The places that a legal move touches."""
+        return [
+            (number, place)
+            for number, part in enumerate(board)
+            for place, found in enumerate(part.places)
+            if part.is_touched(place, str(move))
+            and (part.seat in (None, state.player) or str(move) in found.moves)
+        ]
 
     def position_lines(self, state: StateT) -> str:
         """For a bot that speaks the line protocol, from the side of the player to move."""
@@ -86,15 +120,11 @@ class Display(Generic[StateT]):
         """The position and the legal moves. A compiled state has this as `_turn_lines`."""
         return self.position_lines(state) + protocol_line("legal", state.legal_moves)
 
-    def frame(self, state: StateT) -> dict[str, Any]:
-        """The table, for the page's viewer."""
-        return {"text": str(state)}
-
 
 def display_of(game: Game) -> Display[Any]:
     """A built-in rule set names its own kind in `_display`."""
     if is_in_one_file(game):
-        from arena.games.views import PositionDisplay
+        from arena.games.position_display import PositionDisplay
 
         return PositionDisplay(game)
     kind = getattr(game, "_display", None)
@@ -108,21 +138,35 @@ class Comment(NamedTuple):
     remarks: list[str]  # sentences on what the move led to: a missed turn, or the hand's end
 
 
+def is_hidden(before: State, viewer: int | None) -> bool:
+    """Whether the move made here is kept from that player, who learns of it from its board."""
+    is_blind = viewer is not None and traits_of(before.game).secrets
+    return is_blind and (before.player != viewer or is_forced(before))
+
+
+def scores_seen(state: State, viewer: int | None) -> tuple[Any, ...] | None:
+    """None while they could tell that player a secret."""
+    is_secret = viewer is not None and traits_of(state.game).secrets and not state.is_over
+    return None if is_secret else state.scores
+
+
 def commentary(turns: Iterable[tuple[State, State]], names: Sequence[str]) -> Iterator[Comment]:
-    gains: tuple[list[int], list[int]] = ([], [])
+    """Its remarks tell no secret."""
+    display, gains = None, list[list[int]]()
     for before, after in turns:
-        display = display_of(before.game)
-        if not before.history:
-            gains = ([], [])
-        for own, old, new in zip(gains, before.scores, after.scores, strict=True):
-            if new != old:
-                own.append(new - old)
+        if display is None or not before.history:
+            display, gains = display_of(before.game), [[] for _ in names]
+        if not is_in_one_file(display.game):  # whose scores may be secret, or change at every move
+            for own, old, new in zip(gains, before.scores, after.scores, strict=True):
+                if new != old:
+                    own.append(new - old)
         remarks = display.remarks(before, after, names)
         if after.is_over:
             remarks.append(f"Hand {after.hand_number} ends: {_sums(names, gains, after.scores)}.")
-            if after.hand_number == 2:
+            if after.hand_number == len(names):
                 hands = zip(after.earlier_scores, after.scores, strict=True)
-                remarks.append(f"Both hands: {_sums(names, hands, match_totals(after))}.")
+                which, parts = ("Both", hands) if len(names) == 2 else ("All", [()] * len(names))
+                remarks.append(f"{which} hands: {_sums(names, parts, match_totals(after))}.")
         yield Comment(before, after, display.explain(before, after.history[-1]), remarks)
 
 
@@ -134,5 +178,5 @@ def _sums(names: Sequence[str], parts: Iterable[Sequence[int]], totals: Sequence
 
 def _sum(parts: Sequence[int], total: int) -> str:
     if len(parts) < 2 or sum(parts) != total:
-        return str(total)
-    return "+".join(map(str, parts)).replace("+-", "-") + f"={total}"
+        return points(total)
+    return "+".join(map(points, parts)).replace("+-", "-") + f"={points(total)}"

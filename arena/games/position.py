@@ -22,6 +22,7 @@ from arena.text import one_line, printable
 LONGEST_HAND = 10_000  # moves
 MOST_SEATS, LONGEST_OPENING = 8, 100
 NO_OPENING = "start"  # the one deal of a game with no luck and no opening
+NEXT_HAND = " | "  # between the parts of a deal that gives each hand luck of its own
 _LONGEST_CALL = 5  # seconds of CPU time, and then as many again
 T = TypeVar("T")
 
@@ -134,6 +135,7 @@ class _Hand:
     ) -> None:
         self.game, self.deal, self.number, self.earlier = game, deal, number, earlier
         self.opening, seats = opening, len(earlier)
+        self.luck = deal.split(NEXT_HAND)[:number][-1]
         self.players = {seat: (seat + number - 1) % seats for seat in range(seats)}
         if game._traits.chance:
             self.players[CHANCE] = CHANCE
@@ -223,7 +225,7 @@ class Turn:
             chances = self.chances()
         elif (move := self._hand.opening[self._chosen]) is not None:
             return move
-        digest = blake2b(f"{self._draws} {self.deal}".encode(), digest_size=8).digest()
+        digest = blake2b(f"{self._draws} {self._hand.luck}".encode(), digest_size=8).digest()
         luck = (int.from_bytes(digest) >> 11) / 2**53
         if chances is None:
             return legal[int(luck * len(legal))]

@@ -11,7 +11,6 @@ from collections.abc import Iterator, Mapping
 from types import SimpleNamespace
 from typing import Any
 
-from arena.games.display import Display
 from arena.games.interface import match_totals
 from arena.games.position import Turn
 
@@ -75,11 +74,6 @@ def turn_lines(turn: Turn) -> str:
     for key, value in seen.items():
         lines += _see(key, value)
     return "".join(lines) + "\t".join(["legal", *map(str, turn.legal_moves)]) + "\n"
-
-
-class PositionDisplay(Display[Any]):
-    def turn_lines(self, state: Turn) -> str:
-        return turn_lines(state)
 
 
 def _pack(view: dict[str, Any]) -> str:

@@ -29,6 +29,7 @@ from arena.contest.uploads import Refusal, Sent
 from arena.errors import ArenaError, in_full
 from arena.report.tables import write_rows_csv
 from arena.server.guards import Body
+from arena.server.practice import Practices
 
 PACKAGE = "arena.server"
 _IDLE_CONNECTIONS = 8
@@ -87,6 +88,7 @@ class Site:
         self.problem = ""  # with the organiser's files, while the last good settings stand
         self.arriving: Counter[str] = Counter()  # uploads, by the link that they come through
         self.tables: dict[bool, tuple[Standings, Markup]] = {}  # the latest drawn, live or not
+        self.practices = Practices()
         self._own, self._lock = contest, threading.Lock()
         # For the larger pages. Threads that read many rows at once fight for Python's lock at each
         # one, and all finish far later than they would in turn.

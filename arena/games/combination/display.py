@@ -2,14 +2,23 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
 from arena.errors import UsageError
 from arena.games.base import rank
-from arena.games.combination.cards import CARD_NAMED, CARDS, PASS, POSITION_NAMES, POSITIONS, Move
+from arena.games.board import PLAYED, Board, Marks, Part, Piece, Spot
+from arena.games.combination.cards import (
+    CARD_NAMED,
+    CARDS,
+    PASS,
+    POSITION_NAMES,
+    POSITIONS,
+    Card,
+    Move,
+)
 from arena.games.combination.layout import flanking_pairs
-from arena.games.display import Display, Key, Line, Span, protocol_line
+from arena.games.display import OUTLINES, Display, Key, Line, Span, protocol_line
 from arena.games.interface import Reason
 from arena.text import count, one_line
 
@@ -47,6 +56,8 @@ _TURNING = {
 }
 _MATCH = {"A match": "Two hands on one deal, swapping cards and colours. The higher total wins."}
 _COLOURS = {"R": "red", "B": "black"}
+_SUITS = {"R": "♥", "B": "♠"}
+_COLUMNS, _ROWS = tuple("abcd"), tuple("1234")
 _CARD = re.compile(r"(\b\d+[RB]\b)")
 _CARD_STYLES = {"R": "bold red", "B": "bold blue"}  # blue shows on any background; black does not
 
@@ -54,6 +65,10 @@ _CARD_STYLES = {"R": "bold red", "B": "bold blue"}  # blue shows on any backgrou
 class CombinationDisplay(Display["CombinationState"]):
     starter = "combination"
     legend = "> is the last move, +1 a card beneath, and ## face down."
+    page_legend = (
+        OUTLINES,
+        ("Badge", "The number of cards in a pile. Press the pile to look through it."),
+    )
 
     def key(self) -> Key:
         taking = _TAKING_PILES if self.game.name == "combination-piles" else _TAKING
@@ -127,15 +142,25 @@ class CombinationDisplay(Display["CombinationState"]):
             for piece in _CARD.split(text)
         ]
 
-    def draw(self, state: "CombinationState", names: Sequence[str]) -> list[Line]:
-        lines = [[Span("   " + "".join(f"{column:>4}    " for column in "abcd").rstrip(), "dim")]]
-        lines += [self._draw_row(state, row) for row in range(4)]
-        width = max(map(len, names))
-        for seat, hand in enumerate(state.hands):
-            colour = _COLOURS[state.colours[seat]]
-            heading = Span(f"{names[seat]:{width}}  {colour:5} {state.scores[seat]:3} points  ")
-            lines.append([heading, *self.styled(" ".join(map(str, hand)) or "no cards")])
-        return lines
+    def board(self, state: "CombinationState", viewer: int | None = None) -> Board:
+        down = state.face_down
+        piles = [_pile(pile, at in down) for at, pile in enumerate(state.piles)]
+        return [
+            Part(tuple(piles), "", None, 4, _COLUMNS, _ROWS),
+            *map(_badge, state.colours, (0, 1)),
+            *map(_hand, state.hands, (0, 1)),
+        ]
+
+    def marks(self, state: "CombinationState", board: Board, earlier: Board) -> Marks:
+        at = state.history[-1].position if state.history else None
+        return {} if at is None else {(0, at): PLAYED}
+
+    def touched(self, state: "CombinationState", move: Move, board: Board) -> list[Spot]:
+        hand = 3 + state.player
+        held = [at for at, card in enumerate(board[hand].places) if card.short == str(move.card)]
+        return [(hand, at) for at in held[:1]] + [
+            (0, at) for at in POSITIONS if at == move.position
+        ]
 
     def position_lines(self, state: "CombinationState") -> str:
         tops, piles = zip(*map(_pile_fields, state._piles), strict=True)
@@ -147,27 +172,29 @@ class CombinationDisplay(Display["CombinationState"]):
             f"theirs{_hand_fields(state._theirs)}\n"
         )
 
-    def frame(self, state: "CombinationState") -> dict[str, Any]:
-        frame: dict[str, Any] = {
-            "piles": "/".join([" ".join(map(str, pile)) for pile in state.piles]),
-            "hands": [" ".join(map(str, hand)) for hand in state.hands],
-            "colours": "".join(state.colours),
-        }
-        if state.history:
-            frame["at"] = state.history[-1].position
-        if state.face_down:
-            frame["down"] = sorted(state.face_down)
-        return frame
 
-    def _draw_row(self, state: "CombinationState", row: int) -> Line:
-        last_move = state.history[-1].position if state.history else None
-        line = [Span(f"{row + 1}  ", "dim")]
-        for at in range(4 * row, 4 * row + 4):
-            pile = state.piles[at]
-            top = "##" if at in state.face_down else str(pile[-1])
-            below = f"+{len(pile) - 1}" if len(pile) > 1 else ""
-            line += [*self.styled(f"{'>' * (at == last_move) + top:>5}"), Span(f"{below:3}", "dim")]
-        return line
+@cache
+def _card(card: Card) -> Piece:
+    colour, suit = _COLOURS[card.colour], _SUITS[card.colour]
+    return Piece("card", str(card.value), colour, suit, short=str(card))
+
+
+@lru_cache(maxsize=8192)
+def _pile(pile: tuple[Card, ...], is_down: bool) -> Piece:
+    cards = tuple(map(_card, reversed(pile)))
+    if is_down:
+        return Piece("card", hidden=True, pile=cards)
+    return cards[0]._replace(pile=cards) if len(cards) > 1 else cards[0]
+
+
+@lru_cache(maxsize=64)
+def _hand(cards: tuple[Card, ...], seat: int) -> Part:
+    return Part(tuple(map(_card, cards)), "" if cards else "no cards", seat, look="hand")
+
+
+@cache
+def _badge(colour: str, seat: int) -> Part:
+    return Part((), f"{_SUITS[colour]} {_COLOURS[colour]}", seat)
 
 
 def _calls(state: "CombinationState") -> str:

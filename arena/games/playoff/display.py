@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from arena.games.display import Display, Key, Line, Span, protocol_line
+from arena.games.board import PLAYED, Board, Marks, Part, Piece, Spot
+from arena.games.display import OUTLINES, Display, Key, protocol_line
 from arena.games.interface import Reason
 from arena.text import count
 
@@ -30,11 +31,15 @@ _PRIVILEGES = {
     ),
 }
 _STOP = "Declines the privilege when it is the only play. That counts as being unable to play."
+_SUITS = ("red", "♥"), ("black", "♠"), ("black", "♣")  # each player's, and the starters'
+_BRACKETS = {3: "[{}", 2: "{}", 1: "{}]"}  # round the last three, which decide the next move
 
 
 class PlayoffDisplay(Display["PlayoffState"]):
     starter = "playoff"
     legend = "The last three cards of the row are in [brackets]."
+    page_legend = OUTLINES, ("Suits", "They only show who played a card. Clubs started the row.")
+    fits_one_line = True
 
     def key(self) -> Key:
         name = self.game.name
@@ -81,19 +86,22 @@ class PlayoffDisplay(Display["PlayoffState"]):
     def read_deal(self, cards: list[str]) -> str:
         return " ".join(cards)
 
-    def draw(self, state: "PlayoffState", names: Sequence[str]) -> list[Line]:
-        width = max(len(name) for name in (*names, "Row"))
-        lines = [[Span(f"{'Row':{width}}  "), *self.draw_in_one_line(state)]]
-        for name, hand, privilege in zip(names, state.hands, state.privileges, strict=True):
-            cards = (str(card) if card in hand else "·" * len(str(card)) for card in range(1, 11))
-            held = Span(" ".join(cards), "green")
-            lines.append([Span(f"{name:{width}}  "), held, Span("  + privilege" * privilege)])
-        return lines
+    def board(self, state: "PlayoffState", viewer: int | None = None) -> Board:
+        row, hands = state.row, state.hands
+        played = _players_of_row(state.hand_number - 1, 10 - len(hands[0]), 10 - len(hands[1]))
+        from_the_end = range(len(row), 0, -1)
+        board = [Part(tuple(map(_in_row, row, played, from_the_end)), "Row", look="growing")]
+        board += [_hand(hand, seat) for seat, hand in enumerate(hands)]
+        if state.game.has_privilege:
+            board += [_privilege(held, seat) for seat, held in enumerate(state.privileges)]
+        return board
 
-    def draw_in_one_line(self, state: "PlayoffState") -> Line:
-        """The last three cards, which decide the next move, are in brackets."""
-        earlier = "".join(f"{card} " for card in state.row[:-3])
-        return [Span(earlier, "dim"), Span("[{} {} {}]".format(*state.row[-3:]), "bold cyan")]
+    def marks(self, state: "PlayoffState", board: Board, earlier: Board) -> Marks:
+        is_card = state.history and state.history[-1] != "stop"
+        return {(0, len(board[0].places) - 1): PLAYED} if is_card else {}
+
+    def touched(self, state: "PlayoffState", move: Any, board: Board) -> list[Spot]:
+        return [] if move == "stop" else [(1 + state.player, move - 1)]
 
     def position_lines(self, state: "PlayoffState") -> str:
         row = "\t".join([*state.deal.split(), *map(str, state.history)]).replace("\tstop", "")
@@ -103,13 +111,37 @@ class PlayoffDisplay(Display["PlayoffState"]):
             f"privileges\t{mine & 1}\t{theirs & 1}\n"
         )
 
-    def frame(self, state: "PlayoffState") -> dict[str, Any]:
-        frame: dict[str, Any] = {"row": state.row, "hands": state.hands}
-        if state.history and state.history[-1] != "stop":
-            frame["at"] = len(state.row) - 1
-        if state.game.has_privilege:
-            frame["privileges"] = state.privileges
-        return frame
+
+@cache
+def _players_of_row(opener: int, *played: int) -> tuple[int, ...]:
+    """Three starters, then by turns until one player is left alone."""
+    by_turns = (opener, 1 - opener)
+    return (2, 2, 2, *[seat for turn in range(10) for seat in by_turns if turn < played[seat]])
+
+
+@cache
+def _in_row(value: int, player: int, from_the_end: int) -> Piece:
+    short = _BRACKETS.get(from_the_end, "{}").format(value)
+    style = "bold cyan" if from_the_end in _BRACKETS else "dim"
+    return Piece("card", str(value), *_SUITS[player], short=short, style=style)
+
+
+@cache
+def _hand(held: tuple[int, ...], seat: int) -> Part:
+    cards = [
+        Piece("card", str(value), *_SUITS[seat], short=str(value), style="green")
+        if value in held
+        else Piece("gap", short="·" * len(str(value)), style="green")
+        for value in range(1, 11)
+    ]
+    return Part(tuple(cards), seat=seat)
+
+
+@cache
+def _privilege(is_held: bool, seat: int) -> Part:
+    return (
+        Part((), "privilege", seat) if is_held else Part((), "privilege spent", seat, look="spent")
+    )
 
 
 @cache

@@ -12,7 +12,7 @@ from arena.games.solver import BUDGET, CACHE_LIMIT, EndgameSolver, Solver, Table
 from arena.referee.record import Record
 from arena.text import count
 
-Turn = tuple[State, State]  # before a move, and after it
+Step = tuple[State, State]  # before a move, and after it
 POSITIONS_A_HAND = 50_000
 _CORE_SPEED_UP = 20  # of an endgame's positions, in the time of one of the general solver's
 
@@ -47,7 +47,7 @@ class Judge:
         speed_up = _CORE_SPEED_UP if compiled else 1
         return self._solver.searched + self._endgame_positions // speed_up
 
-    def review(self, turns: Sequence[Turn]) -> Review:
+    def review(self, turns: Sequence[Step]) -> Review:
         review = Review({}, {})
         if len(self._table) > CACHE_LIMIT:
             self._table.clear()
@@ -60,7 +60,7 @@ class Judge:
                 review.endgames[number] = self._review_endgame(hand, review)
         return review
 
-    def _review_endgame(self, hand: Sequence[Turn], review: Review) -> int | None:
+    def _review_endgame(self, hand: Sequence[Step], review: Review) -> int | None:
         """From the last move back, since each answer is a part of the one before."""
         solver, first = EndgameSolver(hand[0][0].game, POSITIONS_A_HAND), None
         for turn in reversed(hand):
@@ -73,7 +73,7 @@ class Judge:
         return first
 
 
-def _judge(turn: Turn, solver: Solver, review: Review, *, match: bool) -> None:
+def _judge(turn: Step, solver: Solver, review: Review, *, match: bool) -> None:
     before, after = turn
     if len(before.legal_moves) > 1:
         values: dict[Any, int] = solver.values(before, match)

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
-from arena.errors import UsageError
+from arena.errors import ArenaError, UsageError
 from arena.games.interface import State, carry_on
-from arena.games.registry import load_game
+from arena.games.registry import base_name, is_file, load_game
 from arena.pairing.seeds import load_seed, match_seeds
 from arena.referee.journal import Printed
 from arena.referee.record import Record
@@ -25,6 +25,12 @@ class Dice(NamedTuple):
     move_time: float
 
 
+def told_apart(names: list[str]) -> list[str]:
+    """For showing a bot that has several places, as in random and random (2)."""
+    repeats = [names[:place].count(name) for place, name in enumerate(names)]
+    return [f"{name} ({n + 1})" if n else name for name, n in zip(names, repeats, strict=True)]
+
+
 class NamedMatch(NamedTuple):
     game: str
     names: list[str]  # by seat
@@ -32,10 +38,14 @@ class NamedMatch(NamedTuple):
     prints: Mapping[int, list[Printed]] = MappingProxyType({})  # of the seats that may be seen
     params: tuple[str, ...] = ("", "")  # by seat, the values that were set, as in an Entry
 
+    @property
+    def labels(self) -> list[str]:
+        return told_apart(self.names)
+
     def printed(self, hand: int, move: int) -> list[tuple[str, str]]:
         """Who printed what, when asked for this move."""
         return [
-            (self.names[seat], each.text.rstrip())
+            (self.labels[seat], each.text.rstrip())
             for seat, prints in self.prints.items()
             for each in prints
             if (each.hand, each.move) == (hand, move) and each.text.strip()
@@ -80,6 +90,29 @@ WHOLE = Place()
 def place_of(state: State) -> tuple[int, int]:
     """The hand, and the number of the move to be chosen."""
     return state.hand_number, len(state.history) + 1
+
+
+def why_no_boards(match: NamedMatch) -> str:
+    """Empty if its game is at hand. Otherwise, a replay can give only the moves and the scores."""
+    try:
+        load_game(match.game)
+    except ArenaError as error:
+        way_out = str(error)
+        if is_file(match.game) and isinstance(error, UsageError):
+            file = base_name(match.game)
+            way_out = f"For boards, give arena replay or arena report its file: --game {file}"
+        return f"Only the moves and the scores can be shown without the game. {way_out}"
+    return ""
+
+
+def find_viewer(match: NamedMatch, name: str | None) -> int | None:
+    """The place of the player whose view is asked for."""
+    if name is not None and name not in match.labels:
+        players = ", ".join(f"'{label}'" for label in match.labels)
+        raise UsageError(f"--view takes a player of match {match.record.match}: {players}.")
+    if name is not None and (reason := why_no_boards(match)):
+        raise UsageError(f"--view needs the game. {reason}")
+    return None if name is None else match.labels.index(name)
 
 
 def last_state(match: NamedMatch) -> State:

@@ -1,95 +1,209 @@
 """A match as frames for the page to draw. The page knows no rule."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from operator import add
 from typing import Any
 
-from arena.games.display import display_of
-from arena.games.interface import State, carry_on
+from arena.errors import ArenaError, GameError
+from arena.games.board import INVOLVED, Board, Marks, Part, Piece, label
+from arena.games.display import as_written, display_of, scores_seen
+from arena.games.interface import Game, State, carry_on, is_forced, traits_of
 from arena.games.registry import load_game
 from arena.report import sentences
 from arena.report.analysis.judge import Judge, Mistake, annotated_moves
 from arena.report.analysis.mistakes import Blunder, can_be_judged
-from arena.report.analysis.named_match import NamedMatch, place_of
+from arena.report.analysis.named_match import NamedMatch, place_of, why_no_boards
 from arena.store.logs import WHOLE_MATCH
 
+Frame = dict[str, Any]
 _UNSOLVED = (
     " Not every mistake in this match is marked here; arena replay marks all that can be judged."
 )
+# Not the game's own words, which could hold a secret.
+_NOT_DRAWN = [label("The game failed to draw this board. arena check-game looks for the cause.")]
 
 
-def replay_of(match: NamedMatch, judge: Judge | None = None) -> dict[str, Any]:
-    """With every mistake marked. One judge saves work over many matches of a rule set."""
-    return _replay(match, judge or Judge(), {})
+class Shapes:
+    """Each piece and each part of a page's boards, once. A frame gives their numbers in `items`."""
+
+    def __init__(self) -> None:
+        self.items: list[object] = []
+        self._numbers: dict[Hashable, int] = {}
+
+    def of_part(self, part: Part) -> int:
+        """Its form's number, and then its pieces'."""
+        if (number := self._numbers.get(part)) is None:
+            form = self.of_value(part[1:])
+            number = self._add(part, [form, *map(self._of_piece, part.places)])
+        return number
+
+    def of_value(self, value: tuple[object, ...]) -> int:
+        number = self._numbers.get(value)
+        return self._add(value, value) if number is None else number
+
+    def _of_piece(self, piece: Piece) -> int:
+        if (number := self._numbers.get(piece)) is None:
+            fields = *piece[:4], int(piece.hidden), *map(self._of_piece, piece.pile)
+            number = self._numbers[piece] = self.of_value(fields)
+        return number
+
+    def _add(self, key: Hashable, item: object) -> int:
+        self._numbers[key] = len(self.items)
+        self.items.append(item)
+        return len(self.items) - 1
+
+
+class Camera:
+    """Makes the frames of one position after another, for a player or else for an onlooker."""
+
+    def __init__(self, game: Game, shapes: Shapes, viewer: int | None = None) -> None:
+        self._display, self._shapes, self._viewer = display_of(game), shapes, viewer
+        self._is_blind = viewer is not None and traits_of(game).secrets
+        self.board: Board = []  # the latest
+
+    def frame(self, state: State, causes: Sequence[int] = ()) -> Frame:
+        """`causes` are the places, in the board's first part, that made the last move legal."""
+        frame: Frame = {"hand": state.hand_number}
+        if scores := scores_seen(state, self._viewer):
+            frame["scores"] = scores
+        if state.hand_number > 1:
+            frame["earlier"] = state.earlier_scores
+        if not state.is_over and (not self._is_blind or state.player == self._viewer):
+            frame["next"] = state.player
+        return frame | self.picture(state, causes)
+
+    def picture(self, state: State, causes: Sequence[int] = ()) -> Frame:
+        earlier = self.board if state.history else []
+        try:
+            self.board = self._display.board(state, self._viewer)
+        except GameError:
+            self.board = _NOT_DRAWN
+        marks: Marks = {(0, place): INVOLVED for place in causes}
+        picture: Frame = {"board": list(map(self._shapes.of_part, self.board))}
+        for spot, mark in (marks | self._display.marks(state, self.board, earlier)).items():
+            picture.setdefault(mark, []).extend(spot)
+        return picture
+
+
+def replay_of(
+    match: NamedMatch, judge: Judge | None = None, shapes: Shapes | None = None
+) -> dict[str, Any]:
+    """With every mistake marked. One judge saves work over many matches of a rule set.
+
+    A replay has its own shapes, unless it is given those that a page's replays share.
+    """
+    return _replay(match, judge or Judge(), {}, shapes)
 
 
 def plain_replay_of(match: NamedMatch) -> dict[str, Any]:
-    """With no mistake marked. The match need not be over."""
-    return _replay(match, None, {})
+    """With no mistake marked."""
+    return _replay(match, None, {}, None)
 
 
-def quick_replay_of(match: NamedMatch, known: Sequence[Blunder]) -> dict[str, Any]:
+def quick_replay_of(
+    match: NamedMatch, known: Sequence[Blunder], shapes: Shapes | None = None
+) -> dict[str, Any]:
     """With no solving: only the mistakes that are already known are marked."""
     mistakes = {
         (blunder.hand, blunder.move_number): Mistake(blunder.cost, blunder.better)
         for blunder in known
         if blunder.match == match.record.match
     }
-    replay = _replay(match, None, mistakes)
-    if match.record.hands and can_be_judged(load_game(replay["game"])):
+    replay = _replay(match, None, mistakes, shapes)
+    if match.record.hands and not why_no_boards(match) and can_be_judged(load_game(match.game)):
         replay["frames"][0]["remarks"] += _UNSOLVED
     return replay
 
 
+def key_of(game: str) -> list[tuple[str, str]]:
+    """Empty for a game that is not at hand."""
+    try:
+        return list(display_of(load_game(game)).key().items())
+    except ArenaError:
+        return []
+
+
+def told(before: State, after: State) -> Frame:
+    """Who made which move."""
+    frame: Frame = {"by": before.player, "move": str(after.history[-1])}
+    return frame | {"forced": True} if is_forced(before) else frame
+
+
 def _replay(
-    match: NamedMatch, judge: Judge | None, known: dict[tuple[int, int], Mistake]
+    match: NamedMatch,
+    judge: Judge | None,
+    known: dict[tuple[int, int], Mistake],
+    shared: Shapes | None,
 ) -> dict[str, Any]:
-    game, names, record = load_game(match.game), match.names, match.record
+    record, shapes = match.record, shared or Shapes()
+    legend: tuple[object, ...] = ()
+    if reason := why_no_boards(match):
+        frames = _moves_alone(match, reason, shapes)
+    else:
+        frames = _frames(match, judge, known, shapes)
+        legend = display_of(load_game(match.game)).page_legend
+    frames[0] = _with_prints(frames[0], match, WHOLE_MATCH, WHOLE_MATCH)
+    return {
+        "match": record.match,
+        "game": match.game,
+        "round": record.round,
+        "players": match.labels,
+        "result": " ".join(sentences.match_result(record, match.labels)),
+        "frames": frames,
+        "legend": shapes.of_value(legend),
+    } | ({} if shared else {"shapes": shapes.items})
+
+
+def _frames(
+    match: NamedMatch, judge: Judge | None, known: dict[tuple[int, int], Mistake], shapes: Shapes
+) -> list[Frame]:
+    game, names, record = load_game(match.game), match.labels, match.record
+    camera, opening = Camera(game, shapes), display_of(game).opening
+    seats = [Camera(game, shapes, each) for each in range(len(names) * traits_of(game).secrets)]
+
+    def shot(state: State, causes: Sequence[int] = ()) -> Frame:
+        frame = camera.frame(state, causes)
+        return frame | {"views": [seat.picture(state) for seat in seats]} if seats else frame
+
     state, frames = None, []
     for step in annotated_moves(game, record, names, judge):
         if not step.before.history:
-            frames.append(_opening(step.before, names))
-            frames[-1]["remarks"] = f"{frames[-1]['remarks']} {step.judging}".rstrip()
+            remarks = f"{opening(step.before, names)} {step.judging}".rstrip()
+            frames.append(shot(step.before) | {"remarks": remarks})
         state = step.after
-        frame = _frame(state) | {"by": step.before.player, "move": str(step.move)}
-        frame |= {"why": step.reason.words, "from": step.reason.places}
+        frame = shot(state, step.reason.places) | told(step.before, state)
+        if step.reason.words:
+            frame["why"] = step.reason.words
         if step.remarks:
             frame["remarks"] = " ".join(step.remarks)
         if mistake := step.mistake or known.get((state.hand_number, len(state.history))):
             frame["mistake"] = mistake.words
         frames.append(_with_prints(frame, match, *place_of(step.before)))
+        if state.is_over and state.hand_number < len(names):  # where hands have their own ends
+            frames[-1] = _with_prints(frames[-1], match, *place_of(state))
     # A match that stops before a hand's first move still has that position to show.
     last = carry_on(state or game.start(record.deal))
     if last is not state:
-        frames.append(_opening(last, names))
-    frames[0] = _with_prints(frames[0], match, WHOLE_MATCH, WHOLE_MATCH)
+        frames.append(shot(last) | {"remarks": opening(last, names)})
     frames[-1] = _with_prints(frames[-1], match, *place_of(last))
-    return {
-        "match": record.match,
-        "game": game.name,
-        "round": record.round,
-        "players": names,
-        "result": " ".join(sentences.match_result(record, names)),
-        "frames": frames,
-    }
+    return frames
 
 
-def key_of(game: str) -> list[tuple[str, str]]:
-    return list(display_of(load_game(game)).key().items())
+def _moves_alone(match: NamedMatch, reason: str, shapes: Shapes) -> list[Frame]:
+    """A frame for each hand, since only the game knows who made each move."""
+    frames: list[Frame] = []
+    earlier: tuple[Any, ...] = (0,) * len(match.names)
+    for number, hand in enumerate(match.record.hands, 1):
+        moves = as_written(f"The moves of hand {number}:\n\n{', '.join(hand.moves)}")
+        board = [shapes.of_part(moves._replace(look="flowing"))]
+        frame = {"hand": number, "scores": hand.scores, "board": board, "remarks": reason}
+        frames.append(frame | ({"earlier": earlier} if frames else {}))
+        earlier = tuple(map(add, earlier, hand.scores))
+    return frames or [{"hand": 1, "scores": earlier, "board": [], "remarks": reason}]
 
 
-def _with_prints(frame: dict[str, Any], match: NamedMatch, hand: int, move: int) -> dict[str, Any]:
+def _with_prints(frame: Frame, match: NamedMatch, hand: int, move: int) -> Frame:
+    if not match.prints:
+        return frame
     printed = [*frame.get("printed", ()), *match.printed(hand, move)]
     return frame | {"printed": printed} if printed else frame
-
-
-def _opening(state: State, names: Sequence[str]) -> dict[str, Any]:
-    return _frame(state) | {"remarks": display_of(state.game).opening(state, names)}
-
-
-def _frame(state: State) -> dict[str, Any]:
-    frame: dict[str, Any] = {"hand": state.hand_number, "scores": state.scores}
-    if state.hand_number == 2:
-        frame["earlier"] = state.earlier_scores
-    if not state.is_over:
-        frame["next"] = state.player
-    return frame | display_of(state.game).frame(state)

@@ -21,7 +21,7 @@ from arena.report.analysis.summary import GameSummary, Summary, TieSummary, summ
 from arena.report.analysis.tally import BotTally, Examples, Results
 from arena.report.columns import PLAIN, SCORE_INTERVAL, columns
 from arena.report.html import rendering
-from arena.report.html.frames import key_of, quick_replay_of, replay_of
+from arena.report.html.frames import Shapes, key_of, quick_replay_of, replay_of
 from arena.report.html.rendering import Scale, elo_scale, render, score_scale, script_json
 from arena.store.database import Database
 from arena.store.folder import REPORT, resume_command
@@ -192,11 +192,11 @@ def report_page(
     )
 
 
-def replay_page(match: NamedMatch, place: Place = WHOLE) -> str:
-    """It opens at `place`."""
+def replay_page(match: NamedMatch, place: Place = WHOLE, viewer: int | None = None) -> str:
+    """It opens at `place`, with that player's view."""
     replay = replay_of(match)
     title = f"Arena: match {match.record.match}"
-    start = {"hand": place.hand or 1, "move": place.move or 0}
+    start = {"hand": place.hand or 1, "move": place.move or 0, "seat": viewer}
     key = key_of(replay["game"])
     return render("replay.html", title=title, replay=replay, key=key, start=start)
 
@@ -250,6 +250,7 @@ def _replays(
     """As many as fit, and the keys to their rule sets."""
     embedded: dict[int, str] = {}
     games, frames = set(), 0
+    shapes, drawn = Shapes(), 0  # and how many of them the embedded replays need
     judges = [Judge() for _ in summary.settings.games]
     reviewed = (bot for game in summary.games if game.mistakes for bot in game.mistakes.bots)
     known = [blunder for bot in reviewed for blunder in bot.worst_moves]
@@ -261,23 +262,28 @@ def _replays(
             break
         try:
             record = database.record(number)
+            if len(record.all_moves()) > _MOST_FRAMES:
+                frames += _MOST_FRAMES // 100  # for the reading
+                continue
             for seat, fault in () if with_details else record.faults.items():
                 record.faults[seat] = fault._replace(detail="")
             match = named(database, record)
             if sum(judge.work for judge in judges) < _MOST_POSITIONS:
-                replay = replay_of(match, judges[match.record.game])
+                replay = replay_of(match, judges[match.record.game], shapes)
             else:
-                replay = quick_replay_of(match, known)
-        except ArenaError:  # a plug-in's run still has a report once the plug-in is gone
+                replay = quick_replay_of(match, known, shapes)
+        except ArenaError:  # a run still has a report if its game fails, or has changed
             continue
         text = f'"{number}":' + str(script_json(replay))
-        room, frames = room - len(text) - 1, frames + len(replay["frames"])
+        room -= len(text) + len(script_json(shapes.items[drawn:]))
+        frames += sum(1 + len(frame.get("views", ())) for frame in replay["frames"])
         if room < 0:
             break
-        embedded[number] = text
+        embedded[number], drawn = text, len(shapes.items)
         games.add(replay["game"])
     keys = script_json({game: key_of(game) for game in sorted(games)})
-    return Markup(f'{{"keys":{keys},"replays":{{{",".join(embedded.values())}}}}}')
+    needed, replays = script_json(shapes.items[:drawn]), ",".join(embedded.values())
+    return Markup(f'{{"keys":{keys},"shapes":{needed},"replays":{{{replays}}}}}')
 
 
 def summarise_with_page(

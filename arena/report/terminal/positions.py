@@ -7,16 +7,36 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from arena.games.display import Line, display_of
-from arena.games.interface import Game, State, carry_on, match_totals, reason_for
+from arena.games.display import Line, display_of, is_hidden, points, scores_seen
+from arena.games.interface import (
+    CHANCE,
+    Game,
+    State,
+    carry_on,
+    is_forced,
+    match_totals,
+    reason_for,
+    traits_of,
+)
 from arena.games.registry import load_game
 from arena.games.solver import BUDGET, budget_for_a_person, solve
 from arena.referee.record import NO_ROUND
 from arena.report import sentences
 from arena.report.analysis.judge import AnnotatedMove, Judge, annotated_moves
-from arena.report.analysis.named_match import WHOLE, NamedMatch, Place, last_state, place_of
+from arena.report.analysis.named_match import (
+    WHOLE,
+    NamedMatch,
+    Place,
+    last_state,
+    place_of,
+    why_no_boards,
+)
 from arena.report.terminal.console import plain_console, plain_table
+from arena.report.terminal.drawing import drawn, in_one_line
 from arena.store.logs import WHOLE_MATCH
+from arena.text import printable
+
+_CHANCE = "(chance)"
 
 
 def as_text(line: Line) -> Text:
@@ -29,9 +49,14 @@ def coloured(game: Game, text: str) -> Text:
     return as_text(display_of(game).styled(text))
 
 
-def draw(state: State, names: Sequence[str]) -> Text:
-    """The table, and each player's cards."""
-    return Text("\n").join(map(as_text, display_of(state.game).draw(state, names)))
+def draw(
+    state: State, names: Sequence[str], viewer: int | None = None, before: State | None = None
+) -> Text:
+    """As that player may see it, or else an onlooker. What has changed since `before` is marked."""
+    display = display_of(state.game)
+    board, earlier = display.board(state, viewer), display.board(before, viewer) if before else []
+    marks = display.marks(state, board, earlier)
+    return drawn(board, marks, names, scores_seen(state, viewer) or ())
 
 
 def key_to(game: Game) -> Table:
@@ -46,13 +71,38 @@ def key_to(game: Game) -> Table:
     return table
 
 
-def print_replay(match: NamedMatch, place: Place = WHOLE) -> None:
-    console = plain_console()
-    game, names, record = load_game(match.game), match.names, match.record
+def print_replay(match: NamedMatch, place: Place = WHOLE, viewer: int | None = None) -> None:
+    console, names, record = plain_console(), match.labels, match.record
     round_ = "" if record.round == NO_ROUND else f", round {record.round}"
-    title = f"Match {record.match}: {names[0]} against {names[1]} ({game.name}{round_})"
-    console.print(title, style="bold")
-    console.print(Text("Deal: ") + coloured(game, record.deal))
+    players = (" against " if len(names) == 2 else ", ").join(names)
+    console.print(f"Match {record.match}: {players} ({match.game}{round_})", style="bold")
+    if viewer is not None:
+        match = match._replace(prints={viewer: match.prints.get(viewer, [])})
+    if reason := why_no_boards(match):
+        console.print(reason, soft_wrap=True)
+        _print_moves_alone(match, place, console)
+    else:
+        _print_boards(match, place, viewer, console)
+    console.print()
+    for line in sentences.match_result(record, names):
+        console.print(line, style="bold", soft_wrap=True)
+
+
+def _print_moves_alone(match: NamedMatch, place: Place, console: Console) -> None:
+    for number, hand in enumerate(match.record.hands, 1):
+        if place.hand in (None, number):
+            moves = hand.moves[place.move - 1 : place.move] if place.move else hand.moves
+            scores = zip(match.labels, map(points, hand.scores), strict=True)
+            console.print(f"\nHand {number}: {printable(', '.join(moves))}")
+            console.print(f"It ends: {', '.join(map(' '.join, scores))}.", style="bold")
+
+
+def _print_boards(match: NamedMatch, place: Place, viewer: int | None, console: Console) -> None:
+    game, names, record = load_game(match.game), match.labels, match.record
+    if viewer is None:
+        console.print(Text("Deal: ") + coloured(game, record.deal))
+    else:
+        console.print(f"As {names[viewer]} saw it.")
     if record.hands and not place.move:
         console.print(Padding(key_to(game), (1, 0, 0, 0), expand=False))
     for name, remark in match.printed(WHOLE_MATCH, WHOLE_MATCH):
@@ -61,27 +111,29 @@ def print_replay(match: NamedMatch, place: Place = WHOLE) -> None:
         if not place.holds(step.before):
             continue
         if place.move:
-            print_position(step.before, names, console)
+            print_position(step.before, names, console, viewer)
         elif not step.before.history:
             console.print(f"\n{display_of(game).opening(step.before, names)}", style="bold")
             if step.judging:
                 console.print(step.judging)
-            console.print(_indented(draw(step.before, names), below=1))
-        _print_step(step, names, console)
+            if not is_forced(step.before):
+                console.print(_indented(draw(step.before, names, viewer), below=1))
+        _print_step(step, names, viewer, console)
         _print_output(match, step.before, console)
+        if step.after.is_over and step.after.hand_number < len(names):
+            _print_output(match, step.after, console)
     last = last_state(match) if record.hands else None
     if last is not None and place.holds(last):
         if place.move:
-            print_position(last, names, console)
+            print_position(last, names, console, viewer)
         _print_output(match, last, console)
-    console.print()
-    for line in sentences.match_result(record, names):
-        console.print(line, style="bold", soft_wrap=True)
 
 
-def print_position(state: State, names: list[str], console: Console) -> None:
+def print_position(
+    state: State, names: list[str], console: Console, viewer: int | None = None
+) -> None:
     console.print("\nHand {}, move {}".format(*place_of(state)), style="bold")
-    console.print(draw(state, names))
+    console.print(draw(state, names, viewer))
 
 
 def _print_output(match: NamedMatch, state: State, console: Console) -> None:
@@ -91,23 +143,34 @@ def _print_output(match: NamedMatch, state: State, console: Console) -> None:
             console.print(Text(f"     {name} | {line}", "cyan"), soft_wrap=True)
 
 
-def _print_step(step: AnnotatedMove, names: list[str], console: Console) -> None:
-    before, after = step.before, step.after
-    line = Text(f"{len(after.history):3}. {names[before.player]:{max(map(len, names))}}  ")
-    if table := display_of(after.game).draw_in_one_line(after):
+def _print_step(
+    step: AnnotatedMove, names: list[str], viewer: int | None, console: Console
+) -> None:
+    before, after, display = step.before, step.after, display_of(step.after.game)
+    who = _CHANCE if before.player == CHANCE else names[before.player]
+    width = max(len(_CHANCE) * traits_of(after.game).chance, *map(len, names))
+    line = Text(f"{len(after.history):3}. {who:{width}}  ")
+    if display.fits_one_line:
+        table = in_one_line(display.board(after)[0])
         others = " ".join(str(move) for move in before.legal_moves if move != step.move)
         line += Text.assemble((f"{step.move!s:>4}", "bold"), f"  {step.reason.words:15}  ")
         line.append(f"{f'(or {others})' if others else '(forced)':9}  ", "dim")
-        if len(line) + len(as_text(table)) <= console.width:
-            console.print(line + as_text(table))
+        if len(line) + len(table) <= console.width:
+            console.print(line + table)
         else:
             line.rstrip()
-            console.print(line, _indented(as_text(table)))
+            console.print(line, _indented(table))
     else:
-        console.print(line + coloured(after.game, str(step.move)))
+        if not is_hidden(before, viewer):
+            is_opening = is_forced(before) and before.player != CHANCE
+            move = f"{step.move}{' (the opening, at random)' * is_opening}"
+            console.print(line + coloured(after.game, move))
         if step.reason.words:
             console.print(_indented(coloured(after.game, step.reason.words)))
-        console.print(_indented(draw(after, names), below=1))
+        # A whole deal, or all that a player did not see, comes to one board.
+        if not (is_forced(after) or (is_hidden(after, viewer) and not after.is_over)):
+            earlier = None if is_forced(before) else before
+            console.print(_indented(draw(after, names, viewer, earlier), below=1))
     if step.mistake:
         console.print(_indented(Text(step.mistake.words, "yellow")))
     for remark in step.remarks:

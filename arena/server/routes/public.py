@@ -1,8 +1,7 @@
 """The pages that a visitor sees, the finale, play against a house bot, and signing in and out."""
 
 import mimetypes
-from random import Random
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import JSONResponse, Response
@@ -18,19 +17,17 @@ from arena.contest.ladder.standings import Standings
 from arena.contest.pages import views
 from arena.contest.pages.game import game_view
 from arena.contest.pages.site import assets, render_page
-from arena.contest.pages.views import rules_view
 from arena.contest.people.links import Holder, holder_of
 from arena.contest.people.teams import all_teams
 from arena.contest.uploads import Refusal
+from arena.entries.house_bots import default_baselines
 from arena.entries.languages import LANGUAGES, SUFFIXES
-from arena.games.display import display_of
-from arena.games.interface import State, carry_on, match_totals, play_through
-from arena.games.registry import import_target, load_game
-from arena.referee.record import NO_ROUND, Hand, Record
-from arena.report.analysis.named_match import NamedMatch
-from arena.report.html.frames import plain_replay_of
+from arena.errors import GameError
+from arena.games.registry import load_game
+from arena.report.html.frames import key_of, plain_replay_of
 from arena.sandbox.building.commands import TOOLCHAINS
 from arena.sandbox.building.toolchains import is_installed
+from arena.server.practice import Practice
 from arena.server.visit import (
     API,
     NOT_FOUND,
@@ -47,8 +44,6 @@ _STAGES_PLAYED = 2  # a knockout's last, whose deciding matches are shown
 _PLACES_PLAYED = {1: "For first place", 3: "For third place"}
 router = APIRouter(include_in_schema=False)
 _MATCHES_SHOWN = 15
-# Arena's own code, and quick, so these alone may play inside the web process.
-HouseBot = Literal["random", "greedy", "minimax"]
 
 
 def finale_view(contest: Contest, final: Final) -> dict[str, Any]:
@@ -230,47 +225,29 @@ def _table(visit: Visit, standings: Standings) -> Markup:
 
 @router.get("/play")
 def play(visit: Viewer) -> Response:
-    return visit.page("play.html", **rules_view(visit.contest))
+    game = visit.contest.settings.game
+    return visit.page("play.html", bots=default_baselines(game), key=key_of(game))
 
 
 @router.get("/play/turn")
 def turn(
     visit: Viewer,
-    bot: HouseBot = "greedy",
-    deal: Annotated[int, Query(ge=0, lt=2**53)] = 0,
-    moves: Annotated[list[str], Query(max_length=1000)] = [],  # noqa: B006 (FastAPI copies it)
+    bot: str = "random",
+    match: str | None = None,
+    turn: Annotated[int, Query(ge=0)] = 0,
+    move: str = "",
 ) -> Response:
-    """The match after these moves and the bot's replies. The visitor is player 0."""
-    game = load_game(visit.contest.settings.game)
-    text, played = game.random_deal(Random(deal)), list(moves)
-    choose: Any = import_target(f"arena_house.{bot}:play")
+    """A new match against `bot`; or in a `match`, the visitor's move at this turn of theirs."""
+    game, practices = load_game(visit.contest.settings.game), visit.site.practices
+    # Arena's own code, and quick, so these alone may play inside the web process.
+    if bot not in (bots := default_baselines(game.name)):
+        raise Refusal(422, f"bot: choose one of {', '.join(bots)}.")
     with visit.site.heavy_work():
-        state = carry_on(play_through(game.start(text), played))
-        while not state.is_over and state.player == 1:
-            played.append(str(move := choose(state)))
-            state = carry_on(state.apply(move))
-        record = Record(0, 0, NO_ROUND, text, (0, 1), [Hand("\t".join(played), (0, 0))], {})
-        replay = plain_replay_of(NamedMatch(game.name, ["you", bot], record))
-    return JSONResponse(
-        {
-            "players": replay["players"],
-            "frames": replay["frames"],
-            "moves": played,
-            "legal": [_choice(state, move) for move in state.legal_moves],
-            "result": _result(state, bot) if state.is_over else None,
-        }
-    )
-
-
-def _choice(state: State, move: object) -> dict[str, Any]:
-    display = display_of(state.game)
-    reason, after = display.explain(state, move), display.frame(state.apply(move))
-    return {"move": str(move), "why": reason.words, "from": reason.places, "at": after.get("at")}
-
-
-def _result(state: State, bot: str) -> str:
-    own, theirs = match_totals(state)
-    verdict = (
-        "You win" if own > theirs else f"You lose to {bot}" if own < theirs else "It is a draw"
-    )
-    return f"{verdict}, {own} to {theirs}."
+        try:
+            if match is None:
+                return JSONResponse(practices.add(Practice(game, bot)).answer(0, None))
+            return JSONResponse(practices.find(match, game).answer(turn, move))
+        except GameError:  # whose own words may hold a secret
+            raise Refusal(
+                409, "The game's own code has failed. Tell the organiser to run arena check-game."
+            ) from None

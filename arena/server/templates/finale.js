@@ -3,6 +3,7 @@
 
 const MOVE_PAUSE = 900; // milliseconds
 const REMARK_PAUSE = 2500;
+const LONGEST_MATCH = 120_000; // one with many moves goes faster
 const slides = [...document.querySelectorAll(".slide")];
 let current = 0;
 let match = null; // the one on show: its replay, its frame and its timer
@@ -13,14 +14,13 @@ function drawMatch(index) {
   const frame = frames[index];
   clearTimeout(match.timer);
   match.isOver = index === frames.length - 1;
-  slide.querySelector(".board").replaceChildren(...drawBoard(match.replay, index));
+  slide.querySelector(".board").replaceChildren(...drawBoard(match.replay, frame));
   slide.querySelector(".score").replaceChildren(...players.map((name, seat) => {
-    const points = frame.scores[seat] + (frame.earlier?.[seat] ?? 0);
-    return element("li", "", element("bdi", "", name), element("span", "", String(points)));
+    return element("li", "", element("bdi", "", name), element("span", "", figure(totalIn(frame, seat))));
   }));
-  const move = frame.move ? `${players[frame.by]} plays ${frame.move}. ` : "";
+  const move = frame.move ? `${mover(players, frame)}${frame.move}. ` : "";
   slide.querySelector(".said").textContent = match.isOver ? result : move + (frame.remarks ?? "");
-  if (!match.isOver) match.timer = setTimeout(() => drawMatch(index + 1), frame.remarks ? REMARK_PAUSE : MOVE_PAUSE);
+  if (!match.isOver) match.timer = setTimeout(() => drawMatch(index + 1), frame.remarks ? REMARK_PAUSE : Math.min(MOVE_PAUSE, LONGEST_MATCH / frames.length));
 }
 
 function show(wanted) {

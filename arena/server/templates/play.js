@@ -1,28 +1,31 @@
 "use strict";
-// A visitor's match against a house bot. The server knows the rules. Needs dom.js and board.js.
+// A visitor's match against a house bot. The server knows the rules, and keeps the match.
+// Needs dom.js and board.js.
 
 const REPLY_PAUSE = 650; // milliseconds
+const END_PAUSE = 2500;
+const LONGEST_REPLY = 8000; // a long run of moves goes faster
 const byId = (id) => document.getElementById(id);
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
-let deal = 0;
 let turns = []; // the server's answer at each of the visitor's turns, for Undo
 let asked = 0; // so that an answer to an earlier question is dropped
 
+// A frame with no board only tells of something. `choice` is a legal move, whose places are marked.
 function draw(turn, index, choice) {
-  const frames = turn.frames.slice(0, index + 1);
-  // In a row, the card would go beyond the end, so only the cards that allow it are marked.
-  if (choice) frames[index] = { ...frames[index], from: choice.from, ...(frames[index].row ? {} : { at: choice.at }) };
-  byId("board").replaceChildren(...drawBoard({ players: turn.players, frames }, index).reverse());
+  const frame = { ...turn.frames[index], ...(choice && { played: choice.played, involved: choice.involved }) };
+  if (!frame.board) return;
+  byId("board").replaceChildren(...drawBoard(turn, frame, 0));
   for (const pile of byId("board").querySelectorAll(".pile")) pile.disabled = true;
-  const { hand, scores, earlier } = frames[index];
-  const [own, theirs] = scores.map((points, seat) => points + (earlier?.[seat] ?? 0));
-  byId("score").textContent = `Hand ${hand} of 2 · you ${own}, ${turn.players[1]} ${theirs}`;
+  const totals = turn.players.map((name, player) => `${name} ${figure(totalIn(frame, player))}`);
+  byId("score").textContent = `Hand ${frame.hand} of ${turn.players.length} · ${totals.join(", ")}`;
 }
 
 function narrate(turn, index) {
-  const { by, move, why, remarks } = turn.frames[index];
-  const played = move ? `${by ? `${turn.players[1]} plays` : "You play"} ${move}${why ? `: ${why}` : ""}. ` : "";
-  byId("story").append(element("p", "", played + (remarks ?? "")));
+  const frame = turn.frames[index];
+  const { by, move, why, forced, remarks } = frame;
+  const played = move ? `${by || forced ? mover(turn.players, frame) : "You play "}${move}${why ? `: ${why}` : ""}. ` : "";
+  if (!played && !remarks) return;
+  byId("story").append(element("p", "", played + remarks));
   byId("story").scrollTop = byId("story").scrollHeight;
 }
 
@@ -34,46 +37,53 @@ function offer(turn, takeFocus) {
     for (const name of ["pointerenter", "focus"]) {
       button.addEventListener(name, () => {
         draw(turn, last, choice);
-        byId("why").textContent = `${choice.move}: ${choice.why}`;
+        byId("why").textContent = choice.why && `${choice.move}: ${choice.why}`;
       });
     }
-    button.addEventListener("click", ({ detail }) => ask([...turn.moves, choice.move], detail === 0));
+    button.addEventListener("click", ({ detail }) => ask({ match: turn.match, turn: turns.length - 1, move: choice.move }, detail === 0));
     return button;
   });
   byId("choices").replaceChildren(...(turn.result ? [element("p", "lede strong", turn.result)] : buttons));
-  byId("why").textContent = turn.result ? "" : "These are your legal moves. Point at one to see why.";
+  const more = turn.legal.some(({ why }) => why) ? " Point at one to see why." : "";
+  byId("why").textContent = turn.result ? "" : `These are your legal moves.${more}`;
+  byId("undo").hidden = !turn.can_undo;
   byId("undo").setAttribute("aria-disabled", turns.length < 2);
   if (takeFocus) (buttons[0] ?? byId("new-match")).focus();
 }
 
-async function ask(moves, byKeyboard = false) {
+async function ask(query, byKeyboard = false) {
   const question = ++asked;
   const before = turns.at(-1);
   byId("choices").replaceChildren();
   byId("why").textContent = "";
-  const query = new URLSearchParams([["bot", byId("opponent").value], ["deal", deal], ...moves.map((move) => ["moves", move])]);
-  const response = await fetch(`${byId("practice").dataset.turn}?${query}`).catch(() => null);
-  const turn = response?.ok && (await response.json());
+  const address = `${byId("practice").dataset.turn}?${new URLSearchParams(query)}`;
+  const response = await fetch(address, { headers: { accept: "application/json" } }).catch(() => null);
+  const turn = await response?.json().catch(() => null);
   if (question !== asked) return;
-  if (!turn) {
+  if (!turn?.frames) {
     if (before) offer(before, byKeyboard);
-    byId("why").textContent = "The server did not answer. Try again.";
+    byId("why").textContent = turn?.detail ?? "The server did not answer. Try again.";
     return;
   }
   turns.push(turn);
   byId("story").replaceChildren();
-  for (let index = before?.frames.length ?? 0; index < turn.frames.length; index++) {
+  for (let index = 0; index < turn.frames.length; index++) {
     draw(turn, index);
     narrate(turn, index);
-    if (index < turn.frames.length - 1 && !matchMedia("(prefers-reduced-motion)").matches) await pause(REPLY_PAUSE);
+    const { board, next } = turn.frames[index];
+    // The end of a hand stays on show for a while, even where nothing else moves.
+    const isEnd = next === undefined && !turn.can_undo;
+    const isStill = matchMedia("(prefers-reduced-motion)").matches;
+    const wait = isEnd ? END_PAUSE : isStill ? 0 : Math.min(REPLY_PAUSE, LONGEST_REPLY / turn.frames.length);
+    if (board && wait && index < turn.frames.length - 1) await pause(wait);
     if (question !== asked) return;
   }
   offer(turn, byKeyboard);
 }
 
 function newMatch() {
-  [deal, turns] = [Math.floor(Math.random() * 1e9), []];
-  ask([]);
+  turns = [];
+  ask({ bot: byId("opponent").value });
 }
 
 byId("undo").addEventListener("click", () => {

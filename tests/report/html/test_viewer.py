@@ -4,7 +4,8 @@ import re
 from itertools import product
 
 import pytest
-from support import Shell
+from envelopes import DRAWN
+from support import FIRST, Shell
 
 expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]
@@ -172,3 +173,23 @@ def test_a_plugin_shows_its_printed_state_and_its_own_rules(sh, plugin, visit):
     expect(page.locator(".key")).to_contain_text("Take one to three pebbles")
     page.get_by_label("Last position").click()
     assert totals_shown(page) == totals(match)
+
+
+def test_a_replay_of_three_seats_shows_all_or_one_players_view(sh, visit):
+    sh.write("game.py", DRAWN)
+    sh.write("first.py", FIRST)
+    sh("run first.py random --game game.py --rounds 1 --out run")
+    page = visit(
+        sh.write("one.html", sh("replay run --match 1 --game game.py --format html").stdout)
+    )
+    page.get_by_label("Next move").click()
+    expect(page.locator(".caption")).to_contain_text("Chance gives")
+    page.get_by_label("Last position").click()
+    expect(page.locator(".scores tbody td:last-child")).to_have_text(["0.6"] * 3)
+    expect(page.locator(".card:not(.back)")).to_have_count(3)
+    page.get_by_label("Whose view to show").select_option("0")
+    expect(page.locator(".card.back")).to_have_count(2)
+    assert "word" not in part(page, "transcript").text_content()
+    page = visit(sh.write("bare.html", sh("report run --format html").stdout), "#match-1")
+    expect(page.locator(".caption")).to_contain_text("--game game.py")
+    expect(page.locator(".felt pre")).to_contain_text("say0")

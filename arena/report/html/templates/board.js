@@ -1,92 +1,134 @@
 "use strict";
-// Draws one frame of a replay. It knows no rule. Needs dom.js.
+// Draws any game's board, from the data of games/board.py. It knows no rule. Needs dom.js.
 
-const SUITS = { R: ["♥\uFE0E", "red"], B: ["♠\uFE0E", "black"] };
-const PLAYOFF_SUITS = [SUITS.R, SUITS.B];
-const STARTER_SUIT = ["♣\uFE0E", "black"];
+const CHANCE = -1;
+const PIPS = { 1: "4", 2: "26", 3: "246", 4: "0268", 5: "02468", 6: "023568" }; // of a 3 by 3 square
+const CARDS_A_LINE = 8; // on the table, at full size
+const LINES = 3; // of such cards
 
-function card(value, [suit, colour]) {
-  const face = element("span", `card ${colour}`, String(value));
-  face.dataset.suit = suit;
-  face.setAttribute("role", "img");
-  face.setAttribute("aria-label", `${colour} ${value}`);
-  return face;
+const figure = (number) => String(Number(number.toFixed(6)));
+const totalIn = ({ scores, earlier }, player) => (scores?.[player] ?? 0) + (earlier?.[player] ?? 0);
+
+// The words that lead up to a frame's move.
+function mover(players, { by, forced }) {
+  if (by === CHANCE) return "Chance gives ";
+  return forced ? `For ${players[by]}, the opening plays ` : `${players[by]} plays `;
 }
 
-const namedCard = (name) => card(name.slice(0, -1), SUITS[name.slice(-1)]);
-const placeName = (place) => "abcd"[place % 4] + (Math.floor(place / 4) + 1);
-const pileAt = (frame, place) => frame.piles.split("/")[place].split(" ");
-
-function mark(face, frame, place) {
-  face.classList.toggle("cause", Boolean(frame.from?.includes(place)));
-  face.classList.toggle("placed", frame.at === place);
-  return face;
+function readPiece(shapes, number) {
+  const [shape, text, colour, suit, hidden, ...pile] = shapes[number];
+  return { shape, text, colour, suit, hidden, pile: pile.map((each) => readPiece(shapes, each)) };
 }
 
-function drawRow(frames, index) {
-  const frame = frames[index];
-  const playedBy = [];
-  for (const earlier of frames.slice(0, index + 1)) {
-    if (earlier.hand === frame.hand && "at" in earlier) playedBy[earlier.at] = earlier.by;
+// A frame's marks are lists of a part's number and a place's, by turns.
+function readBoard(shapes, { board, played = [], involved = [] }) {
+  const parts = board.map((number) => {
+    const [form, ...places] = shapes[number];
+    const [label, seat, width, columns, rows, text, look] = shapes[form];
+    return { label, seat, width, columns, rows, text, look, places: places.map((each) => readPiece(shapes, each)) };
+  });
+  for (const [mark, spots] of [["cause", involved], ["placed", played]]) {
+    for (let at = 0; at < spots.length; at += 2) Object.assign(parts[spots[at]]?.places[spots[at + 1]] ?? {}, { mark });
   }
-  const cards = frame.row.map((value, place) =>
-    mark(card(value, PLAYOFF_SUITS[playedBy[place]] ?? STARTER_SUIT), frame, place));
-  return element("div", "cards row", ...cards);
+  return parts;
 }
 
-function drawPile(frame, place) {
-  const pile = pileAt(frame, place);
-  const faceDown = frame.down?.includes(place);
-  const face = mark(faceDown ? element("span", "card back") : namedCard(pile.at(-1)), frame, place);
-  if (pile.length === 1 && !faceDown) return face;
-  const button = element("button", "pile", face);
+function sized(made, sizes) {
+  for (const [name, value] of Object.entries(sizes)) made.style.setProperty(`--${name}`, value);
+  return made;
+}
+
+function describe({ shape, text, colour, suit, hidden }) {
+  if (hidden) return "face down";
+  return [colour, text + suit, shape === "card" ? "" : shape].filter(Boolean).join(" ") || "empty";
+}
+
+function drawPiece(piece) {
+  const { shape, text, colour, suit, hidden, mark = "" } = piece;
+  const face = element("span", `${shape || "token"} ${hidden ? "back" : colour} ${mark}`);
+  if (shape === "die" && Object.hasOwn(PIPS, text)) {
+    face.append(...[..."012345678"].map((place) => element("u", PIPS[text].includes(place) ? "pip" : "")));
+  } else if (text) face.append(sized(element("span", "", text), { letters: [...text].length }));
+  if (suit) face.dataset.suit = `${suit}\uFE0E`;
+  face.setAttribute("role", "img");
+  face.setAttribute("aria-label", describe(piece));
+  return face;
+}
+
+function drawPlace(piece, name) {
+  const { pile, hidden } = piece;
+  if (!pile.length) return drawPiece(piece);
+  const button = element("button", "pile", drawPiece(piece));
   if (pile.length > 1) button.append(element("i", "", String(pile.length)));
   button.type = "button";
-  button.dataset.place = place;
   button.setAttribute("aria-expanded", false);
-  const top = faceDown ? "face down" : `${face.getAttribute("aria-label")} on a pile of ${pile.length}`;
-  button.setAttribute("aria-label", `${placeName(place)}: ${top}`);
+  button.setAttribute("aria-label", `${name}: ${describe(piece)}${hidden ? "" : ` on a pile of ${pile.length}`}`);
+  const title = `${name}, from the top${hidden ? " (face down, out of play)" : ""}`;
+  button.drawOpen = () => [element("b", "", title), element("div", "cards", ...pile.map(drawPiece))];
   return button;
 }
 
-function drawOpenPile(frame, place) {
-  const title = `${placeName(place)}, from the top${frame.down?.includes(place) ? " (face down, out of play)" : ""}`;
-  return [element("b", "", title), element("div", "cards", ...pileAt(frame, place).reverse().map(namedCard))];
+function drawGrid({ places, width, columns, rows, label }) {
+  const hasCards = places.some(({ shape }) => shape === "card");
+  const grid = element("div", hasCards ? "layout" : "squares");
+  const name = (text) => element("small", "", text);
+  if (columns.length) grid.append(...[...(rows.length ? [""] : []), ...columns].map(name));
+  places.forEach((piece, place) => {
+    const [row, column] = [Math.floor(place / width), place % width];
+    if (rows.length && !column) grid.append(name(rows[row]));
+    const drawn = drawPlace(piece, (columns[column] ?? "") + (rows[row] ?? ""));
+    grid.append(hasCards ? drawn : element("div", "square", drawn));
+  });
+  sized(grid, { columns: width, rows: places.length / width, tracks: width + Math.sign(rows.length) });
+  return [...(label ? [element("p", "", label)] : []), element("div", "room", grid)];
 }
 
-function drawLayout(frame) {
-  const layout = element("div", "layout", ...[" ", ..."abcd"].map((name) => element("small", "", name)));
-  for (let place = 0; place < 16; place++) {
-    if (place % 4 === 0) layout.append(element("small", "", String(place / 4 + 1)));
-    layout.append(drawPile(frame, place));
-  }
-  return layout;
+function drawRow({ places, label, look }, kind) {
+  const pieces = places.filter(({ shape }) => shape !== "gap").map((piece) => drawPlace(piece, label));
+  const caption = label && look !== "growing" ? [element("small", "", label)] : [];
+  return element("div", `cards ${kind} ${look}`, ...caption, ...pieces);
 }
 
-function drawSeat(name, frame, seat) {
-  const label = element("div", "seat-name", element("b", "", name));
-  const badge = (text, kind = "") => label.append(element("span", `badge ${kind}`, text));
-  if (frame.colours) badge(SUITS[frame.colours[seat]].join(" "));
-  if (frame.privileges?.[seat]) badge("privilege");
-  else if (frame.privileges) badge("privilege spent", "spent");
-  if (frame.next === seat) badge("to move", "turn");
-  const held = frame.row
-    ? frame.hands[seat].map((value) => card(value, PLAYOFF_SUITS[seat]))
-    : frame.hands[seat].split(" ").filter(Boolean).map(namedCard);
-  return element("div", "seat", label, element("div", "cards", ...held));
+function drawPart(part, kind = "") {
+  if (part.text) return [element("pre", part.look, part.text)];
+  if (part.width) return drawGrid(part);
+  return [part.places.length ? drawRow(part, kind) : element("p", "", part.label)];
 }
 
-function drawBoard({ players, frames }, index) {
-  const frame = frames[index];
-  if ("text" in frame) return [element("pre", "", frame.text)];
-  const table = frame.row ? drawRow(frames, index) : drawLayout(frame);
-  return [drawSeat(players[0], frame, 0), element("div", "middle", table), drawSeat(players[1], frame, 1)];
+// The table's rows shrink until all of them fit.
+function drawTable(parts) {
+  const room = parts.some(({ width }) => width) ? 1 : LINES;
+  const height = (scale) => parts.reduce((sum, { places, width, label }) => {
+    const lines = Math.ceil(((places.length + (label ? 1 : 0)) * scale) / CARDS_A_LINE);
+    return sum + (width ? 0 : places.length ? lines * scale : room / 10);
+  }, 0);
+  let scale = 1;
+  while (scale > 0.3 && height(scale) > room) scale *= 0.9;
+  return sized(element("div", "middle", ...parts.flatMap((part) => drawPart(part, "row"))), { scale });
 }
 
-// What the drawing's own marks mean, to follow the rule set's key.
-function keyToMarks(frame) {
-  if ("text" in frame) return [];
-  const outlines = ["Outlines", "Solid is the card just played. Dashed cards made the move legal."];
-  if (frame.row) return [outlines, ["Suits", "They only show who played a card. Clubs started the row."]];
-  return [outlines, ["Badge", "The number of cards in a pile. Press the pile to look through it."]];
+function drawSeat(name, parts, isToMove) {
+  const isBadge = ({ places, text }) => !places.length && !text;
+  const badges = parts.filter((part) => isBadge(part) && part.label)
+    .map(({ label, look }) => element("span", `badge ${look}`, label));
+  if (isToMove) badges.push(element("span", "badge turn", "to move"));
+  const held = parts.filter((part) => !isBadge(part)).flatMap((part) => drawPart(part));
+  // A hand that has run out keeps its room, so that the table stays still.
+  if (!held.length && parts.some(({ look }) => look === "hand")) held.push(element("div", "cards"));
+  return element("div", "seat", element("div", "seat-name", element("b", "", name), ...badges), ...held);
+}
+
+// The players sit above and below the table. `own` is one who sits below, alone.
+function drawBoard({ players, shapes }, frame, own) {
+  const parts = readBoard(shapes, frame);
+  const partsOf = (player) => parts.filter(({ seat }) => seat === player);
+  const side = (seated) => {
+    const longest = seated.map((player) => Math.max(3, ...partsOf(player).map(({ places }) => places.length)));
+    const across = seated.length > 1 ? Math.min(Math.max(...longest) * seated.length * 1.25, 26) : 0;
+    const seats = seated.map((player) => drawSeat(players[player], partsOf(player), frame.next === player));
+    return sized(element("div", "side", ...seats), { across: Math.max(across, 12.5) });
+  };
+  const all = [...players.keys()];
+  const below = own === undefined ? all.slice(Math.ceil(all.length / 2)) : [own];
+  return [side(all.filter((player) => !below.includes(player))), drawTable(partsOf(null)), side(below)];
 }

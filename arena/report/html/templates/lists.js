@@ -1,7 +1,7 @@
 "use strict";
 // What the report's small dialog lists for an address: a pair's matches, or a bot in brief. Needs tables.js.
 
-const { replays, keys } = readData("replay-data");
+const { replays, keys, shapes } = readData("replay-data");
 
 const replayCommand = (number) => element("code", "", `arena replay --match ${number} --format html`);
 

@@ -8,7 +8,7 @@ let addressed = null; // the dialog that the address names
 
 function showReplay(wanted) {
   const replay = replays[wanted.match];
-  viewer.load(replay, keys[replay.game], wanted);
+  viewer.load({ ...replay, shapes }, keys[replay.game], wanted);
   return replayDialog;
 }
 

@@ -26,6 +26,7 @@ class Viewer {
     };
     for (const [name, action] of Object.entries(actions)) this.part(name).addEventListener("click", action);
     this.part("slider").addEventListener("input", (event) => this.go(Number(event.target.value)));
+    this.part("seat").addEventListener("change", () => this.showSeat());
     this.part("felt").addEventListener("click", ({ target }) => {
       const pile = target.closest(".pile[aria-expanded=false]");
       if (pile) this.pause();
@@ -49,13 +50,16 @@ class Viewer {
   }
 
   // `key` is the rule set's terms and their meanings.
-  load(replay, key, { hand = 1, move = 0 } = {}) {
+  load(replay, key, { hand = 1, move = 0, seat = null } = {}) {
     this.stop();
     this.replay = replay;
     const { players, frames } = replay;
     this.last = frames.length - 1;
     this.mistakes = frames.flatMap((frame, index) => (frame.mistake ? [index] : []));
-    this.part("title").textContent = `${players[0]} against ${players[1]}`;
+    this.part("title").textContent = players.join(players.length > 2 ? ", " : " against ");
+    this.part("seat").hidden = !frames[0].views;
+    this.part("seat").replaceChildren(new Option("Show all", ""), ...players.map((name, player) => new Option(`As ${name}`, player)));
+    this.part("seat").value = frames[0].views ? seat ?? "" : "";
     this.part("slider").max = this.last;
     this.part("mistake").hidden = !this.mistakes.length;
     this.part("marks").replaceChildren(...this.mistakes.map((index) => {
@@ -63,12 +67,34 @@ class Viewer {
       dot.style.left = `${(100 * index) / this.last}%`;
       return dot;
     }));
-    this.part("terms").replaceChildren(...[...key, ...keyToMarks(frames[0])]
+    this.part("terms").replaceChildren(...[...key, ...replay.shapes[replay.legend]]
       .flatMap(([term, meaning]) => [element("dt", "", term), element("dd", "", meaning)]));
-    this.part("transcript").replaceChildren(...frames.map((_, index) => element("li", "", ...this.caption(index))));
     this.showKey(false);
     const start = frames.findIndex((frame) => frame.hand === hand);
-    this.show(start < 0 ? 0 : start + move);
+    this.index = start < 0 ? 0 : start + (frames[start + 1]?.hand === hand ? move : 0);
+    this.showSeat();
+  }
+
+  showSeat() {
+    const { value } = this.part("seat");
+    this.seat = value ? Number(value) : null;
+    const transcript = this.part("transcript");
+    transcript.replaceChildren();
+    for (const index of this.replay.frames.keys()) transcript.append(element("li", "", ...this.caption(index)));
+    this.show(this.index);
+  }
+
+  // As the chosen player saw it: with no rival's move or output, and no score before the hand's end.
+  frame(index) {
+    const whole = this.replay.frames[index];
+    if (this.seat === null) return whole;
+    const { hand, earlier, remarks, scores, next, by, move, forced, printed = [], views } = whole;
+    const own = printed.filter(([name]) => name === this.replay.players[this.seat]);
+    return {
+      hand, earlier, remarks, printed: own, ...views[this.seat],
+      ...(next === undefined ? { scores } : next === this.seat ? { next } : {}),
+      ...(by === this.seat && !forced ? { by, move } : { isHidden: Boolean(move) }),
+    };
   }
 
   // Before the viewer is hidden: it must not go on moving, or change the address.
@@ -139,8 +165,7 @@ class Viewer {
 
   showPile(button) {
     for (const pile of this.root.querySelectorAll(".pile")) pile.setAttribute("aria-expanded", pile === button);
-    const cards = button ? drawOpenPile(this.replay.frames[this.index], Number(button.dataset.place)) : [];
-    this.part("open-pile").replaceChildren(...cards);
+    this.part("open-pile").replaceChildren(...(button?.drawOpen() ?? []));
     this.part("open-pile").hidden = !button;
   }
 
@@ -149,10 +174,13 @@ class Viewer {
     const index = (this.index = Math.min(Math.max(wanted, 0), this.last));
     const { hand, move } = this.position();
     if (this.part("board").contains(document.activeElement)) this.part("slider").focus();
-    this.part("board").replaceChildren(...drawBoard(replay, index));
+    this.part("board").replaceChildren(...drawBoard(replay, this.frame(index)));
     this.showPile(null);
     this.part("caption").replaceChildren(...this.caption(index));
     this.part("caption").scrollTop = 0;
+    const isPair = replay.players.length === 2;
+    this.part("earlier").textContent = isPair ? "Hand 1" : "Earlier";
+    this.part("later").textContent = `Hand ${isPair ? 2 : hand}`;
     this.part("scores").replaceChildren(...replay.players.map((_, seat) => this.scoreRow(seat)));
     const round = replay.round ? `, round ${replay.round}` : "";
     this.part("about").textContent = `Hand ${hand}, move ${move} · ${replay.game} · match ${replay.match}${round}`;
@@ -165,19 +193,22 @@ class Viewer {
   }
 
   scoreRow(seat) {
-    const { scores, earlier } = this.replay.frames[this.index];
-    const hands = earlier ? [earlier[seat], scores[seat]] : [scores[seat], "–"];
-    const cells = [...hands, scores[seat] + (earlier?.[seat] ?? 0)].map((points) => element("td", "", String(points)));
+    const frame = this.frame(this.index);
+    const [earlier, now] = [frame.earlier?.[seat], frame.scores?.[seat]];
+    const hands = frame.hand === 1 && this.replay.players.length === 2 ? [now, earlier] : [earlier, now];
+    const cells = [...hands, totalIn(frame, seat)].map((points) => element("td", "", points === undefined ? "–" : figure(points)));
     return element("tr", "", element("th", "", this.replay.players[seat]), ...cells);
   }
 
   caption(index) {
-    const { players, frames, result } = this.replay;
-    const { by, move, why, mistake, remarks, printed = [] } = frames[index];
-    const played = [`${players[by]} plays `, element("b", "move", move), why ? `: ${why}. ` : ". "];
+    const { players, result } = this.replay;
+    const frame = this.frame(index);
+    const { move, why, mistake, remarks, isHidden, printed = [] } = frame;
+    const played = [mover(players, frame), element("b", "move", move), why ? `: ${why}. ` : ". "];
     return [
       index === this.last && element("p", "result", result),
       move && element("p", "", ...played, element("span", "bad", mistake ?? "")),
+      isHidden && element("p", "remarks", `A move that ${players[this.seat]} knows only by its board.`),
       remarks && element("p", move ? "remarks" : "", remarks),
       ...printed.map(([name, text]) => element("pre", "printed", element("b", "", `${name}: `), text)),
     ].filter(Boolean);
