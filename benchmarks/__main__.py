@@ -53,6 +53,7 @@ def main() -> None:
         "ir-plag": lambda: copying.ir_plag(arguments.ir_plag),
         "ladder": contest.ladder,
         "weeks": contest.weeks,
+        "ladder-tables": contest.tables,
         "serving": server.load,
         "server-faults": server.faults,
         "writer": scale.writer,

@@ -4,8 +4,9 @@ import contextlib
 import json
 import time
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from itertools import count, pairwise
+from math import log
 from pathlib import Path
 from random import Random
 
@@ -16,23 +17,45 @@ from arena.contest.handing_in.versions import (
     Origin,
     add_version,
     columns_for,
+    current_versions,
     store_files,
 )
 from arena.contest.ladder.matches import Played, store_matches
-from arena.contest.ladder.standings import refit
+from arena.contest.ladder.playing import read_contenders
+from arena.contest.ladder.standings import Ratings, refit
 from arena.contest.opening import open_contest
 from arena.contest.people.teams import entered_teams
 from arena.entries.candidate import Candidate
 from arena.games.registry import load_game
 from arena.pairing.ladder import PROVISIONAL_MATCHES, Contender, LadderPairing
-from arena.ratings.elo import fit_ladder, on_steady_scale
+from arena.ratings.elo import ELO, fit_ladder, on_steady_scale
 from arena.referee.match import Match
-from arena.referee.record import DRAW, NO_ROUND, Record
+from arena.referee.record import DRAW, NO_ROUND, Hand, Record
 from benchmarks.bench import ARENA, Figure, at_least, at_most, cost_of, write_bot
 
 TEAMS, VERSIONS, MATCHES = 200, 10, 1_000_000
 _REFIT_EVERY = 50  # matches, on average
 _FIELD, _SPREAD, _DRAWS = 40, 600, 0.1
+TABLES = (  # the seats, whether by score, the teams, and how many such ladders
+    ("four seats, 3 teams", 4, False, 3, 200),
+    ("four seats, 6 teams", 4, False, 6, 100),
+    ("four seats, 30 teams", 4, False, 30, 20),
+    ("two seats by score, 6 teams", 2, True, 6, 100),
+    ("two seats by score, 30 teams", 2, True, 30, 20),
+    ("four seats by score, 6 teams", 4, True, 6, 100),
+    ("four seats by score, 30 teams", 4, True, 30, 20),
+)
+_TABLE = """\
+import arena
+
+RANK_BY, OPENING = "{}", 1
+
+class Table(arena.Position):
+    player, legal_moves, scores = 0, (), (0,) * {}
+
+def start():
+    return Table()
+"""
 
 
 def ladder() -> Iterator[Figure]:
@@ -71,6 +94,65 @@ def weeks() -> Iterator[Figure]:
             f"{np.median(moved):.0f} and {moved.max():.0f} Elo",
         )
         yield Figure(f"{title}: intervals that hold the truth", f"{held.mean():.1%}")
+
+
+def tables() -> Iterator[Figure]:
+    """Do the intervals hold with four seats, and by score, as teams come and replace their bots?"""
+    for title, seats, by_score, teams, ladders in TABLES:
+        rng = Random(title)
+        held = [each for _ in range(ladders) for each in _at_tables(rng, seats, by_score, teams)]
+        yield Figure(f"{title}: intervals that hold, of {len(held):,}", f"{np.mean(held):.1%}")
+
+
+def _at_tables(rng: Random, seats: int, by_score: bool, teams: int) -> list[bool]:
+    """The real pairing, sums and fit. Half of the teams enter late, and a third replace their bots.
+
+    A total is a bot's skill and its luck, which is Gumbel's, so that a pair's odds are Elo's.
+    By score, each rival adds what it gives to everybody, and what it gives to that bot alone.
+    """
+    folder, numbers = Path(f"tables-{rng.getrandbits(64)}"), count(1)
+    start_contest(folder, teams, game="table.py", baselines=[])
+    (folder / "table.py").write_text(_TABLE.format("score" if by_score else "wins", seats))
+    skills = defaultdict[int, float](lambda: rng.gauss(0, 1))
+    gifts = defaultdict[object, float](lambda: rng.gauss(0, 0.7) * by_score)
+
+    def expected(own: int, table: Iterable[int]) -> float:
+        return skills[own] + sum(gifts[each] + gifts[own, each] for each in table if each != own)
+
+    with open_contest(folder, print) as contest, contest.database.transaction():
+        everyone = entered_teams(contest)
+        for entering in everyone[: teams // 2], everyone[teams // 2 :], everyone[::3]:
+            for team in entering:
+                add_version(contest, team.id, Origin(), status=ACCEPTED)
+            pairing, played = LadderPairing(rng, seats, by_score=by_score), []
+            pairing.set_field(read_contenders(contest, current_versions(contest)), 100)
+            while table := pairing.next_table():
+                seating = pairing.seating(table, matches := pairing.prolong(table, 4))
+                versions = tuple(each.version for each in seating)
+                for _ in range(matches):
+                    totals = [expected(own, versions) - log(rng.expovariate(1)) for own in versions]
+                    hands, timings = [Hand("", tuple(totals))], (None,) * seats
+                    record = Record(next(numbers), 0, NO_ROUND, "", versions, hands, {}, timings)
+                    played.append(Played(record, (0,) * seats))
+                    pairing.learn(table, None)
+            store_matches(contest, contest.period, played, by_score=by_score)
+            refit(contest)
+        ratings, field = Ratings(contest), [each.id for _, each in current_versions(contest)]
+    found = [ratings.of(version) for version in field]
+    if by_score:
+        truth = [
+            skills[own]
+            + np.euler_gamma
+            + (expected(own, field) - skills[own]) * (seats - 1) / (teams - 1)
+            for own in field
+        ]
+        return [
+            abs((each.score or 0) - true) < each.margin
+            for each, true in zip(found, truth, strict=True)
+        ]
+    misses = np.array([each.elo for each in found]) - ELO * np.array([skills[own] for own in field])
+    errors = np.array([each.error for each in found])
+    return list(abs(misses - np.average(misses, weights=1 / errors)) < 1.96 * errors)
 
 
 def _over_weeks(rng: Random) -> Iterator[list[tuple[float, bool, bool]]]:

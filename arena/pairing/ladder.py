@@ -201,11 +201,12 @@ class LadderPairing:
         begun = mover.matches + self._playing[mover.version]
 
         def wait(rival: Contender) -> tuple[float, ...]:
-            order = self._time_used(rival) > fair, self._met(mover, rival)
+            is_slow, met = self._time_used(rival) > fair, self._met(mover, rival)
             if not self._is_even:
-                return order
-            others = sum(min(self._met(each, rival), self._even_share) for each in table[1:])
-            return *order, others, self._rng.random()
+                return is_slow, met
+            # What two others played in a smaller field must not keep them from a newcomer's table.
+            met += sum(min(self._met(each, rival), self._even_share) for each in table[1:])
+            return is_slow, met, self._rng.random()
 
         # Most matches against baselines wait until the version has found its place.
         if begun >= self._share or (

@@ -4,11 +4,10 @@ from math import comb
 
 import numpy as np
 
-from arena.ratings.elo import Z
 from arena.ratings.fitting import Floats, Ints
 from arena.ratings.scores import student
 
-_STEPS = 25
+_STEPS = 50
 _IMAGINED = 5  # comparisons of the usual kind, so that a short record says little
 
 
@@ -55,30 +54,37 @@ def scores_in_field(
     count, values = unlike[:, 0], unlike[:, 1] / unlike[:, 0]
     seen, met = np.bincount(own, minlength=field), np.zeros((field, field), bool)
     met[own[:, None], rivals] = True
-    rest = values - by_version(weights * values)[own]
-    # What a rival does to everyone's total is no luck for a version that has met them all.
-    if (whole := (met.sum(axis=1) == field - 1)[own]).any():
-        rest[whole] = _without_rivals(rest[whole], weights[whole], own[whole], rivals[whole], field)
-    between = rest**2 * (seen / np.maximum(seen - 1, 1))[own]
+    rest, freedom = values - (by_version(values) / np.maximum(seen, 1))[own], seen - 1.0
+    # What a rival does to a total is no luck for a version that has met them all. That is found
+    # for each version, or else for all together, if there are enough tables to tell it from luck.
+    has_met_all = met.sum(axis=1) == field - 1
+    whole, spare = has_met_all[own], freedom[has_met_all].sum()
+    for causes in cells[whole], rivals[whole]:
+        if spare > 1.25 * (unknowns := len(np.unique(causes))):
+            rest[whole] = _without(causes, rest[whole], own[whole])
+            freedom[has_met_all] *= 1 - unknowns / spare
+            break
+    between = (by_version(rest**2) / np.maximum(freedom, 1))[own]
     within = np.maximum(unlike[:, 2] / count - values**2, 0) / np.maximum(count - 1, 1)
-    covered = np.minimum(seen / float(comb(field - 1, seats)), 1)
-    share = covered[own]
-    parts = weights**2 * ((1 - share) * between + share * np.where(count > 1, within, between))
-    samples = np.round(covered * by_version(count) + (1 - covered) * seen)
-    margins = np.sqrt(by_version(parts)) * [student(int(each)) if each else Z for each in samples]
-    is_blind = (seen < 2) & ((covered < 1) | (samples < 2))
+    covered = seen / float(comb(field - 1, seats))
+    # A table of one match cannot show its own spread.
+    of_within = weights**2 * covered[own] * (count > 1)
+    of_between = weights**2 - of_within
+    variances = by_version(of_within * within + of_between * between)
+    # Satterthwaite's degrees of freedom, as if every match had the same spread.
+    inner, outer = of_within / count, by_version(of_between / count)
+    doubt = by_version(inner**2 / np.maximum(count - 1, 1)) + outer**2 / np.maximum(freedom, 1)
+    degrees = (by_version(inner) + outer) ** 2 / np.maximum(doubt, 1e-300)
+    margins = np.sqrt(variances) * [student(round(each) + 1) for each in degrees]
+    is_blind = (seen < 2) & (outer > 0)
     return np.where(seen, means, np.nan), np.where(is_blind, widest, np.minimum(margins, widest))
 
 
-def _without_rivals(rest: Floats, weights: Floats, own: Ints, rivals: Ints, field: int) -> Floats:
-    """What is left of these deviations once each rival's usual effect is taken out."""
-    seats, versions = rivals.shape[1], len(np.unique(own))
-    if (freedom := len(own) - versions - field) < field:  # too few to tell an effect from luck
-        return rest
-    tables = np.maximum(np.bincount(rivals.ravel(), weights.repeat(seats), field), 1e-12)
+def _without(causes: Ints, rest: Floats, own: Ints) -> Floats:
+    """What is left of these deviations, once the usual effect of each row's causes is taken out."""
+    flat, each = causes.ravel(), causes.shape[1]
+    times, tables = np.maximum(np.bincount(flat), 1), np.bincount(own)[own]
     for _ in range(_STEPS):
-        effects = np.bincount(rivals.ravel(), (weights * rest).repeat(seats), field) / tables
-        rest = rest - effects[rivals].mean(axis=1)
-        rest -= np.bincount(own, weights * rest)[own]
-    widened: Floats = rest * ((freedom + field) / freedom) ** 0.5
-    return widened
+        rest = rest - (np.bincount(flat, rest.repeat(each)) / times)[causes].mean(axis=1)
+        rest -= np.bincount(own, rest)[own] / tables
+    return rest

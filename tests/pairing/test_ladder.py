@@ -147,3 +147,39 @@ def test_a_figure_stays_put_when_a_distant_baseline_is_placed_anew():
     after, _ = on_steady_scale(*second, np.append(before, 0), np.append(errors, np.inf), current)
     assert (before[1] - before[0]) - (after[1] - after[0]) > 300
     assert all(abs(after[:4] - before) < 1.96 * errors)
+
+
+def play_tables(pairing, field, share):
+    """How many seats each version took."""
+    pairing.set_field(field, share)
+    seats = Counter()
+    while table := pairing.next_table():
+        matches = pairing.prolong(table, 3)
+        for each in pairing.seating(table, matches):
+            seats[each.version] += matches
+        for _ in range(matches):
+            pairing.learn(table, None)
+    return seats
+
+
+@pytest.mark.parametrize(("seats", "by_score"), [(4, False), (4, True), (2, True)])
+def test_tables_are_filled_evenly_however_far_apart_the_ratings(seats, by_score):
+    field = [Contender(n, n, False, 0, 500 * n, 50) for n in range(9)]
+    play_tables(LadderPairing(Random(1), seats, by_score=by_score), field, 96)
+    assert all(96 <= each.matches <= 105 for each in field)
+    met = [times / (12 * (seats - 1)) for each in field for times in each.met.values()]
+    assert len(met) == 9 * 8 and min(met) > 0.85 and max(met) < 1.15
+
+
+def test_by_score_a_newcomer_meets_every_rival_though_its_share_is_smaller():
+    pairing = LadderPairing(Random(2), by_score=True)
+    field = [Contender(n, n, False, 0, 0, 50) for n in range(12)]
+    play_tables(pairing, field[:-1], 4)
+    play_tables(pairing, field, 4)
+    assert sorted(field[-1].met.elements()) == list(range(11))
+
+
+def test_too_few_bots_take_turns_at_the_spare_seats():
+    field = [Contender(n, n, False, 0, 0, 50) for n in range(3)]
+    seats = play_tables(LadderPairing(Random(3), 4), field, 60)
+    assert seats.total() == 240 and max(seats.values()) - min(seats.values()) <= 3

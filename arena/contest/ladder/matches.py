@@ -16,6 +16,7 @@ from arena.contest.contest import Contest
 from arena.contest.handing_in.logs import print_log_of
 from arena.contest.people.teams import Team, all_teams
 from arena.errors import ArenaError
+from arena.ratings.repeats import course_of
 from arena.referee.journal import Printed
 from arena.referee.record import DRAW, VOID, Record
 from arena.report.analysis.named_match import Dice, NamedMatch
@@ -66,11 +67,12 @@ class LadderMatch(NamedTuple):
         seats = [seat for seat, each in enumerate(self.teams) if each.id == team]
         return min(seats, key=lambda seat: seat not in self.record.faults)
 
-    def rivals_of(self, team: int) -> list[tuple[Team, int]]:
-        """Each other version at the table, once, as its team and its number."""
-        own, seated = self.versions[self.seat_of(team)], zip(self.teams, self.numbers, strict=True)
-        by_version = dict(zip(self.versions, seated, strict=True))
-        return [each for version, each in by_version.items() if version != own]
+    def seated(self) -> dict[int, tuple[Team, int]]:
+        """Each version at the table, once, with its team and its number."""
+        return dict(zip(self.versions, zip(self.teams, self.numbers, strict=True), strict=True))
+
+    def totals(self) -> dict[int, float]:
+        return _totals_by_version(self.versions, self.record)
 
     def exported(self, for_team: int | None = None) -> dict[str, Any]:
         """An export's row, with the versions that played, and with that team's own dice."""
@@ -183,17 +185,20 @@ class _Sums:
             ratings[version,][-1] += seconds
 
     def add_scores(self, record: Record, is_repeat: bool) -> None:
-        """A version in several seats makes the mean of their totals."""
-        table, totals = _as_json(sorted(record.players)), list(map(float, record.totals()))
-        self.totals += [] if record.faults else totals
-        for version in {*record.players}:
-            seats = [seat for seat, each in enumerate(record.players) if each == version]
+        table = _as_json(sorted(record.players))
+        self.totals += [] if record.faults else map(float, record.totals())
+        for version, total in _totals_by_version(record.players, record).items():
             row = self.of["table_scores"][version, table, is_repeat]
             if record.faults:
-                _add(row, 1, any(seat in record.faults for seat in seats))
+                _add(row, 1, any(record.players[seat] == version for seat in record.faults))
             else:
-                total = fmean(totals[seat] for seat in seats)
                 _add(row, 1, 0, 1, total, total**2)
+
+
+def _totals_by_version(versions: Sequence[int], record: Record) -> dict[int, float]:
+    """One in several seats makes the mean of their totals."""
+    seats = list(zip(versions, record.totals(), strict=True))
+    return {own: fmean([total for each, total in seats if each == own]) for own in versions}
 
 
 def _add(sums: list[float], *values: float) -> None:
@@ -206,11 +211,7 @@ def _as_json(versions: Sequence[int]) -> str:
 
 
 def _digest_of_play(record: Record) -> bytes:
-    """The same for the same hands in another order, which is all that turning the table gives."""
-    players = record.players
-    hands = sorted((players[at:] + players[:at], hand.text) for at, hand in enumerate(record.hands))
-    at_fault = sorted(players[seat] for seat in record.faults)
-    return blake2b(repr((sorted(players), hands, at_fault)).encode(), digest_size=16).digest()
+    return blake2b(json.dumps(course_of(record)).encode(), digest_size=16).digest()
 
 
 def move_matches(contest: Contest, moved: Mapping[int, tuple[int, int]]) -> None:

@@ -205,31 +205,7 @@ class Ladder(Schedule):
         contest = self._contest
         self._changes_seen = contest.database.changes_by_others()
         field = [each for each in current_versions(contest) if each[1].id not in self._damaged]
-        ratings, met = Ratings(contest), {version.id: Counter[int]() for _, version in field}
-        matches = {version: ratings.of(version).matches for version in met}
-        if self._traits.by_score:  # only matches against today's field count towards a share
-            matches = dict.fromkeys(met, 0)
-            for own, rivals, (_, times, *_) in tables_of_field(contest, self._period, [*met]):
-                matches[own] += times
-                met[own].update(dict.fromkeys(rivals, times))
-        else:  # a table of two is filled by closeness, so only meetings with baselines matter
-            for own in (each.id for team, each in field if team.baseline or self._traits.seats > 2):
-                for other, times in _matches_against(contest, own):
-                    if other in met:
-                        met[other][own] = times
-        contenders = []
-        for team, version in field:
-            guide = rating = ratings.of(version.id)
-            if not rating.matches:
-                guide = ratings.of(_predecessor(contest, version))._replace(error=_GUESS_ERROR)
-            contenders.append(
-                Contender(
-                    *(version.id, team.id, team.baseline, matches[version.id]),
-                    *(guide.elo, guide.error, met[version.id]),
-                    _usual_seconds(version, rating),
-                )
-            )
-        self._pairing.set_field(contenders, contest.settings.matches)
+        self._pairing.set_field(read_contenders(contest, field), contest.settings.matches)
         self._bots = {each.id: _bot(contest, team, each) for team, each in field}
         self._have_played |= self._bots
 
@@ -246,6 +222,35 @@ class Ladder(Schedule):
                     "been changed or lost. Restore them from a backup, or hand it in again."
                 )
         return bool(lost)
+
+
+def read_contenders(contest: Contest, field: list[tuple[Team, Version]]) -> list[Contender]:
+    seats = traits_of(load_game(contest.settings.game)).seats
+    ratings, met = Ratings(contest), {version.id: Counter[int]() for _, version in field}
+    matches = {version: ratings.of(version).matches for version in met}
+    if ratings.by_score:  # only matches against today's field count towards a share
+        matches = dict.fromkeys(met, 0)
+        for own, rivals, (_, times, *_) in tables_of_field(contest, contest.period, [*met]):
+            matches[own] += times
+            met[own].update(dict.fromkeys(rivals, times))
+    else:  # a table of two is filled by closeness, so only meetings with baselines matter
+        for own in (each.id for team, each in field if team.baseline or seats > 2):
+            for other, times in _matches_against(contest, own):
+                if other in met:
+                    met[other][own] = times
+    contenders = []
+    for team, version in field:
+        guide = rating = ratings.of(version.id)
+        if not rating.matches:
+            guide = ratings.of(_predecessor(contest, version))._replace(error=_GUESS_ERROR)
+        contenders.append(
+            Contender(
+                *(version.id, team.id, team.baseline, matches[version.id]),
+                *(guide.elo, guide.error, met[version.id]),
+                _usual_seconds(version, rating),
+            )
+        )
+    return contenders
 
 
 def _bot(contest: Contest, team: Team, version: Version) -> Bot:

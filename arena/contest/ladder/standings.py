@@ -54,11 +54,11 @@ class Rating(NamedTuple):
     rests_on: int | None = None  # the matches that its score does
 
     @property
-    def low(self) -> float:
+    def elo_low(self) -> float:
         return self.elo - Z * self.error
 
     @property
-    def high(self) -> float:
+    def elo_high(self) -> float:
         return self.elo + Z * self.error
 
     @property
@@ -95,6 +95,11 @@ class Ratings:
 
     def of(self, version: int) -> Rating:
         return Rating(*self._rows.get(version, ()))
+
+    def strength_of(self, version: int) -> float:
+        """The figure that gives the order. A version with no score yet is below all others."""
+        rating = self.of(version)
+        return (-inf if rating.score is None else rating.score) if self.by_score else rating.elo
 
 
 def refit(contest: Contest, period: int | None = None) -> None:
@@ -275,33 +280,32 @@ def snapshot_to_freeze(contest: Contest) -> dict[str, Any]:
 def rank_versions(versions: Sequence[tuple[Team, Version]], ratings: Ratings) -> list[TeamStanding]:
     """By score, those that are level share a place, and those with none yet come last."""
 
-    def merit(rating: Rating) -> float:
-        if ratings.by_score:
-            return -inf if rating.score is None else round(rating.score, _DIGITS)
-        return tenths(rating.elo)
+    def merit(version: Version) -> float:
+        strength = ratings.strength_of(version.id)
+        return round(strength, _DIGITS) if ratings.by_score else tenths(strength)
 
-    rated = sorted(
-        ((team, version, ratings.of(version.id)) for team, version in versions),
-        key=lambda each: (-merit(each[2]), fold(each[0].name)),
-    )
-    of_teams = [rating for team, _, rating in rated if not team.baseline]
+    def spread(version: Version) -> tuple[float, float]:
+        rating = ratings.of(version.id)
+        return (
+            (merit(version), rating.margin / Z) if ratings.by_score else (rating.elo, rating.error)
+        )
+
+    rated = sorted(versions, key=lambda each: (-merit(each[1]), fold(each[0].name)))
+    of_teams = [version for team, version in rated if not team.baseline]
     merits = list(map(merit, of_teams))
-    spreads = [
-        (merit(each), each.margin / Z) if ratings.by_score else (each.elo, each.error)
-        for each in of_teams
-    ]
-    middles, errors = np.array(spreads).reshape(-1, 2).T
+    middles, errors = np.array(list(map(spread, of_teams))).reshape(-1, 2).T
     # Errors are measured from the field's mean, and in a small field one's rise is another's fall.
     errors = errors * (len(rated) / max(len(rated) - 1, 1)) ** 0.5
     samples = np.random.default_rng(0).normal(middles, errors, (_SAMPLES, len(middles)))
     ranges = enumerate(zip(*Strengths(middles, samples).rank_ranges(), strict=True), 1)
     rows = []
-    for team, version, rating in rated:
+    for team, version in rated:
+        rating = ratings.of(version.id)
         rank = best = worst = None
         if not team.baseline:
             rank, (low, high) = next(ranges)
             if ratings.by_score:
-                rank = merits.index(merit(rating)) + 1
+                rank = merits.index(merit(version)) + 1
                 if rating.score is None:
                     low, high = 1, len(merits)
             best, worst = min(int(low), rank), max(int(high), rank)
@@ -314,8 +318,8 @@ def rank_versions(versions: Sequence[tuple[Team, Version]], ratings: Ratings) ->
                 matches=rating.matches,
                 mu=round(25 + tenths(rating.elo) / _ELO_A_POINT, 3),
                 elo=tenths(rating.elo),
-                elo_low=tenths(rating.low),
-                elo_high=tenths(rating.high),
+                elo_low=tenths(rating.elo_low),
+                elo_high=tenths(rating.elo_high),
                 provisional=rating.is_provisional,
                 best_rank=best,
                 worst_rank=worst,

@@ -21,6 +21,7 @@ class Evidence(NamedTuple):
     results: Results = Results()
     shares: Sequence[float] = ()
     lead: float | None = None  # by score: its mean total less the baseline's
+    margin: float | None = None  # of that lead, where it gives the verdict in place of the shares
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -30,6 +31,8 @@ class Evidence(NamedTuple):
 
     @property
     def beats(self) -> str:
+        if self.lead is not None and self.margin is not None:
+            return "unclear" if abs(self.lead) <= self.margin else "yes" if self.lead > 0 else "no"
         low, high = self.interval
         return "yes" if low > 0.5 else "no" if high < 0.5 else "unclear"
 
@@ -59,11 +62,24 @@ def records_of_team(contest: Contest, team: int) -> dict[int, Results]:
 
 def ladder_evidence(contest: Contest, version: Version, baseline: Version) -> Evidence:
     row = contest.database.row(
-        "SELECT wins, draws, losses FROM results WHERE period = ? AND version = ? AND opponent = ?",
+        "SELECT wins, draws, losses, evidence FROM results "
+        "WHERE period = ? AND version = ? AND opponent = ?",
         *(contest.period, *sorted((version.id, baseline.id))),
     )
-    wins, draws, losses = (row or (0, 0, 0))[:: 1 if version.id < baseline.id else -1]
-    return Evidence(Results(wins, draws, losses), [1.0] * wins + [0.5] * draws + [0.0] * losses)
+    *record, evidence = row or (0, 0, 0, 0)
+    wins, draws, losses = record[:: 1 if version.id < baseline.id else -1]
+    points = [1.0] * wins + [0.5] * draws + [0.0] * losses
+    # A match is one sample, however many seats the two took, and a repeat is none.
+    shares = [points[(2 * at + 1) * len(points) // (2 * evidence)] for at in range(evidence)]
+    ratings = Ratings(contest, version.team)
+    if not ratings.by_score:
+        return Evidence(Results(wins, draws, losses), shares)
+    own, theirs = ratings.of(version.id), Ratings(contest, baseline.team).of(baseline.id)
+    if own.score is None or theirs.score is None:
+        return Evidence(Results(wins, draws, losses))
+    # The margins add up, since one's luck may be the other's loss.
+    lead, margin = round(own.score - theirs.score, 4) + 0.0, own.margin + theirs.margin
+    return Evidence(Results(wins, draws, losses), shares, lead, margin)
 
 
 def final_evidence(final: Final, team: int, baseline: int) -> Evidence:
@@ -80,15 +96,15 @@ def telling_losses(
     chosen: dict[int, tuple[LadderMatch, str]] = {}
     played_out, kinds = [], set()
     for match in (each for each in matches if version in each.versions):
-        seat, record = match.versions.index(version), match.record
-        if (fault := record.faults.get(seat)) and fault.reason not in kinds:
-            kinds.add(fault.reason)
-            chosen[record.match] = match, f"a forfeit: {fault.reason}"
-        elif not fault and record.outcome == 1 - seat:
-            first, second = record.totals()
-            played_out.append(
-                (match, ratings.of(match.versions[1 - seat]).elo, abs(first - second))
-            )
+        record, totals = match.record, match.totals()
+        faults = [each for seat, each in record.faults.items() if match.versions[seat] == version]
+        above = [each for each, total in totals.items() if total > totals[version]]
+        if faults and (reason := faults[0].reason) not in kinds:
+            kinds.add(reason)
+            chosen[record.match] = match, f"a forfeit: {reason}"
+        elif above and not record.faults:
+            margin = max(totals.values()) - totals[version]
+            played_out.append((match, min(map(ratings.strength_of, above)), margin))
     upsets = sorted(played_out, key=lambda loss: (loss[1], -loss[2]))
     by_margin = sorted(played_out, key=lambda loss: loss[2])
     for losses, why in (

@@ -16,7 +16,7 @@ from arena.contest.game_file import offered_files
 from arena.contest.handing_in.deadlines import Deadlines
 from arena.contest.handing_in.versions import current_versions
 from arena.contest.ladder.matches import LAST, LadderMatch, MatchReader
-from arena.contest.ladder.standings import Ratings, Standings, public_standings
+from arena.contest.ladder.standings import Ratings, Standings, public_standings, refit
 from arena.contest.marking.rivals import telling_losses
 from arena.contest.pages import views
 from arena.contest.pages.game import game_view
@@ -62,6 +62,7 @@ def render_page(
         "has_final": bool(contest.database.fact(PUBLISHED)),
         "SACKSONS": SACKSONS,
         "frame": "frame.html",
+        "measure_for": views.measure_for,
     }
     return environment_for(*packages, PACKAGE).get_template(template).render(common | context)
 
@@ -102,6 +103,7 @@ class _Files:
 
 def write_site(contest: Contest) -> Path:
     """A file at a time, so that the folder may be a web root or a repository of the organiser's."""
+    refit(contest)  # a mean score changes when a rival leaves
     (folder := contest.folder / SITE_FOLDER).mkdir(exist_ok=True)
     with locked(contest.folder, ".site.lock", wait=True):
         draft, written = folder / ".draft", set()

@@ -13,15 +13,17 @@ from arena.contest.ladder.matches import LadderMatch
 from arena.contest.ladder.standings import Rating, Ratings, Standings
 from arena.contest.marking.rivals import records_of_team, records_of_version
 from arena.contest.people.teams import Team, all_teams, fold
-from arena.referee.record import DRAW, VOID
+from arena.referee.record import VOID
 from arena.report.analysis.judge import Judge
 from arena.report.analysis.named_match import NamedMatch
 from arena.report.analysis.tally import Results
+from arena.report.columns import COLUMNS, SCORE_INTERVAL, Column
 from arena.report.html.frames import key_of, quick_replay_of, replay_of
-from arena.report.html.rendering import Scale
+from arena.report.html.rendering import Scale, score_scale
 
 _NARROWEST = 1.5  # of a step, so that a version that stood for a minute still shows
 _LABEL_GAP = 7
+_PLACES = ("Won", "2nd", "3rd", "4th", "5th", "6th", "7th")
 View = dict[str, Any]
 _MOST_JUDGING = 3_000_000  # for a whole site, about 15 seconds' work
 
@@ -40,25 +42,48 @@ class Tenure(NamedTuple):
 
 class Chart(NamedTuple):
     steps: list[Tenure]
-    ticks: list[tuple[float, float]]  # an Elo, and its place
+    ticks: list[tuple[float, float]]  # a figure, and its place
     baselines: list[tuple[str, float]]  # one that would cover another has no name
     began: float
 
 
+class Measure(NamedTuple):
+    """The figure that a ranking's bars and a team's graph draw."""
+
+    key: str
+    interval: Column
+
+    def of(self, row: Any) -> tuple[float, float, float]:
+        """Between the ends of its interval."""
+        low, middle, high = (getattr(row, self.key + end) for end in ("_low", "", "_high"))
+        return low, middle, high
+
+    def is_known(self, row: Any) -> bool:
+        return bool(row.matches) and getattr(row, self.key) is not None
+
+
+def measure_for(by_score: bool) -> Measure:
+    return Measure("score", SCORE_INTERVAL) if by_score else Measure("elo", COLUMNS["interval"])
+
+
 def rating_chart(
-    versions: Sequence[tuple[Version, Rating]], baselines: Sequence[tuple[str, float]], now: float
+    versions: Sequence[tuple[Version, Rating]],
+    baselines: Sequence[tuple[str, float]],
+    now: float,
+    measure: Measure,
 ) -> Chart | None:
-    """Every version is on today's fit, so a rise is a better bot and not a drifting scale."""
-    played = [(version, rating) for version, rating in versions if rating.matches]
+    """Every version's Elo is on today's fit, so a rise is a better bot and not a drifting scale."""
+    played = [(version, rating) for version, rating in versions if measure.is_known(rating)]
     if not played:
         return None
     settled = [rating for _, rating in played if not rating.is_provisional]
-    values = [end for rating in settled for end in (rating.low, rating.high)]
-    values += [rating.elo for _, rating in played] + [elo for _, elo in baselines]
-    scale = Scale.around(values, 0.1, 50)
+    values = [end for rating in settled for end in measure.of(rating)]
+    values += [measure.of(rating)[1] for _, rating in played] + [each for _, each in baselines]
+    least = 50 if measure.key == "elo" else 0 if len(set(values)) > 1 else 1
+    scale = Scale.around(values, 0.1, least)
 
-    def height(elo: float) -> float:
-        return round(100 - scale.place(elo), 1)
+    def height(figure: float) -> float:
+        return round(100 - scale.place(figure), 1)
 
     starts = list(accumulate((min(version.time, now) for version, _ in played), max))
     spans = [later - earlier for earlier, later in pairwise([*starts, now + 1])]
@@ -66,21 +91,21 @@ def rating_chart(
     widths = [100 * width / sum(widths) for width in widths]
     steps = [
         Tenure(
-            number=version.number,
-            left=round(right - width, 2),
-            width=round(width, 2),
-            top=height(rating.high),
-            middle=height(rating.elo),
-            bottom=height(rating.low),
-            provisional=rating.is_provisional,
+            version.number,
+            round(right - width, 2),
+            round(width, 2),
+            height(measure.of(rating)[2]),
+            height(measure.of(rating)[1]),
+            height(measure.of(rating)[0]),
+            rating.is_provisional,
         )
         for (version, rating), width, right in zip(played, widths, accumulate(widths), strict=True)
     ]
     lines, last = [], -100.0
-    for name, elo in sorted(baselines, key=lambda baseline: -baseline[1]):
-        has_room = height(elo) - last >= _LABEL_GAP
-        lines.append((name * has_room, height(elo)))
-        last = height(elo) if has_room else last
+    for name, figure in sorted(baselines, key=lambda baseline: -baseline[1]):
+        has_room = height(figure) - last >= _LABEL_GAP
+        lines.append((name * has_room, height(figure)))
+        last = height(figure) if has_room else last
     return Chart(steps, [(tick, height(tick)) for tick in scale.ticks(7)], lines, starts[0])
 
 
@@ -89,8 +114,7 @@ class MatchLine(NamedTuple):
 
     match: LadderMatch
     version: int
-    rival: Team
-    rival_version: int
+    rivals: list[tuple[Team, int]]  # each with its version's number
     outcome: str
     score: str
     forfeit: str  # the team's own, as far as the reader may see it
@@ -102,8 +126,12 @@ def standings_view(contest: Contest, standings: Standings) -> View:
     rows = [(row, teams[row.team]) for row in standings.ranking if row.team in teams]
     # A version that has barely played would squeeze everyone else together.
     known = [row for row, _ in rows if not row.provisional] or standings.ranking
-    ends = [end for row in known for end in (row.elo_low, row.elo_high)]
-    scale = Scale.around(ends + [row.elo for row, _ in rows], 0.03, 10)
+    if standings.by_score:
+        shown: list[Any] = [row for row, _ in rows]
+        scale = score_scale(shown)
+    else:
+        ends = [end for row in known for end in (row.elo_low, row.elo_high)]
+        scale = Scale.around(ends + [row.elo for row, _ in rows], 0.03, 10)
     return {"standings": standings, "rows": rows, "scale": scale}
 
 
@@ -115,10 +143,12 @@ def team_view(contest: Contest, team: Team, standings: Standings) -> View:
     ratings = Ratings(contest, team.id)
     accepted = [each for each in versions_of(contest, team.id) if each.status == ACCEPTED]
     versions = [(each, ratings.of(each.id)) for each in accepted]
-    baselines = [(row.team, row.elo) for row in standings.ranking if row.baseline and row.matches]
+    measure = measure_for(standings.by_score)
+    shown = [row for row in standings.ranking if row.baseline and measure.is_known(row)]
+    baselines = [(row.team, measure.of(row)[1]) for row in shown if not team.baseline]
     return view | {
         "versions": versions[::-1],
-        "chart": rating_chart(versions, [] if team.baseline else baselines, time.time()),
+        "chart": rating_chart(versions, baselines, time.time(), measure),
         "rivals": rivals_of(contest, last_accepted(accepted), standings),
     }
 
@@ -142,18 +172,32 @@ def rivals_of(
 
 
 def line_of(match: LadderMatch, team: Team, why: str = "") -> MatchLine:
-    seat, record = match.seat_of(team.id), match.record
-    outcome = {DRAW: "Drew", VOID: "Void", seat: "Won"}.get(record.outcome, "Lost")
-    totals, fault = record.totals(), record.faults.get(seat)
+    seat, record, rivals, totals = (
+        match.seat_of(team.id),
+        match.record,
+        match.seated(),
+        match.totals(),
+    )
+    version, fault = match.versions[seat], record.faults.get(seat)
+    del rivals[version]
+    own, theirs = totals.pop(version), list(totals.values())
+    if record.faults:
+        others = [place for place, each in enumerate(match.versions) if each != version]
+        results = {record.compare(seat, place) for place in others}
+        outcome = "Lost" if 1 in results else "Void" if results == {VOID} else "Won"
+        if outcome == "Won" and totals.keys() - {match.versions[each] for each in record.faults}:
+            outcome = "Ended"  # it beat whoever forfeited, and was not compared with the rest
+        score = "by forfeit"
+    else:
+        above = sum(total > own for total in theirs)
+        outcome = (
+            "Drew" if own == max(theirs) else "Lost" if above == len(theirs) else _PLACES[above]
+        )
+        between = "–" if len(theirs) == 1 and min(own, *theirs) >= 0 else " to "
+        score = f"{own:g}{between}{', '.join(f'{total:g}' for total in theirs)}"
+    why_forfeit = ": ".join(filter(None, fault[:2])) if fault else ""
     return MatchLine(
-        match,
-        match.numbers[seat],
-        match.teams[1 - seat],
-        match.numbers[1 - seat],
-        outcome,
-        "by forfeit" if record.faults else f"{totals[seat]:g}–{totals[1 - seat]:g}",
-        ": ".join(filter(None, fault[:2])) if fault else "",
-        why,
+        match, match.numbers[seat], [*rivals.values()], outcome, score, why_forfeit, why
     )
 
 
@@ -172,12 +216,12 @@ def final_view(contest: Contest, final: Final) -> View:
     assert final.results
     teams, ranking = all_teams(contest), final.results["ranking"]
     versions = {player["team"]: player["version"] for player in final.plan["players"]}
-    rows = [SimpleNamespace(**row, version=versions[row["team"]]) for row in ranking]
+    rows: list[Any] = [SimpleNamespace(**row, version=versions[row["team"]]) for row in ranking]
     ends = [end for row in rows for end in (row.elo_low, row.elo_high)]
     return {
         "final": final,
         "teams": teams,
         "rows": [(row, teams[row.team]) for row in rows],
         "bracket": final.results["bracket"],
-        "scale": Scale.around(ends, 0.03, 10),
+        "scale": score_scale(rows) if final.by == "score" else Scale.around(ends, 0.03, 10),
     }
