@@ -16,12 +16,12 @@ from arena.store.rows import outline_for
 from arena.store.settings import Lineup, Settings
 from benchmarks.bench import Figure
 
-CASES = (  # seats, bots, rounds and runs
-    (4, 6, 20, 300),
-    (4, 6, 100, 300),
-    (4, 3, 100, 600),
-    (4, 12, 50, 120),
-    (2, 6, 100, 300),
+CASES = (  # seats, bots, the best one's Elo, rounds and runs
+    (4, 6, 70, 20, 300),
+    (4, 6, 70, 100, 300),
+    (4, 3, 70, 100, 600),
+    (4, 12, 400, 120, 100),
+    (2, 6, 70, 100, 300),
 )
 _ELO = 400 / np.log(10)
 _ROUNDS = 1500
@@ -33,7 +33,7 @@ def intervals() -> Iterator[Figure]:
         yield from coverage(*case)
 
 
-def coverage(seats: int, bots: int, rounds: int, runs: int) -> Iterator[Figure]:
+def coverage(seats: int, bots: int, best: int, rounds: int, runs: int) -> Iterator[Figure]:
     """Made-up totals go through the real pairing and the real report."""
     rng, names = np.random.default_rng(1), [f"bot{number}" for number in range(bots)]
     settings, lineup = (
@@ -48,16 +48,17 @@ def coverage(seats: int, bots: int, rounds: int, runs: int) -> Iterator[Figure]:
         entries=[Entry(name, name, "") for name in names],
         count=lambda: len(meetings),
     )
-    table, players = np.zeros(len(meetings), outline_for(seats)), np.array([m[3] for m in meetings])
+    table, (one, other) = np.zeros(len(meetings), outline_for(seats)), np.triu_indices(seats, 1)
     table["round"] = [each.round for each in meetings]
-    deals, (one, other) = table["round"][:, None] - 1, np.triu_indices(seats, 1)
-    elo, held = np.linspace(-70, 70, bots), np.zeros(2)
-    # A bot's true score is against all others evenly, though drawn tables are not quite even.
-    expected = elo[players] - elo[players].mean(axis=1, keepdims=True)
-    score = np.array([expected[players == bot].mean() for bot in range(bots)])
-    if bots >= seats:
-        score = elo * bots / (bots - 1) * (seats - 1) / seats
+    deals, players = table["round"][:, None] - 1, np.array([each.players for each in meetings])
+    held = np.zeros(2)
     for seed in range(runs):
+        elo = rng.permutation(np.linspace(-best, best, bots))
+        # A bot's true score is against all others evenly, though drawn tables are not quite even.
+        expected = elo[players] - elo[players].mean(axis=1, keepdims=True)
+        score = np.bincount(players.ravel(), expected.ravel()) / np.bincount(players.ravel())
+        if bots >= seats:
+            score = elo * bots / (bots - 1) * (seats - 1) / seats
         # With Gumbel's luck, Elo is exactly right. Half of the time, it is the deal's luck.
         shared = rng.gumbel(size=(rounds, bots))[deals, players]
         luck = np.where(rng.random((len(players), 1)) < 0.5, shared, rng.gumbel(size=players.shape))

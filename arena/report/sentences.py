@@ -133,6 +133,11 @@ def _what_counts(ranking: Sequence[Standing], summary: Summary) -> Iterator[str]
             "With fewer bots than seats, a bot takes several. Each is compared and scored by "
             "itself, but never against the same bot."
         )
+    if summary.by != TRUESKILL and tally.is_drawn:
+        yield (
+            "The field is too large for every table to play, so some bots met a little more often "
+            f"than others, by lot. That can sway a close order by {order_of(summary).lower()}."
+        )
     if seats > 2 and tally.forfeited:
         yield (
             f"A forfeit ended {count(tally.forfeited, 'match')}. There the bot at fault lost to "

@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from arena.games.registry import CombinationName, PlayoffName
 from arena.ratings.fitting import Floats, Ints, comparison_weight
 from arena.ratings.repeats import fingerprint
-from arena.ratings.scores import Scores, mean_scores
+from arena.ratings.scores import Scores, luck_of_the_draw, mean_scores
 from arena.referee.record import DRAW, VOID
 from arena.sandbox.limits import Fault
 from arena.store.database import Database
+from arena.store.settings import has_every_table
 
 SACKSONS = {*get_args(PlayoffName), *get_args(CombinationName)}
 _WON, _DRAWN, _LOST = range(3)
@@ -81,8 +82,8 @@ class Pairs:
         self._void = np.zeros(most, np.int32)
         self._examples = np.zeros((4, most), np.uint32)
         self._merits = np.zeros((4, most), np.float32)
-        # The lower bot's totals, the higher bot's, and how many, where they were played out.
-        self._totals = np.zeros((3, most)) if with_scores else None
+        # For the lower bot and the higher: its totals that were played out, and how many.
+        self._totals = np.zeros((2, 2, most)) if with_scores else None
 
     @property
     def bots(self) -> Ints:
@@ -103,20 +104,23 @@ class Pairs:
         self.count += len(keys)
         return self._row_of[lower, higher].astype(np.intp) - 1
 
-    def add(self, numbers: Ints, compared: Comparisons) -> tuple[Ints, Ints]:
+    def add(self, page: "Page", compared: Comparisons) -> tuple[Ints, Ints]:
         """Returns each rated comparison's pair, and the half points that the lower bot took."""
         at, _, (first, second), totals, outcomes, forfeited = compared
         rows = self.rows_for(np.minimum(first, second), np.maximum(first, second))
-        numbers, lower_won = numbers[at], outcomes == (second < first)
+        numbers, lower_won = page.numbers[at], outcomes == (second < first)
         results = np.where(outcomes == DRAW, _DRAWN, np.where(lower_won, _WON, _LOST))
         rated = outcomes != VOID
         np.add.at(self._results.reshape(-1), 3 * rows[rated] + results[rated], np.int32(1))
         np.add.at(self._void, rows[~rated], np.int32(1))
 
         if self._totals is not None:
-            for sides, own in zip((second < first, first < second), totals, strict=True):
-                np.add.at(self._totals, (sides.astype(np.intp), rows), own * ~forfeited)
-            np.add.at(self._totals[2], rows, 1.0 * ~forfeited)
+            for bot, rival, own in ((first, second, totals[0]), (second, first, totals[1])):
+                # A seat counts once, however many the rival has.
+                share = ~forfeited / (page.players[at] == rival[:, None]).sum(axis=1)
+                cells = (rival < bot).astype(np.intp), rows
+                np.add.at(self._totals[0], cells, own * share)
+                np.add.at(self._totals[1], cells, share)
 
         margins = np.abs(totals[0] - totals[1])
         for kind, eligible, merits in (
@@ -137,9 +141,15 @@ class Pairs:
 
     def score(self, bot: int, other: int) -> float | None:
         """`bot`'s mean total where `other` was at the table, and nobody forfeited."""
-        if self._totals is None or (row := self._row(bot, other)) < 0 or not self._totals[2, row]:
+        if self._totals is None or (row := self._row(bot, other)) < 0:
             return None
-        return round(float(self._totals[int(bot > other), row] / self._totals[2, row]), 4) + 0.0
+        total, seats = self._totals[:, int(bot > other), row].tolist()
+        return round(float(total / seats), 4) + 0.0 if seats else None
+
+    def luck_of_the_draw(self, seats: int) -> float:
+        assert self._totals is not None
+        sums, met = self._totals[:, :, : self.count].reshape(2, -1)
+        return luck_of_the_draw(seats, self.bots.T.ravel(), self.bots.T[::-1].ravel(), sums, met)
 
     def every_record(self) -> Iterator[tuple[int, int, Results]]:
         """Each bot's against each that it has met, in order of the two."""
@@ -237,7 +247,9 @@ class GameTally:
         possible = lineup.most_pairs(game) if lineup and seats == 2 else comb(bots, 2)
         # With those that link the field's parts.
         most_pairs = min(possible, database.count() * comb(seats, 2)) + bots
-        self.pairs = Pairs(bots, most_pairs, by_score)
+        # Whether the tables were drawn by lot. A gauntlet is uneven on purpose.
+        self.is_drawn = not (settings.gauntlets or has_every_table(bots, 0, seats))
+        self.pairs = Pairs(bots, most_pairs, by_score or self.is_drawn)
         self.matches = self.forfeited = self.last_round = self.first_round_matches = 0
         self._seats, self.one_start = seats, settings.has_one_start(game)
         self._round_ends = np.zeros(rounds + 1, np.uint32)
@@ -317,7 +329,10 @@ class GameTally:
         """A forfeit scores the lowest total that anyone made, and is nothing to the others."""
         sums, matches, forfeits, distinct = self._scores
         seen = (self._lowest, self._highest) if matches.any() else (0, 0)
-        return mean_scores(sums + forfeits * seen[0], matches + forfeits, seen, seed, distinct)
+        draw = self.pairs.luck_of_the_draw(self._seats) if self.is_drawn else 0.0
+        return mean_scores(
+            sums + forfeits * seen[0], matches + forfeits, seen, seed, distinct, draw
+        )
 
     def bot(self, bot: int) -> BotTally:
         counts = self._outcomes[bot].tolist()
@@ -385,7 +400,7 @@ class GameTally:
         self, page: Page, compared: Comparisons, rounds: Ints, groups: Ints, is_new: NDArray[Any]
     ) -> None:
         """A repeat is in the group of its first time, so that the two rise and fall together."""
-        rows, taken = self.pairs.add(page.numbers, compared)
+        rows, taken = self.pairs.add(page, compared)
         at = compared.at[compared.outcomes != VOID]
         stretches = (rounds[at] - 1) // self.rounds_a_checkpoint
         cells = 3 * (stretches * self._stretches.shape[1] + rows) + 2 - taken

@@ -98,7 +98,7 @@ def test_a_duel_on_one_start_gets_no_verdict_from_repeats(sh):
     for name, source in (("first", FIRST), ("last", LAST), ("dice", RANDOM)):
         sh.write(f"{name}.py", source)
     game = "--game prisoners-dilemma(turns=9) --max-matches 300 --seed 1"
-    sh(f"duel last.py first.py {game} --out same", status=3)
+    sh(f"duel last.py first.py {game} --out same")
     duel = sh.report("same")["duel"]
     assert (duel["verdict"], duel["matches"], duel["distinct"]) == ("undecided", 300, 1)
     sh(f"duel last.py dice.py {game} --out varied")
