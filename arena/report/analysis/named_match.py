@@ -1,14 +1,16 @@
 """One match with all that is needed to show it, and the hand or move that is asked for."""
 
+import contextlib
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
-from arena.errors import ArenaError, UsageError
+from arena.errors import ArenaError, GameError, UsageError
 from arena.games.interface import State, carry_on
 from arena.games.registry import base_name, is_file, load_game
 from arena.pairing.seeds import load_seed, match_seeds
 from arena.referee.journal import Printed
+from arena.referee.match import follows_the_rules
 from arena.referee.record import Record
 from arena.report.analysis.judge import stored_turns
 from arena.store.database import Database
@@ -102,7 +104,13 @@ def why_no_boards(match: NamedMatch) -> str:
             file = base_name(match.game)
             way_out = f"For boards, give arena replay or arena report its file: --game {file}"
         return f"Only the moves and the scores can be shown without the game. {way_out}"
-    return ""
+    with contextlib.suppress(GameError):  # a contest keeps its matches when the file is edited
+        if not is_file(match.game) or follows_the_rules(load_game(match.game), match.record):
+            return ""
+    return (
+        "Only the moves and the scores can be shown, since this was played with another version "
+        "of the game's file."
+    )
 
 
 def find_viewer(match: NamedMatch, name: str | None) -> int | None:
