@@ -5,6 +5,7 @@ A sitting is the matches that one table's processes can play: one game, and no d
 only saves time. Whatever the order, a referee ends any process that may not play the next match.
 """
 
+import contextlib
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
@@ -18,13 +19,14 @@ from typing import Any, NamedTuple, Protocol, Self
 
 from arena.entries.entry import Entry
 from arena.errors import ArenaError
-from arena.games.interface import traits_of
+from arena.games.interface import is_in_one_file, traits_of
 from arena.games.registry import load_game
 from arena.play.cores import usable_cores
 from arena.play.local_pool import LocalPool
 from arena.play.pool import HEARTBEAT, Log, Pool, Reply, ResultT
 from arena.play.tasks import PlayMatches, Task
 from arena.referee.config import referee_config
+from arena.referee.game_check import endless_calls_interrupted
 from arena.referee.players import Bot, Effort
 from arena.referee.record import Fixture, Record
 from arena.sandbox.limits import Fault, Limits, partial_sandbox
@@ -206,11 +208,15 @@ class Driver:
         self._last_staffed = time.monotonic()
         self._not_enforced: set[str] = set()
         self._largest_batch = inf
+        self._games, self._undo = games, contextlib.ExitStack()
 
     def __enter__(self) -> Self:
+        if any(is_in_one_file(load_game(name)) for name in self._games):
+            self._undo.enter_context(endless_calls_interrupted())  # a deal runs its code here too
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self._undo.close()
         self._pool.close()
 
     @property

@@ -13,6 +13,7 @@ from arena.games.interface import Game, Traits, traits_of
 from arena.games.position import NO_OPENING, FileGame
 from arena.games.registry import game_names, load_game, with_options
 from arena.ratings.sequential import Hypotheses
+from arena.referee.game_check import check_quickly
 from arena.runs.deals import read_deals
 from arena.runs.params import Wanted
 from arena.sandbox.limits import Limits
@@ -118,6 +119,8 @@ def bots_and_settings(
             "A bot could find a seed this small by trying them all, and so foretell the luck. "
             "If the bots are strangers', leave out --seed."
         )
+    for game in games:
+        check_quickly(load_game(game))
     anchor = anchor_among(request.anchor, [bot.name for bot in bots])
     seeding = _seeding(request, bots, warn)
     return bots, replace(settings, gauntlets=gauntlets, seeding=seeding, anchor=anchor)

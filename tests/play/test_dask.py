@@ -9,7 +9,7 @@ import sys
 
 import psutil
 import pytest
-from support import SLOW, stored, wait_for
+from support import DATA, SLOW, stored, wait_for
 
 pytest.importorskip("distributed")
 FIELD = "chatty slow.py greedy --rounds 300 --seed 9"
@@ -159,3 +159,13 @@ def test_a_cluster_gives_the_local_tune(sh, cluster):
     cluster.add_worker("far", "--nthreads", "2")
     tune = "tune bot.py --against greedy --matches 160 --duel-matches 20 --seed 1 --format json"
     assert sh(f"{tune} --scheduler {cluster.address}").stdout == sh(tune).stdout
+
+
+@pytest.mark.slow
+def test_a_worker_is_sent_a_games_file(sh, cluster):
+    shutil.copy(DATA / "games/kuhn.py", sh.folder)
+    cluster.add_worker("far", "--no-nanny")
+    field = "a=random b=random --game kuhn.py(players=3) --rounds 3 --seed 2"
+    sh(f"run {field} --scheduler {cluster.address} --out far")
+    sh(f"run {field} --out near")
+    assert len(sh.matches("far")) == 6 and sh.matches("far") == sh.matches("near")

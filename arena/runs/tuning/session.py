@@ -22,6 +22,7 @@ from arena.pairing.seeds import load_seed
 from arena.play.driver import Driver, Schedule, open_pool
 from arena.play.execution import ExecutionOptions, ProgressListener
 from arena.play.tasks import Trial
+from arena.referee.game_check import check_quickly
 from arena.referee.players import Bot
 from arena.referee.record import Fixture, Record
 from arena.runs import provenance
@@ -193,6 +194,7 @@ def start(
     """Play a new tune, and return its folder. One that is refused leaves nothing behind."""
     if traits_of(load_game(request.game)).seats > 2:
         raise only_for_two("A tune ends in a duel, which", request.game)
+    check_quickly(load_game(request.game))
     seed = secrets.randbelow(SEEDS) if request.seed is None else request.seed
     settings = Settings(
         [request.game], request.duel_matches, seed, request.limits, duel=HYPOTHESES, by=SCORE
