@@ -43,6 +43,7 @@ def files(sh):
         sh.write(f"{name}.py", source)
 
 
+@pytest.mark.slow
 def test_a_run_of_three_seats_is_resumed_and_reused_match_for_match(sh):
     field = f"first.py last.py dice.py random --game {THREE} --rounds 3"
     sh(f"run {field} --seed 4 --out whole")
@@ -63,6 +64,7 @@ def test_a_run_of_three_seats_is_resumed_and_reused_match_for_match(sh):
     assert sh.matches("again") == whole
 
 
+@pytest.mark.slow
 def test_a_run_has_nothing_to_do_with_another_file_of_the_same_name(sh):
     field = "first.py last.py --game rules/nim.py --opening 3 --rounds 4"
     sh(f"run {field} --max-time 0.01 --out cut")
@@ -74,7 +76,7 @@ def test_a_run_has_nothing_to_do_with_another_file_of_the_same_name(sh):
     assert "has changed" in told and "Reused 0 of 4" in told
 
 
-@pytest.mark.parametrize("form", ["jsonl", "csv"])
+@pytest.mark.parametrize("form", [pytest.param("jsonl", marks=pytest.mark.slow), "csv"])
 def test_an_export_is_read_back_with_a_bot_in_two_seats_and_a_fault(sh, form):
     sh.write("words.py", WORDY)
     sh.write("moody.py", "def play(state):\n    return {'go on': 'go on'}[state.said[0]]")
@@ -115,6 +117,7 @@ def test_a_game_that_draws_its_own_luck_is_refused_before_any_bot_can_lose_by_it
     assert not (sh.folder / "results").exists()
 
 
+@pytest.mark.slow
 def test_a_house_bot_that_cannot_play_sits_out_and_forfeits_nothing(sh):
     told = sh("run first.py greedy random --game rules/kuhn.py --rounds 1").stderr
     assert "greedy sits out: it looks ahead" in told

@@ -120,7 +120,9 @@ class Ladder(Schedule):
         )
         warn = self._listener.warn
         try:
-            with Driver(pool, settings.limits, self._hear, warn, self._deadline) as self._driver:
+            with Driver(
+                pool, settings.limits, self._hear, warn, self._deadline, [settings.game]
+            ) as self._driver:
                 self._pool = pool
                 self._driver.play(self)
         finally:
