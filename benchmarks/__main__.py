@@ -1,6 +1,7 @@
 import argparse
 import contextlib
 import platform
+import sys
 import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -16,6 +17,7 @@ from benchmarks import (
     games,
     learning,
     margins,
+    one_file,
     pairings,
     ratings,
     reports,
@@ -34,9 +36,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Needs Linux.")
     parser.add_argument("--fastchess", type=Path, metavar="PATH", help="a fastchess program")
     parser.add_argument("--release", type=Path, metavar="PATH", help="another Arena's command")
+    parser.add_argument(
+        "--kaggle", type=Path, default=sys.executable, metavar="PATH", help="a Python that has it"
+    )
     parser.add_argument("--ir-plag", type=Path, metavar="PATH", help="the IR-Plag set, unzipped")
     sections: dict[str, Callable[[], Iterable[Figure]]] = {
         "moves": lambda: speed.moves(arguments.fastchess, arguments.release),
+        "one-file": lambda: one_file.moves(arguments.kaggle, turns=5),
         "programs": speed.programs,
         "fairness": lambda: speed.fairness(arguments.release),
         "playouts": searching.playouts,
@@ -87,6 +93,7 @@ def main() -> None:
     if arguments.ir_plag and not copying.ir_plag_tasks(arguments.ir_plag):
         parser.error(f"{arguments.ir_plag} holds no folder such as case-01; unzip the set there")
     arguments.ir_plag = arguments.ir_plag and arguments.ir_plag.absolute()
+    arguments.kaggle = arguments.kaggle.absolute()
     arguments.release = arguments.release and arguments.release.absolute()
     arguments.fastchess = arguments.fastchess and arguments.fastchess.resolve()
 

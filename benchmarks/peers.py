@@ -3,7 +3,6 @@
 Each raises ImportError where its package is not installed.
 """
 
-import contextlib
 import os
 import random
 import subprocess
@@ -15,6 +14,23 @@ from typing import Any
 from benchmarks.bench import per_second
 
 _ECHO = "import os\nwhile data := os.read(0, 64):\n    os.write(1, data)"
+_CONNECTX = """
+import random, sys, time
+try:
+    import kaggle_environments
+except ImportError:
+    sys.exit(3)
+
+def any_column(view, rules):
+    return random.choice([at for at in range(rules.columns) if view.board[at] == 0])
+
+table = kaggle_environments.make("connectx")
+table.run([any_column, any_column])
+moves, began = 0, time.process_time()
+while time.process_time() < began + 2:
+    moves += len(table.run([any_column, any_column])) - 1
+print(moves / (time.process_time() - began))
+"""
 _CHESS_GAMES, _PLIES_TO_DRAW = 3000, 8
 
 
@@ -107,12 +123,10 @@ def pettingzoo() -> float:
     return per_second(one_game)
 
 
-def kaggle() -> float:
-    with contextlib.redirect_stdout(sys.stderr):  # it lists the games that it could not load
-        import kaggle_environments
-
-    def any_column(view: Any, rules: Any) -> int:
-        return random.choice([at for at in range(rules.columns) if view.board[at] == 0])
-
-    table = kaggle_environments.make("connectx")
-    return per_second(lambda: len(table.run([any_column, any_column])) - 1)
+def kaggle(python: Path | str = sys.executable) -> float:
+    """By CPU time. It needs many packages, so it may be in another environment's `python`."""
+    done = subprocess.run([python, "-c", _CONNECTX], capture_output=True, text=True)
+    if done.returncode == 3:
+        raise ImportError("kaggle_environments")
+    done.check_returncode()
+    return float(done.stdout.split()[-1])  # it first lists the games that it could not load

@@ -31,6 +31,7 @@ _SECONDS, _QUICK_SECONDS = 2.0, 0.04  # of CPU time, for each of the two kinds o
 _OWN_KEYS = "player", "legal_moves", "is_over", "scores"
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _HIDING = re.compile(r"hidden|secret|face.down|\b(hands|cards|deck|cups)\b", re.IGNORECASE)
+_Shown = tuple[list[str], list[str]]  # a hand's moves, and what each position showed
 _USE_CHANCE = (
     "A game has no luck of its own, so in place of random, make player arena.CHANCE and list what "
     "can happen in legal_moves"
@@ -67,7 +68,7 @@ class _Trial:
         self.game, self.traits, self.rng = game, traits_of(game), Random(seed)
         self.is_quick, self.seconds = is_quick, _QUICK_SECONDS if is_quick else _SECONDS
         self.moves: list[str] = []  # of the hand in play
-        self.hands: list[tuple[list[str], list[str]]] = []  # each one's moves, and what it showed
+        self.hands: list[_Shown] = []
         self.by_view: dict[tuple[object, ...], tuple[str, list[str]]] = {}
         self.met_chance = self.draws_hidden = False
         self.endings: set[tuple[Any, ...]] = set()
@@ -82,8 +83,9 @@ class _Trial:
                             break
                         kind(number)
                 # A set of two comes out the same way in every other process.
-                for number in range(1 if self.is_quick else 8):
-                    self._compare_with_new_process(number)
+                processes = min(8, 1 + hands // 25)
+                for number in range(processes):
+                    self._compare_with_new_process(number, self.hands[number::processes])
             except GameError as error:
                 where = f"after the moves {_listed(self.moves)}" if self.moves else "at the start"
                 raise GameError(f"{error} This was {where}.", error.traceback) from None
@@ -176,10 +178,6 @@ class _Trial:
             del script[int(len(script) * self.rng.random() ** 2)]
         turn, shown = self._start(), list[str]()
         whole = self._whole(turn)
-        self._require(
-            whole == self._whole(self.game.lone_hand()),
-            f"start gave two different positions. {_USE_CHANCE}",
-        )
         self.hands.append((self.moves, shown))
         while True:
             self._check_position(turn)
@@ -188,6 +186,10 @@ class _Trial:
                 self._whole(turn) == whole,
                 "a position changed, or gave another answer, when it was only looked at. Its "
                 "legal_moves, scores, view and board must change nothing, and use no random",
+            )
+            self._require(
+                self.moves or whole == self._whole(self.game.lone_hand()),
+                f"start gave two different positions. {_USE_CHANCE}",
             )
             if turn.is_over or thread_time() > self.deadline + (0.02 if self.is_quick else 20):
                 return
@@ -265,16 +267,14 @@ class _Trial:
         if earlier != told:
             raise self.game.fault(f"{problem}. Compare the position after {_listed(moves)}")
 
-    def _compare_with_new_process(self, number: int) -> None:
+    def _compare_with_new_process(self, number: int, hands: list[_Shown]) -> None:
         """The referee and each bot have their own copy of the game, and all must agree."""
-        hands = self.hands if self.is_quick else self.hands[number::8] or self.hands
-        name = self.game.name
+        name, hands = self.game.name, hands or self.hands
         files, targets = registry.game_files([name]), registry.game_targets()
         done = subprocess.run(
             [sys.executable, "-P", "-m", __name__],
             input=json.dumps([targets, files, name, self.is_quick, hands]).encode(),
             env=os.environ | {"PYTHONHASHSEED": str(number + 1)},
-            cwd=os.path.dirname(sys.executable),  # away from the files that a bot cannot read
             capture_output=True,
         )
         if done.returncode:
@@ -359,6 +359,7 @@ def _first_difference() -> tuple[list[str] | None, tuple[str, str] | None]:
     """In the new process: the moves that lead to it, if any, and the game's failure there."""
     targets, files, name, is_quick, hands = json.load(sys.stdin)
     registry.adopt(targets, files)
+    os.chdir(sys.prefix)  # away from the files that a bot cannot read
     interrupt_endless_calls()
     played: list[str] = []
     try:

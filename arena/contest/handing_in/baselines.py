@@ -20,6 +20,7 @@ from arena.entries import packages, snapshot
 from arena.entries.candidate import Candidate
 from arena.entries.discovery import Finder, Named, installed_bots
 from arena.entries.entry import enters
+from arena.entries.house_bots import OWN_BOTS
 from arena.errors import ArenaError, suggest
 from arena.games.registry import import_target
 
@@ -72,6 +73,8 @@ def _find(contest: Contest, finder: Finder, spelling: str) -> Candidate | None:
     installed = {fold(bot.name): bot.name for bot in installed_bots()}
     for each in finder.only_when_named:  # the same bot, wherever the command was typed
         installed[each.name] = installed[f"house/{each.name}"] = f"house/{each.name}"
+        if each.name in OWN_BOTS.values() and (contest.folder / each.name).exists():
+            del installed[each.name]  # the contest's own, which may be the older
     name, _, rest = spelling.partition("=")
     for given, bot in ((None, spelling), (name.strip(), rest.strip())):
         path = contest.folder / os.path.expanduser(bot)
