@@ -12,7 +12,7 @@ from arena.games.position import Turn
 from arena.games.views import turn_lines, view_of
 from arena.text import one_line, printable
 
-_SOFT_BREAK = re.compile(r"(?<=\S)\n *(?![\s|*#-]|\d+\.)")  # where Markdown runs on
+_SOFT_BREAK = re.compile(r"(?<=\S)\n *(?![\s|#]|[*-] |\d+\. )")  # where Markdown runs on
 _MARKUP = re.compile(r"\A# .*\n+|^#+ |^[|: -]+\|\n|^\| | \|$|`|\*\*", re.MULTILINE)
 
 

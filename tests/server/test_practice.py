@@ -69,7 +69,7 @@ def test_a_browser_plays_a_game_of_three_and_is_sent_only_its_own_words(sh, serv
         )
         expect(page.locator("#board .card.back")).to_have_count(2)
         expect(page.locator("#board .middle")).to_contain_text("<img src=x")
-        seen.add(page.locator("#board .side:last-child .card").inner_text())
+        seen.add(page.locator("#board .bench:last-child .card").inner_text())
         button.click()
     expect(page.locator("#choices")).to_contain_text("A draw: you 0.6", timeout=60_000)
     expect(page.locator("#undo")).to_be_hidden()

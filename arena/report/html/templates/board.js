@@ -126,7 +126,7 @@ function drawBoard({ players, shapes }, frame, own) {
     const longest = seated.map((player) => Math.max(3, ...partsOf(player).map(({ places }) => places.length)));
     const across = seated.length > 1 ? Math.min(Math.max(...longest) * seated.length * 1.25, 26) : 0;
     const seats = seated.map((player) => drawSeat(players[player], partsOf(player), frame.next === player));
-    return sized(element("div", "side", ...seats), { across: Math.max(across, 12.5) });
+    return sized(element("div", "bench", ...seats), { across: Math.max(across, 12.5) });
   };
   const all = [...players.keys()];
   const below = own === undefined ? all.slice(Math.ceil(all.length / 2)) : [own];
