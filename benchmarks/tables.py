@@ -1,7 +1,7 @@
 """Do the intervals hold at a larger table and by score, and what does equal luck save?"""
 
+import random
 from collections.abc import Iterator
-from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 import arena
 from arena.entries.entry import Entry
+from arena.games.views import as_given
 from arena.pairing.choice import pairing_for
 from arena.report.analysis.ranking import rate_game, rate_skills
 from arena.report.analysis.tally import GameTally, Page
@@ -24,8 +25,7 @@ CASES = (  # seats, bots, the best one's Elo, rounds and runs
     (2, 6, 70, 100, 300),
 )
 _ELO = 400 / np.log(10)
-_ROUNDS = 1500
-_HOLD_AT_25 = 'def play(state):\n    return "hold" if state.pot >= 25 else "roll"\n'
+_DEALS = 2000
 
 
 def intervals() -> Iterator[Figure]:
@@ -79,18 +79,30 @@ def coverage(seats: int, bots: int, best: int, rounds: int, runs: int) -> Iterat
 
 def equal_luck() -> Iterator[Figure]:
     """With fresh luck the hands would be independent, so their variances would simply add."""
-    Path("hold_at_25.py").write_text(_HOLD_AT_25)
-    for game, bots in (
-        ("pig", ["hold_at_20", "hold_at_25.py"]),
-        ("pig", ["hold_at_20", "random"]),
-        ("liars-dice(players=2)", ["bidder"] * 2),
+    random.seed(1)
+    bots: dict[str, Any] = {name: arena.load_bot(name) for name in ("hold-at-20", "bidder")}
+    bots["hold at 21"] = lambda state: "hold" if state.pot >= 21 else "roll"
+    bots["hold at 25"] = lambda state: "hold" if state.pot >= 25 else "roll"
+    bots["random"] = lambda state: random.choice(state.legal_moves)
+    for name, field in (
+        ("pig", ["hold-at-20", "hold at 21"]),
+        ("pig", ["hold-at-20", "hold at 25"]),
+        ("liars-dice", ["bidder", "random"]),
+        ("liars-dice", ["bidder"] * 2),
         ("liars-dice(players=4)", ["bidder"] * 4),
-        ("liars-dice(players=2)", ["bidder", "random"]),
     ):
-        field = dict(zip("abcd", bots, strict=False))
-        by_seat = []
-        for match in arena.run(field, games=game, rounds=_ROUNDS, seed=1).matches():
-            place, hands = match["players"].index("a"), match["hands"]
-            by_seat.append([hands[place - seat]["scores"][place] for seat in range(len(hands))])
-        fresh, equal = np.var(by_seat, axis=0).sum(), np.sum(by_seat, axis=1).var()
-        yield Figure(f"{game}, {', '.join(bots)}: the variance falls", f"{fresh / equal:.1f} times")
+        game, players = arena.load_game(name), [bots[each] for each in field]
+        hands = np.array([_first_players_scores(game, players) for _ in range(_DEALS)])
+        ratio = hands.var(axis=0).sum() / hands.sum(axis=1).var()
+        yield Figure(f"{name}, {', '.join(field)}: the variance falls", f"{ratio:.1f} times")
+
+
+def _first_players_scores(game: Any, players: list[Any]) -> list[float]:
+    turn, scores = game.start(game.random_deal(random)), list[float]()
+    for _ in players:
+        turn = turn.second_hand() if scores else turn
+        while not turn.is_over:
+            move = turn.forced_move() if turn.is_forced else players[turn.player](as_given(turn))
+            turn = turn.apply(move)
+        scores.append(turn.scores[0])
+    return scores
