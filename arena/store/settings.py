@@ -18,6 +18,7 @@ MOST_BOTS = MOST_ENTRIES
 MOST_ROUNDS = 10_000_000
 MOST_MATCHES = 100_000_000
 MOST_TABLES = 250  # of more than two seats, for a round to play every one
+_MOST_FOR_EVENNESS = 1000  # tables
 PAIRINGS = ROUND_ROBIN, ADAPTIVE, SWISS, KNOCKOUT = "round-robin", "adaptive", "swiss", "knockout"
 RATINGS = WHOLE_RUN, ONLINE = "whole-run", "online"
 ORDERS = TRUESKILL, POINTS, SCORE = "trueskill", "points", "score"
@@ -159,8 +160,15 @@ def has_every_table(bots: int, gauntlets: int, seats: int) -> bool:
 
 
 def patterns_for(bots: int, seats: int) -> int:
-    """Enough for each bot to play a match for every other, as it does with two seats."""
-    return -(-(bots - 1) // seats)
+    """Each makes a table for every bot. A bot plays at least as often as it would with two seats.
+
+    A class has more, if that lets every pair meet equally often.
+    """
+    least = -(-(bots - 1) // seats)
+    # Across an even circle, a pair meets from both sides, and so an even number of times.
+    step = (bots - 1) * (2 - bots % 2)
+    enough = range(least, _MOST_FOR_EVENNESS // bots + 1)
+    return next((each for each in enough if each * seats * (seats - 1) % step == 0), least)
 
 
 def _possible_tables(bots: int, gauntlets: int, seats: int) -> int:

@@ -25,7 +25,8 @@ def meetings_of(tables):
     ("bots", "seats", "tables", "spread"),
     [
         *[(2, 3, 2, 0), (3, 8, 3, 0), (2, 4, 1, 0), (4, 4, 1, 0), (12, 3, 220, 0), (10, 4, 210, 0)],
-        *[(33, 3, 363, 1), (13, 4, 39, 0), (14, 6, 42, 1), (200, 4, 10_000, 1), (25, 8, 75, 2)],
+        *[(33, 3, 528, 0), (13, 4, 39, 0), (12, 4, 132, 0), (14, 6, 182, 0)],
+        *[(14, 3, 182, 2), (200, 4, 10_000, 1)],
     ],
 )
 def test_all_play_equally_often_and_meet_evenly(bots, seats, tables, spread):
@@ -78,4 +79,4 @@ def test_a_seeds_tables_never_change():
     """Or a stored run would be resumed with other matches than it began with."""
     pairings = make(5, 3, 7), make(20, 4, 2), make(25, 8, 2), make(30, 5, 2, [3, 4])
     meetings = [each for one in pairings for own in one.next_block(7) for each in own]
-    assert crc32(str([tuple(each) for each in meetings]).encode()) == 2076557196
+    assert crc32(str([tuple(each) for each in meetings]).encode()) == 1735976111
