@@ -15,7 +15,7 @@ from random import Random
 from types import FrameType, ModuleType
 from typing import Any, TypeVar
 
-from arena.errors import GameError, UsageError
+from arena.errors import ArenaError, GameError, UsageError
 from arena.games.interface import CHANCE, Traits, find_move
 from arena.text import one_line, printable
 
@@ -47,7 +47,12 @@ class FileGame:
         self.name, self.module, self.source, self.__doc__ = name, module, source, module.__doc__
         self._options = {key: value for key, value in options.items() if key != "opening"}
         first = self.first_position()
-        seats = self.asking(lambda: len(first.scores))
+        if first is None:
+            raise self.fault("start must return a position, and returned None")
+        scores = self.asking(lambda: first.scores)
+        if callable(scores):
+            raise self.fault("scores must be a tuple, not a method. Put @property above it")
+        seats = self.asking(lambda: len(scores))
         # Looking for it in play could miss a rare draw.
         chance, secrets = "CHANCE" in source, hasattr(first, "view")
         rank_by = getattr(module, "RANK_BY", "wins")
@@ -300,6 +305,8 @@ def failure(name: str, error: BaseException) -> GameError:
     """With the game's own traceback, and none of Arena's."""
     if isinstance(error, GameError):
         return error
+    if type(error) is ArenaError:  # raised on purpose, as at a bad option
+        return GameError(f"The game {name} refuses: {one_line(str(error), 300).rstrip('.')}.")
     ours = __file__.rpartition("games")[0]
     frames = traceback.extract_tb(error.__traceback__)
     own = [

@@ -21,6 +21,7 @@ from typing import Any, cast
 from arena.botside.wire import LONGEST_MOVE
 from arena.errors import ArenaError, GameError
 from arena.games import registry
+from arena.games.display import display_of
 from arena.games.interface import CHANCE, Game, is_in_one_file, traits_of
 from arena.games.position import LONGEST_HAND, FileGame, Turn, interrupt_endless_calls
 from arena.games.views import packed_view, turn_lines, view_of
@@ -180,8 +181,8 @@ class _Trial:
         whole = self._whole(turn)
         self.hands.append((self.moves, shown))
         while True:
+            shown.append(_shown(turn))
             self._check_position(turn)
-            shown.append(_shown(turn, self.is_quick))
             self._require(
                 self._whole(turn) == whole,
                 "a position changed, or gave another answer, when it was only looked at. Its "
@@ -215,7 +216,7 @@ class _Trial:
     def _whole(self, turn: Turn) -> object:
         position = turn.position
         fresh = Turn(turn._hand, position)
-        return _shown(fresh, self.is_quick), self.game.asking(lambda: _contents(position))
+        return _shown(fresh), self.game.asking(lambda: _contents(position))
 
     def _check_position(self, turn: Turn) -> None:
         texts = self.game.asking(lambda: [str(move) for move in turn.legal_moves])
@@ -247,15 +248,20 @@ class _Trial:
                     f"seat {mover} has the same view but different legal moves, which tell "
                     "it more. Add to the view whatever decides them, or make them the same",
                 )
-        if not self.is_quick and hasattr(turn.position, "board"):
-            boards = [self._board(turn, seat) for seat in (None, *range(self.traits.seats))]
+        if not self.is_quick:
+            boards = [self._board(turn, each) for each in (None, *range(self.traits.seats))]
             self.draws_hidden |= len({board.count("hidden=True") for board in boards}) > 1
 
-    def _board(self, turn: Turn, seat: int | None) -> str:
-        board = self.game.asking(lambda: repr(turn.position.board(seat)))
-        if self.traits.secrets and seat is not None and not turn.is_over:
+    def _board(self, turn: Turn, player: int | None) -> str:
+        board = repr(display_of(self.game).board(turn, player))
+        if self.traits.secrets and player is not None and not turn.is_over:
+            seat = turn.seat_of(player)
+            try:
+                view = repr(view_of(turn, seat))
+            except GameError:  # while chance is to move, or `_shown` would have raised it
+                return board
             self._compare_by_view(
-                ("board", seat, repr(view_of(turn, seat)), turn.player, len(self.moves)),
+                ("board", seat, view, turn.player, len(self.moves)),
                 board,
                 f"seat {seat} has the same view but a different board, so board({seat}) gives away "
                 "a secret. Draw only what the view holds, and use hidden=True for the rest",
@@ -273,7 +279,7 @@ class _Trial:
         files, targets = registry.game_files([name]), registry.game_targets()
         done = subprocess.run(
             [sys.executable, "-P", "-m", __name__],
-            input=json.dumps([targets, files, name, self.is_quick, hands]).encode(),
+            input=json.dumps([targets, files, name, hands]).encode(),
             env=os.environ | {"PYTHONHASHSEED": str(number + 1)},
             capture_output=True,
         )
@@ -304,10 +310,10 @@ def _words(moves: Sequence[str]) -> str:
     return " ".join(one_line(move, LONGEST_MOVE) for move in moves)
 
 
-def _shown(turn: Turn, is_quick: bool) -> str:
-    """All that a referee asks of a position. Only pages ask for a view while chance is to move."""
+def _shown(turn: Turn) -> str:
+    """All that a referee asks of a position. It needs no view while chance is to move."""
     game, views = turn.game, []
-    if traits_of(game).secrets and not (is_quick and turn.player == CHANCE):
+    if traits_of(game).secrets and turn.player != CHANCE:
         views = [view_of(turn, seat) for seat in range(traits_of(game).seats)]
     for key in (key for view in views for key in view):
         if key in _OWN_KEYS:
@@ -357,7 +363,7 @@ def _contents(value: Any, depth: int = 6) -> object:
 
 def _first_difference() -> tuple[list[str] | None, tuple[str, str] | None]:
     """In the new process: the moves that lead to it, if any, and the game's failure there."""
-    targets, files, name, is_quick, hands = json.load(sys.stdin)
+    targets, files, name, hands = json.load(sys.stdin)
     registry.adopt(targets, files)
     os.chdir(sys.prefix)  # away from the files that a bot cannot read
     interrupt_endless_calls()
@@ -367,7 +373,7 @@ def _first_difference() -> tuple[list[str] | None, tuple[str, str] | None]:
         for moves, shown in hands:
             turn, played = game.lone_hand(), []
             for expected, move in zip(shown, [*moves, None], strict=False):
-                if _shown(turn, is_quick) != expected:
+                if _shown(turn) != expected:
                     return played, None
                 if move is not None:
                     played.append(move)

@@ -62,8 +62,9 @@ BREACHES = {
     "adding up to 1": "chances = (0.5, 0.5, 0.5)",
     "not a range": "def view(self, player): return {'all': range(2)}",
     "Arena sets itself": "def view(self, player): return {'scores': self.scores}",
-    "only looked at": "def view(self, player): return {'noise': random.random()}",
+    "only looked at": "def board(self, player): self.notes.append(1); return ''",
     "different board": "def board(self, player): return arena.cards(self.moves)",
+    "board must return": "def board(self, player): return [[1, 2], [3, 4]]",
     "is_over must": "is_over = False",
 }
 
@@ -90,6 +91,7 @@ def test_the_command_says_what_kind_of_game_it_is(sh):
     )
     assert "has no view" in sh("check-game open.py").stdout
     assert "cannot be read" in sh.refusal("check-game missing.py")
+    assert "goal must be" in sh.refusal("check-game pig(goal=0)", status=1)
     sh.write("words.txt", "a b")
     game(sh, "words = open('words.txt').read()")
     assert "stand alone" in sh.refusal("check-game game.py", status=1)

@@ -89,5 +89,5 @@ class LiarsDice(arena.Position):
 
 def start(players: int = 2, dice: int = 5) -> LiarsDice:
     if not (type(players) is type(dice) is int and 2 <= players <= 8 and 1 <= dice <= 10):
-        raise ValueError("players must be from 2 to 8, and dice from 1 to 10")
+        raise arena.ArenaError("players must be from 2 to 8, and dice from 1 to 10")
     return LiarsDice(players, dice)

@@ -74,5 +74,5 @@ class Pig(arena.Position):
 
 def start(goal: int = 100) -> Pig:
     if type(goal) is not int or goal < 1:
-        raise ValueError("goal must be a whole number, 1 or more")
+        raise arena.ArenaError("goal must be a whole number, 1 or more")
     return Pig(goal)

@@ -72,5 +72,5 @@ class Dilemma(arena.Position):
 
 def start(turns: int = 200) -> Dilemma:
     if type(turns) is not int or not 1 <= turns <= 5000:
-        raise ValueError("turns must be a whole number from 1 to 5000")
+        raise arena.ArenaError("turns must be a whole number from 1 to 5000")
     return Dilemma(turns)

@@ -226,7 +226,9 @@ def _table(visit: Visit, standings: Standings) -> Markup:
 @router.get("/play")
 def play(visit: Viewer) -> Response:
     game = visit.contest.settings.game
-    return visit.page("play.html", bots=default_baselines(game), key=key_of(game), **game_view(game))
+    return visit.page(
+        "play.html", bots=default_baselines(game), key=key_of(game), **game_view(game)
+    )
 
 
 @router.get("/play/turn")
