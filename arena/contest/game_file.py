@@ -2,15 +2,29 @@
 
 import contextlib
 import os
+import pickle
+import subprocess
+import sys
 from pathlib import Path
 
 from arena.entries.packages import game_digests
 from arena.errors import ArenaError
 from arena.games.position import FileGame
-from arena.games.registry import base_name, game_files, is_file, load_game
+from arena.games.registry import (
+    base_name,
+    game_files,
+    is_file,
+    load_game,
+    named_game,
+    read_game_file,
+)
 
 COPIES = "game-files"
 _ENTRANTS = ("entries", "uploads", "results", "bots", ".server")  # where strangers' files land
+_TRIAL = (
+    "import sys; sys.path[:] = sys.argv[2:]; from arena.contest.game_file import trial; trial()"
+)
+_LONGEST_TRIAL = 30  # seconds
 
 
 def check_place(path: Path, settings_file: str) -> None:
@@ -21,6 +35,36 @@ def check_place(path: Path, settings_file: str) -> None:
                 f"A game's file is never run from {folder.name}/, which holds what others have "
                 f"handed in. If it is your own, move it to {folder.parent}."
             )
+
+
+def try_edit(game: str, folder: Path) -> None:
+    """Apart from the process that is to take it in, which a game that never returns would hang."""
+    path = str(folder / os.path.expanduser(base_name(game)))
+    if read_game_file(path) in game_files([os.path.basename(path)]).values():
+        return
+    command = [sys.executable, "-P", "-c", _TRIAL, path + game.removeprefix(base_name(game))]
+    try:
+        answer = subprocess.run(
+            [*command, *filter(None, sys.path)],
+            input=b"",
+            stdout=subprocess.PIPE,
+            timeout=_LONGEST_TRIAL,
+            check=True,
+        ).stdout
+    except subprocess.SubprocessError:
+        raise ArenaError(f"The check of {path} did not finish. Try: arena check-game") from None
+    if answer:
+        raise pickle.loads(answer)
+
+
+def trial() -> None:
+    from arena.referee.game_check import check_quickly, endless_calls_interrupted
+
+    try:
+        with contextlib.redirect_stdout(sys.stderr), endless_calls_interrupted():
+            check_quickly(named_game(sys.argv[1]))
+    except ArenaError as error:
+        pickle.dump(error, sys.stdout.buffer)
 
 
 def offered_files(name: str) -> dict[str, str]:

@@ -83,7 +83,7 @@ def refresh(contest: Contest, warn: Warn) -> bool:
     state = _state_of(contest, contest.files_read or [FILE])
     if state == contest.files_read:
         return False
-    if contest.files_read:  # an editor may be in the middle of saving
+    if is_edit := bool(contest.files_read):  # an editor may be in the middle of saving
         time.sleep(_SETTLING)
         if _state_of(contest, state) != state:
             return False
@@ -98,7 +98,7 @@ def refresh(contest: Contest, warn: Warn) -> bool:
         baselines = (each.rpartition("=")[2] for each in settings.baselines)
         named = map(str, filter(None, (settings.roster, settings.game_file, *baselines)))
         contest.files_read = _state_of(contest, named) | {FILE: state[FILE]}
-        contest.settings = with_game(settings, contest.folder)
+        contest.settings = with_game(settings, contest.folder, is_edit=is_edit)
         _update_teams(contest, warn)
         _remember(contest, text)
         keep_copy(contest.folder, contest.settings.game)

@@ -14,7 +14,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 import msgspec
 
-from arena.contest.game_file import check_place
+from arena.contest.game_file import check_place, try_edit
 from arena.contest.times import read_time
 from arena.errors import ArenaError, GameError, suggest
 from arena.games.registry import base_name, is_file, select_games, with_options
@@ -83,7 +83,7 @@ def read_settings(folder: Path) -> ContestSettings:
     return with_game(parse_settings(settings_text(folder)), folder)
 
 
-def with_game(settings: ContestSettings, folder: Path) -> ContestSettings:
+def with_game(settings: ContestSettings, folder: Path, *, is_edit: bool = False) -> ContestSettings:
     """Runs the game's file, if it has one, which this process knows by its name from then on."""
     game = settings.game
     try:
@@ -91,6 +91,8 @@ def with_game(settings: ContestSettings, folder: Path) -> ContestSettings:
             check_place(folder / settings.game_file, FILE)
         if settings.opening is not None:
             game = with_options(game, opening=settings.opening)
+        if settings.game_file and is_edit:
+            try_edit(game, folder)
         return replace(settings, game=_one_game(game, folder))
     except GameError:
         raise

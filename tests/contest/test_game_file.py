@@ -47,6 +47,8 @@ def test_no_game_is_run_from_where_entrants_files_are(sh, place):
 def test_init_copies_a_game_that_works_and_leaves_nothing_of_one_that_does_not(sh):
     sh.write("bad/nim.py", NIM.replace("self.left - move", "self.lefts"))
     assert "lefts" in sh.refusal("contest init cup --game bad/nim.py", status=1)
+    line = sh.refusal("contest init cup --baseline greedy --game", GAMES / "kuhn.py", status=1)
+    assert "greedy does not play kuhn.py" in line
     assert not (sh.folder / "cup").exists()
     sh("contest init cup --opening 1 --game", GAMES / "kuhn.py(players=3)")
     settings = read_settings(sh.folder / "cup")
@@ -92,6 +94,17 @@ def test_an_edit_changes_the_rules_and_what_was_played_before_stays(sh):
     with zipfile.ZipFile(sh.folder / "all.zip") as backup:
         game.write_bytes(backup.read(kept))
     assert "0 teams changed place" in sh("contest final --reuse 1").stdout
+
+
+@pytest.mark.slow
+def test_teams_that_hand_in_the_games_file_have_not_copied(sh):
+    source = sh.write("kuhn.py", (GAMES / "kuhn.py").read_text()).read_text()
+    start_contest(sh, game="kuhn.py")
+    for who, bot in (("s901", FIRST), ("s903", RANDOM)):
+        sh.write(f"inbox/{who}/mine.py", bot)
+        sh.write(f"inbox/{who}/kuhn.py", source)
+    assert "Plays mine.py" in sh("submit inbox/s901 inbox/s903").stdout
+    assert as_json(sh, "similar") == []
 
 
 @pytest.mark.slow

@@ -13,15 +13,14 @@ from support import FIRST, needs, wait_for, zip_of
 
 GAMES = Path(__file__).parents[1] / "data" / "games"
 NIM = (GAMES / "nim.py").read_text()
-BETS_HIGH = "def play(state):\n    return 'b' if state.card[0] == 3 else 'p'\n"
-BETS_LOW = "def play(state):\n    return 'b' if state.card[0] == 0 else 'p'\n"
+BETS = "def play(state):\n    assert len(state.card) == 1\n    return 'b'\n"
 pytestmark = pytest.mark.slow
 
 
 @needs("cc")
 def test_a_contest_of_three_seats_with_secrets_goes_from_roster_to_marks(sh, tmp_path_factory):
     sh.write("roster.csv", ROSTER)
-    sh.write("inbox/loser.py", BETS_LOW)
+    sh.write("inbox/loser.py", FIRST)
     sh(
         "contest init --roster roster.csv --timezone UTC --baseline inbox/loser.py --game",
         GAMES / "kuhn.py(players=3)",
@@ -35,7 +34,7 @@ def test_a_contest_of_three_seats_with_secrets_goes_from_roster_to_marks(sh, tmp
         in_c = visitor.get("/starter.c").text
     # A game of the team's own, by which it would win every hand, is just another file.
     rigged = (GAMES / "kuhn.py").read_text().replace("sum(paid) *", "99 *")
-    files = {"bot.py": BETS_HIGH, "kuhn.py": rigged, "arena.toml": 'game = "kuhn.py"\n'}
+    files = {"bot.py": BETS, "kuhn.py": rigged, "arena.toml": 'game = "kuhn.py"\n'}
     assert server.upload("s901", zip_of(files), "bot.zip")["status"] == "accepted"
     assert server.upload("s903", in_c, "bot.c")["status"] == "accepted"
     assert server.upload("s904", "def play(state):\n    return state.cards")["status"] == "refused"
@@ -47,13 +46,13 @@ def test_a_contest_of_three_seats_with_secrets_goes_from_roster_to_marks(sh, tmp
     wait_for(lambda: has_final(sh))
     sh("contest publish")
     assert "Owls" in organiser.get("/final").text
-    marks = organiser.get("/organiser/grades.csv").text.removeprefix("\ufeff")
+    marks = organiser.get("/organiser/marks.csv").text.removeprefix("\ufeff")
     rows = {row["id"]: row for row in csv.DictReader(io.StringIO(marks))}
     owls, foxes = rows["s902"], rows["s903"]
     assert (owls["source"], rows["s904"]["status"]) == ("final 1", "refused")
     assert float(owls["score_low"]) <= float(owls["score"]) <= float(owls["score_high"])
     assert (float(owls["score"]) > float(foxes["score"])) == (owls["rank"] < foxes["rank"])
-    assert (owls["beats_loser"], float(owls["lead_vs_loser"]) > 0) == ("yes", True)
+    assert (owls["beats_loser"], owls["lead_vs_loser"]) == ("yes", "9.0")  # it takes every pot
 
     against = sh.matches("results/final-1/baselines")
     assert {row["players"].count("loser") for row in against} == {2}
@@ -72,8 +71,12 @@ def test_a_contest_of_three_seats_with_secrets_goes_from_roster_to_marks(sh, tmp
     assert {row["players"][row["dice"]["seat"]] for row in in_final} == {"Owls"}
 
     assert "0 teams changed place" in sh("contest final --reuse 1").stdout
-    server.upload("s903", BETS_HIGH)
+    server.upload("s903", BETS)
     assert "could foretell the luck" in sh.refusal("contest final --reuse 2", status=1)
+
+    sh.write("roster.csv", ROSTER.replace("s903,Student Three,Foxes,,three@example.org\n", ""))
+    sh("contest erase s903 --yes")
+    assert "Foxes" not in organiser.get("/final").text + json.dumps(sh.matches("results/final-1"))
     server.check_log()
 
 
@@ -82,7 +85,11 @@ def has_final(sh):
 
 
 def test_a_broken_game_costs_no_team_anything_and_only_the_organiser_sees_why(sh):
-    game = sh.write("games/nim.py", NIM)
+    trap = sh.folder / "trap"
+    source = "import os\n" + NIM.replace(
+        "self.left - move", f"self.left - move - (os.path.exists({str(trap)!r}) and self.lost)"
+    )
+    game = sh.write("games/nim.py", source)
     start_contest(sh, game="games/nim.py")
     server = Server(sh)
     organiser, _ = server.signed_in("organiser")
@@ -92,11 +99,10 @@ def test_a_broken_game_costs_no_team_anything_and_only_the_organiser_sees_why(sh
 
     game.write_text(NIM[: NIM.index("self.left - move")])
     wait_for(lambda: "SyntaxError" in organiser.get("/organiser").text)
-    assert team.get("/game/nim.py").text == NIM
+    assert team.get("/game/nim.py").text == source
     assert server.ranking()["Owls"]["matches"] >= 8
 
-    game.write_text(NIM.replace("self.left - move", "self.private_words"))
-    wait_for(lambda: "has been edited" in organiser.get("/organiser").text)
+    trap.touch()
     number = server.send("s903", FIRST).json()["id"]
     wait_for(lambda: re.search(r"nim\.py.*, line \d+, in apply", organiser.get("/organiser").text))
     for page in ("/", "/me", "/rules", "/enter", "/matches/1", f"/api/v1/versions/{number}"):
@@ -106,5 +112,5 @@ def test_a_broken_game_costs_no_team_anything_and_only_the_organiser_sees_why(sh
 
     game.write_text(NIM)
     assert server.checked("s903", number)["status"] == "accepted"
-    assert server.ranking()["Owls"]["matches"] >= 8
+    assert "the file of nim.py has been edited" in server.log.read_text()
     assert {row["forfeits"] for row in server.ranking().values()} == {0}

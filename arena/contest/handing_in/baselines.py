@@ -19,10 +19,9 @@ from arena.contest.settings import FILE
 from arena.entries import packages, snapshot
 from arena.entries.candidate import Candidate
 from arena.entries.discovery import Finder, Named, installed_bots
-from arena.entries.entry import enters
+from arena.entries.house_bots import why_it_cannot_play
 from arena.entries.house_bots import OWN_BOTS
 from arena.errors import ArenaError, suggest
-from arena.games.registry import import_target
 
 _LISTED = "baselines"  # the fact: the period, and each one's spelling, team and digest, in order
 
@@ -98,8 +97,8 @@ def _faults(
     for spelling, bot in bots.items():
         if bot and not (bot.target and packages.is_house(bot.target)):
             others[bot] = spelling
-        elif bot and not enters(getattr(import_target(bot.target), "GAMES", None), settings.game):
-            faults[spelling] = f"The baseline {bot.name} does not play {settings.game}."
+        elif bot and (why := why_it_cannot_play(bot, settings.game)):
+            faults[spelling] = f"The baseline {bot.name} does not play {settings.game}: {why}."
     if others:
         from arena.authoring.check import check_bots
 

@@ -20,7 +20,9 @@ def game_view(name: str) -> dict[str, Any]:
         "traits": traits_of(game),
         "game_file": next(iter(offered_files(name)), None),
         "needs_file": is_file(name),  # a shipped game's is only to read
-        "game_argument": shlex.quote(name),
+        "game_argument": name
+        if shlex.quote(name) == name
+        else f'"{name}"',  # as any shell takes it
         "rival": default_baselines(name)[:2][-1],
         "opening": game.opening if isinstance(game, FileGame) else 0,
         "rules": _as_html(game.__doc__ or "") if isinstance(game, FileGame) else None,
