@@ -84,6 +84,8 @@ def headline(ranking: Sequence[Standing], summary: Summary, where: str = "") -> 
         chance = f"{first.bot} scores {figure(first.score)} a match ({interval}). {chance}"
     if len(level := [row.bot for row in ranking if row.rank == 1]) > 1:
         who = " and ".join(level) if len(level) == 2 else listed(level, "bot")
+        if _lacks_score(first, summary):
+            return f"{who} are level{where}", "Forfeits have left them with no score."
         return f"{who} are level{where}", f"They have the same {order_of(summary).lower()}."
     if _is_by_stages(summary):
         if not summary.complete:
@@ -105,6 +107,10 @@ def headline(ranking: Sequence[Standing], summary: Summary, where: str = "") -> 
 
 def _outdoes(summary: Summary) -> str:
     return "really scores more than" if summary.by == SCORE else "is stronger than"
+
+
+def _lacks_score(row: Standing, summary: Summary) -> bool:
+    return summary.by == SCORE and row.score is None
 
 
 def _has_repeats(ranking: Sequence[Standing], summary: Summary) -> bool:
@@ -142,6 +148,8 @@ def _what_counts(ranking: Sequence[Standing], summary: Summary) -> Iterator[str]
         yield (
             f"A forfeit ended {count(tally.forfeited, 'match')}. There the bot at fault lost to "
             "every other, and the others were not compared."
+            + " To compare them, play again without it."
+            * (2 * tally.forfeited > tally.matches)
         )
     if tally.distinct < tally.matches:
         yield (
@@ -253,7 +261,9 @@ def notes(ranking: Sequence[Standing], summary: Summary) -> list[str]:
     remarks = [_overall_method(summary)] if ranking is summary.overall else []
     remarks += _what_counts(ranking, summary)
     remarks += [*filter(None, [_who_met(summary)]), *_scale_notes(ranking, summary)]
-    neighbours = list(pairwise(row for row in ranking if row.rated))
+    neighbours = list(pairwise(r for r in ranking if r.rated and not _lacks_score(r, summary)))
+    if unscored := [row.bot for row in ranking if row.rated and _lacks_score(row, summary)]:
+        remarks.append(f"Left with no score by others' forfeits: {listed(unscored, 'bot')}.")
     if not (summary.duel or _is_by_stages(summary)):
         repeats = _has_repeats(ranking, summary)
         unclear = [doubt for pair in neighbours if (doubt := _doubt(*pair, summary, repeats))]

@@ -43,6 +43,8 @@ def test_a_forfeit_loses_to_all_and_leaves_the_others_uncompared(sh):
     scores = {bot: row["score"] for bot, row in sh.ranking("run").items()}
     assert scores == {"a": 0, "b": 0.5, "c": -2, "d": 1}
     assert "A forfeit ended 2 matches" in shown(sh, "run")
+    store_tables(sh, "spoilt", [[matches[1]]] * 2, by="score")
+    assert "no score" in shown(sh, "spoilt") and "may be equal" not in shown(sh, "spoilt")
 
 
 @pytest.mark.parametrize("seats", [4, *(pytest.param(n, marks=pytest.mark.slow) for n in (3, 6))])
@@ -69,6 +71,18 @@ def test_online_ratings_take_forfeits_and_a_bot_in_several_seats(sh):
     rounds = [[("abca", (9, 2, 1, 8)), ("abcc", (0, 0, None, 0))]] * 5
     store_tables(sh, "run", rounds, rating="online")
     assert list(sh.ranking("run")) == ["a", "b", "c"]
+
+
+def test_a_scores_interval_allows_for_tables_drawn_by_lot(sh):
+    rng, skills = Random(1), dict(zip("abcdefghijkl", range(12), strict=True))
+    tables = [rng.sample(list(skills), 4) for _ in range(36)]
+    matches = [
+        (bots, [4 * skills[b] - sum(map(skills.get, bots)) for b in bots]) for bots in tables
+    ]
+    store_tables(sh, "run", [matches] * 3, by="score")  # with no luck, but for who met whom
+    rows = sh.ranking("run")
+    even = {bot: 3 * (skill - (66 - skill) / 11) for bot, skill in skills.items()}
+    assert sum(row["score_low"] < even[bot] < row["score_high"] for bot, row in rows.items()) >= 10
 
 
 def test_the_same_moves_on_one_start_narrow_nothing_and_other_moves_do(sh):
