@@ -97,7 +97,8 @@ def check_game(game: Game | str | PathLike[str], *, matches: int = 20, seed: int
 
 def tried_game(game: Game | str | PathLike[str], matches: int, seed: int) -> tuple[Game, list[str]]:
     """The game and any warnings, or else a GameError."""
-    from arena.referee.game_check import check_fully, endless_calls_interrupted
+    from arena.games.position import endless_calls_interrupted
+    from arena.referee.game_check import check_fully
 
     with endless_calls_interrupted():
         rules = _rules(game)

@@ -58,7 +58,8 @@ def try_edit(game: str, folder: Path) -> None:
 
 
 def trial() -> None:
-    from arena.referee.game_check import check_quickly, endless_calls_interrupted
+    from arena.games.position import endless_calls_interrupted
+    from arena.referee.game_check import check_quickly
 
     try:
         with contextlib.redirect_stdout(sys.stderr), endless_calls_interrupted():

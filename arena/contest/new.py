@@ -20,8 +20,9 @@ from arena.entries.discovery import installed_bots
 from arena.entries.house_bots import default_baselines
 from arena.errors import ArenaError
 from arena.games.interface import Game
+from arena.games.position import endless_calls_interrupted
 from arena.games.registry import base_name, is_file, load_game, named_game, options_in, with_options
-from arena.referee.game_check import check_quickly, endless_calls_interrupted
+from arena.referee.game_check import check_quickly
 from arena.runs.request import with_opening
 from arena.sandbox.limits import Limits
 from arena.system import relative

@@ -4,7 +4,9 @@ Its author writes one hand, as a `Position`. `FileGame` and `Turn` make a match 
 the seats, play the opening and draw the luck. No other module knows how that is done.
 """
 
+import contextlib
 import signal
+import threading
 import traceback
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import reduce
@@ -301,6 +303,14 @@ def _number(score: Any) -> Any:
     return int(score) if hasattr(score, "__index__") else float(score)
 
 
+def run_source(source: str, file: str, module: ModuleType) -> None:
+    with endless_calls_interrupted():
+        try:
+            exec(compile(source, file, "exec", dont_inherit=True), vars(module))
+        except (Exception, SystemExit) as error:
+            raise failure(file, error) from None
+
+
 def failure(name: str, error: BaseException) -> GameError:
     """With the game's own traceback, and none of Arena's."""
     if isinstance(error, GameError):
@@ -333,3 +343,15 @@ def interrupt_endless_calls() -> None:
 
     signal.signal(signal.SIGVTALRM, look)
     signal.setitimer(signal.ITIMER_VIRTUAL, _LONGEST_CALL, _LONGEST_CALL)
+
+
+@contextlib.contextmanager
+def endless_calls_interrupted() -> Iterator[None]:
+    """Only the main thread can be, and not on Windows."""
+    with contextlib.ExitStack() as undo:
+        if sys.platform != "win32" and threading.current_thread() is threading.main_thread():
+            undo.callback(signal.signal, signal.SIGVTALRM, signal.getsignal(signal.SIGVTALRM))
+            timer = signal.getitimer(signal.ITIMER_VIRTUAL)
+            undo.callback(signal.setitimer, signal.ITIMER_VIRTUAL, *timer)
+            interrupt_endless_calls()
+        yield

@@ -133,7 +133,12 @@ def select_games(games: Iterable[str | Game], folder: str = "") -> list[str]:
         is_one = os.path.isfile(os.path.join(folder, base_name(whole)))
         for name in [whole] if is_one else re.split(r",(?![^()]*\))", whole):
             is_all = name.strip().lower() == "all"
+            earlier = game_files(chosen)
             chosen += game_names() if is_all else [_admitted(name, folder)]
+            if game_files(earlier) != earlier:
+                raise UsageError(
+                    f"Two games' files are called {base_name(chosen[-1])}. Rename one."
+                )
     if not chosen:
         raise UsageError("Name at least one game. 'arena games' lists them.")
     return [load_game(name).name for name in dict.fromkeys(chosen)]
@@ -241,7 +246,7 @@ def _load(name: str) -> Game:
 def _run_file(file: str, source: str) -> ModuleType:
     import linecache
 
-    from arena.games.position import failure
+    from arena.games.position import run_source
 
     module = ModuleType("arena_game_" + re.sub(r"\W", "_", file[:-3]))
     if getattr(known := sys.modules.get(module.__name__), "__source__", None) == source and known:
@@ -249,10 +254,7 @@ def _run_file(file: str, source: str) -> ModuleType:
     sys.modules[module.__name__] = module
     # Tracebacks then show its lines, though the file may be on another computer.
     linecache.cache[file] = len(source), None, source.splitlines(keepends=True), file
-    try:
-        exec(compile(source, file, "exec", dont_inherit=True), vars(module))
-    except (Exception, SystemExit) as error:
-        raise failure(file, error) from None
+    run_source(source, file, module)
     vars(module)["__source__"] = source
     return module
 
@@ -260,7 +262,7 @@ def _run_file(file: str, source: str) -> ModuleType:
 def _file_game(name: str, module: ModuleType, source: str) -> Game:
     from inspect import signature
 
-    from arena.games.position import FileGame
+    from arena.games.position import FileGame, endless_calls_interrupted
 
     base, options = base_name(name), options_in(name)
     if not callable(getattr(module, "start", None)):
@@ -273,4 +275,5 @@ def _file_game(name: str, module: ModuleType, source: str) -> Game:
     except TypeError as error:
         known = ", ".join([*signature(module.start).parameters, "opening"])
         raise UsageError(f"The start of {base} {error}. Its options are: {known}.") from None
-    return FileGame(_KnownFile(name) if is_file(name) else name, module, source, options)
+    with endless_calls_interrupted():
+        return FileGame(_KnownFile(name) if is_file(name) else name, module, source, options)

@@ -20,13 +20,13 @@ from typing import Any, NamedTuple, Protocol, Self
 from arena.entries.entry import Entry
 from arena.errors import ArenaError
 from arena.games.interface import is_in_one_file, traits_of
+from arena.games.position import endless_calls_interrupted
 from arena.games.registry import load_game
 from arena.play.cores import usable_cores
 from arena.play.local_pool import LocalPool
 from arena.play.pool import HEARTBEAT, Log, Pool, Reply, ResultT
 from arena.play.tasks import PlayMatches, Task
 from arena.referee.config import referee_config
-from arena.referee.game_check import endless_calls_interrupted
 from arena.referee.players import Bot, Effort
 from arena.referee.record import Fixture, Record
 from arena.sandbox.limits import Fault, Limits, partial_sandbox

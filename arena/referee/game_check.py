@@ -3,15 +3,12 @@
 It plays single hands, from a fixed seed. A breach is a GameError, with the moves that lead there.
 """
 
-import contextlib
 import dataclasses
 import json
 import os
 import re
-import signal
 import subprocess
 import sys
-import threading
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from random import Random
@@ -23,7 +20,13 @@ from arena.errors import ArenaError, GameError
 from arena.games import registry
 from arena.games.display import display_of
 from arena.games.interface import CHANCE, Game, is_in_one_file, traits_of
-from arena.games.position import LONGEST_HAND, FileGame, Turn, interrupt_endless_calls
+from arena.games.position import (
+    LONGEST_HAND,
+    FileGame,
+    Turn,
+    endless_calls_interrupted,
+    interrupt_endless_calls,
+)
 from arena.games.views import packed_view, turn_lines, view_of
 from arena.text import one_line
 
@@ -50,18 +53,6 @@ def check_fully(game: FileGame, hands: int = HANDS, seed: int = 0) -> list[str]:
     trial = _Trial(game, seed, is_quick=False)
     trial.run(hands)
     return list(trial.warnings())
-
-
-@contextlib.contextmanager
-def endless_calls_interrupted() -> Iterator[None]:
-    """Only the main thread can be, and not on Windows."""
-    with contextlib.ExitStack() as undo:
-        if sys.platform != "win32" and threading.current_thread() is threading.main_thread():
-            undo.callback(signal.signal, signal.SIGVTALRM, signal.getsignal(signal.SIGVTALRM))
-            timer = signal.getitimer(signal.ITIMER_VIRTUAL)
-            undo.callback(signal.setitimer, signal.ITIMER_VIRTUAL, *timer)
-            interrupt_endless_calls()
-        yield
 
 
 class _Trial:

@@ -201,3 +201,9 @@ def test_a_game_that_fails_stops_the_run_with_its_own_traceback_and_is_no_forfei
     told = sh("run a=random b=random --game broken.py --out run", status=1).stderr
     assert words in told and line in told and 'File "broken.py"' in told
     assert "forfeit" not in told and "arena/" not in told
+
+
+def test_two_files_of_one_name_are_refused(sh):
+    for folder in "ab":
+        sh.write(f"{folder}/nim.py", f"{NIM.read_text()}# {folder}")
+    assert "Rename one" in sh.refusal("run random greedy --game a/nim.py --game b/nim.py")

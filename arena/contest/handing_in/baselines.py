@@ -19,8 +19,7 @@ from arena.contest.settings import FILE
 from arena.entries import packages, snapshot
 from arena.entries.candidate import Candidate
 from arena.entries.discovery import Finder, Named, installed_bots
-from arena.entries.house_bots import why_it_cannot_play
-from arena.entries.house_bots import OWN_BOTS
+from arena.entries.house_bots import OWN_BOTS, why_it_cannot_play
 from arena.errors import ArenaError, suggest
 
 _LISTED = "baselines"  # the fact: the period, and each one's spelling, team and digest, in order
