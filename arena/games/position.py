@@ -6,9 +6,10 @@ the seats, play the opening and draw the luck. No other module knows how that is
 
 import contextlib
 import signal
+import sys
 import threading
 import traceback
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import reduce
 from hashlib import blake2b
 from itertools import accumulate
