@@ -17,6 +17,7 @@ ROUTES = {
     "GET /matches/{number}": ALL,
     "GET /rules": ALL,
     "GET /enter": ALL,
+    "GET /game/{name}": (404, 404, 404, 404),  # PLAY-OFF has no file
     "GET /starter.{suffix}": ALL,
     "GET /play": ALL,
     "GET /play/turn": ALL,
