@@ -200,7 +200,13 @@ def fit_ladder(
 
 
 def on_steady_scale(
-    elo: Floats, errors: Floats, before: Floats, errors_before: Floats, current: Ints
+    elo: Floats,
+    errors: Floats,
+    before: Floats,
+    errors_before: Floats,
+    current: Ints,
+    *,
+    paired_by_results: bool = True,
 ) -> tuple[Floats, Floats]:
     """A fit, shifted so that the current versions stay where they were, on average.
 
@@ -211,7 +217,7 @@ def on_steady_scale(
         if (say := 1 / np.maximum(errors_before[versions], 1)).any():
             elo = elo + float(np.average((before - elo)[versions], weights=say))
             break
-    return elo, errors * _WIDENING
+    return elo, errors * (_WIDENING if paired_by_results else 1)
 
 
 def _errors(graph: Graph, weights: Floats, current: Ints) -> Floats:

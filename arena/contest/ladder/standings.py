@@ -112,7 +112,7 @@ def refit(contest: Contest, period: int | None = None) -> None:
     field = sorted(version.id for _, version in current_versions(contest))
     if not is_stale and json.dumps(field) == state["fitted_field"]:
         return
-    elo = _fit_elo(contest, period, field, state["seats"])
+    elo = _fit_elo(contest, period, field, state["seats"], has_scores)
     scores = _fit_scores(contest, state, field) if has_scores else []
     with database.transaction():
         where = f"WHERE period = {period:d} AND version = ?"
@@ -122,7 +122,9 @@ def refit(contest: Contest, period: int | None = None) -> None:
         database.update("periods", period, **fitted)
 
 
-def _fit_elo(contest: Contest, period: int, field: list[int], seats: int) -> list[tuple[Any, ...]]:
+def _fit_elo(
+    contest: Contest, period: int, field: list[int], seats: int, by_score: bool
+) -> list[tuple[Any, ...]]:
     # In this order, so that every version in a result is known though the ladder is playing.
     rows = contest.database.tuples(
         "SELECT version, opponent, 2 * wins + draws, 2 * losses + draws, evidence FROM results "
@@ -141,7 +143,8 @@ def _fit_elo(contest: Contest, period: int, field: list[int], seats: int) -> lis
     won, lost = points.T * results[:, 4] / points.sum(axis=1)
     pairs = np.searchsorted(versions, results[:, :2])
     fit = fit_ladder(pairs, won, lost, before.astype(float), current)
-    elo, errors = on_steady_scale(*fit, before, errors_before, current)
+    is_close = seats == 2 and not by_score
+    elo, errors = on_steady_scale(*fit, before, errors_before, current, paired_by_results=is_close)
     errors *= np.sqrt(overlap(seats, *sums))
     return list(zip(elo.tolist(), errors.tolist(), versions.tolist(), strict=True))
 

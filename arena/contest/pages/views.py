@@ -193,7 +193,7 @@ def line_of(match: LadderMatch, team: Team, why: str = "") -> MatchLine:
         outcome = (
             "Drew" if own == max(theirs) else "Lost" if above == len(theirs) else _PLACES[above]
         )
-        between = "–" if len(theirs) == 1 and min(own, *theirs) >= 0 else " to "
+        between = "–" if len(theirs) == 1 and min(own, *theirs) >= 0 else " vs "
         score = f"{own:g}{between}{', '.join(f'{total:g}' for total in theirs)}"
     why_forfeit = ": ".join(filter(None, fault[:2])) if fault else ""
     return MatchLine(

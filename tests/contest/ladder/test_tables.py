@@ -8,7 +8,7 @@ import sys
 from itertools import count
 
 import pytest
-from contests import Server, as_json, hand_in_all, standings, start_contest
+from contests import Server, as_json, standings, start_contest
 from support import DATA, FIRST
 
 from arena.contest.database import ContestDatabase
@@ -49,6 +49,10 @@ ROSTER = "id,name,team\n" + "".join(f"{each},Student {each},{each}\n" for each i
 def set_up(sh, seats, by, **settings):
     sh.write("bids.py", GAME.format(by))
     start_contest(sh, ROSTER, game=f"bids.py(seats={seats})", **{"baselines": []} | settings)
+
+
+def submit(sh, sources):
+    sh("submit", *(sh.write(f"inbox/{who}.py", text) for who, text in sources.items()))
 
 
 class MadeUp:
@@ -100,7 +104,7 @@ def test_a_bot_that_is_first_or_last_has_one_result_a_match_and_not_three(sh):
             table.play("ABCD", (own, 3, 2, 1), 100)
         row = table.rows()["A"]
     # From 400 tosses of a coin, its gap to the others is ±34 Elo, and to the mean ¾ of that.
-    assert row.elo_high - row.elo == pytest.approx(1.1 * 34 * 3 / 4, rel=0.05)
+    assert row.elo_high - row.elo == pytest.approx(34 * 3 / 4, rel=0.05)
 
 
 def test_a_score_owes_nothing_to_entering_early_or_to_a_replaced_rival(sh):
@@ -168,23 +172,24 @@ def test_an_upgrade_that_is_killed_changes_nothing_and_the_next_is_whole(sh, tmp
 @pytest.mark.slow
 def test_three_seats_by_score_from_the_first_entry_to_the_pages_and_the_api(sh):
     set_up(sh, 3, "score", matches=6)
-    hand_in_all(sh, {"A": FIRST, "B": "def play(state):\n    return 3\n"})
+    submit(sh, {"A": FIRST, "B": "def play(state):\n    return 3\n"})
     sh("contest play")
     assert [row["score"] for row in standings(sh).values()] == [9, 3]
-    hand_in_all(sh, {"C": "def play(state):\n    return 2\n", "D": f"{FIRST}# too\n"})
+    submit(sh, {"C": "def play(state):\n    return 2\n", "D": f"{FIRST}# too\n"})
     sh("contest play")
     found = as_json(sh, "standings")
     places = [(row["team"], row["rank"], row["score"]) for row in found["ranking"]]
     assert (found["by"], places) == ("score", [("B", 1, 9), ("C", 2, 6), ("A", 3, 3), ("D", 3, 3)])
     assert "no new evidence" in (sh.folder / "site/index.html").read_text()
-    assert "Score over time" in (sh.folder / "site/team-c.html").read_text()
+    [page] = (sh.folder / "site").glob("team-c*.html")
+    assert "Score over time" in page.read_text()
     server = Server(sh)
     try:
         with server.client("C") as client:
             assert client.get("/api/v1/standings").json() == found
             [row, *_] = client.get("/api/v1/matches?team=C").json()
             assert row["players"][row["dice"]["seat"]] == "C" and row["versions"] == [1, 1, 1]
-            assert "6 to " in client.get("/teams/c").text
+            assert "6 vs " in client.get(f"/teams/{page.stem[5:]}").text
             assert "Score 6.00 after" in client.get("/me").text
             assert client.get(f"/matches/{row['match']}").text.count("played version 1") == 3
         server.check_log()
