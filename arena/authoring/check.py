@@ -17,6 +17,7 @@ from arena.entries import snapshot
 from arena.entries.candidate import Candidate
 from arena.entries.discovery import Warn
 from arena.entries.entry import enters
+from arena.entries.house_bots import can_play, why_it_cannot_play
 from arena.entries.languages import is_program, language_name
 from arena.errors import suggest
 from arena.games.interface import carry_on, play_through
@@ -296,7 +297,7 @@ class _Examination:
             self._find_fix(reply.result)
             return
         for game, name in enumerate(self._games):
-            if enters(reply.result, name):
+            if enters(reply.result, name) and can_play(verdict.bot, name):
                 verdict.games.append(check := GameCheck(name))
                 task = Rehearse(self._bot, game, _DEALS, _SECONDS_A_GAME)
                 self._submit(task, partial(self._rehearsed, game, check))
@@ -338,6 +339,8 @@ def _compare(first: list[Record], again: list[Record]) -> str:
 
 
 def _enters_nothing(declared: list[str], games: list[str], bot: Candidate) -> Fault:
+    if not declared and (cause := why_it_cannot_play(bot, games[0])):
+        return Fault("games", f"{bot.name} cannot play: {cause}. Change --game.")
     name = "games" if bot.main and is_program(bot.main) else "GAMES"
     asked = "any rule set" if games == game_names() else " or ".join(games)
     hint = suggest(declared[0], games) if declared and games == game_names() else ""
