@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from arena.errors import UsageError
@@ -14,7 +15,6 @@ from arena.games.combination.cards import (
     PASS,
     POSITION_NAMES,
     POSITIONS,
-    Card,
     Move,
 )
 from arena.games.combination.layout import flanking_pairs
@@ -57,6 +57,13 @@ _TURNING = {
 _MATCH = {"A match": "Two hands on one deal, swapping cards and colours. The higher total wins."}
 _COLOURS = {"R": "red", "B": "black"}
 _SUITS = {"R": "♥", "B": "♠"}
+_CARDS = {
+    code: Piece(
+        "card", str(card.value), _COLOURS[card.colour], _SUITS[card.colour], short=str(card)
+    )
+    for code, card in CARDS.items()
+}
+_code = attrgetter("code")  # which is far quicker to hash than a card
 _COLUMNS, _ROWS = tuple("abcd"), tuple("1234")
 _CARD = re.compile(r"(\b\d+[RB]\b)")
 _CARD_STYLES = {"R": "bold red", "B": "bold blue"}  # blue shows on any background; black does not
@@ -144,11 +151,16 @@ class CombinationDisplay(Display["CombinationState"]):
 
     def board(self, state: "CombinationState", viewer: int | None = None) -> Board:
         down = state.face_down
-        piles = [_pile(pile, at in down) for at, pile in enumerate(state.piles)]
+        piles = [
+            _CARDS[pile[0].code]
+            if len(pile) == 1 and at not in down
+            else _pile(bytes(map(_code, pile)), at in down)
+            for at, pile in enumerate(state.piles)
+        ]
         return [
             Part(tuple(piles), "", None, 4, _COLUMNS, _ROWS),
             *map(_badge, state.colours, (0, 1)),
-            *map(_hand, state.hands, (0, 1)),
+            *[_hand(bytes(map(_code, hand)), seat) for seat, hand in enumerate(state.hands)],
         ]
 
     def marks(self, state: "CombinationState", board: Board, earlier: Board) -> Marks:
@@ -173,23 +185,18 @@ class CombinationDisplay(Display["CombinationState"]):
         )
 
 
-@cache
-def _card(card: Card) -> Piece:
-    colour, suit = _COLOURS[card.colour], _SUITS[card.colour]
-    return Piece("card", str(card.value), colour, suit, short=str(card))
-
-
 @lru_cache(maxsize=8192)
-def _pile(pile: tuple[Card, ...], is_down: bool) -> Piece:
-    cards = tuple(map(_card, reversed(pile)))
+def _pile(codes: bytes, is_down: bool) -> Piece:
+    cards = tuple([_CARDS[code] for code in reversed(codes)])
     if is_down:
         return Piece("card", hidden=True, pile=cards)
-    return cards[0]._replace(pile=cards) if len(cards) > 1 else cards[0]
+    return cards[0]._replace(pile=cards)
 
 
 @lru_cache(maxsize=64)
-def _hand(cards: tuple[Card, ...], seat: int) -> Part:
-    return Part(tuple(map(_card, cards)), "" if cards else "no cards", seat, look="hand")
+def _hand(codes: bytes, seat: int) -> Part:
+    cards = tuple([_CARDS[code] for code in codes])
+    return Part(cards, "" if cards else "no cards", seat, look="hand")
 
 
 @cache

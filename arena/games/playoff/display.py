@@ -87,7 +87,7 @@ class PlayoffDisplay(Display["PlayoffState"]):
         return " ".join(cards)
 
     def board(self, state: "PlayoffState", viewer: int | None = None) -> Board:
-        row, hands = state.row, state.hands
+        row, hands = _row(state), state.hands
         played = _players_of_row(state.hand_number - 1, 10 - len(hands[0]), 10 - len(hands[1]))
         from_the_end = range(len(row), 0, -1)
         board = [Part(tuple(map(_in_row, row, played, from_the_end)), "Row", look="growing")]
@@ -112,6 +112,11 @@ class PlayoffDisplay(Display["PlayoffState"]):
         )
 
 
+def _row(state: "PlayoffState") -> list[Any]:
+    """As `state.row`, but several times as quickly, and with the starters as text."""
+    return [*state.deal.split(), *[move for move in state.history if move != "stop"]]
+
+
 @cache
 def _players_of_row(opener: int, *played: int) -> tuple[int, ...]:
     """Three starters, then by turns until one player is left alone."""
@@ -120,7 +125,7 @@ def _players_of_row(opener: int, *played: int) -> tuple[int, ...]:
 
 
 @cache
-def _in_row(value: int, player: int, from_the_end: int) -> Piece:
+def _in_row(value: int | str, player: int, from_the_end: int) -> Piece:
     short = _BRACKETS.get(from_the_end, "{}").format(value)
     style = "bold cyan" if from_the_end in _BRACKETS else "dim"
     return Piece("card", str(value), *_SUITS[player], short=short, style=style)

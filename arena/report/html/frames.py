@@ -1,6 +1,6 @@
 """A match as frames for the page to draw. The page knows no rule."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from operator import add
 from typing import Any
 
@@ -28,29 +28,33 @@ class Shapes:
 
     def __init__(self) -> None:
         self.items: list[object] = []
-        self._numbers: dict[Hashable, int] = {}
+        self._numbers: dict[tuple[object, ...], int] = {}
+        # Games reuse their pieces, and an id is far quicker to look up than a piece is to hash.
+        self._by_id: dict[int, int] = {}
+        self._kept: list[Piece] = []  # so that no other object takes one of those ids
 
     def of_part(self, part: Part) -> int:
         """Its form's number, and then its pieces'."""
-        if (number := self._numbers.get(part)) is None:
-            form = self.of_value(part[1:])
-            number = self._add(part, [form, *map(self._of_piece, part.places)])
-        return number
+        pieces = [*map(self._by_id.get, map(id, part.places))]
+        if None in pieces:
+            pieces = [
+                number or self._of_piece(each)
+                for number, each in zip(pieces, part.places, strict=True)
+            ]
+        return self.of_value((self.of_value(part[1:]), *pieces))
 
     def of_value(self, value: tuple[object, ...]) -> int:
-        number = self._numbers.get(value)
-        return self._add(value, value) if number is None else number
-
-    def _of_piece(self, piece: Piece) -> int:
-        if (number := self._numbers.get(piece)) is None:
-            fields = *piece[:4], int(piece.hidden), *map(self._of_piece, piece.pile)
-            number = self._numbers[piece] = self.of_value(fields)
+        number = self._numbers.setdefault(value, len(self.items))
+        if number == len(self.items):
+            self.items.append(value)
         return number
 
-    def _add(self, key: Hashable, item: object) -> int:
-        self._numbers[key] = len(self.items)
-        self.items.append(item)
-        return len(self.items) - 1
+    def _of_piece(self, piece: Piece) -> int:
+        if id(piece) not in self._by_id:
+            fields = *piece[:4], int(piece.hidden), *map(self._of_piece, piece.pile)
+            self._by_id[id(piece)] = self.of_value(fields)
+            self._kept.append(piece)
+        return self._by_id[id(piece)]
 
 
 class Camera:
@@ -60,6 +64,7 @@ class Camera:
         self._display, self._shapes, self._viewer = display_of(game), shapes, viewer
         self._is_blind = viewer is not None and traits_of(game).secrets
         self.board: Board = []  # the latest
+        self._numbers: list[int] = []  # of its parts
 
     def frame(self, state: State, causes: Sequence[int] = ()) -> Frame:
         """`causes` are the places, in the board's first part, that made the last move legal."""
@@ -79,7 +84,13 @@ class Camera:
         except GameError:
             self.board = _NOT_DRAWN
         marks: Marks = {(0, place): INVOLVED for place in causes}
-        picture: Frame = {"board": list(map(self._shapes.of_part, self.board))}
+        self._numbers = [
+            self._numbers[at]
+            if at < len(earlier) and part is earlier[at]
+            else self._shapes.of_part(part)
+            for at, part in enumerate(self.board)
+        ]
+        picture: Frame = {"board": self._numbers}
         for spot, mark in (marks | self._display.marks(state, self.board, earlier)).items():
             picture.setdefault(mark, []).extend(spot)
         return picture

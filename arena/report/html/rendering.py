@@ -106,7 +106,9 @@ def trend(
 
 def script_json(value: object) -> Markup:
     """Safe inside a script element, which only a "<" could end or confuse."""
-    return Markup(json.dumps(value, separators=(",", ":")).replace("<", "\\u003c"))
+    return Markup(
+        json.dumps(value, separators=(",", ":"), check_circular=False).replace("<", "\\u003c")
+    )
 
 
 def _asset(name: str) -> Markup:
