@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import arena
 
-WORDS = tuple(f"word{number:03}" for number in range(1000))
+WORDS = tuple(f"word{number:03}" for number in range(100))
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,12 @@ class Envelopes(arena.Position):
     @property
     def legal_moves(self):
         if len(self.words) < 3:
-            return ("again",) * 1000 + WORDS  # so even the number of draws is a secret
+            return ("again", *WORDS)  # so even the number of draws is a secret
         return tuple(f"say{self.player}{n}" for n in "12") if len(self.said) < 3 else ()
+
+    @property
+    def chances(self):
+        return (0.5,) + (0.005,) * 100
 
     def apply(self, move):
         if len(self.words) == 3:
