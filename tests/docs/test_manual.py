@@ -77,7 +77,7 @@ def options_in_the_reference():
         first = line.removeprefix("| ").partition(" |")[0]
         if first.startswith("Option of") or not line:
             table_for = re.findall(r"`(\w+)`", first)
-        own = re.findall(r"`arena ((?:contest )?[a-z]+)", first) if line.startswith("|") else []
+        own = re.findall(r"`arena ((?:contest )?[a-z-]+)", first) if line.startswith("|") else []
         for command in table_for or own:
             found[command] |= set(re.findall(r"--\w[\w-]*", first if table_for else line))
     return found
