@@ -122,7 +122,7 @@ _FIXES = {
     r"State' object is not subscriptable": "A state has no keys: write state.legal_moves.",
     r"State' object has no attribute": (
         "A state has only the attributes in the manual, and takes no new ones. Keep your own notes "
-        "in a global."
+        "in a global. If your bot is for another game, name that game or its file with --game."
     ),
     r"'(?:tuple|int|bool)' object is not callable": (
         "legal_moves, scores, player and is_over are attributes: leave out the ()."

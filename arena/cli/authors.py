@@ -24,6 +24,8 @@ from arena.workspace import WORKING_FOLDER
 if TYPE_CHECKING:
     from arena.authoring.submit import Receipt
 
+_LINES_SHOWN = 80  # of a server's check, which ends with all that the bot printed
+
 
 class StarterLanguage(StrEnum):
     PYTHON = "python"
@@ -246,7 +248,9 @@ def _upload(bots: list[str], address: str, output: RowFormat) -> int:
     version = server.checked(sent)
     is_accepted = version.status == "accepted"
     if output is RowFormat.TABLE:
-        print(printable((version.check or version.detail).rstrip(), keep="\n\t"))
+        lines = printable((version.check or version.detail).rstrip(), keep="\n\t").split("\n")
+        more = [f"... and {len(lines) - _LINES_SHOWN:,} more lines, which the site shows."]
+        print("\n".join(lines[:_LINES_SHOWN] + more * (len(lines) > _LINES_SHOWN)))
         late = " It is late." * (version.late == "yes")
         late += " It does not count for the final." * (is_accepted and not version.counts)
         tell(f"{version.status.capitalize()} {name}.{late}")

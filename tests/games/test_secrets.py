@@ -207,3 +207,16 @@ def test_two_files_of_one_name_are_refused(sh):
     for folder in "ab":
         sh.write(f"{folder}/nim.py", f"{NIM.read_text()}# {folder}")
     assert "Rename one" in sh.refusal("run random greedy --game a/nim.py --game b/nim.py")
+
+
+def test_what_a_bot_in_two_seats_prints_is_shown_for_the_seat_that_printed_it(sh):
+    sh.write("memo.py", "def play(state):\n    print('seat', state.player)\n    return 'p'")
+    sh("run memo.py random --rounds 1 --seed 1 --out run --game", f"{KUHN}(players=3)")
+    assert sh.matches("run")[0].players.count("memo") == 2
+    told = sh("replay run --match 1 --hand 1 --game", KUHN).stdout
+    seats = {
+        line.split(" | ")[0].strip(): line[-1] for line in told.splitlines() if " | seat" in line
+    }
+    assert told.count("| seat") >= len(set(seats.values())) == 2
+    own = sh("replay run --match 1 --hand 1 --view memo --game", KUHN).stdout
+    assert {line[-1] for line in own.splitlines() if " | seat" in line} == {seats["memo"]}

@@ -44,13 +44,15 @@ class NamedMatch(NamedTuple):
     def labels(self) -> list[str]:
         return told_apart(self.names)
 
-    def printed(self, hand: int, move: int) -> list[tuple[str, str]]:
-        """Who printed what, when asked for this move."""
+    def printed(self, hand: int, move: int, mover: int = 0) -> list[tuple[str, str]]:
+        """Who printed what, when asked for this move. A bot has one log for all of its seats."""
+        seats = {name: self.names.index(name) for name in self.names} | {self.names[mover]: mover}
         return [
             (self.labels[seat], each.text.rstrip())
             for seat, prints in self.prints.items()
             for each in prints
             if (each.hand, each.move) == (hand, move) and each.text.strip()
+            if seat == seats[self.names[seat]]
         ]
 
 

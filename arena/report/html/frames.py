@@ -189,14 +189,16 @@ def _frames(
             frame["remarks"] = " ".join(step.remarks)
         if mistake := step.mistake or known.get((state.hand_number, len(state.history))):
             frame["mistake"] = mistake.words
-        frames.append(_with_prints(frame, match, *place_of(step.before)))
+        frames.append(
+            _with_prints(frame, match, *place_of(step.before), max(step.before.player, 0))
+        )
         if state.is_over and state.hand_number < len(names):  # where hands have their own ends
             frames[-1] = _with_prints(frames[-1], match, *place_of(state))
     # A match that stops before a hand's first move still has that position to show.
     last = carry_on(state or game.start(record.deal))
     if last is not state:
         frames.append(shot(last) | {"remarks": opening(last, names)})
-    frames[-1] = _with_prints(frames[-1], match, *place_of(last))
+    frames[-1] = _with_prints(frames[-1], match, *place_of(last), max(last.player, 0))
     return frames
 
 
@@ -213,8 +215,8 @@ def _moves_alone(match: NamedMatch, reason: str, shapes: Shapes) -> list[Frame]:
     return frames or [{"hand": 1, "scores": earlier, "board": [], "remarks": reason}]
 
 
-def _with_prints(frame: Frame, match: NamedMatch, hand: int, move: int) -> Frame:
+def _with_prints(frame: Frame, match: NamedMatch, hand: int, move: int, mover: int = 0) -> Frame:
     if not match.prints:
         return frame
-    printed = [*frame.get("printed", ()), *match.printed(hand, move)]
+    printed = [*frame.get("printed", ()), *match.printed(hand, move, mover)]
     return frame | {"printed": printed} if printed else frame

@@ -138,7 +138,7 @@ def print_position(
 
 def _print_output(match: NamedMatch, state: State, console: Console) -> None:
     """Each line bears its bot's name, so that none can pass for one of the replay's own."""
-    for name, text in match.printed(*place_of(state)):
+    for name, text in match.printed(*place_of(state), max(state.player, 0)):
         for line in text.split("\n"):
             console.print(Text(f"     {name} | {line}", "cyan"), soft_wrap=True)
 
@@ -149,7 +149,9 @@ def _print_step(
     before, after, display = step.before, step.after, display_of(step.after.game)
     who = _CHANCE if before.player == CHANCE else names[before.player]
     width = max(len(_CHANCE) * traits_of(after.game).chance, *map(len, names))
-    line = Text(f"{len(after.history):3}. {who:{width}}  ")
+    # A gap in the numbers would tell a player how many moves were hidden.
+    is_blind = viewer is not None and traits_of(after.game).secrets
+    line = Text(f"{'' if is_blind else f'{len(after.history)}.':>4} {who:{width}}  ")
     if display.fits_one_line:
         table = in_one_line(display.board(after)[0])
         others = " ".join(str(move) for move in before.legal_moves if move != step.move)

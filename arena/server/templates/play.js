@@ -16,7 +16,7 @@ function draw(turn, index, choice) {
   if (!frame.board) return;
   byId("board").replaceChildren(...drawBoard(turn, frame, 0));
   for (const pile of byId("board").querySelectorAll(".pile")) pile.disabled = true;
-  const totals = turn.players.map((name, player) => `${name} ${figure(totalIn(frame, player))}`);
+  const totals = turn.players.map((name, player) => `${name} ${figure(totalIn(frame, player))}${frame.scores ? "" : " + ?"}`);
   byId("score").textContent = `Hand ${frame.hand} of ${turn.players.length} · ${totals.join(", ")}`;
 }
 

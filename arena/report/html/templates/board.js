@@ -92,7 +92,7 @@ function drawRow({ places, label, look }, kind) {
 function drawPart(part, kind = "") {
   if (part.text) return [element("pre", part.look, part.text)];
   if (part.width) return drawGrid(part);
-  return [part.places.length ? drawRow(part, kind) : element("p", "", part.label)];
+  return [part.places.length || part.look === "hand" ? drawRow(part, kind) : element("p", "", part.label)];
 }
 
 // The table's rows shrink until all of them fit.
