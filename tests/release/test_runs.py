@@ -131,6 +131,18 @@ def test_a_contest_says_what_it_said_and_goes_on(sh):
     assert (sh.folder / "site/final.html").exists()
 
 
+def test_a_run_and_a_contest_of_three_seats_open_and_go_on(sh):
+    stored = DATA / "format-3"
+    shutil.copytree(stored / "contest", sh.folder, dirs_exist_ok=True)
+    for command, then in json.loads((stored / "contest.json").read_text()).items():
+        now = json.loads(sh("contest", command, "--format", "json").stdout)
+        assert as_released(now, then) == then, command
+    sh("resume", shutil.copytree(stored / "run", sh.folder / "run"))
+    assert sh("export run").stdout == (stored / "export.jsonl").read_text()
+    then = json.loads((stored / "report.json").read_text())["games"]
+    assert as_released(sh.report("run")["games"], then) == then
+
+
 def test_what_a_bot_printed_is_still_shown(sh):
     run = shutil.copytree(DATA / "release-2/runs/swiss/whole", sh.folder / "run")
     first = json.loads((run / "logs/picky.jsonl").read_text().splitlines()[0])

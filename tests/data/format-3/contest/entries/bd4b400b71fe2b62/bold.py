@@ -1,0 +1,2 @@
+def play(state):
+    return "b"
