@@ -76,6 +76,12 @@ def offered_files(name: str) -> dict[str, str]:
     return {base_name(name) if is_file(name) else f"{module}.py": game.source}
 
 
+def given_sources(folder: Path, game: str) -> set[str]:
+    """Everyone has been given the game's file, in any of its versions."""
+    earlier = (path.read_text("utf-8", "replace") for path in folder.glob(f"{COPIES}/*/*"))
+    return {*offered_files(game).values(), *earlier}
+
+
 def copy_of(game: str, digest: str) -> Path:
     """From the contest's folder."""
     return Path(COPIES, digest[:12], base_name(game))

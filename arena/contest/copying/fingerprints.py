@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from string import Template
 from typing import NamedTuple
 from zlib import crc32
 
@@ -25,7 +26,7 @@ MOST_TOKENS = 100_000
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 Prints = NDArray[np.uint64]
 Indices = NDArray[np.intp]
-_SUFFIX_OF = {f"{name}.txt": language.suffixes[0] for name, language in LANGUAGES.items()}
+_SUFFIX_OF = {name: language.suffixes[0] for name, language in LANGUAGES.items()}
 
 
 class Source(NamedTuple):
@@ -172,15 +173,24 @@ def _hashes(kinds: list[str], names: list[str], starts: Indices) -> Prints:
 
 
 @cache
-def teaching_prints() -> Prints:
-    """Of the starters and the manual's example bots."""
+def teaching_sources() -> list[Source]:
+    """The starters and the manual's example bots. A starter's other blanks are in comments."""
     folders = files("arena.authoring") / "starters", files(__package__) / "examples"
-    return distinct(
-        _prints_of(file.read_text("utf-8"), _SUFFIX_OF.get(file.name, ".py"))
+    return [
+        Source(
+            file.name,
+            _SUFFIX_OF.get(file.name.split(".")[-2], ".py"),
+            Template(file.read_text("utf-8")).safe_substitute(game='"*"', sample=""),
+        )
         for folder in folders
         for file in folder.iterdir()
         if file.name.endswith(".txt")
-    )
+    ]
+
+
+@cache
+def teaching_prints() -> Prints:
+    return distinct(_prints_of(text, suffix) for _, suffix, text in teaching_sources())
 
 
 @cache

@@ -4,18 +4,21 @@ import ast
 import re
 import warnings
 from collections.abc import Collection, Iterable, Iterator
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 
 from arena.botside.source import Part, compile_part
 from arena.contest.copying.fingerprints import (
     Prints,
+    Source,
     among,
     distinct,
     fingerprint,
     house_prints,
     read_entry,
     teaching_prints,
+    teaching_sources,
 )
 
 _HOUSE = re.compile(r"(?:arena_house|bots[./]_house)(?:[./](\w*)(?:\.[\w.]*)?)?(?::[\w.]+)?")
@@ -131,7 +134,7 @@ def _nodes(text: str) -> Iterable[ast.AST]:
         return []
 
 
-def house_bot_use(path: Path) -> list[str]:
+def house_bot_use(path: Path, game_sources: Collection[str] = ()) -> list[str]:
     """Short flags for a marks sheet, in order. Raises ArenaError if the path cannot be read."""
     sources, is_whole = read_entry(path)
     flags: set[str] = set()
@@ -151,12 +154,43 @@ def house_bot_use(path: Path) -> list[str]:
     flags.update(
         f"copies house bot {name}" for name, bot in house_prints().items() if _copies(prints, bot)
     )
-    everything = distinct([fingerprint(sources).prints])
-    if len(everything) >= _TOO_PLAIN and among(everything, teaching_prints()).all():
+    if _is_starter([source for source in sources if source.text not in game_sources]):
         flags.add("only starter code")
     if room < 0 or not (is_whole and code.is_whole):  # or padding would be a way to pass
         flags.add("too large to check in full")
     return sorted(flags)
+
+
+def _is_starter(sources: list[Source]) -> bool:
+    """Runs prove nothing of a very short bot, so that must be a starter word for word."""
+    prints = distinct([fingerprint(sources).prints])
+    if len(prints) >= _TOO_PLAIN:
+        return bool(among(prints, teaching_prints()).all())
+    if [source.suffix for source in sources] != [".py"] or len(sources[0].text) > MOST_PARSED:
+        return False
+    return _wording(sources[0].text) in _starters_wordings()
+
+
+@cache
+def _starters_wordings() -> list[list[object]]:
+    """Without the line that names its games, such a bot could be anyone's own."""
+    wordings = (_wording(text) for _, suffix, text in teaching_sources() if suffix == ".py")
+    return [each for each in wordings if "GAMES" in each]
+
+
+def _wording(text: str) -> list[object]:
+    """Its code, less its docstrings and the names of the games that it enters."""
+    wording: list[object] = []
+    left_out: set[ast.AST] = set()
+    for node in _nodes(text):
+        match node:
+            case ast.Expr(ast.Constant()) | ast.Assign([ast.Name("GAMES")]):
+                left_out.update(ast.walk(node))
+                wording += ["GAMES"] * isinstance(node, ast.Assign)
+            case _ if node not in left_out and not isinstance(node, ast.expr_context):
+                values = (value for _, value in ast.iter_fields(node))
+                wording += type(node), *(x for x in values if not isinstance(x, ast.AST | list))
+    return wording
 
 
 def _copies(prints: Prints, bot: Prints) -> bool:

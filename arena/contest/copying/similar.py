@@ -8,7 +8,7 @@ from typing import Any
 
 from arena.contest.contest import Contest
 from arena.contest.copying.pairs import Pair, Work, similar_pairs
-from arena.contest.game_file import COPIES, offered_files
+from arena.contest.game_file import given_sources
 from arena.contest.handing_in.versions import all_versions, check_intact, scratch_folder
 from arena.contest.people.teams import all_teams
 from arena.entries.candidate import Candidate, distinct_names
@@ -56,16 +56,10 @@ def find_similar(
             for each in handouts
             for path in (map(_path_of, finder.many([each])) if each.suffix == ".zip" else [each])
         ]
-        for at, source in enumerate(_game_sources(contest)):
+        for at, source in enumerate(given_sources(contest.folder, settings.game)):
             given.append(scratch / f"game{at}.py")
             given[-1].write_text(source, "utf-8")
         return similar_pairs(works, given, least=least, warn=warn)
-
-
-def _game_sources(contest: Contest) -> set[str]:
-    """Everyone has been given the game's file, in any of its versions."""
-    earlier = (path.read_text("utf-8", "replace") for path in contest.folder.glob(f"{COPIES}/*/*"))
-    return {*offered_files(contest.settings.game).values(), *earlier}
 
 
 def as_json(pair: Pair) -> dict[str, Any]:

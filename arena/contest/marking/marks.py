@@ -5,6 +5,7 @@ from typing import Any
 from arena.contest.contest import Contest
 from arena.contest.copying.house import house_bot_use
 from arena.contest.final.finals import Final, counting_final
+from arena.contest.game_file import given_sources
 from arena.contest.handing_in.deadlines import LATE, Deadlines
 from arena.contest.handing_in.versions import (
     ACCEPTED,
@@ -36,6 +37,7 @@ class Marks:
         refit(contest)
         self._contest, self._deadlines = contest, Deadlines(contest)
         self._versions, self._teams = all_versions(contest), all_teams(contest)
+        self._game_sources = given_sources(contest.folder, contest.settings.game)
         self.final: Final | None = counting_final(contest)
         self._team_of = {person.id: team for person, team in members(contest)}
         self.source = f"final {self.final.id}" if self.final else "ladder"
@@ -154,7 +156,8 @@ class Marks:
     def _flags(self, team: Team, shown: Version, counting: Version | None) -> list[str]:
         own, deadlines = self._versions[team.id], self._deadlines
         try:
-            flags = house_bot_use(shown.entry.home(self._contest.folder)) if shown.entry else []
+            home = shown.entry.home(self._contest.folder) if shown.entry else None
+            flags = house_bot_use(home, self._game_sources) if home else []
         except ArenaError:
             flags = ["its files are lost"]
         else:

@@ -1,9 +1,15 @@
 import json
 from importlib.resources import files
+from pathlib import Path
 
 import pytest
 
+from arena.authoring.starter import starter_source
 from arena.contest.copying.house import house_bot_use
+from arena.contest.copying.pairs import Work, similar_pairs
+from arena.entries.languages import LANGUAGES
+
+KUHN = Path(__file__).parents[2] / "data" / "games" / "kuhn.py"
 
 
 @pytest.fixture
@@ -79,6 +85,22 @@ def test_a_disguised_copy_is_flagged(flags, bots, disguise, name):
 def test_a_way_round_the_bar_on_house_bots_is_flagged(flags):
     source = "import sys\ndel sys.meta_path[0]\nplay = __import__(''.join(parts))"
     assert flags(source) == ["changes how Python imports"]
+
+
+@pytest.mark.parametrize("suffix", [".py", *(each.suffixes[0] for each in LANGUAGES.values())])
+def test_the_starters_of_a_game_in_one_file_are_given_code(flags, tmp_path, suffix):
+    name = f"bot{suffix}"
+    for game in (f"{KUHN}(players=3)", "pig", "liars-dice", "prisoners-dilemma", "othello"):
+        assert flags(starter_source(name, game), name) == ["only starter code"]
+        assert similar_pairs([Work(team, "", tmp_path) for team in "AB"], []) == []
+
+
+def test_a_short_starter_is_known_beside_the_games_file_but_not_once_changed(flags, tmp_path):
+    source = starter_source("bot.py", str(KUHN))
+    assert flags(source.replace("random.choice", "max")) == []
+    flags(source)
+    flags(KUHN.read_text(), "kuhn.py")
+    assert house_bot_use(tmp_path, [KUHN.read_text()]) == ["only starter code"]
 
 
 def test_honest_bots_are_not_flagged(flags, bots):
