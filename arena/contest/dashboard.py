@@ -1,5 +1,6 @@
 """What the organiser sees of the contest, and a team of itself. Both hold private things."""
 
+from sqlite3 import Row
 from typing import Any
 
 from arena.contest import jobs
@@ -9,12 +10,14 @@ from arena.contest.handing_in.logs import check_of
 from arena.contest.handing_in.versions import (
     CHECKING,
     REFUSED,
+    Version,
     all_versions,
+    current_versions,
     last_accepted,
     versions_of,
 )
 from arena.contest.ladder.matches import MatchReader
-from arena.contest.ladder.standings import FROZEN, Ratings, Standings
+from arena.contest.ladder.standings import FROZEN, Rating, Ratings, Standings
 from arena.contest.listing import event_rows
 from arena.contest.opening import change_of_rules
 from arena.contest.pages.views import line_of, rivals_of
@@ -22,6 +25,7 @@ from arena.contest.people.enrolment import REMARKS
 from arena.contest.people.teams import Team, entered_teams, members_by_team
 
 _MATCHES_SHOWN, _JOBS_SHOWN, _EVENTS_SHOWN = 12, 5, 30
+_FAILING_ONE_IN = 10  # matches forfeited
 
 
 def organiser_dashboard(
@@ -38,6 +42,7 @@ def organiser_dashboard(
         "matches": standings.matches,
         "absent": [team for team in active if not versions[team.id]],
         "failing": [(team, version) for team, version in latest if version.status == REFUSED],
+        "forfeiting": _forfeiting(contest),
         "queue": [
             (team, each) for team in teams for each in versions[team.id] if each.status == CHECKING
         ],
@@ -54,15 +59,32 @@ def organiser_dashboard(
     }
 
 
+def _forfeiting(contest: Contest) -> list[tuple[Team, Version, Rating, Row]]:
+    """Each with its commonest fault, the worst first. A change of rules can break any bot."""
+    ratings = Ratings(contest)
+    found = [
+        (team, version, rating, fault)
+        for team, version in current_versions(contest)
+        if (rating := ratings.of(version.id)).forfeits * _FAILING_ONE_IN >= rating.matches > 0
+        for fault in _forfeits_of(contest, version)[:1]
+    ]
+    return sorted(found, key=lambda each: -each[2].forfeits / each[2].matches)
+
+
+def _forfeits_of(contest: Contest, version: Version) -> list[Row]:
+    """Under today's rules, by reason."""
+    return contest.database.rows(
+        "SELECT reason, count(DISTINCT match) AS times, max(match) AS match, detail "
+        "FROM faults CROSS JOIN matches ON id = match "
+        "WHERE version = ? AND period = ? GROUP BY reason ORDER BY times DESC",
+        *(version.id, contest.period),
+    )
+
+
 def team_dashboard(contest: Contest, team: Team, standings: Standings) -> dict[str, Any]:
     versions, deadlines = versions_of(contest, team.id), Deadlines(contest)
     ratings, reader = Ratings(contest, team.id), MatchReader(contest, [team.id])
     latest, current = next(reversed(versions), None), last_accepted(versions)
-    forfeits = contest.database.rows(
-        "SELECT reason, count(*) AS times, max(match) AS match, detail FROM faults "
-        "WHERE version = ? GROUP BY reason ORDER BY times DESC",
-        current.id if current else 0,
-    )
     return {
         "team": team,
         "people": members_by_team(contest)[team.id],
@@ -82,6 +104,6 @@ def team_dashboard(contest: Contest, team: Team, standings: Standings) -> dict[s
             for each in deadlines.passed_over(team, versions)[-1:]
         ],
         "lines": [line_of(match, team) for match in reader.newest(team.id, _MATCHES_SHOWN)],
-        "forfeits": forfeits,
+        "forfeits": _forfeits_of(contest, current) if current else [],
         "rivals": rivals_of(contest, current, standings),
     }

@@ -7,11 +7,12 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from arena.contest import database
 from arena.contest.contest import ERASING, Contest, Rules
 from arena.contest.database import INHERITED, StorageError
-from arena.contest.game_file import keep_copy
+from arena.contest.game_file import copy_of, keep_copy
 from arena.contest.handing_in.baselines import update_baselines
 from arena.contest.handing_in.versions import remove_leftovers
 from arena.contest.people.enrolment import REMARKS, chosen_names, enrol
@@ -32,6 +33,7 @@ from arena.text import count
 Warn = Callable[[str], None]
 _SETTLING = 0.05  # seconds
 _TEXTS, _MOST_TEXTS = "settings read", 20  # the fact: each arena.toml that was taken, latest last
+_LADDERS_RULES, _LOGGED_RULES = "ladder's rules", "logged rules"  # the facts: each is a period
 
 
 def check_is_contest(folder: Path) -> None:
@@ -102,6 +104,7 @@ def refresh(contest: Contest, warn: Warn) -> bool:
         _update_teams(contest, warn)
         _remember(contest, text)
         keep_copy(contest.folder, contest.settings.game)
+        _log_rules(contest)
     except BaseException as error:
         contest.settings = before
         adopt({}, source_before)
@@ -134,24 +137,52 @@ def _remember(contest: Contest, text: str) -> None:
 
 
 def change_of_rules(contest: Contest) -> str:
-    """What will happen, from when the rule set or limits change until a match is played so."""
-    last = contest.database.value("SELECT period FROM matches ORDER BY id DESC LIMIT 1")
+    """What will happen, from when the game or the limits change until the ladder takes them up."""
+    last = _period_noted(contest, _LADDERS_RULES)
     if last in (None, contest.period):
         return ""
     rules = contest.rules_of_periods()
-    counts = dict(
-        contest.database.tuples("SELECT period, sum(matches) / 2 FROM ratings GROUP BY period")
-    )
-    takes_up = counts.get(contest.period)
-    return (
-        f"The rules have changed: {_differences(rules[last], rules[contest.period])}. "
-        f"The {count(counts[last], 'match')} under the old rules are kept, but not rated with new "
-        + (
-            f"ones. The ladder goes back to the {count(takes_up, 'match')} under these rules."
-            if takes_up
-            else "ones, so the ladder starts afresh. Changing back would bring them back."
+    counts = dict(contest.database.tuples("SELECT id, matches FROM periods"))
+    old, takes_up = counts[last], counts[contest.period]
+    if not (old or takes_up):
+        return ""
+    notice = f"The rules have changed: {_differences(rules[last], rules[contest.period])}."
+    if old:
+        notice += (
+            f" The {count(old, 'match')} under the old rules {'is' if old == 1 else 'are'} kept, "
+            "but not rated with new ones"
         )
-    )
+        notice += "." if takes_up else ", so the ladder starts afresh."
+    if takes_up:
+        return f"{notice} The ladder goes back to the {count(takes_up, 'match')} under these rules."
+    return f"{notice} Changing back would bring them back."
+
+
+def note_ladders_rules(contest: Contest) -> None:
+    """The ladder has taken up today's rules, though it may have nothing to play."""
+    if contest.database.fact(_LADDERS_RULES) != contest.period:
+        contest.database.set_fact(_LADDERS_RULES, contest.period)
+
+
+def _log_rules(contest: Contest) -> None:
+    period = contest.period
+    if _period_noted(contest, _LOGGED_RULES) == period:
+        return
+    with contest.database.transaction():  # several processes see one edit
+        if (last := _period_noted(contest, _LOGGED_RULES)) not in (None, period):
+            rules = contest.rules_of_periods()
+            old, new = rules[last], rules[period]
+            what = f"changed the rules: {_differences(old, new)}"
+            if is_file(new["game"]) and old["digest"] != new["digest"]:
+                what += f"; the file is kept as {copy_of(new['game'], new['digest']).as_posix()}"
+            contest.record_event(what)
+        contest.database.set_fact(_LOGGED_RULES, period)
+
+
+def _period_noted(contest: Contest, fact: str) -> Any:
+    """An earlier release noted none, but its last match tells. None in a new contest."""
+    select = "SELECT period FROM matches ORDER BY id DESC LIMIT 1"
+    return contest.database.fact(fact) or contest.database.value(select)
 
 
 def _differences(old: Rules, new: Rules) -> str:
@@ -165,7 +196,8 @@ def _differences(old: Rules, new: Rules) -> str:
         if is_file(new["game"])
         else "another version of {} is installed"
     )
-    return ", ".join(changed) or edit.format(new["game"])
+    is_edited = old["game"] == new["game"] and old["digest"] != new["digest"]
+    return ", ".join(changed + [edit.format(new["game"])] * is_edited)
 
 
 def _update_teams(contest: Contest, warn: Warn) -> None:

@@ -114,3 +114,38 @@ def test_a_broken_game_costs_no_team_anything_and_only_the_organiser_sees_why(sh
     assert server.checked("s903", number)["status"] == "accepted"
     assert "the file of nim.py has been edited" in server.log.read_text()
     assert {row["forfeits"] for row in server.ranking().values()} == {0}
+
+
+def test_nobody_is_blamed_for_matches_under_rules_that_were_put_back(sh):
+    source = (GAMES / "kuhn.py").read_text()
+    game = sh.write("kuhn.py", source)
+    start_contest(sh, game="kuhn.py(players=3)", matches=3)
+    bot = "def play(s):\n    print('saw', 'card' in dir(s))\n    return s.card and 'b'\n"
+    sh("submit", sh.write("inbox/s901.py", bot), sh.write("inbox/s903.py", FIRST))
+    sh("contest play")
+    played = as_json(sh, "standings")["matches"]
+    game.write_text(source.replace('"card":', '"held":'))
+    assert f"The {played} matches under the old rules" in sh("contest play").stderr
+    server = Server(sh)
+    try:
+        organiser, _ = server.signed_in("organiser")
+        assert "forfeited 3 of 3 matches" in organiser.get("/organiser").text
+        game.write_text(source)
+        wait_for(lambda: "rules have changed" not in sh("contest standings").stderr)
+        wait_for(lambda: "forfeited 3" not in organiser.get("/organiser").text)
+        with server.client("s901") as owls:
+            page = owls.get("/me").text
+            assert "forfeit" not in page and "comparisons of totals" in page
+        server.check_log()
+    finally:
+        server.process.terminate()
+        server.process.wait()
+    assert sum("changed the rules" in row["what"] for row in as_json(sh, "log")) == 2
+    for command in ("final --rounds 1", "publish", "feedback"):
+        sh(f"contest {command}")
+    folder = sh.folder / "feedback/Owls"
+    assert "saw True" in (log := (folder / "log.txt").read_text())
+    assert "saw False" not in log and "forfeits on the ladder" not in log
+    assert len((folder / "matches.jsonl").read_text().splitlines()) == played
+    assert f"comparisons of totals, from {played} matches" in (folder / "feedback.txt").read_text()
+    assert "comparisons of totals" in (sh.folder / "site/final.html").read_text()

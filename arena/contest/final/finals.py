@@ -33,6 +33,12 @@ class Final:
         return str(self.plan["by"])
 
     @property
+    def seats(self) -> int:
+        """As its kept matches show, since the contest may have another game by now."""
+        kept = self.results["replays"].values() if self.results else ()
+        return max((len(row["players"]) for row in kept), default=2)
+
+    @property
     def dealt_at(self) -> float:
         """When its deals were first played. From then on, people may have seen them."""
         return float(self.plan.get("dealt_at", self.started_at))

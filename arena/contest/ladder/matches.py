@@ -252,14 +252,15 @@ class MatchReader:
         return self._match(row) if row else None
 
     def newest(self, team: int | None, most: int, before: int = LAST) -> list[LadderMatch]:
-        """Of one team, or of all."""
+        """Of one team, or of all, under today's rules."""
         of_team = (
-            "id IN (SELECT DISTINCT match FROM appearances WHERE team = ?1 AND match < ?2 "
-            "ORDER BY match DESC LIMIT ?3)"
+            "id IN (SELECT DISTINCT match FROM appearances CROSS JOIN matches ON id = match "
+            "WHERE team = ?1 AND match < ?2 AND period = ?4 ORDER BY match DESC LIMIT ?3)"
         )
-        where = "id < ?2" if team is None else of_team
+        where = "id < ?2 AND period = ?4" if team is None else of_team
         select = f"SELECT * FROM matches WHERE {where} ORDER BY id DESC LIMIT ?3"
-        return list(map(self._match, self._database.rows(select, team, before, most)))
+        rows = self._database.rows(select, team, before, most, self._contest.period)
+        return list(map(self._match, rows))
 
     def _read_names(self) -> None:
         self._teams, self._rules = all_teams(self._contest), self._contest.rules_of_periods()
@@ -296,5 +297,7 @@ class MatchReader:
             tuple(dice),
             period,
             played_at,
-            lambda: {seat: self._print_log(each).of(number) for seat, each in trusted.items()},
+            lambda: {
+                seat: self._print_log(each, period).of(number) for seat, each in trusted.items()
+            },
         )

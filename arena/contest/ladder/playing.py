@@ -15,7 +15,7 @@ from arena.contest.handing_in.logs import keep_logs
 from arena.contest.handing_in.versions import Version, current_versions
 from arena.contest.ladder.matches import Played, last_match, store_matches
 from arena.contest.ladder.standings import Rating, Ratings, refit, tables_of_field
-from arena.contest.opening import change_of_rules, refresh
+from arena.contest.opening import change_of_rules, note_ladders_rules, refresh
 from arena.contest.people.teams import Team
 from arena.entries import snapshot
 from arena.errors import ArenaError
@@ -98,6 +98,7 @@ class Ladder(Schedule):
 
     def _take_up_rules(self) -> None:
         self._period, self._game = self._contest.period, load_game(self._contest.settings.game)
+        note_ladders_rules(self._contest)
         self._traits = traits = traits_of(self._game)
         self._pairing = LadderPairing(Random(), traits.seats, by_score=traits.by_score)
 
@@ -181,7 +182,7 @@ class Ladder(Schedule):
                 kind = {"by_score": self._traits.by_score, "one_start": has_one_start(self._game)}
                 store_matches(self._contest, self._period, matches, **kind)
                 for each in logs:
-                    keep_logs(self._contest, each)
+                    keep_logs(self._contest, self._period, each)
         self.played += len(matches)
         self._stored_at = time.monotonic()
 
@@ -193,7 +194,8 @@ class Ladder(Schedule):
         except ArenaError as error:
             self._listener.warn(f"{error} The ladder goes on as it was.")
         if changed and contest.period != self._period:
-            self._listener.warn(change_of_rules(contest))
+            if notice := change_of_rules(contest):
+                self._listener.warn(notice)
             return
         if is_due := (began := time.monotonic()) > self._fit_due:
             refit(contest, self._period)

@@ -16,12 +16,13 @@ from arena.contest.handing_in.deadlines import LATE, Deadlines
 from arena.contest.handing_in.logs import check_of, log_of
 from arena.contest.handing_in.versions import Version, all_versions, current_versions, last_accepted
 from arena.contest.ladder.matches import LadderMatch, MatchReader
-from arena.contest.ladder.standings import Ratings, refit, standings
+from arena.contest.ladder.standings import MANY_SEATS, Ratings, refit, standings
 from arena.contest.marking.rivals import Evidence, final_evidence, ladder_evidence, telling_losses
 from arena.contest.people.matching import moodle_participants
 from arena.contest.people.teams import Team, all_teams, entered_teams, members
 from arena.errors import ArenaError
-from arena.games.registry import base_name, is_file
+from arena.games.interface import traits_of
+from arena.games.registry import base_name, is_file, load_game
 from arena.report.analysis.named_match import dice_of, named
 from arena.report.html.page import replay_page
 from arena.report.sentences import signed
@@ -182,8 +183,12 @@ class Feedback:
         )
         elo = f"Its Elo is {signed(row.elo)}, or from {low} to {high}."
         yield f"{_score(vars(row)) if self._standings.by_score else elo} {self._standings.scale}"
+        played = count(row.matches, "match")
+        if traits_of(load_game(self._contest.settings.game)).seats > 2:
+            compared = count(row.wins + row.draws + row.losses, "comparison")
+            played = f"{compared} of totals, from {played},"
         yield (
-            f"In {count(row.matches, 'match')} it won {row.wins}, drew {row.draws} and lost "
+            f"In {played} it won {row.wins}, drew {row.draws} and lost "
             f"{row.losses}, with {count(row.forfeits, 'forfeit')}."
         )
         for baseline, theirs in self._baselines:
@@ -204,6 +209,8 @@ class Feedback:
         )
         if final.by == SCORE:
             yield _score(row)
+        if final.seats > 2:
+            yield MANY_SEATS.format(final.seats)
         teams = all_teams(self._contest)
         for each in (each for each in final.plan["players"] if each["baseline"]):
             yield _against(teams[each["team"]], final_evidence(final, team.id, each["team"]))

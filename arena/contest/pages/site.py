@@ -21,6 +21,8 @@ from arena.contest.marking.rivals import telling_losses
 from arena.contest.pages import views
 from arena.contest.pages.game import game_view
 from arena.contest.people.teams import Team, all_teams
+from arena.games.interface import traits_of
+from arena.games.registry import load_game
 from arena.report.analysis.judge import Judge
 from arena.report.analysis.tally import SACKSONS
 from arena.report.html.rendering import environment_for
@@ -61,6 +63,7 @@ def render_page(
         "deadline": Deadlines(contest).for_all,
         "has_final": bool(contest.database.fact(PUBLISHED)),
         "SACKSONS": SACKSONS,
+        "seats": traits_of(load_game(contest.settings.game)).seats,
         "frame": "frame.html",
         "measure_for": views.measure_for,
     }
@@ -134,7 +137,7 @@ def _files(contest: Contest) -> Iterator[tuple[str, str | bytes]]:
         line.match.record.match: line.match for lines in chosen.values() for line in lines
     }
     for number, match in url.matches.items():
-        view = views.match_view(match.named, judge if match.period == contest.period else None)
+        view = views.match_view(match.named, judge)
         yield f"match-{number}.html", render_page(contest, url, "match.html", match=match, **view)
     for team in (each for each in all_teams(contest).values() if each.is_active):
         view = views.team_view(contest, team, standings)

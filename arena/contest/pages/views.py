@@ -10,7 +10,7 @@ from arena.contest.contest import Contest
 from arena.contest.final.finals import Final
 from arena.contest.handing_in.versions import ACCEPTED, Version, last_accepted, versions_of
 from arena.contest.ladder.matches import LadderMatch
-from arena.contest.ladder.standings import Rating, Ratings, Standings
+from arena.contest.ladder.standings import MANY_SEATS, Rating, Ratings, Standings
 from arena.contest.marking.rivals import records_of_team, records_of_version
 from arena.contest.people.teams import Team, all_teams, fold
 from arena.referee.record import VOID
@@ -193,8 +193,11 @@ def line_of(match: LadderMatch, team: Team, why: str = "") -> MatchLine:
         outcome = (
             "Drew" if own == max(theirs) else "Lost" if above == len(theirs) else _PLACES[above]
         )
-        between = "–" if len(theirs) == 1 and min(own, *theirs) >= 0 else " vs "
-        score = f"{own:g}{between}{', '.join(f'{total:g}' for total in theirs)}"
+        *others_totals, last = (f"{total:g}" for total in theirs)
+        if others_totals:
+            score = f"with {own:g}, against {', '.join(others_totals)} and {last}"
+        else:
+            score = f"{own:g}{'–' if min(own, *theirs) >= 0 else ' vs '}{last}"
     why_forfeit = ": ".join(filter(None, fault[:2])) if fault else ""
     return MatchLine(
         match, match.numbers[seat], [*rivals.values()], outcome, score, why_forfeit, why
@@ -220,6 +223,7 @@ def final_view(contest: Contest, final: Final) -> View:
     ends = [end for row in rows for end in (row.elo_low, row.elo_high)]
     return {
         "final": final,
+        "about_seats": MANY_SEATS.format(final.seats) * (final.seats > 2),
         "teams": teams,
         "rows": [(row, teams[row.team]) for row in rows],
         "bracket": final.results["bracket"],

@@ -25,7 +25,13 @@ def test_a_change_of_limits_keeps_the_old_matches_apart(sh):
     assert "move_time was 1.0 and is 0.5. The 8 matches under the old rules are kept" in notice
     assert standings(sh)["Owls"]["matches"] == 4
     start_contest(sh)
-    assert standings(sh)["Owls"]["matches"] == 8 and len(stored_matches(sh)) == 12
+    assert standings(sh)["Owls"]["matches"] == len(stored_matches(sh)) == 8
+    assert "goes back to the 8 matches" in sh("contest play").stderr
+    assert "rules have changed" not in sh("contest standings").stderr
+    assert [row["what"] for row in as_json(sh, "log") if "rules" in row["what"]] == [
+        "changed the rules: move_time was 1.0 and is 0.5",
+        "changed the rules: move_time was 0.5 and is 1.0",
+    ]
 
 
 @pytest.mark.slow

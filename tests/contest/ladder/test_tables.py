@@ -189,7 +189,7 @@ def test_three_seats_by_score_from_the_first_entry_to_the_pages_and_the_api(sh):
             assert client.get("/api/v1/standings").json() == found
             [row, *_] = client.get("/api/v1/matches?team=C").json()
             assert row["players"][row["dice"]["seat"]] == "C" and row["versions"] == [1, 1, 1]
-            assert "6 vs " in client.get(f"/teams/{page.stem[5:]}").text
+            assert "with 6, against " in client.get(f"/teams/{page.stem[5:]}").text
             assert "Score 6.00 after" in client.get("/me").text
             assert client.get(f"/matches/{row['match']}").text.count("played version 1") == 3
         server.check_log()
