@@ -27,7 +27,10 @@ _BY_SCORE = (
     "A score is the mean total in a match against today’s versions, each of which counts equally. "
     "A forfeit scores the lowest total that anyone made."
 )
-MANY_SEATS = (
+_MANY_SEATS = (
+    "Each match has {} seats, and a win, a draw or a loss is against one other at the table."
+)
+COMPARISONS = (
     "Each match has {} seats, so wins, draws and losses count comparisons of totals: one with "
     "each rival at the table."
 )
@@ -255,7 +258,7 @@ def standings(contest: Contest) -> Standings:
     game, by_score = load_game(settings.game), ratings.by_score
     seats = traits_of(game).seats
     notes = [_BY_SCORE if by_score else SCALE]
-    notes += [MANY_SEATS.format(seats)] * (seats > 2) + [_ONE_START] * has_one_start(game)
+    notes += [_MANY_SEATS.format(seats)] * (seats > 2) + [_ONE_START] * has_one_start(game)
     return Standings(
         settings.name, settings.game, ratings.matches, " ".join(notes), ranking, by_score=by_score
     )

@@ -16,7 +16,7 @@ from arena.contest.handing_in.deadlines import LATE, Deadlines
 from arena.contest.handing_in.logs import check_of, log_of
 from arena.contest.handing_in.versions import Version, all_versions, current_versions, last_accepted
 from arena.contest.ladder.matches import LadderMatch, MatchReader
-from arena.contest.ladder.standings import MANY_SEATS, Ratings, refit, standings
+from arena.contest.ladder.standings import COMPARISONS, Ratings, refit, standings
 from arena.contest.marking.rivals import Evidence, final_evidence, ladder_evidence, telling_losses
 from arena.contest.people.matching import moodle_participants
 from arena.contest.people.teams import Team, all_teams, entered_teams, members
@@ -210,7 +210,7 @@ class Feedback:
         if final.by == SCORE:
             yield _score(row)
         if final.seats > 2:
-            yield MANY_SEATS.format(final.seats)
+            yield COMPARISONS.format(final.seats)
         teams = all_teams(self._contest)
         for each in (each for each in final.plan["players"] if each["baseline"]):
             yield _against(teams[each["team"]], final_evidence(final, team.id, each["team"]))

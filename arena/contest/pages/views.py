@@ -10,7 +10,7 @@ from arena.contest.contest import Contest
 from arena.contest.final.finals import Final
 from arena.contest.handing_in.versions import ACCEPTED, Version, last_accepted, versions_of
 from arena.contest.ladder.matches import LadderMatch
-from arena.contest.ladder.standings import MANY_SEATS, Rating, Ratings, Standings
+from arena.contest.ladder.standings import COMPARISONS, Rating, Ratings, Standings
 from arena.contest.marking.rivals import records_of_team, records_of_version
 from arena.contest.people.teams import Team, all_teams, fold
 from arena.referee.record import VOID
@@ -223,7 +223,7 @@ def final_view(contest: Contest, final: Final) -> View:
     ends = [end for row in rows for end in (row.elo_low, row.elo_high)]
     return {
         "final": final,
-        "about_seats": MANY_SEATS.format(final.seats) * (final.seats > 2),
+        "about_seats": COMPARISONS.format(final.seats) * (final.seats > 2),
         "teams": teams,
         "rows": [(row, teams[row.team]) for row in rows],
         "bracket": final.results["bracket"],
