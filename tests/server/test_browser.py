@@ -3,7 +3,7 @@
 import zipfile
 
 import pytest
-from contests import BROKEN, FLAKY, as_json, marked
+from contests import BROKEN, FLAKY, STRONG, as_json, marked
 from support import FIRST, RANDOM, zipped
 
 playwright = pytest.importorskip("playwright.sync_api")
@@ -125,6 +125,7 @@ def test_the_organiser_runs_it_from_the_import_to_the_finale(serve, open_page):
         press(page, action)
     names = ("Student One_1", "Student Three_3", "Student Four_4", "Student Nobody_5")
     work = {f"{name}_assignsubmission_file/bot.py": marked(name, RANDOM) for name in names}
+    work[next(iter(work))] = STRONG  # so that the final has one winner
     page.get_by_label("The download").set_input_files(zipped(server.sh.folder / "week.zip", work))
     press(page, "Import")
     expect(page.locator("#job")).to_contain_text("Nobody on the roster matches Student Nobody")
@@ -149,7 +150,7 @@ def test_the_organiser_runs_it_from_the_import_to_the_finale(serve, open_page):
     page.goto(f"{server.url}/organiser/final")
     for number, pairing, middle in ((1, "round-robin", "places"), (2, "knockout", "stage")):
         page.get_by_label("Pairing").select_option(pairing)
-        page.get_by_label("Rounds").fill("2")
+        page.get_by_label("Rounds").fill("20")
         for action in ("Update the estimate", "Start the final"):
             press(page, action)
         if number == 2:

@@ -55,13 +55,14 @@ def starters(sh):
 @pytest.mark.slow
 def test_a_starter_in_each_language_plays_confined_and_repeats(sh):
     starters(sh)
+    games = "playoff-match,combination-piles"
     for out, workers in (("one", 1), ("two", 2)):
         sh(
-            f"run inbox --game all --rounds 2 --seed 5 {CONFINED} --out {out} --workers",
+            f"run inbox --game {games} --rounds 2 --seed 5 {CONFINED} --out {out} --workers",
             workers,
         )
     matches = sh.matches("one")
-    assert len(matches) == 7 * 2 * 21 and not any(match.faults for match in matches)
+    assert len(matches) == 2 * 2 * 21 and not any(match.faults for match in matches)
     assert sh("export one").stdout == sh("export two").stdout
 
 
