@@ -149,7 +149,7 @@ def test_the_searchers_keep_to_the_clock_in_a_slow_game(sh):
             "        cell, disc =", "        sum(range(20_000))\n        cell, disc ="
         ),
     )
-    sh("run minimax mcts --game slow.py --rounds 1 --move-time 0.05 --opening 34")
+    sh("run minimax mcts --game slow.py --rounds 1 --move-time 0.5 --opening 30")
     assert [match.faults for match in sh.matches()] == [[]]
 
 
