@@ -18,6 +18,7 @@ from benchmarks import (
     learning,
     margins,
     one_file,
+    openspiel,
     pairings,
     ratings,
     reports,
@@ -43,6 +44,9 @@ def main() -> None:
     sections: dict[str, Callable[[], Iterable[Figure]]] = {
         "moves": lambda: speed.moves(arguments.fastchess, arguments.release),
         "one-file": lambda: one_file.moves(arguments.kaggle, turns=5),
+        "openspiel": lambda: openspiel.speed(arguments.kaggle),
+        "openspiel-all": openspiel.every_game,
+        "openspiel-theory": openspiel.known_results,
         "programs": speed.programs,
         "fairness": lambda: speed.fairness(arguments.release),
         "playouts": searching.playouts,

@@ -14,7 +14,7 @@ from typing import Any
 from benchmarks.bench import per_second
 
 _ECHO = "import os\nwhile data := os.read(0, 64):\n    os.write(1, data)"
-_CONNECTX = """
+_KAGGLE = """
 import random, sys, time
 try:
     import kaggle_environments
@@ -24,11 +24,25 @@ except ImportError:
 def any_column(view, rules):
     return random.choice([at for at in range(rules.columns) if view.board[at] == 0])
 
-table = kaggle_environments.make("connectx")
-table.run([any_column, any_column])
+def any_action(view, rules):
+    return {"submission": random.choice(view.get("legalActions") or [-1])}
+
+if game := sys.argv[1]:
+    from kaggle_environments.envs.open_spiel_env.open_spiel_env import _build_env
+
+    if f"open_spiel_{game}" not in kaggle_environments.environments:
+        kaggle_environments.register(f"open_spiel_{game}", _build_env(game))
+table = kaggle_environments.make(f"open_spiel_{game}" if game else "connectx")
+
+def one_game():
+    steps = table.run([any_action if game else any_column] * 2)
+    assert all(seat.status == "DONE" for seat in steps[-1])
+    return len(table.os_state.history()) if game else len(steps) - 1
+
+one_game()
 moves, began = 0, time.process_time()
 while time.process_time() < began + 2:
-    moves += len(table.run([any_column, any_column])) - 1
+    moves += one_game()
 print(moves / (time.process_time() - began))
 """
 _CHESS_GAMES, _PLIES_TO_DRAW = 3000, 8
@@ -123,9 +137,9 @@ def pettingzoo() -> float:
     return per_second(one_game)
 
 
-def kaggle(python: Path | str = sys.executable) -> float:
+def kaggle(python: Path | str = sys.executable, open_spiel_game: str = "") -> float:
     """By CPU time. It needs many packages, so it may be in another environment's `python`."""
-    done = subprocess.run([python, "-c", _CONNECTX], capture_output=True, text=True)
+    done = subprocess.run([python, "-c", _KAGGLE, open_spiel_game], capture_output=True, text=True)
     if done.returncode == 3:
         raise ImportError("kaggle_environments")
     done.check_returncode()

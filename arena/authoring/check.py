@@ -21,7 +21,7 @@ from arena.entries.house_bots import can_play, why_it_cannot_play
 from arena.entries.languages import is_program, language_name
 from arena.errors import suggest
 from arena.games.interface import carry_on, play_through
-from arena.games.registry import game_names, game_targets, is_file, load_game
+from arena.games.registry import game_names, game_targets, is_file, is_openspiel, load_game
 from arena.games.views import as_given
 from arena.play.cores import usable_cores
 from arena.play.execution import ProgressListener
@@ -344,7 +344,9 @@ def _enters_nothing(declared: list[str], games: list[str], bot: Candidate) -> Fa
     name = "games" if bot.main and is_program(bot.main) else "GAMES"
     asked = "any rule set" if games == game_names() else " or ".join(games)
     hint = suggest(declared[0], games) if declared and games == game_names() else ""
-    if unasked := [each for each in declared if is_file(each) or each in game_targets()]:
+    if unasked := [
+        each for each in declared if is_file(each) or is_openspiel(each) or each in game_targets()
+    ]:
         hint = f" Try --game {printable(unasked[0])}"
     listed = printable(str(declared)[:200])
     return Fault(

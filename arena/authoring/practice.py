@@ -198,6 +198,11 @@ class HumanPlayer(Player):
                 try:
                     return str(find_move(state.legal_moves, self._display.read_move(typed)))
                 except IllegalMove as error:
+                    named = [
+                        m for m in state.legal_moves if self._display.name_of(state, m) == typed
+                    ]
+                    if len(named) == 1:
+                        return str(named[0])
                     self._show(f"{error}. Try again.", style="yellow")
         return None
 
@@ -228,7 +233,9 @@ class HumanPlayer(Player):
 
 
 def _with_reason(state: State, move: object) -> Text:
-    words = display_of(state.game).explain(state, move).words
+    display = display_of(state.game)
+    name = display.name_of(state, move)
+    words = display.explain(state, move).words if name == str(move) else name
     text = coloured(state.game, f"{move} ({words})" if words else str(move))
     text.stylize("bold", 0, len(str(move)))
     return text

@@ -1,8 +1,9 @@
 """The commands about the games themselves: play, solve, study and games."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import fields
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Context, Option
 
@@ -144,26 +145,85 @@ def check_game(
     print(f"{rules.name} passed.")
 
 
-def games() -> None:
-    """List the installed rule sets.
+def games(
+    word: Annotated[
+        str, Argument(metavar="[WORD]", help="Only those with this in their name or title.")
+    ] = "",
+    everything: Annotated[bool, Option("--all", help="Add OpenSpiel's. Any filter does.")] = False,
+    players: Annotated[int | None, Option(metavar="N", help="Only those for this many.")] = None,
+    chance: Annotated[
+        bool | None, Option("--chance/--no-chance", help="Only those with it, or without.")
+    ] = None,
+    secrets: Annotated[
+        bool | None, Option("--secrets/--no-secrets", help="Only those with them, or without.")
+    ] = None,
+    output: options.Format = TableOrJson.TABLE,
+) -> None:
+    """List the installed games.
 
-    Example: arena games
+    Example: arena games poker --players 2
     """
-    from arena.games.registry import GROUP, game_names, game_targets, load_game
-    from arena.installed import entry_points
     from arena.report.terminal.console import plain_console, plain_table
 
-    packages = {point.name: point.package for point in entry_points(GROUP)}
-    table = plain_table("Game", "From", "About", left=range(3))
+    filters = {"players": players, "chance": chance, "secrets": secrets}
+    wanted = {key: value for key, value in filters.items() if value is not None}
+    everything = everything or bool(word or wanted)
+    rows = [
+        row
+        for row in _described_games(with_openspiel=everything)
+        if wanted.items() <= row.items() and word.lower() in f"{row['game']} {row['about']}".lower()
+    ]
+    if output is TableOrJson.JSON:
+        print(json.dumps(rows, indent=2))
+        return
+    if not rows:
+        print("No game is like that. 'arena games --all' lists every one.")
+        return
+    headings = ("Players", "Chance", "Secrets", "Ranked by") if everything else ("From", "About")
+    table = plain_table("Game", *headings, left=range(5))
     table.columns[0].no_wrap = table.columns[1].no_wrap = True
-    usual = game_names()
-    for name in dict.fromkeys([*usual, *game_targets()]):
+    for row in rows:
+        if everything:
+            has = ("yes" if row[key] else "" for key in ("chance", "secrets"))
+            table.add_row(row["game"], str(row["players"]), *has, row["by"])
+        else:
+            table.add_row(row["game"], row["from"], row["about"] + ", if named" * row["if_named"])
+    plain_console().print(table)
+    if not everything:
+        say("'arena games --all' adds OpenSpiel's, such as chess, Go, Hearts and poker.")
+
+
+def _described_games(*, with_openspiel: bool) -> Iterator[dict[str, Any]]:
+    from arena.games.interface import traits_of
+    from arena.games.registry import GROUP, game_names, game_targets, load_game
+    from arena.installed import entry_points
+
+    packages = {point.name: point.package for point in entry_points(GROUP)}
+    usual, names = game_names(), list(game_targets())
+    if with_openspiel:
         try:
-            about = (load_game(name).__doc__ or "").strip().partition("\n")[0].lstrip("# ")
-            table.add_row(name, packages[name], about + ", if named" * (name not in usual))
+            from arena.games import openspiel
+
+            names += openspiel.names()
         except ArenaError as error:
             say(str(error))
-    plain_console().print(table)
+    for name in dict.fromkeys([*usual, *names]):
+        try:
+            game = load_game(name)
+        except ArenaError as error:
+            say(str(error))
+            continue
+        traits = traits_of(game)
+        yield {
+            "game": name,
+            "players": traits.seats,
+            "chance": traits.chance,
+            "secrets": traits.secrets,
+            "by": "score" if traits.by_score else "wins",
+            "from": packages.get(name, "open-spiel"),
+            "about": (game.__doc__ or "").strip().partition("\n")[0].lstrip("# "),
+            "if_named": name not in usual,
+        }
 
 
 def _print_findings(findings: "list[Findings]") -> None:

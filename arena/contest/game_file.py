@@ -70,7 +70,7 @@ def trial() -> None:
 
 def offered_files(name: str) -> dict[str, str]:
     """The source that is in force, by its file's name, if the game is in one file."""
-    if not isinstance(game := load_game(name), FileGame):
+    if not isinstance(game := load_game(name), FileGame) or not game.source:
         return {}
     module = game.module.__name__.rpartition(".")[2]
     return {base_name(name) if is_file(name) else f"{module}.py": game.source}

@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Any
 
 from arena.errors import ArenaError
 from arena.games.interface import is_in_one_file
-from arena.games.registry import SHIPPED, game_targets, load_game
+from arena.games.registry import OPENSPIEL, SHIPPED, game_targets, is_openspiel, load_game
 
 if TYPE_CHECKING:
     from importlib.metadata import Distribution
@@ -161,6 +161,13 @@ def source_digest(source: str) -> str:
     return hashlib.sha256(source.encode()).hexdigest()
 
 
+def openspiel_version() -> str:
+    """Empty if it is not installed."""
+    from importlib.metadata import distributions
+
+    return next((each.version for each in distributions(name="open_spiel")), "")
+
+
 def bot_digest(target: str) -> str:
     """The digest of an entry point's `module:attribute`. The bot is never imported."""
     version = constant_in(target.partition(":")[0], "PLAY_VERSION")
@@ -177,6 +184,8 @@ def _game_digest(name: str) -> str:
         game = load_game(name)
     except ArenaError:
         return ""
+    if is_openspiel(name):
+        return _declared(OPENSPIEL, openspiel_version())
     if is_in_one_file(game):
         module, source = vars(game)["module"], vars(game)["source"]
         if module.__name__.startswith(SHIPPED):  # so that its drawing can be improved

@@ -71,6 +71,10 @@ class Display(Generic[StateT]):
         again = " It starts afresh from the same deal." if state.hand_number == 2 else ""
         return f"Hand {state.hand_number} begins, with {names[state.player]} to move.{again}"
 
+    def name_of(self, state: StateT, move: Any) -> str:
+        """What people call a legal move."""
+        return str(move)
+
     def explain(self, state: StateT, move: Any) -> Reason:
         """Why a move is legal, and what it does."""
         return reason_for(state, move)

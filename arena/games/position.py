@@ -26,6 +26,7 @@ LONGEST_HAND = 10_000  # moves
 MOST_SEATS, LONGEST_OPENING = 8, 100
 NO_OPENING = "start"  # the one deal of a game with no luck and no opening
 NEXT_HAND = " | "  # between the parts of a deal that gives each hand luck of its own
+_LONGEST_NAME = 80  # of a move
 _LONGEST_CALL = 5  # seconds of CPU time, and then as many again
 T = TypeVar("T")
 
@@ -42,7 +43,7 @@ class Position:
 
 
 class FileGame:
-    """`source` is its module's text, and `options` go to its `start`, all but `opening`."""
+    """`source` is its module's text, if any, and `options` go to its `start`, all but `opening`."""
 
     def __init__(
         self, name: str, module: ModuleType, source: str, options: Mapping[str, object]
@@ -57,7 +58,8 @@ class FileGame:
             raise self.fault("scores must be a tuple, not a method. Put @property above it")
         seats = self.asking(lambda: len(scores))
         # Looking for it in play could miss a rare draw.
-        chance, secrets = "CHANCE" in source, hasattr(first, "view")
+        chance = bool(getattr(module, "HAS_CHANCE", "CHANCE" in source))
+        secrets = hasattr(first, "view")
         rank_by = getattr(module, "RANK_BY", "wins")
         self._traits = Traits(seats, chance, secrets, rank_by == "score")
         usual = getattr(module, "OPENING", 0 if chance or secrets else 2)
@@ -225,6 +227,13 @@ class Turn:
 
     def seat_of(self, player: int) -> int:
         return (player - self._hand.number + 1) % len(self._hand.earlier)
+
+    def name_of(self, move: object) -> str:
+        """What people call a legal move."""
+        if not hasattr(self.position, "move_name"):
+            return str(move)
+        name = self.game.asking(lambda: str(self.position.move_name(move)))
+        return one_line(name, _LONGEST_NAME) or str(move)
 
     def forced_move(self) -> Any:
         """The k-th draw of every hand uses the same random number."""

@@ -29,6 +29,9 @@ class PositionDisplay(Display[Turn]):
         seated = ", ".join(names[player] for player in _by_seat(state))
         return f"Hand {state.hand_number} begins. The seats, in order: {seated}."
 
+    def name_of(self, state: Turn, move: object) -> str:
+        return state.name_of(move)
+
     def explain(self, state: Turn, move: object) -> Reason:
         return Reason((), "")
 

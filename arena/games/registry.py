@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 GROUP = "arena.games"
 SHIPPED = "arena.games.shipped."  # these play only when named
+OPENSPIEL = "openspiel:"  # begins the name of each of its games
 LARGEST_FILE = 2**20
 PlayoffName = Literal["playoff", "playoff-match", "playoff-difference", "playoff-sum-or-difference"]
 CombinationName = Literal["combination", "combination-turnover", "combination-piles"]
@@ -78,6 +79,10 @@ def is_file(name: str) -> bool:
     return base_name(name).lower().endswith(".py")
 
 
+def is_openspiel(name: str) -> bool:
+    return name.lower().startswith(OPENSPIEL)
+
+
 def with_options(name: str, **more: object) -> str:
     """The one way in which a game and its options are spelled, in a run and in its seeds."""
     options = options_in(name) | more
@@ -87,12 +92,13 @@ def with_options(name: str, **more: object) -> str:
 
 def options_in(name: str) -> dict[str, object]:
     options: dict[str, object] = {}
+    word = r"[\w.+;: -]+" if is_openspiel(name) else r"[\w.+-]+"  # its lists are text: "100 50"
     for part in filter(str.strip, name[len(base_name(name)) :].strip(" ()").split(",")):
         key, _, text = (each.strip() for each in part.partition("="))
         if (
             not key.isidentifier()
             or key in options
-            or not re.fullmatch(r"""(["']?)[\w.+-]+\1""", text)
+            or not re.fullmatch(rf"""(["']?){word}\1""", text)
         ):
             raise UsageError(
                 f"'{one_line(part, 40)}' is no option of a game. Give each once, as a name and a "
@@ -149,7 +155,9 @@ def _admitted(name: str, folder: str) -> str:
         return name
     base, options = base_name(name.strip()), options_in(name.strip())
     if not is_file(base):
-        return with_options(base.lower(), **options)
+        if is_openspiel(name := with_options(base.lower(), **options)) and name not in _loaded:
+            import_module("arena.games.openspiel").try_options(name)
+        return name
     source = read_game_file(path := os.path.join(folder, os.path.expanduser(base)))
     if (
         not re.fullmatch(r"[^(),]+", file_name := os.path.basename(base))
@@ -215,6 +223,8 @@ def _load(name: str) -> Game:
         return _file_game(name, _run_file(base, _files[base]), _files[base])
     if is_file(name):
         raise UsageError(f"The game {name} is a file, so name it with --game, as in --game {base}")
+    if is_openspiel(name):
+        return _openspiel_game(name)
     if base not in targets:
         hint = suggest(base, targets) or " 'arena games' lists them."
         if os.path.isfile(f"{base}.py"):
@@ -241,6 +251,13 @@ def _load(name: str) -> Game:
             "Mend or uninstall its package."
         ) from error
     return game
+
+
+def _openspiel_game(name: str) -> Game:
+    from arena.games.openspiel import module_for
+    from arena.games.position import FileGame
+
+    return FileGame(name, module_for(name), "", options_in(name))
 
 
 def _run_file(file: str, source: str) -> ModuleType:

@@ -105,6 +105,8 @@ def _in_order(values: Any) -> list[Any]:
 def fields_of(position: Any) -> dict[str, Any]:
     if dataclasses.is_dataclass(position):
         return {each.name: getattr(position, each.name) for each in dataclasses.fields(position)}
+    if names := getattr(position, "_fields", ()):  # as a named tuple has
+        return {name: getattr(position, name) for name in names}
     return {key: value for key, value in getattr(position, "__dict__", {}).items() if key[0] != "_"}
 
 

@@ -44,7 +44,7 @@ _USE_CHANCE = (
 
 def check_quickly(game: Game) -> None:
     """For the start of a run. It leaves out boards, and passes any game but a user's own."""
-    if is_in_one_file(game) and not vars(game)["module"].__name__.startswith(registry.SHIPPED):
+    if is_in_one_file(game) and not vars(game)["module"].__name__.startswith("arena."):
         _Trial(cast(FileGame, game), 0, is_quick=True).run(hands=10)
 
 
@@ -93,7 +93,7 @@ class _Trial:
         if self.traits.chance and not self.met_chance:
             yield (
                 "It counts as a game with chance, since its file has the word CHANCE, but chance "
-                "never moved. If it never does, take that word out."
+                "never moved. If it never does, set HAS_CHANCE = False."
             )
         if self.endings and all(len(set(scores)) == 1 for scores in self.endings):
             yield "Every hand ended with all seats level. See that scores tells them apart."

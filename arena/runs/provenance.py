@@ -11,21 +11,22 @@ from typing import Any
 import arena
 from arena.entries import snapshot
 from arena.entries.entry import Entry
-from arena.entries.packages import game_digests, is_same
+from arena.entries.packages import game_digests, is_same, openspiel_version
 from arena.errors import ArenaError
-from arena.games.registry import base_name, game_files, is_file, load_game
+from arena.games.registry import base_name, game_files, is_file, is_openspiel, load_game
 from arena.pairing.seeds import Dealer
 from arena.referee.match import follows_the_rules
 from arena.store.connection import damaged
 from arena.store.database import Database
 from arena.store.settings import Settings
+from arena.text import one_line
 
 
 def describe(settings: Settings) -> dict[str, object]:
     return {
         "started": time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime()),
         "games": game_digests(settings.games),
-        "versions": _versions(),
+        "versions": _versions() | _openspiel(settings.games),
     }
 
 
@@ -34,6 +35,12 @@ def check_unchanged(
 ) -> None:
     """Raises ArenaError if a game or a bot is no longer what a run or a tune began with."""
     changed = [f"the game {name}" for name in _changed_games(described)]
+    if changed and (then := described.get("versions", {}).get("openspiel")):
+        raise ArenaError(
+            f"Cannot resume: play began with OpenSpiel {then}, and this Python has "
+            f"{openspiel_version() or 'none'}. Type: pip install open-spiel=={one_line(then, 20)}"
+            f", or {way_out}."
+        )
     for name in filter(is_file, described["games"]):
         if not game_files([name]):
             raise ArenaError(
@@ -90,3 +97,7 @@ def _versions() -> dict[str, str]:
         "numpy": version("numpy"),
         "trueskill": version("trueskill"),
     }
+
+
+def _openspiel(games: Iterable[str]) -> dict[str, str]:
+    return {"openspiel": openspiel_version()} if any(map(is_openspiel, games)) else {}

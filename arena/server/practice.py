@@ -69,7 +69,7 @@ class Practice:
         for scene in scenes(start, match.moves, seen, self._names, _VISITOR):
             frame: Frame = {"remarks": " ".join(scene.remarks)}
             if scene.step:
-                frame |= told(*scene.step) | {"why": scene.reason.words}
+                frame |= told(display, *scene.step) | {"why": scene.reason.words}
             if scene.step and scene.state and not frames:
                 camera.picture(scene.step[0])  # so that the move's changes are marked
             frames.append(
@@ -81,6 +81,7 @@ class Practice:
             legal.append(
                 {
                     "move": str(move),
+                    "name": display.name_of(state, move),
                     "why": reason.words,
                     "involved": [each for place in reason.places for each in (0, place)],
                     "played": [

@@ -6,11 +6,12 @@ from typing import Any
 from arena import CHANCE, State
 
 PLAY_VERSION = 1  # in an installed copy, raise this whenever you change how it plays
+MOST_OUTCOMES = 1000  # of a draw that there is time to weigh
 
 
 def lead(state: Any, me: int, draws: int = 1) -> float:
     """Where chance is to move, the mean over its next draw."""
-    if not draws or state.player != CHANCE or state.is_over:
+    if not draws or state.player != CHANCE or not 0 < len(state.legal_moves) <= MOST_OUTCOMES:
         return float(state.scores[me] - state.scores[1 - me])
     moves = state.legal_moves
     chances = getattr(state, "chances", None) or [1 / len(moves)] * len(moves)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from arena.errors import ArenaError, GameError, UsageError
 from arena.games.interface import State, carry_on
-from arena.games.registry import base_name, is_file, load_game
+from arena.games.registry import base_name, is_file, is_openspiel, load_game
 from arena.pairing.seeds import load_seed, match_seeds
 from arena.referee.journal import Printed
 from arena.referee.match import follows_the_rules
@@ -106,12 +106,13 @@ def why_no_boards(match: NamedMatch) -> str:
             file = base_name(match.game)
             way_out = f"For boards, give arena replay or arena report its file: --game {file}"
         return f"Only the moves and the scores can be shown without the game. {way_out}"
-    with contextlib.suppress(GameError):  # a contest keeps its matches when the file is edited
-        if not is_file(match.game) or follows_the_rules(load_game(match.game), match.record):
+    maker = "OpenSpiel" if is_openspiel(match.game) else "the game's file" * is_file(match.game)
+    with contextlib.suppress(GameError):  # a contest keeps its matches when the rules change
+        if not maker or follows_the_rules(load_game(match.game), match.record):
             return ""
     return (
         "Only the moves and the scores can be shown, since this was played with another version "
-        "of the game's file."
+        f"of {maker}."
     )
 
 

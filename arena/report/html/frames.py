@@ -6,7 +6,7 @@ from typing import Any
 
 from arena.errors import ArenaError, GameError
 from arena.games.board import INVOLVED, Board, Marks, Part, Piece, label
-from arena.games.display import as_written, display_of, scores_seen
+from arena.games.display import Display, as_written, display_of, scores_seen
 from arena.games.interface import Game, State, carry_on, is_forced, traits_of
 from arena.games.registry import load_game
 from arena.report import sentences
@@ -134,9 +134,10 @@ def key_of(game: str) -> list[tuple[str, str]]:
         return []
 
 
-def told(before: State, after: State) -> Frame:
+def told(display: Display[Any], before: State, after: State) -> Frame:
     """Who made which move."""
-    frame: Frame = {"by": before.player, "move": str(after.history[-1])}
+    name = display.name_of(before, after.history[-1])
+    frame: Frame = {"by": before.player, "move": name}
     return frame | {"forced": True} if is_forced(before) else frame
 
 
@@ -169,7 +170,7 @@ def _frames(
     match: NamedMatch, judge: Judge | None, known: dict[tuple[int, int], Mistake], shapes: Shapes
 ) -> list[Frame]:
     game, names, record = load_game(match.game), match.labels, match.record
-    camera, opening = Camera(game, shapes), display_of(game).opening
+    camera, display = Camera(game, shapes), display_of(game)
     seats = [Camera(game, shapes, each) for each in range(len(names) * traits_of(game).secrets)]
 
     def shot(state: State, causes: Sequence[int] = ()) -> Frame:
@@ -179,10 +180,10 @@ def _frames(
     state, frames = None, []
     for step in annotated_moves(game, record, names, judge):
         if not step.before.history:
-            remarks = f"{opening(step.before, names)} {step.judging}".rstrip()
+            remarks = f"{display.opening(step.before, names)} {step.judging}".rstrip()
             frames.append(shot(step.before) | {"remarks": remarks})
         state = step.after
-        frame = shot(state, step.reason.places) | told(step.before, state)
+        frame = shot(state, step.reason.places) | told(display, step.before, state)
         if step.reason.words:
             frame["why"] = step.reason.words
         if step.remarks:
@@ -197,7 +198,7 @@ def _frames(
     # A match that stops before a hand's first move still has that position to show.
     last = carry_on(state or game.start(record.deal))
     if last is not state:
-        frames.append(shot(last) | {"remarks": opening(last, names)})
+        frames.append(shot(last) | {"remarks": display.opening(last, names)})
     frames[-1] = _with_prints(frames[-1], match, *place_of(last), max(last.player, 0))
     return frames
 

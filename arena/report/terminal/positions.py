@@ -165,7 +165,7 @@ def _print_step(
     else:
         if not is_hidden(before, viewer):
             is_opening = is_forced(before) and before.player != CHANCE
-            move = f"{step.move}{' (the opening, at random)' * is_opening}"
+            move = f"{display.name_of(before, step.move)}{' (the opening, at random)' * is_opening}"
             console.print(line + coloured(after.game, move))
         if step.reason.words:
             console.print(_indented(coloured(after.game, step.reason.words)))

@@ -32,12 +32,12 @@ function narrate(turn, index) {
 function offer(turn, takeFocus) {
   const last = turn.frames.length - 1;
   const buttons = turn.legal.map((choice) => {
-    const button = element("button", "button", choice.move);
+    const button = element("button", "button", choice.name);
     button.setAttribute("aria-description", choice.why);
     for (const name of ["pointerenter", "focus"]) {
       button.addEventListener(name, () => {
         draw(turn, last, choice);
-        byId("why").textContent = choice.why && `${choice.move}: ${choice.why}`;
+        byId("why").textContent = choice.why && `${choice.name}: ${choice.why}`;
       });
     }
     button.addEventListener("click", ({ detail }) => ask({ match: turn.match, turn: turns.length - 1, move: choice.move }, detail === 0));
