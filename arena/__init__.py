@@ -5,7 +5,7 @@ Every bot's process pays for this import, so each name loads on first use.
 
 from arena import compiled_core as _core
 
-__version__ = "1.3.0"
+__version__ = "1.4.0"
 compiled = _core.choose()  # whether the compiled core is in use
 
 TYPE_CHECKING = False  # type checkers know the name; importing it from typing costs milliseconds

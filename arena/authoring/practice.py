@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -198,9 +199,8 @@ class HumanPlayer(Player):
                 try:
                     return str(find_move(state.legal_moves, self._display.read_move(typed)))
                 except IllegalMove as error:
-                    named = [
-                        m for m in state.legal_moves if self._display.name_of(state, m) == typed
-                    ]
+                    name_of = partial(self._display.name_of, state)
+                    named = [move for move in state.legal_moves if name_of(move) == typed]
                     if len(named) == 1:
                         return str(named[0])
                     self._show(f"{error}. Try again.", style="yellow")

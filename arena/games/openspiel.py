@@ -213,8 +213,7 @@ def _why_not(kind: Any, seats: int) -> str:
     if kind.dynamics == _Type.Dynamics.MEAN_FIELD:
         return "it is a game for a whole population, and not for players at a table"
     if min(seats, kind.max_num_players) < 2:
-        way_out = ". Give it more, as in (players=2)" * ("players" in kind.parameter_specification)
-        return f"it is a game for one player{way_out}"
+        return "it is a game for one player"
     if kind.utility == _Type.Utility.IDENTICAL:
         return "it is co-operative, so all the players get the same score"
     if kind.chance_mode == _Type.ChanceMode.SAMPLED_STOCHASTIC:
@@ -272,7 +271,8 @@ def try_options(name: str) -> None:
     else:
         if not done.returncode:
             return
-        cause = done.stdout.decode(errors="replace").strip() or "OpenSpiel crashed"
+        said = (done.stdout or done.stderr).decode(errors="replace").strip()
+        cause = said or "OpenSpiel crashed"
     raise UsageError(
         f"{name} cannot be played: {one_line(cause, 300).rstrip('.')}. Change its options."
     )

@@ -9,6 +9,7 @@ import signal
 import sys
 import threading
 import traceback
+from bisect import bisect
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import reduce
 from hashlib import blake2b
@@ -247,7 +248,7 @@ class Turn:
         if chances is None:
             return legal[int(luck * len(legal))]
         ends = list(accumulate(chances))
-        return next(move for move, end in zip(legal, ends, strict=True) if luck * ends[-1] < end)
+        return legal[bisect(ends, luck * ends[-1])]
 
     def chances(self) -> tuple[float, ...] | None:
         """Of each legal move, when it is chance's turn. None if they are equal."""

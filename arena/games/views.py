@@ -119,7 +119,7 @@ def _see(key: str, value: Any) -> Iterator[str]:
         for inner in _in_order(value):
             yield from _see(f"{key}.{_field(inner)}", value[inner])
     elif (flat := _flattened(value)) is not None:
-        yield "\t".join(["see", key, *map(_field, flat[1])]) + "\n"
+        yield "\t".join(["see", key, *_fields(flat[1])]) + "\n"
     else:
         for place, item in enumerate(value):
             yield from _see(f"{key}.{place}", item)
@@ -137,6 +137,13 @@ def _flattened(value: Any) -> tuple[tuple[int, ...], list[Any]] | None:
     if len(rows) < len(value) or len({shape for shape, _ in rows}) > 1:
         return None
     return (len(rows), *rows[0][0]), [item for _, items in rows for item in items]
+
+
+def _fields(values: list[Any]) -> Iterator[str]:
+    if len(values) < 100 or {*map(type, values)} != {float}:
+        return map(_field, values)
+    # A tensor has thousands of numbers and few values, and a float is slow to spell.
+    return map({value: str(value) for value in set(values)}.__getitem__, values)
 
 
 def _field(value: object) -> str:

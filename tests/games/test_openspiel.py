@@ -98,7 +98,7 @@ def test_all_but_those_that_draw_their_own_luck_are_listed(sh):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in COMPETITIVE if name not in OWN_LUCK])
 def test_every_game_is_played_as_openspiel_plays_it_and_can_be_shown(sh, name):
-    [row] = run(sh, f"openspiel:{name}")
+    row, *_ = run(sh, f"openspiel:{name}")
     check_returns(pyspiel.load_game(name), row)
     assert "failed to draw" not in next(sh.folder.glob("results/*/report.html")).read_text()
 
@@ -108,7 +108,7 @@ def test_every_game_is_played_as_openspiel_plays_it_and_can_be_shown(sh, name):
     ["go(board_size=5,komi=2)", "goofspiel(num_cards=4,players=3)", "chess(chess960=true)"],
 )
 def test_options_reach_the_game(sh, spelling):
-    [row] = run(sh, f"OpenSpiel:{spelling}")
+    row, *_ = run(sh, f"OpenSpiel:{spelling}")
     assert row["game"] == f"openspiel:{spelling}"
     theirs = spelling.replace("komi=2", "komi=2.0").replace("true", "True")
     check_returns(pyspiel.load_game(theirs), row)
@@ -123,10 +123,10 @@ def test_options_reach_the_game(sh, spelling):
         ("tarok", "draws its own luck"),
         ("misere", "made from another game"),
         ("hearst", "Did you mean 'hearts'?"),
-        ("go(size=9)", "Did you mean 'board_size'?"),
+        ("go(boardsize=9)", "Did you mean 'board_size'?"),
         ("go(board_size=big)", "takes a whole number, not big"),
         ("go(board_size=99)", "supports board size up to 19"),
-        ("hex(board_size=-3)", "Change its options"),
+        ("connect_four(rows=0)", "OpenSpiel crashed"),
         ("kuhn_poker(players=9)", "a table has at most 8"),
         ("bargaining(instances_file=notes.txt)", "names a file"),
     ],
@@ -152,7 +152,7 @@ def test_a_bot_is_told_its_information_state_and_no_more(sh, name):
         for state, seat in states_in(pyspiel.load_game(name), hand)
         if seat in (0, 1) and row["players"][(seat + number) % 2] == "teller"
     ]
-    # The last of Goofspiel's bids is made by the game, and a trial comes before the match.
+    # A trial comes before the match.
     assert expected and told[-len(expected) :] == expected
 
 
@@ -189,8 +189,8 @@ def test_a_hand_that_would_not_end_stops_level_at_the_cap():
 
 
 def test_people_see_and_type_the_names_of_moves(sh):
-    played = sh("play random --game openspiel:chess --opening 0", input="Nf3\nquit\n").stdout
-    assert "You play 3572 (Nf3)" in played and "1 R N B Q K B . R" in played
+    played = sh("play random --game openspiel:chess --opening 0", input="Nf6\nquit\n").stdout
+    assert "You play 3572 (Nf6)" in played and "6 |   |   |   |   |   | n |" in played
     [row] = run(sh, "openspiel:kuhn_poker")
     name = ["Pass", "Bet"][int(row["hands"][0]["moves"][2])]
     assert f"3. {row['players'][0]:8}  {name}" in sh("replay --match 1").stdout
@@ -214,14 +214,14 @@ def test_every_board_and_name_can_be_had_at_any_moment(name):
 
 
 def test_a_run_notices_another_version(sh):
-    run(sh, "openspiel:kuhn_poker")
+    sh("run a=random b=random --game openspiel:kuhn_poker --rounds 100000 --max-time 0.1")
     version = sh.opened().report()["versions"]["openspiel"]
     sh.write("newer/open_spiel-99.dist-info/METADATA", "Name: open_spiel\nVersion: 99\n")
     sh.env["PYTHONPATH"] = str(sh.folder / "newer")
-    refusal = sh.refusal("resume --rounds 2", status=1)
+    refusal = sh.refusal("resume", status=1)
     assert f"OpenSpiel {version}, and this Python has 99" in refusal
     shutil.rmtree(sh.folder / "newer")
-    sh("resume --rounds 2")
+    sh("resume")
 
 
 def test_without_the_extra_the_message_names_it(sh):

@@ -149,3 +149,25 @@ def test_nobody_is_blamed_for_matches_under_rules_that_were_put_back(sh):
     assert len((folder / "matches.jsonl").read_text().splitlines()) == played
     assert f"comparisons of totals, from {played} matches" in (folder / "feedback.txt").read_text()
     assert "comparisons of totals" in (sh.folder / "site/final.html").read_text()
+
+
+@needs("c++")
+def test_a_contest_on_openspiels_hearts_takes_python_and_cpp(sh):
+    pytest.importorskip("pyspiel")
+    sh.write("roster.csv", ROSTER)
+    sh("contest init --game openspiel:hearts --roster roster.csv --timezone UTC")
+    sh.write("arena.toml", (sh.folder / "arena.toml").read_text() + "matches = 4\n")
+    server = Server(sh)
+    with server.client() as visitor:
+        assert "for 4 players" in visitor.get("/rules").text
+        assert "see tensor" in visitor.get("/enter").text
+        starters = {kind: visitor.get(f"/starter.{kind}").text for kind in ("py", "cpp")}
+        turn = visitor.get("/play/turn?bot=random").json()
+    assert all(re.fullmatch("[2-9TJQKA][CDHS]", choice["name"]) for choice in turn["legal"])
+    assert server.upload("s901", starters["py"], "bot.py")["status"] == "accepted"
+    assert server.upload("s903", starters["cpp"], "bot.cpp")["status"] == "accepted"
+    server.wait_for_matches("Owls", 4)
+    server.wait_for_matches("Foxes", 4)
+    ranking = {row["team"]: row for row in as_json(sh, "standings")["ranking"]}
+    assert (ranking["Owls"]["forfeits"], ranking["Foxes"]["forfeits"]) == (0, 0)
+    server.check_log()

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import chain, zip_longest
 from pathlib import Path
+from time import thread_time
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,6 +33,7 @@ _LISTED_OPPONENTS = 24
 LARGEST_PAGE = 4_800_000  # the styles, scripts and keys come on top
 _LARGEST_TABLES = 3_800_000
 _MOST_FRAMES = 14_000  # of all replays together, which bounds the time to make them
+_MOST_SECONDS = 5  # for them, in a game whose moves are slow
 _FRAMES_TO_FETCH = 3  # what reading a match costs, even one with no moves
 _MOST_POSITIONS = 160_000  # for the solver, about a second's work
 _MOST_CELLS = 15_000  # of all grids together
@@ -249,7 +251,7 @@ def _replays(
 ) -> Markup:
     """As many as fit, and the keys to their rule sets."""
     embedded: dict[int, str] = {}
-    games, frames = set(), 0
+    games, frames, deadline = set(), 0, thread_time() + _MOST_SECONDS
     shapes, drawn = Shapes(), 0  # and how many of them the embedded replays need
     judges = [Judge() for _ in summary.settings.games]
     reviewed = (bot for game in summary.games if game.mistakes for bot in game.mistakes.bots)
@@ -258,7 +260,7 @@ def _replays(
         if number in embedded:
             continue
         frames += _FRAMES_TO_FETCH
-        if frames > _MOST_FRAMES:
+        if frames > _MOST_FRAMES or thread_time() > deadline:
             break
         try:
             record = database.record(number)
