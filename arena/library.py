@@ -3,7 +3,7 @@
 import io
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, SupportsIndex, overload
 
@@ -25,7 +25,7 @@ from arena.report.terminal.console import plain_console
 from arena.report.terminal.ranking_table import print_report
 from arena.runs import session
 from arena.runs.params import Wanted
-from arena.runs.request import Request
+from arena.runs.request import DUEL_MATCHES, Request, duel_going_on
 from arena.runs.seeding import read_seeding
 from arena.sandbox.limits import Limits
 from arena.store.database import Database, open_checked
@@ -214,6 +214,7 @@ def run(
     params: Wanted | None = None,
     by: str | None = None,
     anchor: str | None = None,
+    log_size: float | None = None,
 ) -> Run:
     """Play and rank the bots, as `arena run` does. Each keyword is that command's option.
 
@@ -246,7 +247,7 @@ def run(
         out=None if out is None else Path(out),
         params=_by_bot(params or {}),
     )
-    return _start(request, ExecutionOptions(workers, seconds_in(max_time), scheduler))
+    return _start(request, ExecutionOptions(workers, seconds_in(max_time), scheduler, log_size))
 
 
 @with_rules_here
@@ -261,7 +262,7 @@ def duel(
     elo1: float = Hypotheses.elo1,
     alpha: float = Hypotheses.alpha,
     beta: float = Hypotheses.beta,
-    max_matches: int = 10_000,
+    max_matches: int | None = None,
     workers: int | None = None,
     move_time: float = Limits.move_time,
     load_time: float = Limits.load_time,
@@ -273,6 +274,8 @@ def duel(
     scheduler: str | None = None,
     params: Wanted | None = None,
     by: str | None = None,
+    reuse: Folder | Run | None = None,
+    log_size: float | None = None,
 ) -> Run:
     """Is `a` stronger than `b`? As `arena duel`, whose options are the keywords.
 
@@ -280,11 +283,12 @@ def duel(
     """
     if len(games := select_games([game])) > 1:
         raise UsageError("A duel has one rule set. arena.game_names() lists them.")
+    matches = None if max_matches is None else _whole("max_matches", max_matches)
     request = Request(
         bots=[a, b],
         games=games,
         opening=None if opening is None else _whole("opening", opening),
-        rounds=_whole("max_matches", max_matches),
+        rounds=DUEL_MATCHES if matches is None else matches,
         seed=None if seed is None else _whole("seed", seed),
         limits=_limits(move_time, load_time, memory, sandbox, fresh),
         duel=Hypotheses(float(elo0), float(elo1), float(alpha), float(beta)),
@@ -292,7 +296,12 @@ def duel(
         out=None if out is None else Path(out),
         params=_by_bot(params or {}),
     )
-    return _start(request, ExecutionOptions(workers, seconds_in(max_time), scheduler))
+    if reuse is not None:
+        earlier = (
+            reuse.folder if isinstance(reuse, Run) else find_run(reuse, WORKING_FOLDER.results)
+        )
+        request = duel_going_on(replace(request, reuse=earlier), matches)
+    return _start(request, ExecutionOptions(workers, seconds_in(max_time), scheduler, log_size))
 
 
 def resume(
@@ -302,11 +311,12 @@ def resume(
     max_time: float | str | None = None,
     scheduler: str | None = None,
     game: Folder | None = None,
+    log_size: float | None = None,
 ) -> Run:
     """Finish a run that was cut short, as `arena resume` does. `game` is its game's file."""
     with Database(found := find_run(folder, WORKING_FOLDER.results)) as database:
         name_stored_game(found, database.provenance["games"], str(game or ""), tell_script)
-    execution = ExecutionOptions(workers, seconds_in(max_time), scheduler)
+    execution = ExecutionOptions(workers, seconds_in(max_time), scheduler, log_size)
     session.resume(found, execution, _WarningsOnly(), WORKING_FOLDER)
     return Run(found, summarise_with_page(found))
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import re
 import tempfile
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
@@ -9,9 +10,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple
+from types import SimpleNamespace
+from typing import Any, NamedTuple
 
-from arena.authoring.hints import fix_for
+from arena.authoring.hints import fix_for, worded
 from arena.botside.wire import Profiled
 from arena.entries import snapshot
 from arena.entries.candidate import Candidate
@@ -32,7 +34,7 @@ from arena.referee.config import referee_config
 from arena.referee.players import Bot, Costs
 from arena.referee.record import Record
 from arena.sandbox.limits import Fault, Limits, partial_sandbox
-from arena.text import count, duration, printable
+from arena.text import count, duration, one_line, printable
 from arena.workspace import Workspace
 
 _OUTPUT_SHOWN, _FUNCTIONS_SHOWN = 1500, 12
@@ -79,6 +81,7 @@ class Profile(NamedTuple):
 class Verdict:
     bot: Candidate
     limits: Limits
+    for_entrant: bool = False  # who can change no option, and install nothing
     problem: Fault | None = None  # one that stops it before any game
     games: list[GameCheck] = field(default_factory=list)
     output: bytes = b""
@@ -140,6 +143,17 @@ class Verdict:
         if self.profile:
             yield from _profile_table(self.profile)
 
+    def clues(self) -> str:
+        """What the whole story adds to `first_problem`, without saying that again."""
+        failure = next(((each.game, each.failure) for each in self.games if each.failure), None)
+        position = _position(*failure) if failure and failure[1].hands else []
+        trace = self.faults[0].traceback.rstrip()
+        if trace.startswith("Traceback"):  # whose last lines are the error itself
+            trace = re.sub(r"(\n\S.*)+\Z", "", trace)
+        printed = self.output[-_OUTPUT_SHOWN:].decode("utf-8", "replace").rstrip()
+        parts = trace, "\n".join(position), printed and f"The last that it printed:\n{printed}"
+        return "\n\n".join(filter(None, parts))
+
     def times(self, check: GameCheck) -> str:
         limit = self.limits.move_time
         return (
@@ -180,10 +194,18 @@ def _profile_table(profile: Profile) -> Iterator[str]:
     yield '"In all" includes what it calls. The profiler makes small functions look slower.\n'
 
 
-def _position(game: str, match: Record) -> list[str]:
+def _given(game: str, match: Record) -> Any:
+    """The state in which a bot failed."""
     state = carry_on(play_through(load_game(game).start(match.deal), match.all_moves()))
-    shown = printable(str(state if state.is_over else as_given(state)), keep="\n")
-    return [shown, f"Legal moves: {', '.join(map(str, state.legal_moves))}"]
+    return state if state.is_over else as_given(state)
+
+
+def _position(game: str, match: Record) -> list[str]:
+    given = _given(game, match)
+    shown = [printable(str(given), keep="\n")]
+    if isinstance(given, SimpleNamespace):  # a view, which may hold thousands of numbers
+        shown = [one_line(f"{key} = {value!r}", 600) for key, value in vars(given).items()]
+    return [*shown, one_line(f"Legal moves: {', '.join(map(str, given.legal_moves))}", 2000)]
 
 
 def _explain(fault: Fault, fix: str, position: list[str]) -> Iterator[str]:
@@ -205,6 +227,7 @@ def check_bots(
     *,
     thorough: bool = True,
     profile: bool = False,
+    for_entrant: bool = False,
     progress: Callable[[int, int], None] = lambda finished, total: None,
 ) -> list[Verdict]:
     """With no `games`, each plays those that it enters. `thorough` also checks that it repeats.
@@ -214,7 +237,7 @@ def check_bots(
     if not bots:
         return []
     wanted = list(games) or game_names()
-    verdicts = {bot.name: Verdict(bot, limits) for bot in bots}
+    verdicts = {bot.name: Verdict(bot, limits, for_entrant) for bot in bots}
     finished = itertools.count(1)
 
     def done() -> None:
@@ -238,12 +261,24 @@ def check_bots(
 
 
 def quick_check(
-    games: Sequence[str], limits: Limits, workspace: Workspace, listener: ProgressListener
+    games: Sequence[str],
+    limits: Limits,
+    workspace: Workspace,
+    listener: ProgressListener,
+    *,
+    for_entrant: bool = False,
 ) -> Check:
     """The one that an entry must pass to be taken in."""
     progress = partial(listener.progress, note="")
     return lambda bots: check_bots(
-        bots, games, limits, workspace, listener.warn, thorough=False, progress=progress
+        bots,
+        games,
+        limits,
+        workspace,
+        listener.warn,
+        thorough=False,
+        for_entrant=for_entrant,
+        progress=progress,
     )
 
 
@@ -302,7 +337,8 @@ class _Examination:
                 task = Rehearse(self._bot, game, _DEALS, _SECONDS_A_GAME)
                 self._submit(task, partial(self._rehearsed, game, check))
         if not verdict.games:
-            verdict.problem = _enters_nothing(reply.result or [], self._games, verdict.bot)
+            problem = _enters_nothing(reply.result or [], self._games, verdict.bot)
+            verdict.problem = Fault("games", worded(problem, for_entrant=verdict.for_entrant))
 
     def _rehearsed(self, game: int, check: GameCheck, reply: Reply[Rehearsal]) -> None:
         verdict, (records, costs, _) = self._verdict, reply.result
@@ -310,7 +346,7 @@ class _Examination:
         if records[-1].faults or not verdict.output:
             verdict.output = reply.logs.output.get(self._bot.number, b"")
         if fault := records[-1].first_fault:
-            self._find_fix(fault)
+            self._find_fix(fault, _given(check.game, records[-1]) if records[-1].hands else None)
         first = not check.matches
         if late := reply.logs.after_match.get(self._bot.number):
             cause = f"{late.reason}: {late.detail}"
@@ -324,9 +360,10 @@ class _Examination:
             task = Rehearse(self._bot, game, deals + deals[::-1])
             self._submit(task, partial(self._rehearsed, game, check))
 
-    def _find_fix(self, fault: Fault) -> None:
+    def _find_fix(self, fault: Fault, state: object = None) -> None:
         verdict = self._verdict
-        verdict.fixes.setdefault(fault, fix_for(fault, verdict.bot, verdict.output))
+        fix = fix_for(fault, verdict.bot, verdict.output, state)
+        verdict.fixes.setdefault(fault, worded(fix, for_entrant=verdict.for_entrant))
 
 
 def _compare(first: list[Record], again: list[Record]) -> str:
@@ -338,9 +375,9 @@ def _compare(first: list[Record], again: list[Record]) -> str:
     return _REMEMBERS if repeated[len(before) :] != before[::-1] else ""
 
 
-def _enters_nothing(declared: list[str], games: list[str], bot: Candidate) -> Fault:
+def _enters_nothing(declared: list[str], games: list[str], bot: Candidate) -> str:
     if not declared and (cause := why_it_cannot_play(bot, games[0])):
-        return Fault("games", f"{bot.name} cannot play: {cause}. Change --game.")
+        return f"{bot.name} cannot play: {cause}.[[ Change --game.]]"
     name = "games" if bot.main and is_program(bot.main) else "GAMES"
     asked = "any rule set" if games == game_names() else " or ".join(games)
     hint = suggest(declared[0], games) if declared and games == game_names() else ""
@@ -349,6 +386,4 @@ def _enters_nothing(declared: list[str], games: list[str], bot: Candidate) -> Fa
     ]:
         hint = f" Try --game {printable(unasked[0])}"
     listed = printable(str(declared)[:200])
-    return Fault(
-        "games", f"{name} = {listed} does not enter {asked}. Change {name} or --game.{hint}"
-    )
+    return f"{name} = {listed} does not enter {asked}. Change {name}[[ or --game]].[[{hint}]]"

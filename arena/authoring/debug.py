@@ -7,8 +7,9 @@ import shlex
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,17 +17,20 @@ from arena.botside import loader, private_copy
 from arena.botside.clock import turn
 from arena.botside.dice import seed_all, watch_for_numpy
 from arena.botside.orders import Layout
+from arena.botside.params import Param
 from arena.botside.wire import STAMP_SIZE
 from arena.entries.candidate import Candidate
 from arena.entries.discovery import Finder
 from arena.entries.snapshot import candidate_of, copy_files
 from arena.errors import IllegalMove, UsageError
+from arena.games.display import display_of, protocol_line
 from arena.games.interface import State, find_move, is_forced, traits_of
 from arena.games.registry import load_game
 from arena.games.views import as_given
+from arena.referee.program_player import end_line, greeting, match_lines
 from arena.referee.record import hand_seed
 from arena.report.analysis.judge import stored_turns
-from arena.report.analysis.named_match import Dice, NamedMatch, Place, last_state, place_of
+from arena.report.analysis.named_match import WHOLE, Dice, NamedMatch, Place, last_state, place_of
 from arena.store.database import Database
 from arena.text import one_line
 
@@ -61,7 +65,7 @@ def find_subject(
         raise UsageError(
             f"Match {match.record.match} was between {' and '.join(dict.fromkeys(names))}. "
             f"Name one of them, or say whose seat a file takes, "
-            f"as in: --debug {shlex.quote(names[0])}=FILE"
+            f"as in: {shlex.quote(names[0])}=FILE"
         )
     return seats[0], replace(bot, params=match.params[seats[0]])
 
@@ -85,6 +89,32 @@ def questions(match: NamedMatch, seat: int, place: Place) -> list[Question]:
     while asked and not place.holds(asked[-1].state):
         asked.pop()
     return asked
+
+
+def lines_sent(match: NamedMatch, dice: Dice, place: Place, params: Sequence[Param]) -> str:
+    """As the seat's program got them, but with the whole of its time at each `go`."""
+    game, record, seat = load_game(match.game), match.record, dice.seat
+    traits, display = traits_of(game), display_of(game)
+    lines = [greeting(params, match.params[seat])]
+    last_of = {after.hand_number: after for _, after in stored_turns(game, record)}
+    last = last_state(match)
+    last_of[last.hand_number] = last
+    asked = [state for state, _ in questions(match, seat, place)]
+    # Where each hand had a process of its own, one after another makes a match of each.
+    for hand, turns in groupby(asked, lambda state: state.hand_number * traits.hands_apart):
+        if hand and place.hand not in (None, hand):
+            continue
+        seed, heard = hand_seed(dice.match_seed, hand) if hand else dice.match_seed, 0
+        for number, state in enumerate(turns):
+            lines += [] if number else [match_lines(state, game.name, record.deal, seed)]
+            earlier = record.hands[: 0 if hand else state.hand_number - 1]
+            moves = [*(move for each in earlier for move in each.moves), *state.history]
+            lines += [] if traits.secrets else [protocol_line("moves", moves[heard:])]
+            lines += [display.turn_lines(state), f"go\t{round(dice.move_time * 1000)}\n"]
+            heard = len(moves)
+        if place == WHOLE or (hand and not place.move):
+            lines.append(end_line(last_of[hand] if hand else last))
+    return "".join(lines)
 
 
 class DebuggedBot:

@@ -1,4 +1,7 @@
-"""The usual slips, known by the fault that they cause, and the fix for each."""
+"""The usual slips, known by the fault that they cause, and the fix for each.
+
+Advice in [[double brackets]] is for whoever runs Arena, and is kept from a contest's entrants.
+"""
 
 import contextlib
 import re
@@ -6,10 +9,12 @@ import sys
 from importlib.machinery import PathFinder
 from pathlib import Path, PurePosixPath
 
+import arena
 from arena.entries import packages
 from arena.entries.candidate import Candidate
 from arena.entries.files import SOURCES, BadEntry, entry_files, start_of
 from arena.entries.languages import is_program, language_of
+from arena.errors import suggest
 from arena.sandbox.limits import Fault, FaultReason, Slip
 from arena.text import printable
 
@@ -52,7 +57,7 @@ _PROGRAM_BY_SLIP = {
 _PROGRAM_FIXES = {
     r"Segmentation fault": (
         "Look for an index out of range, a null pointer or endless recursion. "
-        "Past --memory, malloc gives a null pointer."
+        "Past the limit on memory, malloc gives a null pointer."
     ),
     r"StackOverflowError": "A method calls itself without end. Check when your search stops.",
 }
@@ -97,7 +102,7 @@ _NUMBA_IN_A_MOVE = (
     "while loading: call each one at the end of your file, with arguments of the types it will get."
 )
 _NUMBA_WHILE_LOADING = (
-    "Numba took longer to compile than loading may. Compile less, or ask for a longer --load-time."
+    "Numba took longer to compile than loading may. Compile less[[, or raise --load-time]]."
 )
 _RUNS_WHILE_LOADING = (
     'The file\'s top level runs when the bot loads. Put test code under: if __name__ == "__main__":'
@@ -105,6 +110,7 @@ _RUNS_WHILE_LOADING = (
 _FIXES = {
     r"EOFError": "A bot cannot use input(): nobody is there to type. Remove it, and return a move.",
     r"returned None;": "play returned None. End every path through it with 'return move'.",
+    r"the legal moves were \d+ \(": "Return a move's number, and not its name.",
     _CHANGED_STATE: (
         "A state cannot be changed. Use state.apply(move) for the next position, and list(...) for "
         "a copy of a hand or of the legal moves."
@@ -122,7 +128,7 @@ _FIXES = {
     r"State' object is not subscriptable": "A state has no keys: write state.legal_moves.",
     r"State' object has no attribute": (
         "A state has only the attributes in the manual, and takes no new ones. Keep your own notes "
-        "in a global. If your bot is for another game, name that game or its file with --game."
+        "in a global.[[ If your bot is for another game, name that game or its file with --game.]]"
     ),
     r"'(?:tuple|int|bool)' object is not callable": (
         "legal_moves, scores, player and is_over are attributes: leave out the ()."
@@ -221,7 +227,8 @@ def for_module(detail: str, own: Belongings) -> str:
         return f"{last}.py is not in your entry. Check the spelling, or {bring}."
     return (
         f"'{top}' is not installed. If it is your own file, {bring}. "
-        f"Otherwise install it where Arena runs: pip install {_DISTRIBUTIONS.get(top, top)}"
+        "Otherwise do without it, or ask the organiser to add it."
+        f"[[ To install it where Arena runs: pip install {_DISTRIBUTIONS.get(top, top)}]]"
     )
 
 
@@ -302,15 +309,36 @@ def fix_for_program(fault: Fault, main: Path) -> str:
     fixes = _BUILD_FIXES if fault.slip == Slip.DOES_NOT_BUILD else _PROGRAM_FIXES
     known = (fix for pattern, fix in fixes.items() if re.search(pattern, fault.detail))
     if fault.reason == FaultReason.LOAD and fault.slip == Slip.TOO_SLOW:
-        return "Do less before answering 'ready', or ask for a longer --load-time."
+        return "Do less before answering 'ready'[[, or raise --load-time]]."
     fix = _PROGRAM_BY_SLIP.get(fault.slip) or next(known, _PROGRAM_BY_REASON.get(fault.reason, ""))
     return fix.format(flush=flush, log=log)
 
 
-def fix_for(fault: Fault, bot: Candidate, printed: bytes = b"") -> str:
+def worded(advice: str, *, for_entrant: bool) -> str:
+    return re.sub(r"\[\[(.*?)\]\]", "" if for_entrant else r"\1", advice)
+
+
+def _attribute_meant(detail: str, state: object) -> str:
+    """Of the state that the bot was given, of a move or its card, or of Arena's module."""
+    found = re.search(r"(?:'(\w+)' object|module '(arena)') has no attribute '(\w+)'", detail)
+    if not found or re.search(f"{_FOR_PLAYOFF}|{_FOR_COMBINATION}|{_CHANGED_STATE}", detail):
+        return ""
+    move = next(iter(getattr(state, "legal_moves", ())), None)
+    kinds = [
+        each
+        for each in (state, move, getattr(move, "card", None))
+        if type(each).__name__.endswith(found[1] or " ")
+    ]
+    names = (
+        dir(arena) if found[2] else [name for each in kinds for name in dir(each) if name[0] != "_"]
+    )
+    return suggest(found[3], names).strip()
+
+
+def fix_for(fault: Fault, bot: Candidate, printed: bytes = b"", state: object = None) -> str:
     """Empty if the fault is not one of the usual ones, or already says its fix.
 
-    The bot's files, and what it printed as it failed, tell apart faults that read alike.
+    The bot's files, what it printed and the state that it had tell apart faults that read alike.
     """
     if bot.main and is_program(bot.main):
         return fix_for_program(fault, bot.main)
@@ -318,6 +346,8 @@ def fix_for(fault: Fault, bot: Candidate, printed: bytes = b"") -> str:
     for hint in (for_module, for_hidden_name, for_file):
         if fix := hint(fault.detail, own):
             return printable(fix)
+    if fix := _attribute_meant(fault.detail, state):
+        return fix
     is_loading = fault.reason == FaultReason.LOAD
     if fault.slip == Slip.TOO_SLOW and _was_compiling(own, printed):
         return _NUMBA_WHILE_LOADING if is_loading else _NUMBA_IN_A_MOVE

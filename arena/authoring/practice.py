@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
-from functools import partial
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -22,7 +21,6 @@ from arena.games.interface import (
     Reason,
     State,
     carry_on,
-    find_move,
     is_forced,
     is_in_one_file,
     traits_of,
@@ -45,6 +43,7 @@ from arena.sandbox.limits import Fault, Limits, partial_sandbox
 from arena.workspace import Workspace
 
 _HINT_BUDGET = 30_000  # positions: all of PLAY-OFF, and no long wait in another game
+_MOST_LISTED = 400  # moves
 _COMMANDS = "Type a move, or hint, undo, rules or quit."
 _NO_REASON = Reason((), "")
 
@@ -148,7 +147,12 @@ class HumanPlayer(Player):
         self._show()
         self._show(draw(state, self._names, self._seat))
         self._show("Legal moves (or type rules):", style="dim")
-        self._show(Columns([Text("  ") + _with_reason(state, move) for move in state.legal_moves]))
+        legal = state.legal_moves
+        self._show(
+            Columns([Text("  ") + _with_reason(state, move) for move in legal[:_MOST_LISTED]])
+        )
+        if len(legal) > _MOST_LISTED:
+            self._show(f"  and {len(legal) - _MOST_LISTED:,} more, up to {legal[-1]}")
         while (move := self._ask(state, moves)) is None:
             pass
         self._my_turns.append(len(moves))
@@ -197,12 +201,8 @@ class HumanPlayer(Player):
                 self._show(_COMMANDS)
             case _:
                 try:
-                    return str(find_move(state.legal_moves, self._display.read_move(typed)))
+                    return str(self._display.find(state, typed))
                 except IllegalMove as error:
-                    name_of = partial(self._display.name_of, state)
-                    named = [move for move in state.legal_moves if name_of(move) == typed]
-                    if len(named) == 1:
-                        return str(named[0])
                     self._show(f"{error}. Try again.", style="yellow")
         return None
 
@@ -234,9 +234,8 @@ class HumanPlayer(Player):
 
 def _with_reason(state: State, move: object) -> Text:
     display = display_of(state.game)
-    name = display.name_of(state, move)
-    words = display.explain(state, move).words if name == str(move) else name
-    text = coloured(state.game, f"{move} ({words})" if words else str(move))
+    words = display.explain(state, move).words
+    text = coloured(state.game, display.spelled(state, move) + f" ({words})" * bool(words))
     text.stylize("bold", 0, len(str(move)))
     return text
 
@@ -259,13 +258,15 @@ def _hint(state: State) -> str:
         if values[best]
         else "level"
     )
-    return f"Hint: {best} is best. With best play from here, you end this hand {outlook}."
+    move = display_of(state.game).spelled(state, best)
+    return f"Hint: {move} is best. With best play from here, you end this hand {outlook}."
 
 
 def _guess(state: State) -> str:
     minimax = import_target("arena_house.minimax:play")
     assert callable(minimax)
-    return f"Hint: minimax would play {minimax(as_given(state))}. That is a guess"
+    move = display_of(state.game).spelled(state, minimax(as_given(state)))
+    return f"Hint: minimax would play {move}. That is a guess"
 
 
 def play_against(

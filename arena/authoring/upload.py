@@ -63,9 +63,9 @@ class Server:
                 "that link's last part."
             )
 
-    def upload(self, bot: str) -> Uploaded:
+    def upload(self, bot: str, comment: str = "") -> Uploaded:
         name, data = _packed(bot)
-        return self._ask("POST", "versions", {"file": (printable(name), data)})
+        return self._ask("POST", "versions", {"file": (printable(name), data)}, comment)
 
     def checked(self, version: Uploaded) -> Uploaded:
         pause, failures = 0.2, 0
@@ -81,13 +81,18 @@ class Server:
         return version
 
     def _ask(
-        self, method: str, route: str, files: dict[str, tuple[str, bytes]] | None = None
+        self,
+        method: str,
+        route: str,
+        files: dict[str, tuple[str, bytes]] | None = None,
+        comment: str = "",
     ) -> Uploaded:
         try:
             with httpx.stream(
                 method,
                 f"{self._base}/api/v1/{route}",
                 files=files,
+                data={"comment": printable(comment)} if comment else None,
                 headers={"Authorization": f"Bearer {self._token}", "Accept-Encoding": "identity"},
                 follow_redirects=False,  # which could carry the token to another host
                 verify=ssl.create_default_context(),  # the system's certificates

@@ -124,7 +124,7 @@ def prepare(setup: orders.ServerSetup) -> None:
     registry.adopt(setup.game_targets, setup.game_files)
     for name in setup.games:
         registry.load_game(name)
-    capture_output()
+    capture_output(setup.print_limit)
     sys.dont_write_bytecode = True
     sys.setswitchinterval(0.001)  # a bot's busy thread delays each answer by this much
 

@@ -4,6 +4,8 @@ import json
 import os
 from typing import Any, NamedTuple
 
+from arena.botside.wire import PrintLimit
+
 # Between the referee and the fork server: a command byte and a process id; back, one number.
 FORK, REAP = b"f", b"r"
 NUMBER_SIZE = 8
@@ -32,6 +34,7 @@ class ServerSetup(NamedTuple):
     site_folders: list[str]
     packages: dict[str, str]  # where each one that is outside the site folders lives
     policy: Policy | None  # None with the sandbox off
+    print_limit: PrintLimit
     library: str = ""  # to import beforehand, from the list in `libraries`
 
 
@@ -96,4 +99,5 @@ def read_confinement(line: bytes) -> Confinement:
 
 def read_setup(line: bytes) -> ServerSetup:
     setup = ServerSetup(*read_line(line))
-    return setup._replace(policy=setup.policy and Policy(*setup.policy))
+    policy, print_limit = setup.policy and Policy(*setup.policy), PrintLimit(*setup.print_limit)
+    return setup._replace(policy=policy, print_limit=print_limit)

@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 from arena.botside import dice, libraries, loader, params, wire
 from arena.botside.clock import turn
 from arena.botside.orders import Layout, LoadOrder, read_line
-from arena.botside.wire import LONGEST_MOVE, OUTPUT_LIMIT, STAMP_SIZE, TAB
+from arena.botside.wire import LONGEST_MOVE, STAMP_SIZE, TAB
 from arena.errors import IllegalMove
 from arena.games.interface import carry_on, find_move, is_in_one_file, traits_of
 from arena.games.registry import load_game
@@ -25,16 +25,18 @@ _exit = os._exit
 class _CappedOutput(io.FileIO):
     """Drops what no log would keep, so that a chatty bot loses little time to it."""
 
-    room = OUTPUT_LIMIT
+    limit = wire.USUAL_PRINT_LIMIT
+    room = limit.size
 
     def write(self, data: Any) -> int:
         if self.room >= 0:
-            self.room -= super().write(data[: self.room + 1])
+            _CappedOutput.room -= super().write(data[: self.room + 1])
         return len(data)
 
 
-def capture_output() -> None:
+def capture_output(limit: wire.PrintLimit) -> None:
     """It may be done before a fork, since it goes by the descriptors' numbers."""
+    _CappedOutput.limit, _CappedOutput.room = limit, limit.size
     sys.stdout = io.TextIOWrapper(
         _CappedOutput(1, "w", closefd=False),
         "utf-8",
@@ -121,6 +123,8 @@ class Host:
                             game.start(deal) if deal or not in_one_file else game.lone_hand()
                         )
                     dice.seed_all(seed)
+                    if _CappedOutput.limit.each_match:
+                        _CappedOutput.room = _CappedOutput.limit.size
                 if is_end := bool(fields) and not fields[-1]:
                     fields.pop()
                 if is_blind:

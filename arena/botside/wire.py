@@ -23,6 +23,7 @@ TAB = b"\t"
 LONGEST_MOVE = 200  # so that an answer is one atomic write
 LONGEST_NOTE = 2**19
 OUTPUT_LIMIT = 2**18  # bytes kept of what a bot prints, and as many of its tracebacks
+LARGEST_OUTPUT_LIMIT = 2**26
 MOST_GAMES, LONGEST_GAME = 100, 50  # matching a pattern can take the square of its length
 # Exit statuses: the bot closed its descriptors; one of its signal handlers raised out of turn.
 CONNECTION_LOST, STRAY_EXCEPTION = 121, 122
@@ -36,6 +37,16 @@ class Profiled(NamedTuple):
     calls: int
     own: float
     total: float
+
+
+class PrintLimit(NamedTuple):
+    """How many bytes of a bot's output are kept: in all, or for each match."""
+
+    size: int = OUTPUT_LIMIT
+    each_match: bool = False
+
+
+USUAL_PRINT_LIMIT = PrintLimit()
 
 
 def heading(game: str, deal: str, seed: int) -> str:

@@ -22,7 +22,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
-    *(runs.run, runs.resume, results.report, results.export, results.replay),
+    *(runs.run, runs.resume, results.report, results.export, results.replay, results.review),
     *(authors.new, authors.check, authors.submit, runs.duel, runs.tune),
     *(games.play, games.solve, games.study, authors.bots, games.games, games.check_game),
     playing.serve,

@@ -160,6 +160,9 @@ def submit(
     to: Annotated[
         str | None, Option(metavar="URL", help="Upload to a contest's server: give your link.")
     ] = None,
+    comment: Annotated[
+        str, Option(metavar="TEXT", help="With --to: what has changed, for your team's page.")
+    ] = "",
     output: options.Rows = RowFormat.TABLE,
     game: options.GamesToCheck = None,
     move_time: options.MoveTime = Limits.move_time,
@@ -177,7 +180,9 @@ def submit(
             raise UsageError(
                 "With --to, your link says whose it is and the server checks it. Give just the bot."
             )
-        raise typer.Exit(_upload(bots, to, output))
+        raise typer.Exit(_upload(bots, to, comment, output))
+    if comment:
+        raise UsageError("--comment goes to a contest's server with an upload. Add --to LINK.")
 
     from arena.authoring.check import quick_check
     from arena.authoring.submit import REFUSED, SKIPPED, UNCHANGED, BotsFolder, Keeper, take_in
@@ -232,7 +237,7 @@ def submit(
     raise typer.Exit(int(any(each.outcome in failures for each in receipts)))
 
 
-def _upload(bots: list[str], address: str, output: RowFormat) -> int:
+def _upload(bots: list[str], address: str, comment: str, output: RowFormat) -> int:
     """Returns the exit status."""
     from arena.authoring.upload import Server
 
@@ -240,7 +245,7 @@ def _upload(bots: list[str], address: str, output: RowFormat) -> int:
         raise UsageError("--to sends one bot. If it has several files, name their folder.")
     sys.stdout = streams.forgiving(sys.stdout)
     server = Server(address)
-    sent = server.upload(bots[0])
+    sent = server.upload(bots[0], comment)
     name = f"version {sent.version} of {sent.team}"
     say(f"Received at {sent.submitted_at} as {name}, with SHA-256 {sent.digest}.")
     if is_new := sent.status == "checking":

@@ -1,4 +1,4 @@
-"""`arena replay --debug`: each position, the bot's answer now, and its answer then."""
+"""`arena replay --debug` asks a bot again at each position, and `--input` gives it the lines."""
 
 import bdb
 import os
@@ -9,11 +9,19 @@ import typer
 from rich.console import Console
 
 import arena
-from arena.authoring.debug import DebuggedBot, Question, find_subject, questions, scratch_folder
+from arena.authoring.debug import (
+    DebuggedBot,
+    Question,
+    find_subject,
+    lines_sent,
+    questions,
+    scratch_folder,
+)
 from arena.botside.loader import COMPILED, NotABot
+from arena.botside.params import Param
 from arena.cli.streams import say
 from arena.entries.discovery import Finder
-from arena.entries.languages import is_program
+from arena.entries.languages import is_program, recipe_of
 from arena.errors import ArenaError, UsageError
 from arena.report.analysis.named_match import (
     WHOLE,
@@ -43,29 +51,21 @@ def debug_match(
     sets: list[str],
     place: Place,
 ) -> None:
-    console, names, record = plain_console(), match.names, match.record
-    if not record.hands:
-        culprit = names[next(iter(record.faults))]
-        raise ArenaError(
-            f"Match {record.match} has no positions: {culprit} failed to load, or failed its "
-            "trials, before it began. 'arena check' on its file shows where."
-        )
+    console, names = plain_console(), match.names
+    _check_has_positions(match)
     with Finder(WORKING_FOLDER.bots, say) as finder:
         seat, bot = find_subject(argument, match, run, finder, own_dice.seat if own_dice else None)
         if bot.main and is_program(bot.main):
             raise UsageError(
                 f"--debug runs a Python bot in this process, and {bot.name} is not one. "
-                "Leave it out to see the match, and read the bot's log for what it printed."
+                "Use --input in its place, for the lines to give it under a debugger."
             )
         wanted = read_sets(sets)
         if match.names[seat] in wanted and match.names[seat] != bot.name:  # a file in its seat
             bot = replace(bot, name=match.names[seat])
         [bot] = with_params([bot], wanted, Limits(), WORKING_FOLDER, say)
         say(f"{bot.name} runs unconfined here, in this process, with all your rights.")
-        dice = dice_of(run, record, seat) if run else own_dice
-        if dice is None or dice.seat != seat:
-            say("This file holds no seeds for that seat, so the dice will differ from the match's.")
-            dice = Dice(seat, 0, 0, Limits.move_time)
+        dice = _dice(match, run, own_dice, seat)
         asked = questions(match, seat, place)
         with scratch_folder(bot) as copy:
             try:
@@ -80,6 +80,41 @@ def debug_match(
                     return
                 raise _shown(error) from None
     console.print(f"\n{outcome}", style="bold")
+
+
+def program_input(
+    argument: str, match: NamedMatch, run: Database | None, own_dice: Dice | None, place: Place
+) -> str:
+    _check_has_positions(match)
+    params: list[Param] = []
+    if not run and argument in match.names:  # whose files are not at hand
+        is_own = own_dice and match.names[own_dice.seat] == argument
+        seat = own_dice.seat if own_dice and is_own else match.names.index(argument)
+    else:
+        with Finder(WORKING_FOLDER.bots, say) as finder:
+            seat, bot = find_subject(
+                argument, match, run, finder, own_dice.seat if own_dice else None
+            )
+            if bot.main and is_program(bot.main):
+                params = recipe_of(bot.main, bot.home or bot.main.parent).params
+    return lines_sent(match, _dice(match, run, own_dice, seat), place, params)
+
+
+def _check_has_positions(match: NamedMatch) -> None:
+    if not (record := match.record).hands:
+        culprit = match.names[next(iter(record.faults))]
+        raise ArenaError(
+            f"Match {record.match} has no positions: {culprit} failed to load, or failed its "
+            "trials, before it began. 'arena check' on its file shows where."
+        )
+
+
+def _dice(match: NamedMatch, run: Database | None, own_dice: Dice | None, seat: int) -> Dice:
+    dice = dice_of(run, match.record, seat) if run else own_dice
+    if dice is None or dice.seat != seat:
+        say("This file holds no seeds for that seat, so the dice will differ from the match's.")
+        return Dice(seat, 0, 0, Limits.move_time)
+    return dice
 
 
 def _ask(

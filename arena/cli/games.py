@@ -165,13 +165,16 @@ def games(
     """
     from arena.report.terminal.console import plain_console, plain_table
 
+    def letters(text: str) -> str:
+        return "".join(filter(str.isalnum, text.lower()))
+
     filters = {"players": players, "chance": chance, "secrets": secrets}
     wanted = {key: value for key, value in filters.items() if value is not None}
     everything = everything or bool(word or wanted)
     rows = [
         row
         for row in _described_games(with_openspiel=everything)
-        if wanted.items() <= row.items() and word.lower() in f"{row['game']} {row['about']}".lower()
+        if wanted.items() <= row.items() and letters(word) in letters(row["game"] + row["about"])
     ]
     if output is TableOrJson.JSON:
         print(json.dumps(rows, indent=2))

@@ -84,6 +84,9 @@ MaxTime = Annotated[
     Option(metavar="DURATION", help="45s (or 45), 90m, 8h. Stop, resumably, after a whole round."),
 ]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster.")]
+LogSize = Annotated[
+    float | None, Option(metavar="MB", help="How much of each bot's prints to keep. Default: 0.25.")
+]
 Sandbox = Annotated[
     SandboxMode, Option(help="Confine bots as far as this system can, fully or not at all.")
 ]
@@ -118,11 +121,11 @@ def one_game(name: str) -> "Game":
 
 
 def execution(
-    workers: int | None, max_time: str | None, scheduler: str | None
+    workers: int | None, max_time: str | None, scheduler: str | None, log_size: float | None = None
 ) -> "ExecutionOptions":
     from arena.play.execution import ExecutionOptions, seconds_in
 
-    return ExecutionOptions(workers, seconds_in(max_time), scheduler)
+    return ExecutionOptions(workers, seconds_in(max_time), scheduler, log_size)
 
 
 def rules_here(

@@ -13,6 +13,8 @@ from typer import Argument, Option
 from arena.cli import options
 from arena.cli.options import TableOrJson, rules_here
 from arena.cli.streams import INTERRUPTED, Progress, play_until_interrupted, say
+from arena.errors import UsageError
+from arena.games.registry import base_name, is_file, options_in
 from arena.ratings.sequential import NOT_STRONGER, STRONGER, UNDECIDED, Hypotheses
 from arena.sandbox.limits import Limits
 from arena.workspace import WORKING_FOLDER, Workspace
@@ -20,6 +22,7 @@ from arena.workspace import WORKING_FOLDER, Workspace
 if TYPE_CHECKING:
     from arena.play.execution import ExecutionOptions
     from arena.report.analysis.summary import Summary
+    from arena.runs.request import Request
 
 _DUEL_STATUS = {STRONGER: 0, NOT_STRONGER: 3, UNDECIDED: 4}
 
@@ -94,6 +97,7 @@ def run(
     workers: options.Workers = None,
     max_time: options.MaxTime = None,
     scheduler: options.Scheduler = None,
+    log_size: options.LogSize = None,
 ) -> None:
     """Play the bots against each other, and rank them.
 
@@ -106,7 +110,7 @@ def run(
     from arena.runs.seeding import read_seeding
     from arena.store.folder import find_run
 
-    execution = options.execution(workers, max_time, scheduler)
+    execution = options.execution(workers, max_time, scheduler, log_size)
     limits = Limits(move_time, load_time, memory, sandbox.value, fresh)
     games, limits = rules_here(context, select_games(game or [options.DEFAULT_GAME]), limits)
     names = read_seeding(seeding, games, WORKING_FOLDER.results, encoding) if seeding else None
@@ -136,6 +140,7 @@ def resume(
     workers: options.Workers = None,
     max_time: options.MaxTime = None,
     scheduler: options.Scheduler = None,
+    log_size: options.LogSize = None,
     game: options.GameFile = None,
 ) -> None:
     """Finish a run or a tune that was cut short.
@@ -146,7 +151,7 @@ def resume(
     from arena.store.database import Database
     from arena.store.folder import find_run, find_tune
 
-    execution = options.execution(workers, max_time, scheduler)
+    execution = options.execution(workers, max_time, scheduler, log_size)
     if tune := find_tune(run, WORKING_FOLDER.results):
         from arena.runs.tuning.plan import TunePlan
 
@@ -160,8 +165,8 @@ def resume(
 
 def duel(
     context: typer.Context,
-    new: Annotated[str, Argument(metavar="A", help=f"The bot on test. {options.BOT_HELP}")],
-    old: Annotated[str, Argument(metavar="B", help="The bot to beat.")],
+    new: Annotated[str, Argument(metavar="A", help=f"The bot on test. {options.BOT_HELP}")] = "",
+    old: Annotated[str, Argument(metavar="B", help="The bot to beat.")] = "",
     game: options.OneGame = options.DEFAULT_GAME,
     opening: options.Opening = None,
     seed: options.Seed = None,
@@ -183,8 +188,12 @@ def duel(
     ] = Hypotheses.alpha,
     beta: Annotated[float, Option(metavar="RATE", help="False noes at --elo1.")] = Hypotheses.beta,
     max_matches: Annotated[
-        int, Option(metavar="N", min=1, max=10**7, help="Stop here, undecided.")
-    ] = 10_000,
+        int | None,
+        Option(metavar="N", min=1, max=10**7, help="Stop here, undecided. Default: 10,000."),
+    ] = None,
+    reuse: Annotated[
+        Path | None, Option(metavar="RUN", help="Go on with this undecided duel, and its bots.")
+    ] = None,
     exit_status: Annotated[
         bool, Option("--exit-status", help="Exit with 0 if stronger, 3 if not, 4 if undecided.")
     ] = False,
@@ -198,6 +207,7 @@ def duel(
     workers: options.Workers = None,
     max_time: options.MaxTime = None,
     scheduler: options.Scheduler = None,
+    log_size: options.LogSize = None,
 ) -> None:
     """Is A stronger than B? Plays until it knows.
 
@@ -205,16 +215,27 @@ def duel(
     """
     from arena.runs import session
     from arena.runs.params import read_sets
-    from arena.runs.request import Request
+    from arena.runs.request import DUEL_MATCHES, Request, duel_going_on
+    from arena.store.database import Database
+    from arena.store.folder import find_run
 
-    execution = options.execution(workers, max_time, scheduler)
+    if not (new and old) and (new or not reuse):
+        raise UsageError("A duel needs two bots, as in: arena duel new.py old.py")
+    execution = options.execution(workers, max_time, scheduler, log_size)
     limits = Limits(move_time, load_time, memory, sandbox.value, fresh)
-    games, limits = rules_here(context, [options.one_game(game).name], limits)
+    if reuse:
+        with Database(reuse := find_run(reuse, WORKING_FOLDER.results)) as earlier:
+            file = game if options.is_given(context, "game") and is_file(game) else None
+            options.name_stored_game(reuse, earlier.provenance["games"], file)
+        games = [options.one_game(game).name]
+    else:
+        games, limits = rules_here(context, [options.one_game(game).name], limits)
     request = Request(
-        bots=[new, old],
+        bots=[new, old] if new else [],
         games=games,
         opening=opening,
-        rounds=max_matches,
+        rounds=max_matches or DUEL_MATCHES,
+        reuse=reuse,
         seed=seed,
         limits=limits,
         duel=Hypotheses(elo0, elo1, alpha, beta),
@@ -222,9 +243,29 @@ def duel(
         out=out,
         params=read_sets(sets or []),
     )
+    if reuse:
+        asked, request = request, duel_going_on(request, max_matches)
+        _check_it_is_the_same_duel(context, asked, request)
     summary = _play(partial(session.start, request, execution), output)
     if exit_status and summary.duel:
         raise typer.Exit(_DUEL_STATUS[summary.duel.verdict])
+
+
+def _check_it_is_the_same_duel(context: typer.Context, asked: "Request", stored: "Request") -> None:
+    """A test that is changed once its results have been seen no longer keeps its error rates."""
+    from arena.runs.request import with_opening
+
+    def by_option(request: "Request", game: str) -> dict[str, object]:
+        options_of_game = options_in(with_opening(game, request.opening))
+        stated = vars(request.limits) | vars(request.duel) | {"by": request.by}
+        return stated | {"game": base_name(game), "opening": options_of_game.get("opening")}
+
+    game = (asked if options.is_given(context, "game") else stored).games[0]
+    then = by_option(stored, stored.games[0])
+    for name, value in by_option(asked, game).items():
+        if options.is_given(context, name) and value != then[name]:
+            option = f"--{name.replace('_', '-')}"
+            raise UsageError(f"--reuse goes on with that duel's own {option}. Leave it out.")
 
 
 def _play(

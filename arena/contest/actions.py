@@ -16,6 +16,7 @@ from arena.contest.handing_in.checking import check_versions
 from arena.contest.handing_in.deadlines import EXTENSION_FOR_ALL, UNKNOWN, Deadlines
 from arena.contest.handing_in.versions import (
     ACCEPTED,
+    REFUSED,
     Origin,
     Version,
     add_version,
@@ -95,9 +96,12 @@ def restore(
         raise ArenaError(f"Version {version.number} has no files to go back to. Choose another.")
     origin = origin or Origin(submitted_at=time.time())
     with contest.database.transaction():
-        files = {"entry": version.stored_entry, "digest": version.digest}
-        last = next_position(versions_of(contest, team.id))
-        new = add_version(contest, team.id, origin, **files, note=version.note, position=last)
+        earlier = versions_of(contest, team.id)
+        if earlier[-1].restores == version.id and earlier[-1].status != REFUSED:
+            return earlier[-1]  # asked twice
+        same = {"entry": version.stored_entry, "digest": version.digest, "note": version.note}
+        place = {"restores": version.id, "position": next_position(earlier)}
+        new = add_version(contest, team.id, origin, **same, **place)
         what = f"went back to version {version.number}, as version {new.number}"
         contest.record_event(what, team.id, origin.person or origin.sender)
     return new
@@ -210,6 +214,8 @@ def publish(contest: Contest, *, published: bool, begins_site: bool = False) -> 
     final = counting_final(contest)
     if published and not final:
         way_out = "Play one with: arena contest final"
+        if all_finals(contest):
+            way_out = "Finish the one that was begun with: arena contest final --resume"
         if any(each.results for each in all_finals(contest)):
             way_out = "Make one count with: arena contest finals --use N"
         raise ArenaError(f"There is no final to publish. {way_out}")

@@ -5,9 +5,10 @@ from typing import Any
 
 from arena.contest import jobs
 from arena.contest.contest import PAUSED, Contest
-from arena.contest.handing_in.deadlines import UNKNOWN, Deadlines
-from arena.contest.handing_in.logs import check_of
+from arena.contest.handing_in.deadlines import LATE, UNKNOWN, Deadlines
+from arena.contest.handing_in.logs import clues_of
 from arena.contest.handing_in.versions import (
+    ACCEPTED,
     CHECKING,
     REFUSED,
     Version,
@@ -16,15 +17,17 @@ from arena.contest.handing_in.versions import (
     last_accepted,
     versions_of,
 )
+from arena.contest.ladder.duels import duels_of
 from arena.contest.ladder.matches import MatchReader
+from arena.contest.ladder.progress import in_a_duel, on_the_ladder
 from arena.contest.ladder.standings import FROZEN, Rating, Ratings, Standings
 from arena.contest.listing import event_rows
 from arena.contest.opening import change_of_rules
-from arena.contest.pages.views import line_of, rivals_of
+from arena.contest.pages.views import chart_of, line_of, rivals_of
 from arena.contest.people.enrolment import REMARKS
 from arena.contest.people.teams import Team, entered_teams, members_by_team
 
-_MATCHES_SHOWN, _JOBS_SHOWN, _EVENTS_SHOWN = 12, 5, 30
+_MATCHES_SHOWN, _JOBS_SHOWN, _EVENTS_SHOWN, _DUELS_SHOWN = 12, 5, 30, 5
 _FAILING_ONE_IN = 10  # matches forfeited
 
 
@@ -85,13 +88,23 @@ def team_dashboard(contest: Contest, team: Team, standings: Standings) -> dict[s
     versions, deadlines = versions_of(contest, team.id), Deadlines(contest)
     ratings, reader = Ratings(contest, team.id), MatchReader(contest, [team.id])
     latest, current = next(reversed(versions), None), last_accepted(versions)
+    accepted = [each for each in versions if each.status == ACCEPTED]
+    previous = next(iter(accepted[-2:-1]), None)
     return {
         "team": team,
         "people": members_by_team(contest)[team.id],
         "standings": standings,
         "row": standings.row_of(team),
         "latest": latest,
-        "check": check_of(contest, latest.id) if latest else "",
+        "clues": clues_of(contest, latest.id) if latest else "",
+        "latest_is_late": latest and deadlines.lateness(team, latest) == LATE,
+        "numbers": {each.id: each.number for each in versions},
+        "accepted": accepted[::-1],
+        "previous": previous,
+        "progress": previous and on_the_ladder(contest, ratings, accepted[-1], previous),
+        "duels": [(each, in_a_duel(each.result)) for each in duels_of(contest, team, _DUELS_SHOWN)],
+        "baselines": [row.team for row in standings.ranking if row.baseline],
+        "chart": chart_of(team, [(each, ratings.of(each.id)) for each in accepted], standings),
         "current": current,
         "versions": [
             (each, ratings.of(each.id), deadlines.lateness(team, each))

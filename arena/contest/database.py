@@ -15,7 +15,7 @@ from arena.store.connection import connect, is_network_folder
 
 FILE = "contest.sqlite"
 MARK = ".contest"  # an empty file, which shows that there has been a database here
-FORMAT = 3
+FORMAT = 4
 INHERITED = "inherited settings"  # the fact: the defaults of a contest that began in format 1
 UPGRADED = "upgraded"  # the fact: whether all else of format 1 has gone from such a contest
 APPLICATION = int.from_bytes(b"ARCO")

@@ -11,7 +11,7 @@ from arena.contest.people.teams import Team, all_teams
 
 VERSION_COLUMNS = (
     *("id", "team", "version", "status", "detail", "submitted_at", "first_seen", "late"),
-    *("counts", "sender", "digest", "files", "file", "language", "note"),
+    *("counts", "sender", "digest", "files", "file", "language", "note", "comment", "restores"),
 )
 
 
@@ -20,6 +20,7 @@ def version_rows(contest: Contest, teams: Sequence[Team]) -> list[dict[str, Any]
     deadlines, rows = Deadlines(contest), []
     for team in teams:
         versions = versions_of(contest, team.id)
+        numbers = {each.id: each.number for each in versions}
         counting = None if team.withdrawn else deadlines.counting(team, versions)
         for each in versions:
             values = (
@@ -27,7 +28,8 @@ def version_rows(contest: Contest, teams: Sequence[Team]) -> list[dict[str, Any]
                 *(contest.iso(each.time), contest.iso(each.seen_at)),
                 *(deadlines.lateness(team, each), each == counting, each.sender),
                 *((each.digest, each.entry.path) if each.entry else (None, None)),
-                *(each.file, each.language, each.note, each.receipt or each.digest),
+                *(each.file, each.language, each.note, each.comment),
+                *(numbers.get(each.restores or 0), each.receipt or each.digest),
             )
             rows.append(dict(zip((*VERSION_COLUMNS, "receipt"), values, strict=True)))
     return rows

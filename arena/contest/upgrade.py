@@ -1,4 +1,4 @@
-"""Brings a contest of format 1 or 2 up to today's, so that no other module need know of those."""
+"""Brings a contest of an earlier format up to today's. No other module knows of those."""
 
 import contextlib
 import shutil
@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from arena.botside.wire import LARGEST_OUTPUT_LIMIT
 from arena.contest.contest import FEEDBACK
 from arena.contest.database import FORMAT, INHERITED, UPGRADED, ContestDatabase
 from arena.contest.final.finals import COUNTS, PUBLISHED
@@ -16,6 +17,7 @@ from arena.contest.roster import GROUPS, HEADINGS, PersonColumns
 from arena.contest.settings import FILE, stated_in
 from arena.errors import ArenaError
 from arena.spreadsheet import WORKBOOK_STARTS, read_sheet
+from arena.store.logs import PrintLog, as_lines
 from arena.text import decode, text_of
 
 _TO_FORMAT_2 = """
@@ -92,6 +94,22 @@ CREATE TABLE matches (
   versions TEXT NOT NULL, seeds BLOB NOT NULL, record BLOB NOT NULL
 )
 """
+_TO_FORMAT_4 = """
+ALTER TABLE versions ADD comment TEXT NOT NULL DEFAULT '';
+ALTER TABLE versions ADD restores INTEGER;
+CREATE TABLE prints (
+  version INTEGER NOT NULL, match INTEGER NOT NULL, is_loss INTEGER NOT NULL,
+  size INTEGER NOT NULL, text TEXT NOT NULL, PRIMARY KEY (version, match)
+);
+CREATE INDEX prints_by_age ON prints (version, is_loss, match, size);
+CREATE TABLE duels (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, version INTEGER NOT NULL REFERENCES versions,
+  against INTEGER NOT NULL REFERENCES versions, asked_at REAL NOT NULL, status TEXT NOT NULL,
+  result TEXT
+);
+CREATE INDEX duels_by_version ON duels (version);
+CREATE INDEX open_duels ON duels (id) WHERE status != 'done'
+"""
 _MOVED_AT_ONCE = 20_000
 
 
@@ -103,8 +121,27 @@ def upgrade(database: ContestDatabase, *, may_save: bool) -> list[str]:
         remarks = _leave_format_1(database, is_old=found < 2, may_save=may_save)
     if found < 3:
         _leave_format_2(database)
+    if found < 4:
+        _leave_format_3(database)
     database.run(f"PRAGMA user_version = {FORMAT}")
     return remarks
+
+
+def _leave_format_3(database: ContestDatabase) -> None:
+    """It kept a version's prints in one text, or in one for each period."""
+    for statement in _TO_FORMAT_4.split(";"):
+        database.run(statement)
+    for version, kind in database.tuples(
+        "SELECT version, kind FROM logs WHERE kind LIKE 'by move%'"
+    ):
+        where = "FROM logs WHERE version = ? AND kind = ?", version, kind
+        log = PrintLog(database.value(f"SELECT text {where[0]}", *where[1:]))
+        for match in log.matches():
+            text = as_lines(log.kept_of(match), 0, LARGEST_OUTPUT_LIMIT)
+            database.run(
+                "REPLACE INTO prints VALUES (?, ?, 0, ?, ?)", version, match, len(text), text
+            )
+        database.run(f"DELETE {where[0]}", *where[1:])
 
 
 def _leave_format_2(database: ContestDatabase) -> None:

@@ -32,9 +32,10 @@ from arena.contest.handing_in.versions import (
 from arena.contest.people.teams import Team
 from arena.entries.files import entry_files
 from arena.errors import ArenaError
-from arena.text import printable
+from arena.text import one_line, printable
 
 MEGABYTE = 2**20
+LONGEST_COMMENT = 200
 FULL_DISK = (
     "The server's disk is full, so this was not stored. Tell the organiser, and try again later."
 )
@@ -106,7 +107,12 @@ def saved(files: Sent, parent: Path) -> Iterator[Path]:
 
 
 def store_upload(
-    contest: Contest, team: Team, files: Sent, origin: Origin, check_sender: Callable[[], None]
+    contest: Contest,
+    team: Team,
+    files: Sent,
+    origin: Origin,
+    check_sender: Callable[[], None],
+    comment: str = "",
 ) -> Version:
     """When this returns, the upload is on the disk, whatever happens next."""
     with saved(files, home := contest.folder / UPLOADS) as path:
@@ -122,7 +128,13 @@ def store_upload(
                 return last  # sent twice, as after a dropped connection
             check_room(contest, team, size)
             name = str(path.relative_to(home))
-            return add_version(contest, team.id, origin, upload=name, receipt=receipt, size=size)
+            stored = {"upload": name, "receipt": receipt, "size": size}
+            comment = one_line(comment, LONGEST_COMMENT)
+            return add_version(contest, team.id, origin, **stored, comment=comment)
+
+
+def set_comment(contest: Contest, version: Version, comment: str) -> None:
+    contest.database.update("versions", version.id, comment=one_line(comment, LONGEST_COMMENT))
 
 
 def go_back(contest: Contest, team: Team, version: Version, origin: Origin) -> Version:

@@ -86,7 +86,7 @@ class Finder:
         warn: Warn,
         *,
         sorting_out: Callable[[Skipped], None] | None = None,
-        mains: Sequence[str] = (),
+        mains: Sequence[str] | None = (),
         shows_notes: bool = False,
     ) -> None:
         self._warns_of_notes = not (sorting_out or shows_notes)

@@ -199,6 +199,14 @@ def has_command(path: Path) -> bool:
     return bool(re.search(r"""(?im)^[ \t]*["']?run["']?[ \t]*[=:]""", above_any_table))
 
 
+def recipe_of(main: Path, folder: Path) -> "Recipe":
+    """A program's. Its main file is its `bot.toml`, or a source that may have one beside it."""
+    if not language_of(main):
+        return read_recipe(main)
+    beside = recipe_beside(main, folder)
+    return read_recipe(beside, needs_run=False) if beside else Recipe([], [], None, [])
+
+
 def recipe_beside(main: Path, folder: Path) -> Path | None:
     """The nearest `bot.toml` with no `run`, beside a source file or above it in its entry."""
     for parent in above(main, folder):

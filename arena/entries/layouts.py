@@ -35,7 +35,7 @@ class Layouts:
         bots_folder_name: str,
         warn: Callable[[str], None],
         sorting_out: Callable[[Skipped], None] | None,
-        mains: Sequence[str],
+        mains: Sequence[str] | None,
     ) -> None:
         self._unpacker, self._bots_folder_name, self._mains = unpacker, bots_folder_name, mains
         self._warn, self.sorting_out = warn, sorting_out

@@ -48,10 +48,12 @@ _RIVALS_NAMED = 3
 _LARGEST_NOTEBOOK = 64 * 2**20
 
 
-def main_file(folder: Path, files: Sequence[Path], preferred: Sequence[str]) -> Path:
-    """`preferred` are the names that `--main` gave."""
+def main_file(folder: Path, files: Sequence[Path], preferred: Sequence[str] | None) -> Path:
+    """`preferred` are what `--main` named. An entrant has no such option, and so None."""
     files = languages.own_files(folder, files) or files
-    asked = [file for file in files if any(_ends_with(file, folder, name) for name in preferred)]
+    asked = [
+        file for file in files if any(_ends_with(file, folder, name) for name in preferred or ())
+    ]
     match next(filter(None, _by_each_rule(folder, files, asked)), []):
         case [main]:
             return main
@@ -59,10 +61,12 @@ def main_file(folder: Path, files: Sequence[Path], preferred: Sequence[str]) -> 
             more = f" (and {len(others)} more)" if others else ""
             name = f"bot{first.suffix}" if languages.is_program(first) else MAIN
             several = "; if this repository holds several authors' bots, give it as FOLDER/*"
+            choose = ", or choose one with: arena submit --main FILE" + several * is_repository(
+                folder
+            )
             raise BadEntry(
                 f"both {first.relative_to(folder)} and {second.relative_to(folder)}{more} could be "
-                f"the bot; name the main file {name}, at the top, or choose one with: "
-                f"arena submit --main FILE{several if is_repository(folder) else ''}"
+                f"the bot; name the main file {name}, at the top{choose * (preferred is not None)}"
             )
     if source := next(filter(languages.language_of, files), None):
         raise BadEntry(f"it holds {source.name}, but no file with a main function; add that file")

@@ -1,13 +1,16 @@
 """How a rule set and a match look to people, as plain text and data for a terminal or a page."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from arena.errors import IllegalMove
 from arena.games.board import Board, Marks, Part, Spot
 from arena.games.interface import (
     Game,
     Reason,
     State,
+    find_move,
     is_forced,
     is_in_one_file,
     match_totals,
@@ -75,6 +78,23 @@ class Display(Generic[StateT]):
         """What people call a legal move."""
         return str(move)
 
+    def spelled(self, state: StateT, move: Any) -> str:
+        """Its text, with its name if that differs."""
+        name = self.name_of(state, move)
+        return name if name == str(move) else f"{move} ({name})"
+
+    def find(self, state: StateT, typed: str) -> Any:
+        """The legal move that a person means: by its text, its name, or its name's last word."""
+        try:
+            return find_move(state.legal_moves, self.read_move(typed))
+        except IllegalMove:
+            names = {move: self.name_of(state, move) for move in state.legal_moves}
+            ending = re.compile(rf"(^|[ =:]){re.escape(typed)}$", re.IGNORECASE)
+            exact = [move for move, name in names.items() if name == typed]
+            if len(found := exact or [m for m, name in names.items() if ending.search(name)]) != 1:
+                raise
+            return found[0]
+
     def explain(self, state: StateT, move: Any) -> Reason:
         """Why a move is legal, and what it does."""
         return reason_for(state, move)
@@ -84,6 +104,10 @@ class Display(Generic[StateT]):
         if not after.is_over and after.player == before.player:
             return [f"The rules give {names[after.player]} the next move too."]
         return []
+
+    def calls_for(self, state: StateT) -> str:
+        """A sentence on what may be played now, for whoever has tried something else."""
+        return ""
 
     def read_move(self, typed: str) -> str:
         """The text of the move that a person means."""

@@ -82,7 +82,7 @@ def find_move(legal_moves: Sequence[MoveT], move: object) -> MoveT:
     for legal in legal_moves:
         if "".join(str(legal).split()).casefold() == loose:
             return legal
-    listed = ", ".join(map(str, legal_moves))
+    listed = ", ".join(map(str, legal_moves[:100])) + ", ..." * (len(legal_moves) > 100)
     way_out = f"the legal moves are {listed}" if legal_moves else "the hand is over"
     raise IllegalMove(f"'{one_line(text, 40)}' is not a legal move: {way_out}")
 

@@ -38,6 +38,8 @@ _RULES = """\
 This is OpenSpiel's game `{spelling}`, for {seats} players.
 Its rules are linked from <https://openspiel.readthedocs.io/en/latest/games.html>.
 A move is the number of one of its actions. {told}
+Its scores are from {least:g} to {most:g} a hand, and more is always better, even where the
+game's own points are penalties.
 A hand that reaches {cap:,} moves stops there, with the points that have been scored so far.
 """
 _TOLD = {
@@ -174,6 +176,8 @@ def module_for(name: str) -> ModuleType:
             spelling=str(game).removesuffix("()"),
             seats=rules.seats,
             told=_TOLD[rules.has_secrets],
+            least=game.min_utility(),
+            most=game.max_utility(),
             cap=LONGEST_HAND,
         ),
         start=lambda **_: position(rules, game.new_initial_state(), LONGEST_HAND),

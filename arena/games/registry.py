@@ -9,6 +9,7 @@ import re
 import sys
 from collections.abc import Iterable, Mapping
 from importlib import import_module
+from importlib.util import decode_source, find_spec
 from types import ModuleType
 from typing import TYPE_CHECKING, Literal, cast, overload
 
@@ -154,6 +155,8 @@ def _admitted(name: str, folder: str) -> str:
     if name in game_targets() or isinstance(name, _KnownFile):
         return name
     base, options = base_name(name.strip()), options_in(name.strip())
+    if base.count("(") > base.count(")"):
+        raise UsageError(f"'{one_line(name, 60)}' lacks a closing bracket after its options.")
     if not is_file(base):
         if is_openspiel(name := with_options(base.lower(), **options)) and name not in _loaded:
             import_module("arena.games.openspiel").try_options(name)
@@ -173,8 +176,6 @@ def _admitted(name: str, folder: str) -> str:
 
 def read_game_file(path: str) -> str:
     """Its source, which is not run."""
-    from importlib.util import decode_source
-
     try:
         with open(path, "rb") as file:
             data = file.read(LARGEST_FILE + 1)
@@ -227,6 +228,10 @@ def _load(name: str) -> Game:
         return _openspiel_game(name)
     if base not in targets:
         hint = suggest(base, targets) or " 'arena games' lists them."
+        if find_spec("pyspiel"):
+            theirs = OPENSPIEL + base.rpartition(":")[2].replace("-", "_")
+            if theirs in import_module("arena.games.openspiel").names():
+                hint = f" Did you mean '{theirs}'?"
         if os.path.isfile(f"{base}.py"):
             hint = f" For that file, write {base}.py"
         raise UsageError(f"There is no game named '{base}'.{hint}")

@@ -12,6 +12,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from arena.botside.wire import PrintLimit
 from arena.entries import packages
 from arena.entries.entry import Entry
 from arena.entries.packages import DISTRIBUTION
@@ -47,6 +48,7 @@ class DaskPool:
         entries: Sequence[Entry],
         log: Log,
         warn: Callable[[str], None],
+        print_limit: PrintLimit,
     ) -> None:
         try:
             import distributed
@@ -74,6 +76,7 @@ class DaskPool:
             game_files(games),
             [entry for entry in entries if entry.target],
             limits,
+            print_limit,
         )
         self._waiting: deque[Assignment] = deque()
         self._errands: dict[Any, _Errand] = {}  # by future

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from arena.botside.wire import PrintLimit
 from arena.entries import packages, snapshot
 from arena.entries.entry import Entry
 from arena.entries.files import entry_paths
@@ -34,6 +35,7 @@ class Requirements:
     game_files: dict[str, str]  # which it is sent, as it is the entries
     installed_bots: list[Entry]
     limits: Limits
+    print_limit: PrintLimit
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,9 @@ class _Referees:
         )
         # Other workers may share the machine, most often with a thread for each core in all.
         referees, root = max(get_worker().state.nthreads, usable_cores()), Path(self._folder.name)
-        self._config = referee_config(list(games), root, needed.limits, [], referees)
+        self._config = referee_config(
+            list(games), root, needed.limits, [], referees, needed.print_limit
+        )
         self._entries = set(needed.installed_bots)
         self._lock = threading.Condition()
         self._idle: list[RefereeProcess] = []

@@ -17,6 +17,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, Self
 
+from arena.botside.wire import USUAL_PRINT_LIMIT, PrintLimit
 from arena.entries.entry import Entry
 from arena.errors import ArenaError
 from arena.games.interface import is_in_one_file, traits_of
@@ -48,13 +49,14 @@ def open_pool(
     scheduler: str | None,
     log: Log,
     warn: Callable[[str], None],
+    print_limit: PrintLimit = USUAL_PRINT_LIMIT,
 ) -> Pool:
     """The entries' paths start from `root`. A cluster's workers must have the installed ones."""
     if scheduler:
         from arena.play.dask_pool import DaskPool
 
-        return DaskPool(scheduler, root, games, limits, entries, log, warn)
-    config = referee_config(games, root, limits, private, workers or usable_cores())
+        return DaskPool(scheduler, root, games, limits, entries, log, warn, print_limit)
+    config = referee_config(games, root, limits, private, workers or usable_cores(), print_limit)
     return LocalPool(config, log, warn)
 
 

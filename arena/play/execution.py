@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Protocol
 
+from arena.botside.wire import LARGEST_OUTPUT_LIMIT, PrintLimit
 from arena.errors import UsageError
 
 MOST_WORKERS = 256
@@ -16,12 +17,19 @@ class ExecutionOptions:
     workers: int | None = None
     max_time: float | None = None  # seconds
     scheduler: str | None = None
+    log_size: float | None = None  # megabytes
+
+    @property
+    def print_limit(self) -> PrintLimit:
+        return PrintLimit(round(self.log_size * 2**20)) if self.log_size else PrintLimit()
 
     def __post_init__(self) -> None:
         if self.workers is not None and not 1 <= self.workers <= MOST_WORKERS:
             raise UsageError(f"--workers must be from 1 to {MOST_WORKERS}, not {self.workers}.")
         if self.max_time is not None and not self.max_time > 0:
             raise UsageError("--max-time must be more than zero.")
+        if self.log_size is not None and not 0.001 <= self.log_size <= LARGEST_OUTPUT_LIMIT >> 20:
+            raise UsageError(f"--log-size must be from 0.001 to {LARGEST_OUTPUT_LIMIT >> 20} MB.")
 
 
 def seconds_in(duration: str | float | None) -> float | None:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.botside.orders import ServerSetup
+from arena.botside.wire import USUAL_PRINT_LIMIT, PrintLimit
 from arena.entries import packages
 from arena.games.interface import traits_of
 from arena.games.registry import game_files, game_targets, load_game
@@ -22,7 +23,12 @@ class RefereeConfig(NamedTuple):
 
 
 def referee_config(
-    games: Sequence[str], root: Path, limits: Limits, private: Sequence[Path], referees: int = 1
+    games: Sequence[str],
+    root: Path,
+    limits: Limits,
+    private: Sequence[Path],
+    referees: int = 1,
+    print_limit: PrintLimit = USUAL_PRINT_LIMIT,
 ) -> RefereeConfig:
     """No bot can read `root`, apart from its own entry, or the `private` folders."""
     traits = [traits_of(load_game(name)) for name in games]
@@ -38,5 +44,6 @@ def referee_config(
         site_folders=list(map(str, packages.site_folders())),
         packages={name: str(home) for name, home in packages.outside_packages().items()},
         policy=policy,
+        print_limit=print_limit,
     )
     return RefereeConfig(root.resolve(), limits, setup, share, [each.resolve() for each in private])

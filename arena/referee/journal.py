@@ -5,7 +5,7 @@ import threading
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from arena.botside.wire import OUTPUT_LIMIT
+from arena.botside.wire import OUTPUT_LIMIT, PrintLimit
 from arena.referee.players import Bot
 from arena.sandbox.limits import Fault
 
@@ -33,7 +33,8 @@ class BotLogs(NamedTuple):
 
 
 class Journal:
-    def __init__(self) -> None:
+    def __init__(self, limit: PrintLimit) -> None:
+        self._limit, self._latest_match = limit, 0
         self._lock = threading.Lock()  # output comes from the watchdog's thread
         self._output: defaultdict[int, bytearray] = defaultdict(bytearray)
         self._tracebacks: defaultdict[int, str] = defaultdict(str)
@@ -46,13 +47,17 @@ class Journal:
 
     def add_output(self, bot: Bot, data: bytes) -> None:
         with self._lock:
-            room = OUTPUT_LIMIT + 1 - self._printed[bot.number]  # one byte over says "and more"
+            most = OUTPUT_LIMIT if self._limit.each_match else self._limit.size
+            room = most + 1 - self._printed[bot.number]  # one byte over says "and more"
             if room > 0:
                 self._output[bot.number] += data[:room]
                 self._printed[bot.number] += len(data)
 
     def add_printed(self, bot: Bot, printed: Printed) -> None:
-        if self._placed[bot.number] <= OUTPUT_LIMIT:
+        if self._limit.each_match and printed.match != self._latest_match:
+            self._latest_match = printed.match
+            self._placed.clear()
+        if self._placed[bot.number] <= self._limit.size:
             self._placed[bot.number] += len(printed.text)
             kept = self._by_move[bot.number]
             if kept and kept[-1][:3] == printed[:3]:  # its match_over, after its forfeit

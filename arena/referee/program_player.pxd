@@ -11,7 +11,7 @@ cdef class ProgramPlayer:
     cdef readonly ConfinedProcess process
     cdef readonly object declared_games, declared_params, load_time, profile
     cdef Clock _clock
-    cdef object _limits, _grace, _last_words, _param_lines, _match, _turn_lines, _traits
+    cdef object _limits, _grace, _last_words, _match, _turn_lines, _traits
     cdef bytes _unread
     cdef Py_ssize_t _moves_heard
 

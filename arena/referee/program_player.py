@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from arena.botside.params import as_text, read_values
+from arena.botside.params import Param, as_text, read_values
 from arena.botside.wire import Profiled
 from arena.errors import IllegalMove
 from arena.games.display import display_of, protocol_line
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
 
 LONGEST_LINE = 4096
 _START = b"\n"  # read by the fork server's child, which then becomes the program
-_GREETING = b"arena\t1\n"
 _SEED_BITS = 53
 # How each runtime's last words begin. They choose between forfeits, so a lie gains nothing.
 _OUT_OF_MEMORY = re.compile(rb"OutOfMemoryError|bad_alloc|memory allocation of|out of memory")
@@ -40,6 +39,26 @@ _UNCAUGHT = re.compile(rb"Exception in thread|panicked at|panic: |terminate call
 _ERROR_NAME = re.compile(
     rb"""thread "main" ([\w.$]{1,80})|instance of '([\w:]{1,80})|\n(\w{0,40}Error): """
 )
+
+
+def greeting(params: Sequence[Param], values: str) -> str:
+    """A program's first lines. `values` are those of its parameters that were set."""
+    chosen = read_values(values)
+    lines = (f"param\t{name}\t{as_text(chosen.get(name, usual))}\n" for name, usual, _, _ in params)
+    return "".join(lines) + "arena\t1\n"
+
+
+def match_lines(state: Any, game: str, deal: str, seed: int) -> str:
+    """They come with its first question, which is of this state."""
+    seed >>= 64 - _SEED_BITS
+    if traits_of(state.game).hands_apart:
+        return f"match\t{game}\t{state.seat_of(state.player)}\t{seed}\n"
+    return f"match\t{game}\t{state.player}\t{seed}\ndeal\t{' '.join(deal.split())}\n"
+
+
+def end_line(state: Any) -> str:
+    is_apart = traits_of(state.game).hands_apart
+    return protocol_line("end", state.closing_scores if is_apart else match_totals(state))
 
 
 class ProgramPlayer:
@@ -60,16 +79,12 @@ class ProgramPlayer:
             runnable.grace,
             last_words,
         )
-        self.declared_params, chosen = runnable.params, read_values(values)
-        self._param_lines = "".join(
-            f"param\t{name}\t{as_text(chosen.get(name, default))}\n"
-            for name, default, _, _ in runnable.params
-        )
+        self.declared_params = runnable.params
         self._unread = b""
         self._match: tuple[str, str, int] | None = None  # until the bot has heard of it
         self._moves_heard = 0
         try:
-            self._load()
+            self._load(greeting(runnable.params, values))
         except Forfeit as forfeit:
             raise forfeit.while_loading() from None
         self.load_time = self._clock.seconds_used()
@@ -77,18 +92,14 @@ class ProgramPlayer:
 
     def begin(self, game: str, deal: str, seed: int, place: int) -> None:
         """The bot hears of the match with its first question."""
-        self._match, self._moves_heard = (game, deal, seed >> 64 - _SEED_BITS), 0
+        self._match, self._moves_heard = (game, deal, seed), 0
         self._traits = traits_of(load_game(game))
         self.process.begin_match(self._limits.move_time, self._grace)
 
     def choose(self, state: Any, moves: Sequence[str]) -> str:
         heading, clock = "", self._clock
         if self._match:
-            game, deal, seed = self._match
-            if self._traits.hands_apart:
-                heading = f"match\t{game}\t{state.seat_of(state.player)}\t{seed}\n"
-            else:
-                heading = f"match\t{game}\t{state.player}\t{seed}\ndeal\t{' '.join(deal.split())}\n"
+            heading = match_lines(state, *self._match)
             compiled = vars(type(state)).get("_turn_lines")
             self._turn_lines = compiled or display_of(state.game).turn_lines
         news = (
@@ -116,12 +127,11 @@ class ProgramPlayer:
         return answer
 
     def finish(self, state: Any, moves: Sequence[str]) -> bool:
-        totals = state.closing_scores if self._traits.hands_apart else match_totals(state)
         if self._unread:
             self.process.spoil()
         if not (self._match or self.process.spoiled):
             with contextlib.suppress(BrokenPipeError):
-                self.process.tell(protocol_line("end", totals).encode())
+                self.process.tell(end_line(state).encode())
         return False
 
     def scrub(self, text: str) -> str:
@@ -133,9 +143,9 @@ class ProgramPlayer:
     def timing(self) -> Timing | None:
         return self._clock.timing()
 
-    def _load(self) -> None:
+    def _load(self, first_lines: str) -> None:
         try:
-            answer = self._ask(_START + self._param_lines.encode() + _GREETING)
+            answer = self._ask(_START + first_lines.encode())
         except BrokenPipeError:
             raise self._death() from None
         if not self._clock.end_move():

@@ -7,6 +7,7 @@ from typing import Self
 
 from arena.botside.wire import Profiled
 from arena.errors import ArenaError
+from arena.games.display import display_of
 from arena.games.interface import State, traits_of
 from arena.games.registry import load_game
 from arena.referee.config import RefereeConfig
@@ -28,7 +29,7 @@ class Referee:
         self.games = [load_game(name) for name in config.setup.games]
         self._hands_apart = [traits_of(game).hands_apart for game in self.games]
         self.sandbox = Sandbox(config.setup, config.limits, config.share)
-        self._journal = Journal()
+        self._journal = Journal(config.setup.print_limit)
         self._bots = LiveBots(self.sandbox, config.root, config.private, self._journal.add_output)
 
     def __enter__(self) -> Self:
@@ -233,6 +234,7 @@ def _occasion(fixture: Fixture) -> str:
 
 
 def _illegal_move(state: State, text: str) -> Forfeit:
-    legal = one_line(", ".join(map(str, state.legal_moves)), 80)
+    spelled = display_of(state.game).spelled
+    legal = one_line(", ".join([spelled(state, move) for move in state.legal_moves[:80]]), 80)
     detail = f"returned {one_line(text, 60) or 'empty text'}; the legal moves were {legal}"
     return Forfeit(FaultReason.ILLEGAL_MOVE, detail)

@@ -1,5 +1,6 @@
 """Reads matches back from an export, or from a team's `matches.jsonl`."""
 
+import contextlib
 import json
 from collections.abc import Iterator
 from itertools import zip_longest
@@ -23,21 +24,32 @@ _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticErro
 
 def find_in_export(path: Path, number: int) -> tuple[NamedMatch, Dice | None]:
     held = []
-    try:
+    with _as_an_export(path):
         for row in _rows(path, number):
             if row["match"] == number:
                 match, dice = match_in(row), _dice_in(row)
                 prints = [printed_in(each, number) for each in row.get("prints", ())]
                 return match._replace(prints={dice.seat: prints} if dice else {}), dice
             held.append(int(row["match"]))
+    nearest = sorted(sorted(held, key=lambda other: abs(other - number))[:5])
+    hint = f"The nearest are {', '.join(map(str, nearest))}." if held else "It holds none."
+    raise ArenaError(f"{path} has no match {number}. {hint}")
+
+
+def all_in_export(path: Path) -> list[tuple[NamedMatch, Dice | None]]:
+    with _as_an_export(path):
+        return [(match_in(row), _dice_in(row)) for row in _rows(path, None)]
+
+
+@contextlib.contextmanager
+def _as_an_export(path: Path) -> Iterator[None]:
+    try:
+        yield
     except _MALFORMED:
         raise ArenaError(
             f"{path} is not a run, an export or a team's matches.jsonl, or it has been changed. "
             "Name a run's folder, or such a file as Arena wrote it."
         ) from None
-    nearest = sorted(sorted(held, key=lambda other: abs(other - number))[:5])
-    hint = f"The nearest are {', '.join(map(str, nearest))}." if held else "It holds none."
-    raise ArenaError(f"{path} has no match {number}. {hint}")
 
 
 def match_in(row: dict[str, Any]) -> NamedMatch:
@@ -74,8 +86,8 @@ def _scores(scores: list[Any]) -> tuple[Any, ...]:
     return tuple([score + 0 for score in scores])  # which fails unless they are numbers
 
 
-def _rows(path: Path, wanted: int) -> Iterator[dict[str, Any]]:
-    """Of any match but the one wanted, there may be only the number."""
+def _rows(path: Path, wanted: int | None) -> Iterator[dict[str, Any]]:
+    """If one match is wanted, of any other there may be only the number."""
     lines = read_lines(path, "utf-8", megabytes=MOST_MEGABYTES)
     if next(filter(str.strip, lines), "{").lstrip().startswith("{"):
         yield from map(json.loads, filter(str.strip, lines))
@@ -86,7 +98,7 @@ def _rows(path: Path, wanted: int) -> Iterator[dict[str, Any]]:
         number = json.loads(row.cells[column])  # which may have been saved as 12.0
         # A spreadsheet may leave out the empty cells at the end of a row.
         cells = zip_longest(sheet.headings, map(str.strip, row.cells), fillvalue="")
-        yield (_from_csv(dict(cells)) if number == wanted else {}) | {"match": number}
+        yield (_from_csv(dict(cells)) if wanted in (None, number) else {}) | {"match": number}
 
 
 def _from_csv(cells: dict[str, str]) -> dict[str, Any]:

@@ -9,16 +9,18 @@ from typing import Any, TextIO
 
 from arena.botside.params import read_values
 from arena.errors import ArenaError
-from arena.games.interface import is_in_one_file
+from arena.games.interface import is_forced, is_in_one_file
 from arena.games.registry import is_file, load_game
 from arena.referee.record import Record
 from arena.report import sentences
+from arena.report.analysis.judge import Judge, stored_turns
 from arena.report.analysis.named_match import Dice, NamedMatch, named
 from arena.report.analysis.ranking import Standing
 from arena.report.analysis.summary import Summary
 from arena.report.columns import PLAIN, columns
 from arena.store.database import Database
 
+MOVE_KEYS = "match", "hand", "move_number", "bot", "move", "cost", "better", "exact"
 _FORMULA_STARTS = tuple("=+-@\t\r")
 _MARKUP = re.compile(r"[\\`*\[\]|~#!$@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
@@ -70,12 +72,37 @@ def exported_for_author(match: NamedMatch, dice: Dice) -> dict[str, Any]:
     return row | {"dice": dice._asdict() | seeds}
 
 
-def write_matches_jsonl(database: Database, out: TextIO) -> None:
+def _timings(record: Record) -> list[dict[str, float | None]]:
+    """In seconds. A bot that made no move has none."""
+    return [
+        {key: getattr(timing, key) / 1e6 if timing else None for key in ("mean", "worst")}
+        for timing in record.timings
+    ]
+
+
+def write_matches_jsonl(database: Database, out: TextIO, *, timings: bool = False) -> None:
     for record in database.records():
-        out.write(json.dumps(exported(named(database, record))) + "\n")
+        row = exported(named(database, record))
+        out.write(json.dumps(row | {"timings": _timings(record)} if timings else row) + "\n")
 
 
-def write_matches_csv(database: Database, out: TextIO) -> None:
+def move_rows(match: NamedMatch, judge: Judge) -> Iterator[dict[str, Any]]:
+    """A move that the referee made has no bot, and one that was not judged has no cost."""
+    turns = list(stored_turns(load_game(match.game), match.record)) if match.record.hands else []
+    choices = judge.review(turns).choices
+    for before, after in turns:
+        place = after.hand_number, len(after.history)
+        bot = None if is_forced(before) else match.names[before.player]
+        judged = (choices[place] or (0, None, True)) if place in choices else (None,) * 3
+        values = match.record.match, *place, bot, str(after.history[-1]), *judged
+        yield dict(zip(MOVE_KEYS, values, strict=True))
+
+
+def write_moves_csv(rows: Iterable[dict[str, Any]], names: Iterable[str], out: TextIO) -> None:
+    _write_csv(MOVE_KEYS, (row.values() for row in rows), out, is_ascii="".join(names).isascii())
+
+
+def write_matches_csv(database: Database, out: TextIO, *, timings: bool = False) -> None:
     has_params = any(entry.params for entry in database.entries)
     places = range(seats := database.settings.seats)
 
@@ -90,6 +117,7 @@ def write_matches_csv(database: Database, out: TextIO) -> None:
         for seat in places:
             yield from faults[seat][:2] if seat in faults else (None, None)
         yield from whole.params * has_params
+        yield from (value for each in _timings(record) * timings for value in each.values())
 
     of_a_hand = ["moves", *(f"score{place}" for place in places)]
     keys = [
@@ -97,6 +125,7 @@ def write_matches_csv(database: Database, out: TextIO) -> None:
         *(f"hand{hand + 1}_{part}" for hand in places for part in of_a_hand),
         *(f"fault{place}_{part}" for place in places for part in ("reason", "detail")),
         *[f"params{place}" for place in places] * has_params,
+        *[f"{key}{place}" for place in places for key in ("mean", "worst")] * timings,
     ]
     _write_csv(keys, map(row, database.records()), out, is_ascii="".join(database.names).isascii())
 

@@ -252,7 +252,7 @@ class Director(Schedule):
         self, database: Writer, execution: ExecutionOptions, listener: ProgressListener
     ) -> None:
         self._database, self._execution, self._listener = database, execution, listener
-        self._logs = Logs(database.folder, database.entries)
+        self._logs = Logs(database.folder, database.entries, execution.print_limit.size)
         self._dealer = Dealer(database.settings, database.entries)
         self._deadline = time.monotonic() + (execution.max_time or inf)
         self._to_store: list[Record] = []
@@ -270,6 +270,7 @@ class Director(Schedule):
             scheduler=self._execution.scheduler,
             log=self._logs.write,
             warn=self._warn,
+            print_limit=self._execution.print_limit,
         )
         with Driver(
             pool, settings.limits, self._hear, self._warn, self._deadline, settings.games

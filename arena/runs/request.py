@@ -8,6 +8,7 @@ from pathlib import Path
 
 from arena.entries.candidate import Candidate, distinct_names
 from arena.entries.discovery import BotArgument, Finder, Named, Warn
+from arena.entries.snapshot import candidate_of
 from arena.errors import UsageError
 from arena.games.interface import Game, Traits, traits_of
 from arena.games.position import NO_OPENING, FileGame
@@ -38,7 +39,7 @@ from arena.store.settings import (
 )
 from arena.text import listed
 
-DEFAULT_ROUNDS = 100
+DEFAULT_ROUNDS, DUEL_MATCHES = 100, 10_000
 _GUESSABLE = 2**36  # a bot can try about so many seeds in the time of a long run
 
 
@@ -124,6 +125,27 @@ def bots_and_settings(
     anchor = anchor_among(request.anchor, [bot.name for bot in bots])
     seeding = _seeding(request, bots, warn)
     return bots, replace(settings, gauntlets=gauntlets, seeding=seeding, anchor=anchor)
+
+
+def duel_going_on(request: Request, matches: int | None) -> Request:
+    """The duel that it reuses, with that one's game, limits and test, and its bots by default."""
+    assert request.reuse
+    with open_checked(request.reuse) as earlier:
+        then, played, entries = earlier.settings, earlier.count(), earlier.entries
+    if not then.duel:
+        raise UsageError(f"{request.reuse} is a run, and not a duel. Use arena run --reuse.")
+    if matches is not None and matches <= played:
+        raise UsageError(f"That duel has played {played:,} matches. Give a larger --max-matches.")
+    return replace(
+        request,
+        found=[] if request.bots else [candidate_of(each, request.reuse) for each in entries],
+        games=then.games,
+        opening=None,
+        rounds=matches or max(2 * then.rounds, DUEL_MATCHES),
+        limits=then.limits,
+        duel=then.duel,
+        by=then.by,
+    )
 
 
 def with_starts(settings: Settings) -> Settings:

@@ -5,6 +5,7 @@ import secrets
 import threading
 import time
 from collections import OrderedDict
+from collections.abc import Container
 from typing import Any
 
 from arena.authoring.practice import a_persons_deal, scenes, seated, verdict
@@ -14,7 +15,8 @@ from arena.games.display import display_of
 from arena.games.interface import Game, find_move, match_totals, traits_of
 from arena.games.views import as_given
 from arena.referee.match import Match
-from arena.report.html.frames import Camera, Frame, Shapes, told
+from arena.report.analysis.tally import SACKSONS
+from arena.report.html.frames import Camera, Frame, Shapes, choice_of, told
 
 MOST_MATCHES = 1000
 LONGEST_IDLE = 4 * 3600  # seconds
@@ -25,17 +27,23 @@ class Practice:
     def __init__(self, game: Game, bot: str) -> None:
         self.id, self.game, self.used = secrets.token_urlsafe(16), game, time.monotonic()
         self._names = seated(game, _VISITOR, "you", bot)
-        self._choose = load_bot(bot)
+        self._bot, self._choose = bot, load_bot(bot)
         rng = secrets.SystemRandom()
         self._deal = a_persons_deal(game, game.random_deal(rng), rng)
         self._moves: list[str] = []
         self._turns: list[int] = []  # how many moves had been made before each of the visitor's
         self._lock = threading.Lock()  # or two requests at once could each try a move
 
-    def answer(self, turn: int, move: str | None) -> dict[str, Any]:
-        """What follows the visitor's move of this number, from 0; or with none, the start."""
+    def answer(self, turn: int | None = None, move: str | None = None) -> dict[str, Any]:
+        """What follows the visitor's move at this turn, from 0.
+
+        With no move, it is the whole match so far, once any later turn has been taken back.
+        """
         with self._lock:
-            seen = None if move is None else self._record(turn, move)
+            seen = None if move is None else self._record(turn or 0, move)
+            if move is None and turn is not None:
+                self._moves = self._before(turn)
+                del self._turns[turn:]
             match = Match(self.game, self._deal)
             match.catch_up(self._moves)
             random.seed()  # so that the bots' past moves say nothing of their next
@@ -49,14 +57,16 @@ class Practice:
         """Returns how many moves came before it. An earlier turn's takes back all since."""
         if turn == len(self._turns) - 1 and self._moves[self._turns[turn]] == move:
             return self._turns[turn]  # asked again, since the answer was lost
-        if turn > len(self._turns) or (turn < len(self._turns) and not self._can_undo):
-            raise Refusal(409, "That turn cannot be played now. Start a new deal.")
-        before = self._moves[: [*self._turns, len(self._moves)][turn]]
-        match = Match(self.game, self._deal)
+        before, match = self._before(turn), Match(self.game, self._deal)
         match.catch_up(before)
         self._moves = [*before, str(find_move(match.state.legal_moves, move))]
         self._turns[turn:] = [len(before)]
         return len(before)
+
+    def _before(self, turn: int) -> list[str]:
+        if turn > len(self._turns) or (turn < len(self._turns) and not self._can_undo):
+            raise Refusal(409, "That turn cannot be played now. Start a new deal.")
+        return self._moves[: [*self._turns, len(self._moves)][turn]]
 
     @property
     def _can_undo(self) -> bool:
@@ -68,6 +78,8 @@ class Practice:
         start = self.game.start(self._deal)
         for scene in scenes(start, match.moves, seen, self._names, _VISITOR):
             frame: Frame = {"remarks": " ".join(scene.remarks)}
+            if scene.state and scene.state.is_over:
+                frame["ends"] = True
             if scene.step:
                 frame |= told(display, *scene.step) | {"why": scene.reason.words}
             if scene.step and scene.state and not frames:
@@ -75,31 +87,28 @@ class Practice:
             frames.append(
                 frame | (camera.frame(scene.state, scene.reason.places) if scene.state else {})
             )
-        state, legal = match.state, []
-        for move in state.legal_moves:
-            reason = display.explain(state, move)
-            legal.append(
-                {
-                    "move": str(move),
-                    "name": display.name_of(state, move),
-                    "why": reason.words,
-                    "involved": [each for place in reason.places for each in (0, place)],
-                    "played": [
-                        each for at in display.touched(state, move, camera.board) for each in at
-                    ],
-                }
-            )
+        state = match.state
         return {
             "match": self.id,
             "players": self._names,
             "shapes": shapes.items,
             "frames": frames,
-            "legal": legal,
+            "bot": self._bot,
+            "turn": len(self._turns),
+            "legal": [choice_of(state, move, camera.board) for move in state.legal_moves],
+            "calls": "" if match.is_over else display.calls_for(state),
             "can_undo": self._can_undo,
             "result": verdict(match_totals(state), self._names, _VISITOR)
             if match.is_over
             else None,
         }
+
+
+def games_on_offer(game: str) -> list[str]:
+    """The contest's own; and where that is one of Sackson's, the other too."""
+    family = game.partition("-")[0]
+    others = {"playoff": ["combination"], "combination": ["playoff"]}
+    return [game, *others[family]] if game in SACKSONS else [game]
 
 
 class Practices:
@@ -114,11 +123,11 @@ class Practices:
             self._forget()
         return practice
 
-    def find(self, match: str, game: Game) -> Practice:
+    def find(self, match: str, games: Container[Game]) -> Practice:
         with self._lock:
             self._forget()
             practice = self._kept.get(match)
-            if not practice or practice.game is not game:
+            if not practice or practice.game not in games:
                 raise Refusal(404, "The server no longer has this match. Start a new deal.")
             practice.used = time.monotonic()
             self._kept.move_to_end(match)

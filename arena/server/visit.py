@@ -19,7 +19,7 @@ from starlette.datastructures import FormData, UploadFile
 
 from arena.contest.contest import ORGANISER, Contest
 from arena.contest.handing_in.versions import Origin, Version, version_with_id
-from arena.contest.ladder.matches import LAST, LadderMatch, MatchReader
+from arena.contest.ladder.matches import LAST, LadderMatch, MatchFilter, MatchReader
 from arena.contest.ladder.standings import Standings, public_standings, standings
 from arena.contest.opening import refresh
 from arena.contest.pages.site import assets, render_page
@@ -88,6 +88,7 @@ class Site:
         self.problem = ""  # with the organiser's files, while the last good settings stand
         self.arriving: Counter[str] = Counter()  # uploads, by the link that they come through
         self.tables: dict[bool, tuple[Standings, Markup]] = {}  # the latest drawn, live or not
+        self.recent: tuple[object, int] = None, 0  # the front page's match, and when it was chosen
         self.practices = Practices()
         self._own, self._lock = contest, threading.Lock()
         # For the larger pages. Threads that read many rows at once fight for Python's lock at each
@@ -241,6 +242,12 @@ class Visit:
     def matches(self, team: Team | None, most: int, before: int = LAST) -> list[LadderMatch]:
         reader = MatchReader(self.contest, self._trusted())
         return reader.newest(team.id if team else None, most, min(before, self._first_hidden(team)))
+
+    def filtered(
+        self, team: Team, most: int, before: int, only: MatchFilter
+    ) -> tuple[list[LadderMatch], int | None]:
+        reader = MatchReader(self.contest, self._trusted())
+        return reader.filtered(team.id, most, min(before, self._first_hidden(team)), only)
 
     def page(self, template: str, **context: Any) -> Response:
         """A page that asks again with its ETag is told if nothing has changed."""

@@ -116,7 +116,7 @@ class Worker:
         self._hold_ladder = self._has_final or bool(contest.database.fact(PAUSED))
         if _LADDER not in self._threads:
             refit(contest)  # which is owed only after a kill
-            if not self._hold_ladder and Ladder(contest, self._execution, self).owed():
+            if not self._hold_ladder and Ladder(contest, self._execution, self).has_work():
                 self._start(_LADDER, self._play_ladder)
 
     def _start(self, key: object, work: Callable[[Contest], None]) -> bool:

@@ -8,28 +8,29 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from arena.botside.wire import OUTPUT_LIMIT
+from arena.botside.wire import LARGEST_OUTPUT_LIMIT, OUTPUT_LIMIT
 from arena.entries.entry import Entry
 from arena.referee.journal import BotLogs, Printed
 from arena.text import printable
 
 WHOLE_MATCH = 0  # as a hand and a move, for Arena's own remark
-_FULL = f"No more of its output was kept: the limit is {OUTPUT_LIMIT >> 10} KB."
+_TO_KEEP_MORE = " --log-size raises it."
 RUN_LOG = "arena.log"
 FOLDER = "logs"
-_LARGEST_PRINT_LOG = 64 * OUTPUT_LIMIT  # each resume may add to it
+_LARGEST_PRINT_LOG = 2 * LARGEST_OUTPUT_LIMIT  # each resume may add to it
 
 
-def as_lines(prints: Iterable[Printed], written: int) -> str:
+def as_lines(prints: Iterable[Printed], written: int, limit: int, way_out: str = "") -> str:
     """As many as fit after `written` characters. The last line then says that the log is full."""
     lines = []
     for each in prints:
-        if (room := OUTPUT_LIMIT - written) <= 0:
+        if (room := limit - written) <= 0:
             break
         lines.append(_line(each._replace(text=printable(each.text[:room], keep="\n\t"))))
         written += len(lines[-1])
-        if written >= OUTPUT_LIMIT:
-            lines.append(_line(_full(each.match)))
+        if written >= limit:
+            remark = f"No more of its output was kept: the limit is {limit >> 10:,} KB.{way_out}"
+            lines.append(_line(Printed(each.match, WHOLE_MATCH, WHOLE_MATCH, remark)))
     return "".join(lines)
 
 
@@ -41,24 +42,23 @@ def printed_in(row: dict[str, Any], match: int) -> Printed:
 class PrintLog:
     def __init__(self, lines: str) -> None:
         self._matches: defaultdict[int, dict[tuple[int, int], Printed]] = defaultdict(dict)
-        self._is_full = False
+        self._full: list[Printed] = []
         for line in lines.split("\n"):
             with contextlib.suppress(ValueError, TypeError, LookupError, RecursionError):
                 row = json.loads(line)  # a kill may have torn it
                 each = printed_in(row, int(row["match"]))
                 self._matches[each.match][each.hand, each.move] = each  # a replayed match's last
-                self._is_full |= each.hand == WHOLE_MATCH
+                self._full += [each] * (each.hand == WHOLE_MATCH)
+
+    def matches(self) -> list[int]:
+        return list(self._matches)
 
     def kept_of(self, match: int) -> list[Printed]:
         return list(self._matches.get(match, {}).values())
 
     def of(self, match: int) -> list[Printed]:
         """With a remark where the log may have had no room for them."""
-        return self.kept_of(match) or [_full(match)] * self._is_full
-
-
-def _full(match: int) -> Printed:
-    return Printed(match, WHOLE_MATCH, WHOLE_MATCH, _FULL)
+        return self.kept_of(match) or [each._replace(match=match) for each in self._full[-1:]]
 
 
 def _line(printed: Printed) -> str:
@@ -80,15 +80,15 @@ def read_print_log(folder: Path, entry: Entry) -> PrintLog:
 
 
 def read_bot_log(folder: Path, entry: Entry) -> str:
-    """As much as one start or resume can write; nothing if there is no log."""
+    """Nothing if there is no log."""
     with contextlib.suppress(OSError), bot_log(folder, entry).open("rb") as file:
-        return file.read(2 * OUTPUT_LIMIT + 200).decode("utf-8", "replace")
+        return file.read(_LARGEST_PRINT_LOG).decode("utf-8", "replace")
     return ""
 
 
 class Logs:
-    def __init__(self, folder: Path, entries: Sequence[Entry]) -> None:
-        self._folder, self._entries = folder, entries
+    def __init__(self, folder: Path, entries: Sequence[Entry], limit: int = OUTPUT_LIMIT) -> None:
+        self._folder, self._entries, self._limit = folder, entries, limit
         self._written: Counter[tuple[int, str]] = Counter()
 
     def write(self, source: str, message: str) -> None:
@@ -106,7 +106,7 @@ class Logs:
             self.keep_by_move(bot, prints)
 
     def keep_by_move(self, bot: int, prints: Iterable[Printed]) -> None:
-        if lines := as_lines(prints, self._written[bot, "by move"]):
+        if lines := as_lines(prints, self._written[bot, "by move"], self._limit, _TO_KEEP_MORE):
             self._written[bot, "by move"] += len(lines)
             _append(print_log(self._folder, self._entries[bot]), lines)
 
@@ -117,14 +117,15 @@ class Logs:
             self._append_for(bot, f"{text}\n--- the earlier run's log ends\n")
 
     def _add(self, bot: int, kind: str, text: str, size: int) -> None:
-        room = OUTPUT_LIMIT - self._written[bot, kind]
+        limit = self._limit if kind == "output" else OUTPUT_LIMIT
+        room = limit - self._written[bot, kind]
         self._written[bot, kind] += size
         if room >= 0:
             data = printable(text[:room], keep="\n\t").encode()
             kept = data[:room].decode("utf-8", "ignore")
             self._written[bot, kind] += max(0, len(data) - size)
-            if self._written[bot, kind] > OUTPUT_LIMIT:
-                kept += f"\n--- no more {kind} kept: the limit is {OUTPUT_LIMIT >> 10} KB\n"
+            if self._written[bot, kind] > limit:
+                kept += f"\n--- no more {kind} kept: the limit is {limit >> 10:,} KB\n"
             self._append_for(bot, kept)
 
     def _append_for(self, bot: int, text: str) -> None:

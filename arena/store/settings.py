@@ -138,14 +138,16 @@ def check_order(by: str) -> None:
 
 
 def anchor_among(given: str | None, names: Sequence[str]) -> str | None:
-    """The name that --anchor means. It may be spelled as the bot's file was."""
-    if given is None:
-        return None
+    return None if given is None else name_among("--anchor", given, names)
+
+
+def name_among(option: str, given: str, names: Sequence[str]) -> str:
+    """It may be spelled as the bot's file was."""
     for spelling in (given, PurePath(given).stem):
         if spelling in names:
             return spelling
     hint = suggest(given, names) or f" The bots are {listed(names, 'bot', 10)}."
-    raise UsageError(f"--anchor names one of the run's bots, and none is called '{given}'.{hint}")
+    raise UsageError(f"{option} names one of the run's bots, and none is called '{given}'.{hint}")
 
 
 def tables_among(bots: int, gauntlets: int, seats: int) -> int:

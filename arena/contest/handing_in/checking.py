@@ -46,7 +46,9 @@ def check_versions(
 
 def contest_check(contest: Contest, listener: ProgressListener) -> Check:
     settings = contest.settings
-    return quick_check([settings.game], settings.limits, contest.workspace, listener)
+    return quick_check(
+        [settings.game], settings.limits, contest.workspace, listener, for_entrant=True
+    )
 
 
 def bots_to_check(contest: Contest, versions: Iterable[Version]) -> list[Candidate]:
@@ -76,7 +78,7 @@ def record_verdicts(contest: Contest, verdicts: Iterable[Verdict], *, force: boo
             ):
                 if passed and verdict.output:
                     story += ["What it printed:", verdict.output.decode("utf-8", "replace")]
-                keep_check(contest, version, "\n".join(story))
+                keep_check(contest, version, "\n".join(story), "" if passed else verdict.clues())
 
 
 def _with_files(contest: Contest, version: Version) -> Version | None:

@@ -1,12 +1,19 @@
 """What is kept for each version to read: its check, its tracebacks and what it printed."""
 
-from arena.botside.wire import OUTPUT_LIMIT
+from collections import Counter, defaultdict
+from collections.abc import Container
+
+from arena.botside.wire import OUTPUT_LIMIT, PrintLimit
 from arena.contest.contest import Contest
-from arena.referee.journal import BotLogs
-from arena.store.logs import PrintLog, as_lines
+from arena.referee.journal import BotLogs, Printed
+from arena.store.logs import WHOLE_MATCH, PrintLog, as_lines
 from arena.text import printable
 
-CHECK, ERRORS, OUTPUT, BY_MOVE = "check", "errors", "output", "by move"
+CHECK, CLUES, ERRORS, OUTPUT = "check", "clues", "errors", "output"
+PRINTS = PrintLimit(2**15, each_match=True)
+# What a version keeps of its newest losses, and of its newest other matches.
+_ROOM, _LEAST_SIZE = {True: 24 * PRINTS.size, False: 12 * PRINTS.size + 2**13}, 2**11
+_GONE = "Prints are kept only for a version's newest losses, and its newest other matches."
 _TITLES = {ERRORS: "Its forfeits on the ladder", OUTPUT: "What it printed"}
 # An erased version has no entry, and its last matches must not bring its text back.
 _ADD = (
@@ -15,9 +22,10 @@ _ADD = (
 )
 
 
-def keep_check(contest: Contest, version: int, text: str) -> None:
-    text = printable(text[:OUTPUT_LIMIT], keep="\n\t")
-    contest.database.run("REPLACE INTO logs VALUES (?, ?, ?)", version, CHECK, text)
+def keep_check(contest: Contest, version: int, story: str, clues: str = "") -> None:
+    for kind, text in (CHECK, story), (CLUES, clues):
+        kept = printable(text[:OUTPUT_LIMIT], keep="\n\t")
+        contest.database.run("REPLACE INTO logs VALUES (?, ?, ?)", version, kind, kept)
 
 
 def keep_logs(contest: Contest, period: int, logs: BotLogs) -> None:
@@ -31,19 +39,50 @@ def keep_logs(contest: Contest, period: int, logs: BotLogs) -> None:
             for bot, kind, text in texts
         ],
     )
-    by_move = _under(period, BY_MOVE)
-    for bot, prints in logs.by_move.items():
-        if lines := as_lines(prints, len(_text_of(contest, bot, by_move))):
-            contest.database.run(f"{_ADD} text = text || ?3", bot, by_move, lines)
+
+
+def keep_prints(contest: Contest, logs: list[BotLogs], losses: Container[tuple[int, int]]) -> None:
+    """`losses` has each version with a match that it lost."""
+    by_match: defaultdict[tuple[int, int], list[Printed]] = defaultdict(list)
+    for version, prints in (item for each in logs for item in each.by_move.items()):
+        for each in prints:
+            by_match[version, each.match].append(each)
+    rows, room = [], Counter[tuple[int, bool]]()
+    for key in sorted(by_match, reverse=True):
+        if room[kind := (key[0], key in losses)] < _ROOM[kind[1]]:  # or it would go at once
+            text = as_lines(by_match[key], 0, PRINTS.size)
+            rows.append((*key, kind[1], max(len(text), _LEAST_SIZE), text))
+            room[kind] += rows[-1][3]
+    contest.database.run_many(
+        "REPLACE INTO prints SELECT id, ?2, ?3, ?4, ?5 FROM versions "
+        "WHERE id = ?1 AND entry IS NOT NULL",
+        rows,
+    )
+    contest.database.run_many(
+        "DELETE FROM prints WHERE version = ?1 AND match IN (SELECT match FROM ("
+        "SELECT match, sum(size) OVER (ORDER BY match DESC) AS so_far FROM prints "
+        "WHERE version = ?1 AND is_loss = ?2) WHERE so_far > ?3)",
+        [(version, is_loss, _ROOM[is_loss]) for version, is_loss in room],
+    )
 
 
 def check_of(contest: Contest, version: int) -> str:
     return _text_of(contest, version, CHECK)
 
 
-def print_log_of(contest: Contest, version: int, period: int) -> PrintLog:
-    kinds = BY_MOVE, _under(period, BY_MOVE)
-    return PrintLog("".join(_text_of(contest, version, kind) for kind in kinds))
+def clues_of(contest: Contest, version: int) -> str:
+    return _text_of(contest, version, CLUES)
+
+
+def prints_of(contest: Contest, version: int, match: int) -> list[Printed]:
+    """With a remark if it printed in later matches, and none of this one's is here."""
+    select = (
+        "SELECT match, text FROM prints WHERE version = ? AND match >= ? ORDER BY match LIMIT 1"
+    )
+    found, text = contest.database.row(select, version, match) or (match, "")
+    if found == match:
+        return PrintLog(text).kept_of(match)
+    return [Printed(match, WHOLE_MATCH, WHOLE_MATCH, _GONE)]
 
 
 def log_of(contest: Contest, version: int) -> str:

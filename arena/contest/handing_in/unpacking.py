@@ -72,7 +72,10 @@ def _serve() -> None:
     os.chdir(upload.parent)
     tempfile.tempdir = scratch
     finder = Finder(
-        Path(scratch, ".bots"), lambda _: None, sorting_out=None if alone else skipped.append
+        Path(scratch, ".bots"),
+        lambda _: None,
+        sorting_out=None if alone else skipped.append,
+        mains=None,
     )
     die_with_parent()
     limit_memory(_MEGABYTES)

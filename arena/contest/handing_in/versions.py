@@ -10,7 +10,7 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf
 from pathlib import Path
@@ -61,6 +61,9 @@ class Version:
     by_hand: bool  # the organiser handed it in for the team
     note: str
     lineup: int
+    first_number: int
+    comment: str
+    restores: int | None
 
     @property
     def file(self) -> str | None:
@@ -88,9 +91,6 @@ class Version:
     def time(self) -> float:
         """When it was handed in, or else the latest that it can have been."""
         return self.seen_at if self.submitted_at is None else self.submitted_at
-
-
-_COLUMNS = len(fields(Version))
 
 
 class Origin(NamedTuple):
@@ -327,4 +327,4 @@ def flush(*paths: Path) -> None:
 
 
 def _version(row: sqlite3.Row) -> Version:
-    return Version(*row[:_COLUMNS])
+    return Version(*row[: len(Version.__dataclass_fields__)])

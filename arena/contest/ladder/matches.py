@@ -6,14 +6,13 @@ import struct
 import time
 from collections import defaultdict
 from collections.abc import Callable, Container, Mapping, Sequence
-from functools import cache, partial
 from hashlib import blake2b
 from itertools import combinations
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from arena.contest.contest import Contest
-from arena.contest.handing_in.logs import print_log_of
+from arena.contest.handing_in.logs import prints_of
 from arena.contest.people.teams import Team, all_teams
 from arena.errors import ArenaError
 from arena.ratings.repeats import course_of
@@ -25,6 +24,8 @@ from arena.sandbox.limits import Fault
 from arena.store.rows import pack_record, unpack_record
 
 LAST = 2**62
+WON, DREW, LOST = "won", "drew", "lost"
+_MOST_SEARCHED = 3000  # matches, at one go, for those with one result
 _SUMMED = {  # each table of sums: its key after the period, and what is added up
     "results": ("version opponent", "wins draws losses matches evidence"),
     "team_results": ("team rival", "wins draws losses"),
@@ -38,6 +39,14 @@ class Played(NamedTuple):
 
     record: Record
     seeds: tuple[int, ...]
+
+
+class MatchFilter(NamedTuple):
+    """Of one team's matches. Each is an id, but for the result."""
+
+    rival: int | None = None
+    version: int | None = None
+    result: str = ""
 
 
 class LadderMatch(NamedTuple):
@@ -72,7 +81,7 @@ class LadderMatch(NamedTuple):
         return dict(zip(self.versions, zip(self.teams, self.numbers, strict=True), strict=True))
 
     def totals(self) -> dict[int, float]:
-        return _totals_by_version(self.versions, self.record)
+        return totals_by_version(self.versions, self.record)
 
     def exported(self, for_team: int | None = None) -> dict[str, Any]:
         """An export's row, with the versions that played, and with that team's own dice."""
@@ -83,6 +92,16 @@ class LadderMatch(NamedTuple):
         else:
             row = exported(self.named)
         return row | {"versions": list(self.numbers)}
+
+
+def result_of(record: Record, versions: Sequence[int], version: int) -> str:
+    """Below any rival, it has lost. It is empty where another's forfeit ended a table."""
+    if record.faults:
+        at_fault = {versions[seat] for seat in record.faults}
+        return LOST if version in at_fault else WON * (at_fault | {version} == {*versions})
+    totals = totals_by_version(versions, record)
+    own, best = totals.pop(version), max(totals.values())
+    return WON if own > best else LOST if own < best else DREW
 
 
 def seconds_used(record: Record) -> list[float]:
@@ -187,7 +206,7 @@ class _Sums:
     def add_scores(self, record: Record, is_repeat: bool) -> None:
         table = _as_json(sorted(record.players))
         self.totals += [] if record.faults else map(float, record.totals())
-        for version, total in _totals_by_version(record.players, record).items():
+        for version, total in totals_by_version(record.players, record).items():
             row = self.of["table_scores"][version, table, is_repeat]
             if record.faults:
                 _add(row, 1, any(record.players[seat] == version for seat in record.faults))
@@ -195,7 +214,7 @@ class _Sums:
                 _add(row, 1, 0, 1, total, total**2)
 
 
-def _totals_by_version(versions: Sequence[int], record: Record) -> dict[int, float]:
+def totals_by_version(versions: Sequence[int], record: Record) -> dict[int, float]:
     """One in several seats makes the mean of their totals."""
     seats = list(zip(versions, record.totals(), strict=True))
     return {own: fmean([total for each, total in seats if each == own]) for own in versions}
@@ -242,7 +261,7 @@ class MatchReader:
 
     def __init__(self, contest: Contest, trusted: Container[int] = ()) -> None:
         self._database, self._trusted = contest.database, trusted
-        self._contest, self._print_log = contest, cache(partial(print_log_of, contest))
+        self._contest = contest
         self._seated: dict[int, tuple[Any, ...]] = {}
         self._read_names()
 
@@ -262,6 +281,30 @@ class MatchReader:
         rows = self._database.rows(select, team, before, most, self._contest.period)
         return list(map(self._match, rows))
 
+    def filtered(
+        self, team: int, most: int, before: int, only: MatchFilter
+    ) -> tuple[list[LadderMatch], int | None]:
+        """Its newest that pass, and if there may be more, the number to look before."""
+        searched = _MOST_SEARCHED if only.result else most + 1
+        rows = self._database.rows(
+            "SELECT matches.*, version FROM appearances AS own CROSS JOIN matches ON id = match "
+            "WHERE team = ?1 AND match < ?2 AND period = ?3 AND version = coalesce(?4, version) "
+            "AND (?5 IS NULL OR EXISTS (SELECT 1 FROM appearances WHERE team = ?5 AND match = id)) "
+            "GROUP BY match ORDER BY match DESC LIMIT ?6",
+            *(team, before, self._contest.period, only.version, only.rival, searched),
+        )
+        found: list[LadderMatch] = []
+        for row in rows:
+            if only.result:
+                versions = json.loads(row["versions"])
+                record = unpack_record(row["id"], row["record"], len(versions))
+                if result_of(record, versions, row["version"]) != only.result:
+                    continue
+            if len(found) == most:
+                return found, found[-1].record.match
+            found.append(self._match(row))
+        return found, rows[-1]["id"] if len(rows) == searched else None
+
     def _read_names(self) -> None:
         self._teams, self._rules = all_teams(self._contest), self._contest.rules_of_periods()
 
@@ -272,7 +315,7 @@ class MatchReader:
         return self._seated[version]
 
     def _match(self, row: sqlite3.Row) -> LadderMatch:
-        number, period, played_at, listed, seeds, packed = row
+        number, period, played_at, listed, seeds, packed = row[:6]
         versions = tuple(json.loads(listed))
         teams, numbers, load_seeds = zip(*map(self._version, versions), strict=True)
         if period not in self._rules or not self._teams.keys() >= {*teams}:
@@ -298,6 +341,6 @@ class MatchReader:
             period,
             played_at,
             lambda: {
-                seat: self._print_log(each, period).of(number) for seat, each in trusted.items()
+                seat: prints_of(self._contest, each, number) for seat, each in trusted.items()
             },
         )

@@ -6,17 +6,26 @@ import secrets
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import partial
 from math import ceil, inf
 from random import Random, SystemRandom
 from typing import Any
 
 from arena.contest.contest import Contest
-from arena.contest.handing_in.logs import keep_logs
+from arena.contest.handing_in.logs import PRINTS, keep_logs, keep_prints
 from arena.contest.handing_in.versions import Version, current_versions
-from arena.contest.ladder.matches import Played, last_match, store_matches
+from arena.contest.ladder.duels import Duels
+from arena.contest.ladder.matches import (
+    LOST,
+    Played,
+    last_match,
+    result_of,
+    seconds_used,
+    store_matches,
+)
 from arena.contest.ladder.standings import Rating, Ratings, refit, tables_of_field
 from arena.contest.opening import change_of_rules, note_ladders_rules, refresh
-from arena.contest.people.teams import Team
+from arena.contest.people.teams import Team, team_with_id
 from arena.entries import snapshot
 from arena.errors import ArenaError
 from arena.games.interface import traits_of
@@ -69,10 +78,13 @@ class Ladder(Schedule):
         self._read_field()
         return self._pairing.owed()
 
+    def has_work(self) -> bool:
+        return bool(self.owed() or self._duels or self._duels.has_news)
+
     def play(self) -> None:
         """Until every current version has had its share, or the time is up."""
         with self._sole_player() as may_play:
-            while may_play and self.owed() and not self._is_over():
+            while may_play and self.has_work() and not self._is_over():
                 try:
                     self._play_under_these_rules()
                 except ArenaError:
@@ -101,6 +113,7 @@ class Ladder(Schedule):
         note_ladders_rules(self._contest)
         self._traits = traits = traits_of(self._game)
         self._pairing = LadderPairing(Random(), traits.seats, by_score=traits.by_score)
+        self._duels = Duels(self._contest, self._game, partial(_bot, self._contest), self._fixture)
 
     def _play_under_these_rules(self) -> None:
         contest, settings = self._contest, self._contest.settings
@@ -112,12 +125,13 @@ class Ladder(Schedule):
             contest.folder,
             [settings.game],
             settings.limits,
-            [bot.entry for bot in self._bots.values()],
+            [bot.entry for bot in (*self._bots.values(), *self._duels.bots)],
             private=contest.workspace,
             workers=self._execution.workers,
             scheduler=self._execution.scheduler,
             log=Logs(contest.folder, []).write,
             warn=self._listener.warn,
+            print_limit=PRINTS,
         )
         warn = self._listener.warn
         try:
@@ -134,17 +148,28 @@ class Ladder(Schedule):
     def next_matches(self, wanted: int) -> list[list[Fixture]]:
         pace, sittings, matches = self._driver.pace, list[list[Fixture]](), 0
         worth_a_start = ceil(pace.a_start / STARTING_SHARE / (pace.a_match or inf))
-        while matches < wanted and not self._is_over():
+        if self._is_over():
+            return []
+        if duel := self._duels.next_sitting(ladder_is_idle=False):
+            return [duel]
+        while matches < wanted:
             if not (table := self._pairing.next_table(is_idle=not sittings)):
                 break
             at_one_go = self._pairing.prolong(table, worth_a_start)
-            seating = self._pairing.seating(table, at_one_go)
-            sittings.append([self._fixture(table, seating) for _ in range(at_one_go)])
+            seated = [self._bots[each.version] for each in self._pairing.seating(table, at_one_go)]
+            numbers = [*itertools.islice(self._numbers, at_one_go)]
+            self._tables |= dict.fromkeys(numbers, table)
+            sittings.append([self._fixture(number, seated) for number in numbers])
             matches += at_one_go
-        return sittings
+        return sittings or [*filter(None, [self._duels.next_sitting(ladder_is_idle=True)])]
 
     def accept(self, fixtures: list[Fixture], records: list[Record]) -> None:
         for fixture, record in zip(fixtures, records, strict=True):
+            seconds = sum(seconds_used(record)) + _A_START
+            if record.match < 0:
+                self._duels.accept(record, seconds)
+                continue
+            self._duels.earn(seconds)
             table = self._tables.pop(record.match)
             outcome = record.compare(*(record.players.index(each.version) for each in table[:2]))
             self._pairing.learn(table, _POINTS.get(outcome))
@@ -163,11 +188,9 @@ class Ladder(Schedule):
     def _is_over(self) -> bool:
         return self._should_stop() or time.monotonic() > self._deadline
 
-    def _fixture(self, table: Table, seating: list[Contender]) -> Fixture:
-        self._tables[number := next(self._numbers)] = table
+    def _fixture(self, number: int, seated: list[Bot]) -> Fixture:
         deal = self._game.random_deal(Random(secrets.randbits(256)))
-        places = SystemRandom().sample(seating, len(seating))
-        bots = tuple([self._bots[each.version] for each in places])
+        bots = tuple(SystemRandom().sample(seated, len(seated)))
         return Fixture(number, 0, NO_ROUND, deal, bots, tuple([secrets.randbits(64) for _ in bots]))
 
     def _hear(self, reply: Reply[Any]) -> None:
@@ -177,12 +200,21 @@ class Ladder(Schedule):
 
     def _store(self) -> None:
         matches, logs, self._to_store, self._logs = self._to_store, self._logs, [], []
-        if matches:
+        if matches or self._duels.has_news:
+            losses = {
+                (version, record.match)
+                for record, _ in (matches if any(each.by_move for each in logs) else ())
+                for version in {*record.players}
+                if result_of(record, record.players, version) == LOST
+            }
             with self._contest.database.transaction():
                 kind = {"by_score": self._traits.by_score, "one_start": has_one_start(self._game)}
                 store_matches(self._contest, self._period, matches, **kind)
                 for each in logs:
                     keep_logs(self._contest, self._period, each)
+                keep_prints(self._contest, logs, losses)
+                if self._duels.store():
+                    self._duels.read()
         self.played += len(matches)
         self._stored_at = time.monotonic()
 
@@ -210,14 +242,18 @@ class Ladder(Schedule):
         self._changes_seen = contest.database.changes_by_others()
         field = [each for each in current_versions(contest) if each[1].id not in self._damaged]
         self._pairing.set_field(read_contenders(contest, field), contest.settings.matches)
-        self._bots = {each.id: _bot(contest, team, each) for team, each in field}
-        self._have_played |= self._bots
+        self._bots = {each.id: _bot(contest, each, team) for team, each in field}
+        self._duels.read()
+        self._have_played |= self._bots | {bot.number: bot for bot in self._duels.bots}
 
     def _leave_out_damaged(self) -> bool:
         """Whether any version's files are not as they were entered. The rest can play on."""
         bots, self._have_played = self._have_played, {}
         names = snapshot.changed_entries([bot.entry for bot in bots.values()], self._contest.folder)
         lost = {version for version, bot in bots.items() if bot.entry.name in names}
+        for number in (each for each in lost if each < 0):
+            self._duels.give_up(bots[number])
+            self._store()
         for team, version in current_versions(self._contest):  # an erased one is not among them
             if version.id in lost:
                 self._damaged.add(version.id)
@@ -257,8 +293,9 @@ def read_contenders(contest: Contest, field: list[tuple[Team, Version]]) -> list
     return contenders
 
 
-def _bot(contest: Contest, team: Team, version: Version) -> Bot:
+def _bot(contest: Contest, version: Version, team: Team | None = None) -> Bot:
     assert version.entry
+    team = team or team_with_id(contest, version.team)
     is_barred = not (team.baseline or contest.settings.house_bots)
     entry = version.entry._replace(name=f"entry {version.id}", without_house_bots=is_barred)
     return Bot(version.id, entry, int(version.load_seed))

@@ -18,7 +18,7 @@ from arena.contest.handing_in.versions import current_versions
 from arena.contest.ladder.matches import LAST, LadderMatch, MatchReader
 from arena.contest.ladder.standings import Ratings, Standings, public_standings, refit
 from arena.contest.marking.rivals import telling_losses
-from arena.contest.pages import views
+from arena.contest.pages import downloads, views
 from arena.contest.pages.game import game_view
 from arena.contest.people.teams import Team, all_teams
 from arena.games.interface import traits_of
@@ -30,9 +30,11 @@ from arena.system import locked
 
 PACKAGE = "arena.contest.pages"
 _ASSETS = ("theme.css", "tables.css", "site.css", "viewer.css", "board.css", "icon.svg")
-_SCRIPTS = ("dom.js", "site.js", "board.js", "viewer.js", "replay.js")
+_SCRIPTS = ("dom.js", "site.js", "board.js", "viewer.js", "replay.js", "pictures.js")
 _MOST_REPLAYS, _REPLAYS_A_TEAM, _LOOKED_THROUGH = 600, 6, 100
-_OURS = re.compile(r"(team-.+|(final-)?match-\d+|final)\.html|game/.+\.(?i:py)")
+_OURS = re.compile(
+    r"(team-.+|(final-)?match-\d+|final)\.html|game/.+\.(?i:py)|sackson_arena-.+\.whl"
+)
 
 
 class Addresses(Protocol):
@@ -68,6 +70,10 @@ def render_page(
         "measure_for": views.measure_for,
     }
     return environment_for(*packages, PACKAGE).get_template(template).render(common | context)
+
+
+def enter_view(contest: Contest) -> dict[str, str]:
+    return {"wheel": downloads.WHEEL, "toml": downloads.entrants_settings(contest.settings)}
 
 
 @cache
@@ -142,7 +148,7 @@ def _files(contest: Contest) -> Iterator[tuple[str, str | bytes]]:
     for team in (each for each in all_teams(contest).values() if each.is_active):
         view = views.team_view(contest, team, standings)
         lines = chosen.get(team.id, [])
-        page = render_page(contest, url, "team.html", lines=lines, older=None, **view)
+        page = render_page(contest, url, "team.html", lines=lines, **view)
         yield url.team(team), page
     if final := published_final(contest):
         view = views.final_view(contest, final)
@@ -155,8 +161,14 @@ def _files(contest: Contest) -> Iterator[tuple[str, str | bytes]]:
         yield f"game/{name}", source
     view = game_view(contest.settings.game) | views.rules_view(contest)
     yield "rules.html", render_page(contest, url, "rules.html", **view)
-    yield "enter.html", render_page(contest, url, "enter.html", **view)
-    view = views.standings_view(contest, standings)
+    kept = contest.folder / SITE_FOLDER / downloads.WHEEL  # which is slow to pack
+    yield downloads.WHEEL, kept.read_bytes() if kept.is_file() else downloads.wheel()
+    for name in downloads.MANUAL:
+        text = downloads.manual_page(name, url.page)
+        yield f"manual-{name}.html", render_page(contest, url, "manual.html", text=text)
+    yield "enter.html", render_page(contest, url, "enter.html", **view, **enter_view(contest))
+    recent = url.matches[max(url.matches)] if url.matches else None
+    view = views.standings_view(contest, standings) | views.front_view(contest, recent)
     yield "index.html", render_page(contest, url, "standings.html", **view)
 
 

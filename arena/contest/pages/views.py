@@ -7,19 +7,22 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from arena.contest.contest import Contest
-from arena.contest.final.finals import Final
+from arena.contest.final.finals import Final, published_final
 from arena.contest.handing_in.versions import ACCEPTED, Version, last_accepted, versions_of
 from arena.contest.ladder.matches import LadderMatch
 from arena.contest.ladder.standings import COMPARISONS, Rating, Ratings, Standings
 from arena.contest.marking.rivals import records_of_team, records_of_version
 from arena.contest.people.teams import Team, all_teams, fold
+from arena.games.registry import load_game
 from arena.referee.record import VOID
 from arena.report.analysis.judge import Judge
 from arena.report.analysis.named_match import NamedMatch
 from arena.report.analysis.tally import Results
 from arena.report.columns import COLUMNS, SCORE_INTERVAL, Column
-from arena.report.html.frames import key_of, quick_replay_of, replay_of
+from arena.report.html.frames import key_of, replay_of, unjudged_replay_of
+from arena.report.html.pictures import last_picture, lesson_for
 from arena.report.html.rendering import Scale, score_scale
+from arena.report.sentences import match_result
 
 _NARROWEST = 1.5  # of a step, so that a version that stood for a minute still shows
 _LABEL_GAP = 7
@@ -143,14 +146,37 @@ def team_view(contest: Contest, team: Team, standings: Standings) -> View:
     ratings = Ratings(contest, team.id)
     accepted = [each for each in versions_of(contest, team.id) if each.status == ACCEPTED]
     versions = [(each, ratings.of(each.id)) for each in accepted]
+    return view | {
+        "versions": versions[::-1],
+        "chart": chart_of(team, versions, standings),
+        "rivals": rivals_of(contest, last_accepted(accepted), standings),
+    }
+
+
+def chart_of(
+    team: Team, versions: Sequence[tuple[Version, Rating]], standings: Standings
+) -> Chart | None:
     measure = measure_for(standings.by_score)
     shown = [row for row in standings.ranking if row.baseline and measure.is_known(row)]
     baselines = [(row.team, measure.of(row)[1]) for row in shown if not team.baseline]
-    return view | {
-        "versions": versions[::-1],
-        "chart": rating_chart(versions, baselines, time.time(), measure),
-        "rivals": rivals_of(contest, last_accepted(accepted), standings),
-    }
+    # To the minute, so that a page that is kept up to date does not differ each time.
+    return rating_chart(versions, baselines, (time.time() // 60 + 1) * 60, measure)
+
+
+def front_view(contest: Contest, recent: LadderMatch | None) -> View:
+    final = published_final(contest)
+    view: View = {"recent": recent, "picture": recent and last_picture(recent.named), "final": None}
+    if recent:
+        view["recent_result"] = " ".join(match_result(recent.record, recent.named.labels))
+    if final:
+        shown = final_view(contest, final)
+        view |= {
+            "final": final,
+            "teams": shown["teams"],
+            "final_rows": shown["rows"],
+            "final_scale": shown["scale"],
+        }
+    return view
 
 
 def rivals_of(
@@ -204,15 +230,18 @@ def line_of(match: LadderMatch, team: Team, why: str = "") -> MatchLine:
     )
 
 
-def match_view(match: NamedMatch, judge: Judge | None = None) -> View:
+def match_view(match: NamedMatch, judge: Judge | None = None, own_seat: int | None = None) -> View:
     """A judge that is shared, and has done its share, marks no more mistakes."""
-    is_spent = judge and judge.work > _MOST_JUDGING
-    replay = quick_replay_of(match, []) if is_spent else replay_of(match, judge)
-    return {"names": match.names, "data": {"replay": replay, "key": key_of(match.game)}}
+    judge = judge or Judge()
+    is_spent = judge.work > _MOST_JUDGING
+    replay = unjudged_replay_of(match) if is_spent else replay_of(match, judge.review)
+    replay["start"] = {"side": own_seat}
+    data = {"replays": [replay], "keys": {match.game: key_of(match.game)}}
+    return {"names": match.names, "replay": replay, "data": data}
 
 
 def rules_view(contest: Contest) -> View:
-    return {"key": key_of(contest.settings.game)}
+    return {"key": key_of(game := contest.settings.game), "lesson": lesson_for(load_game(game))}
 
 
 def final_view(contest: Contest, final: Final) -> View:

@@ -190,7 +190,7 @@ def _forget(contest: Contest, person: Person, teams: set[int]) -> None:
         *own,
     )
     run(
-        f"UPDATE versions SET sender = '{ERASED}', person = NULL "
+        f"UPDATE versions SET sender = '{ERASED}', person = NULL, comment = '' "
         f"WHERE person = ?1 OR (person IS NULL AND sender = ?2 AND {theirs})",
         *own,
     )
@@ -214,12 +214,16 @@ def _empty(contest: Contest, team: int) -> str:
     database.update("teams", team, **keys, **names, listed=False)
     database.run("UPDATE lineups SET key = '', people = '[]' WHERE team = ?", team)
     database.run(f"DELETE FROM logs WHERE {own}", team)
+    database.run(f"DELETE FROM prints WHERE {own}", team)
+    database.run(
+        f"DELETE FROM duels WHERE {own} OR {own.replace('version', 'against', 1)}", team, team
+    )
     database.run(f"UPDATE faults SET detail = '' WHERE {own}", team)
     database.run("DELETE FROM authors WHERE team = ?", team)
     database.run("DELETE FROM tokens WHERE holder = ?", f"team {team}")
     database.run(
         "UPDATE versions SET status = ?, detail = '', note = '', entry = NULL, upload = NULL, "
-        "size = 0, sender = ?, person = NULL WHERE team = ?",
+        "comment = '', size = 0, sender = ?, person = NULL WHERE team = ?",
         *(REFUSED, ERASED, team),
     )
     return alias

@@ -127,6 +127,9 @@ class CombinationDisplay(Display["CombinationState"]):
             return [f"No place for {names[other]}: {why}. The choice is to turn or pass."]
         return [f"A missed turn for {names[other]}: {why}."]
 
+    def calls_for(self, state: "CombinationState") -> str:
+        return f"{_calls(state).capitalize()}."
+
     def read_move(self, typed: str) -> str:
         """`10b b3` serves for `10B@b3`."""
         return typed if "@" in typed else "@".join(typed.split())

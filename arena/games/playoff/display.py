@@ -83,6 +83,9 @@ class PlayoffDisplay(Display["PlayoffState"]):
             )
         return remarks
 
+    def calls_for(self, state: "PlayoffState") -> str:
+        return f"The row calls for {_calls(state, state.player)}."
+
     def read_deal(self, cards: list[str]) -> str:
         return " ".join(cards)
 
@@ -156,14 +159,17 @@ def _held(mask: int) -> tuple[str, str]:
     return protocol_line("mine", cards), protocol_line("theirs", cards)
 
 
-def _why_stuck(state: "PlayoffState", seat: int) -> str:
-    hand, row = state.hands[seat], state.row
-    if not hand:
-        return "all ten cards are played"
-    plays, privileged = state.game.ordinary_plays(*row[-3:]), state.game.privileged_plays(*row[-2:])
+def _calls(state: "PlayoffState", seat: int) -> str:
+    plays = state.game.ordinary_plays(*state.row[-3:])
     if state.privileges[seat]:
-        plays += privileged
+        plays += state.game.privileged_plays(*state.row[-2:])
     wanted = {card: words for card, _, words in reversed(plays)}
-    calls = " or ".join(f"{card} ({words})" for card, words in sorted(wanted.items()))
+    return " or ".join(f"{card} ({words})" for card, words in sorted(wanted.items()))
+
+
+def _why_stuck(state: "PlayoffState", seat: int) -> str:
+    if not (hand := state.hands[seat]):
+        return "all ten cards are played"
+    privileged = state.game.privileged_plays(*state.row[-2:])
     spent = ", and the privilege is spent" if any(play[0] in hand for play in privileged) else ""
-    return f"the row calls for {calls}, already played{spent}"
+    return f"the row calls for {_calls(state, seat)}, already played{spent}"

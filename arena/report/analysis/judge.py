@@ -1,6 +1,6 @@
 """Goes through a match move by move, and finds its mistakes, exactly or not at all."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -20,10 +20,13 @@ _CORE_SPEED_UP = 20  # of an endgame's positions, in the time of one of the gene
 class Mistake(NamedTuple):
     cost: int  # points of the match's margin, against best play from here on
     better: str
+    exact: bool = True
 
     @property
     def words(self) -> str:
-        return f"Mistake: {self.better} was {count(self.cost, 'point')} better."
+        if self.exact:
+            return f"Mistake: {self.better} was {count(self.cost, 'point')} better."
+        return f"Likely mistake: {self.better} looks about {count(self.cost, 'point')} better."
 
 
 class Review(NamedTuple):
@@ -31,6 +34,13 @@ class Review(NamedTuple):
 
     choices: dict[tuple[int, int], Mistake | None]  # each one that was judged
     endgames: dict[int, int | None]  # by hand, if only its end is judged: from which move
+
+    def again(self, turns: Sequence[Step]) -> "Review":
+        """As a `Reviewer`, of the match that it was made for."""
+        return self
+
+
+Reviewer = Callable[[Sequence[Step]], Review]
 
 
 class Judge:
@@ -114,11 +124,11 @@ def stored_turns(game: Game, record: Record) -> Iterator[tuple[State, State]]:
 
 
 def annotated_moves(
-    game: Game, record: Record, names: Sequence[str], judge: Judge | None
+    game: Game, record: Record, names: Sequence[str], review: Reviewer | None
 ) -> Iterator[AnnotatedMove]:
-    """Without a judge, no mistake is looked for."""
+    """Without a reviewer, no mistake is looked for."""
     played = list(stored_turns(game, record))
-    choices, endgames = judge.review(played) if judge else Review({}, {})
+    choices, endgames = review(played) if review else Review({}, {})
     for before, after, reason, remarks in commentary(played, names):
         hand, number = after.hand_number, len(after.history)
         judging = where_judging_starts(endgames[hand]) if number == 1 and hand in endgames else ""

@@ -1,16 +1,17 @@
 """How far each bot is from perfect, in a solved game or in the endgames of another."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
 from random import Random
 from statistics import median_low
+from typing import Any
 
 from arena.errors import ArenaError
 from arena.games.interface import Game, has_endgames, is_solvable
 from arena.games.registry import load_game
 from arena.referee.record import Record
-from arena.report.analysis.judge import Judge, stored_turns
+from arena.report.analysis.judge import Judge, Review, stored_turns
 from arena.report.analysis.tally import GameTally
 from arena.store.database import Database
 
@@ -53,6 +54,14 @@ class Mistakes:
     bots: list[Accuracy]
     endgames_only: bool
     judged_from: int | None  # a hand's first move that is judged: the median
+    reviews: dict[int, Review]  # of each match that was analysed, for its replay
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            key: value
+            for key, value in asdict(replace(self, reviews={})).items()
+            if key != "reviews"
+        }
 
 
 def find_mistakes(database: Database, index: int, tally: GameTally) -> Mistakes | None:
@@ -74,7 +83,7 @@ def _analyse(database: Database, index: int, tally: GameTally, game: Game) -> Mi
     if not is_solved:
         budget = _FOR_ENDGAMES // min(len(database.settings.games), 3)
     bots = {bot: Accuracy(database.entries[bot].name) for bot in tally.entrants}
-    analysed, starts = 0, []
+    reviews: dict[int, Review] = {}
     for records in _sample(database, index, tally):
         if judge.work > budget:
             break
@@ -82,14 +91,16 @@ def _analyse(database: Database, index: int, tally: GameTally, game: Game) -> Mi
         for record in records if is_solved else _shuffled(records):
             if not is_solved and judge.work > budget:
                 break
-            analysed += 1
-            starts += _review(record, game, judge, [bots[bot] for bot in record.players])
+            players = [bots[bot] for bot in record.players]
+            reviews[record.match] = _review(record, game, judge, players)
     for bot in bots.values():
         bot.accuracy = round(bot.best_moves / bot.choices, 4) if bot.choices else None
         bot.points_given_per_match = round(bot.points_given / max(bot.matches, 1), 2)
+    starts = [first for review in reviews.values() for first in review.endgames.values() if first]
+    analysed = len(reviews)
     judged_from = 1 if is_solved else median_low(starts) if starts else None
     return Mistakes(
-        analysed, analysed < tally.matches, [*bots.values()], not is_solved, judged_from
+        analysed, analysed < tally.matches, [*bots.values()], not is_solved, judged_from, reviews
     )
 
 
@@ -108,14 +119,14 @@ def _sample(database: Database, index: int, tally: GameTally) -> Iterator[Iterat
         yield islice(ours, 0, None, -(-a_round // _MOST_MATCHES))
 
 
-def _review(record: Record, game: Game, judge: Judge, players: list[Accuracy]) -> list[int]:
-    """Adds to its players' figures. Returns the move at which each endgame's judging starts."""
+def _review(record: Record, game: Game, judge: Judge, players: list[Accuracy]) -> Review:
+    """It adds to its players' figures too."""
     if not record.hands:
-        return []
+        return Review({}, {})
     for bot in players:
         bot.matches += 1
     turns = list(stored_turns(game, record))
-    choices, endgames = judge.review(turns)
+    choices, _ = review = judge.review(turns)
     for before, after in turns:
         if (after.hand_number, len(after.history)) not in choices:
             continue
@@ -135,4 +146,4 @@ def _review(record: Record, game: Game, judge: Judge, players: list[Accuracy]) -
             worst.append(Blunder(mistake.cost, *place, str(before), str(move), mistake.better))
             worst.sort(key=lambda blunder: -blunder.cost)
             del worst[_WORST_KEPT:]
-    return [first for first in endgames.values() if first]
+    return review

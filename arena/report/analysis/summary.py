@@ -258,7 +258,7 @@ class Summary:
                 for place, name in enumerate(names)
                 for fault in game.tally.bot(place).faults
             ],
-            "mistakes": game.mistakes and asdict(game.mistakes),
+            "mistakes": game.mistakes and game.mistakes.to_json(),
             "gap": game.gap and asdict(game.gap),
             "bracket": game.bracket and list(map(asdict, game.bracket)),
         }
@@ -334,17 +334,30 @@ def _duel(database: Database, rated: Rated) -> DuelResult:
     for record in database.records():
         moves = fingerprint(record) if one_start else None
         test.add(record.half_points(tested), record.margin(tested), moves)
+    names = challenger.entry.name, opponent.entry.name
+    gap, forfeits = rated.strengths.gap(place, 1 - place), (challenger.forfeits, opponent.forfeits)
+    result = duel_result(test, by, names, gap, forfeits)
+    # A failed trial gives no verdict, even in a stored duel that was played on after one.
+    return replace(result, verdict=UNDECIDED) if database.lineup.failed_trials else result
+
+
+def duel_result(
+    test: SequentialTest,
+    by: str,
+    names: tuple[str, str],
+    elo_gap: tuple[float, float, float],
+    forfeits: tuple[int, int],
+) -> DuelResult:
     (mean, square), rated_matches = test.margins.moments(), min(test.margins.matches, test.distinct)
     variance = max(square - mean**2, 0) / (rated_matches - 1) if rated_matches > 1 else square
     error = student(rated_matches) * variance**0.5
     losses, draws, wins = test.counts
-    elo, elo_low, elo_high = map(tenths, rated.strengths.gap(place, 1 - place))
+    elo, elo_low, elo_high = map(tenths, elo_gap)
     margin, low, high = (round(each, 4) + 0.0 for each in (mean, mean - error, mean + error))
     return DuelResult(
-        # A failed trial gives no verdict, even in a stored duel that was played on after one.
-        verdict=UNDECIDED if database.lineup.failed_trials else test.verdict,
-        challenger=challenger.entry.name,
-        opponent=opponent.entry.name,
+        verdict=test.verdict,
+        challenger=names[0],
+        opponent=names[1],
         matches=test.matches,
         wins=wins,
         draws=draws,
@@ -353,8 +366,8 @@ def _duel(database: Database, rated: Rated) -> DuelResult:
         elo_low=elo_low,
         elo_high=elo_high,
         llr=round(test.ratio, 3),
-        forfeits=challenger.forfeits,
-        opponent_forfeits=opponent.forfeits,
+        forfeits=forfeits[0],
+        opponent_forfeits=forfeits[1],
         by=by,
         margin=margin,
         margin_low=low,

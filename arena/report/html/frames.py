@@ -7,18 +7,16 @@ from typing import Any
 from arena.errors import ArenaError, GameError
 from arena.games.board import INVOLVED, Board, Marks, Part, Piece, label
 from arena.games.display import Display, as_written, display_of, scores_seen
-from arena.games.interface import Game, State, carry_on, is_forced, traits_of
+from arena.games.interface import Game, State, carry_on, find_move, is_forced, traits_of
 from arena.games.registry import load_game
 from arena.report import sentences
-from arena.report.analysis.judge import Judge, Mistake, annotated_moves
-from arena.report.analysis.mistakes import Blunder, can_be_judged
+from arena.report.analysis.judge import Reviewer, annotated_moves
+from arena.report.analysis.mistakes import can_be_judged
 from arena.report.analysis.named_match import NamedMatch, place_of, why_no_boards
 from arena.store.logs import WHOLE_MATCH
 
 Frame = dict[str, Any]
-_UNSOLVED = (
-    " Not every mistake in this match is marked here; arena replay marks all that can be judged."
-)
+_UNJUDGED = " This match was not judged here, so no mistake is marked. arena replay marks them."
 # Not the game's own words, which could hold a secret.
 _NOT_DRAWN = [label("The game failed to draw this board. arena check-game looks for the cause.")]
 
@@ -96,33 +94,47 @@ class Camera:
         return picture
 
 
-def replay_of(
-    match: NamedMatch, judge: Judge | None = None, shapes: Shapes | None = None
-) -> dict[str, Any]:
-    """With every mistake marked. One judge saves work over many matches of a rule set.
-
-    A replay has its own shapes, unless it is given those that a page's replays share.
-    """
-    return _replay(match, judge or Judge(), {}, shapes)
-
-
-def plain_replay_of(match: NamedMatch) -> dict[str, Any]:
-    """With no mistake marked."""
-    return _replay(match, None, {}, None)
-
-
-def quick_replay_of(
-    match: NamedMatch, known: Sequence[Blunder], shapes: Shapes | None = None
-) -> dict[str, Any]:
-    """With no solving: only the mistakes that are already known are marked."""
-    mistakes = {
-        (blunder.hand, blunder.move_number): Mistake(blunder.cost, blunder.better)
-        for blunder in known
-        if blunder.match == match.record.match
+def choice_of(state: State, move: object, board: Board) -> Frame:
+    """A legal move: the places that it touches, and those that make it legal."""
+    display = display_of(state.game)
+    places, words = display.explain(state, move)
+    return {
+        "move": str(move),
+        "name": display.name_of(state, move),
+        "why": words,
+        "involved": [each for place in places for each in (0, place)],
+        "played": [each for spot in display.touched(state, move, board) for each in spot],
     }
-    replay = _replay(match, None, mistakes, shapes)
+
+
+def replay_of(
+    match: NamedMatch, review: Reviewer | None, shapes: Shapes | None = None
+) -> dict[str, Any]:
+    """It has its own shapes, unless it is given those that a page's replays share."""
+    record, own = match.record, shapes or Shapes()
+    legend: tuple[object, ...] = ()
+    if reason := why_no_boards(match):
+        frames = _moves_alone(match, reason, own)
+    else:
+        frames = _frames(match, review, own)
+        legend = display_of(load_game(match.game)).page_legend
+    frames[0] = _with_prints(frames[0], match, WHOLE_MATCH, WHOLE_MATCH)
+    return {
+        "match": record.match,
+        "game": match.game,
+        "round": record.round,
+        "players": match.labels,
+        "result": " ".join(sentences.match_result(record, match.labels)),
+        "frames": frames,
+        "legend": own.of_value(legend),
+    } | ({} if shapes else {"shapes": own.items})
+
+
+def unjudged_replay_of(match: NamedMatch, shapes: Shapes | None = None) -> dict[str, Any]:
+    """It says so, lest a match with no marks be taken for one with no mistakes."""
+    replay = replay_of(match, None, shapes)
     if match.record.hands and not why_no_boards(match) and can_be_judged(load_game(match.game)):
-        replay["frames"][0]["remarks"] += _UNSOLVED
+        replay["frames"][0]["remarks"] += _UNJUDGED
     return replay
 
 
@@ -141,34 +153,7 @@ def told(display: Display[Any], before: State, after: State) -> Frame:
     return frame | {"forced": True} if is_forced(before) else frame
 
 
-def _replay(
-    match: NamedMatch,
-    judge: Judge | None,
-    known: dict[tuple[int, int], Mistake],
-    shared: Shapes | None,
-) -> dict[str, Any]:
-    record, shapes = match.record, shared or Shapes()
-    legend: tuple[object, ...] = ()
-    if reason := why_no_boards(match):
-        frames = _moves_alone(match, reason, shapes)
-    else:
-        frames = _frames(match, judge, known, shapes)
-        legend = display_of(load_game(match.game)).page_legend
-    frames[0] = _with_prints(frames[0], match, WHOLE_MATCH, WHOLE_MATCH)
-    return {
-        "match": record.match,
-        "game": match.game,
-        "round": record.round,
-        "players": match.labels,
-        "result": " ".join(sentences.match_result(record, match.labels)),
-        "frames": frames,
-        "legend": shapes.of_value(legend),
-    } | ({} if shared else {"shapes": shapes.items})
-
-
-def _frames(
-    match: NamedMatch, judge: Judge | None, known: dict[tuple[int, int], Mistake], shapes: Shapes
-) -> list[Frame]:
+def _frames(match: NamedMatch, review: Reviewer | None, shapes: Shapes) -> list[Frame]:
     game, names, record = load_game(match.game), match.labels, match.record
     camera, display = Camera(game, shapes), display_of(game)
     seats = [Camera(game, shapes, each) for each in range(len(names) * traits_of(game).secrets)]
@@ -178,7 +163,7 @@ def _frames(
         return frame | {"views": [seat.picture(state) for seat in seats]} if seats else frame
 
     state, frames = None, []
-    for step in annotated_moves(game, record, names, judge):
+    for step in annotated_moves(game, record, names, review):
         if not step.before.history:
             remarks = f"{display.opening(step.before, names)} {step.judging}".rstrip()
             frames.append(shot(step.before) | {"remarks": remarks})
@@ -188,8 +173,10 @@ def _frames(
             frame["why"] = step.reason.words
         if step.remarks:
             frame["remarks"] = " ".join(step.remarks)
-        if mistake := step.mistake or known.get((state.hand_number, len(state.history))):
-            frame["mistake"] = mistake.words
+        if step.mistake:
+            better = find_move(step.before.legal_moves, step.mistake.better)
+            frame["mistake"] = step.mistake.words
+            frame["better"] = choice_of(step.before, better, camera.board)["played"]
         frames.append(
             _with_prints(frame, match, *place_of(step.before), max(step.before.player, 0))
         )

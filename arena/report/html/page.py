@@ -22,7 +22,7 @@ from arena.report.analysis.summary import GameSummary, Summary, TieSummary, summ
 from arena.report.analysis.tally import BotTally, Examples, Results
 from arena.report.columns import PLAIN, SCORE_INTERVAL, columns
 from arena.report.html import rendering
-from arena.report.html.frames import Shapes, key_of, quick_replay_of, replay_of
+from arena.report.html.frames import Shapes, key_of, replay_of, unjudged_replay_of
 from arena.report.html.rendering import Scale, elo_scale, render, score_scale, script_json
 from arena.store.database import Database
 from arena.store.folder import REPORT, resume_command
@@ -196,11 +196,14 @@ def report_page(
 
 def replay_page(match: NamedMatch, place: Place = WHOLE, viewer: int | None = None) -> str:
     """It opens at `place`, with that player's view."""
-    replay = replay_of(match)
-    title = f"Arena: match {match.record.match}"
     start = {"hand": place.hand or 1, "move": place.move or 0, "seat": viewer}
-    key = key_of(replay["game"])
-    return render("replay.html", title=title, replay=replay, key=key, start=start)
+    replay = replay_of(match, Judge().review) | {"start": start}
+    return page_of_replays(f"Arena: match {match.record.match}", [replay])
+
+
+def page_of_replays(title: str, replays: list[dict[str, Any]]) -> str:
+    keys = {replay["game"]: key_of(replay["game"]) for replay in replays}
+    return render("replay.html", title=title, replays=replays, keys=keys)
 
 
 def notebook_table(summary: Summary) -> str:
@@ -254,8 +257,12 @@ def _replays(
     games, frames, deadline = set(), 0, thread_time() + _MOST_SECONDS
     shapes, drawn = Shapes(), 0  # and how many of them the embedded replays need
     judges = [Judge() for _ in summary.settings.games]
-    reviewed = (bot for game in summary.games if game.mistakes for bot in game.mistakes.bots)
-    known = [blunder for bot in reviewed for blunder in bot.worst_moves]
+    known = {
+        number: review
+        for game in summary.games
+        if game.mistakes
+        for number, review in game.mistakes.reviews.items()
+    }
     for number in wanted:
         if number in embedded:
             continue
@@ -270,10 +277,12 @@ def _replays(
             for seat, fault in () if with_details else record.faults.items():
                 record.faults[seat] = fault._replace(detail="")
             match = named(database, record)
-            if sum(judge.work for judge in judges) < _MOST_POSITIONS:
-                replay = replay_of(match, judges[match.record.game], shapes)
+            if number in known:
+                replay = replay_of(match, known[number].again, shapes)
+            elif sum(judge.work for judge in judges) < _MOST_POSITIONS:
+                replay = replay_of(match, judges[match.record.game].review, shapes)
             else:
-                replay = quick_replay_of(match, known, shapes)
+                replay = unjudged_replay_of(match, shapes)
         except ArenaError:  # a run still has a report if its game fails, or has changed
             continue
         text = f'"{number}":' + str(script_json(replay))

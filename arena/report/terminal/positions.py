@@ -107,7 +107,7 @@ def _print_boards(match: NamedMatch, place: Place, viewer: int | None, console: 
         console.print(Padding(key_to(game), (1, 0, 0, 0), expand=False))
     for name, remark in match.printed(WHOLE_MATCH, WHOLE_MATCH):
         console.print(f"{name}: {remark}", style="dim", soft_wrap=True)
-    for step in annotated_moves(game, record, names, Judge()):
+    for step in annotated_moves(game, record, names, Judge().review):
         if not place.holds(step.before):
             continue
         if place.move:
@@ -196,9 +196,9 @@ def print_solution(state: State, *, match: bool, budget: int | None) -> None:
     )
     table = plain_table("Move", "Value", "", "Why it is legal", left=(0, 2, 3))
     for move, value in sorted(values.items(), key=lambda item: -item[1]):
-        why = reason_for(state, move).words
+        name, why = display_of(state.game).spelled(state, move), reason_for(state, move).words
         table.add_row(
-            str(move), f"{value:+}" if value else "0", "best" * (value == max(values.values())), why
+            name, f"{value:+}" if value else "0", "best" * (value == max(values.values())), why
         )
     console.print(table)
 

@@ -1,5 +1,6 @@
 """The ranking in a terminal. A narrow one loses figures, and never the names."""
 
+import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from arena.ratings.sequential import UNDECIDED
 from arena.report import sentences
 from arena.report.analysis.ranking import Standing
 from arena.report.analysis.summary import Summary
@@ -24,7 +26,7 @@ _LEAST_NEEDED_FIRST = "time draws losses wins forfeits elo_error elo share mu"
 
 
 def print_report(summary: Summary, folder: Path, console: Console | None = None) -> None:
-    console = console or plain_console()
+    console, has_times = console or plain_console(), False
     for title, ranking in sentences.rankings(summary):
         extent = f"  {sentences.extent(summary)}" if len(summary.games) == 1 else ""
         console.print(Text.assemble((title, "bold"), (extent, "dim")))
@@ -36,7 +38,8 @@ def print_report(summary: Summary, folder: Path, console: Console | None = None)
                     Text.assemble((f"{label:16}", "dim"), sentences.tie_result(tie, title))
                 )
         times = _time_used(summary, game.tally) if game else {}
-        console.print(_table(ranking, times, summary.by, console.width))
+        console.print(table := _table(ranking, times, summary.by, console.width))
+        has_times |= table.columns[-1].header == "Time"
         for remark in sentences.notes(ranking, summary):
             console.print(remark, style="dim")
         console.print()
@@ -48,7 +51,10 @@ def print_report(summary: Summary, folder: Path, console: Console | None = None)
     if legend:
         console.print("   ".join(legend), style="dim")
     limit = summary.settings.limits.move_time
-    console.print(f"Time is a typical move, as a share of the {limit:g} s allowed.", style="dim")
+    if has_times:
+        console.print(
+            f"Time is a typical move, as a share of the {limit:g} s allowed.", style="dim"
+        )
     for line in sentences.forfeit_lines(summary):
         console.print(line, style="yellow", soft_wrap=True)
     _print_footer(summary, folder, console)
@@ -56,6 +62,40 @@ def print_report(summary: Summary, folder: Path, console: Console | None = None)
         console.print(
             f"\n{sentences.duel_verdict(summary.duel, summary)}", style="bold", soft_wrap=True
         )
+        if summary.complete and summary.duel.verdict == UNDECIDED:
+            way_on = f"To go on: arena duel --reuse {shlex.quote(str(folder))}"
+            console.print(printable(way_on), soft_wrap=True)
+
+
+def print_head_to_head(summary: Summary, bot: str | None) -> None:
+    """One bot's record against each rival; or with none named, a grid of as many as fit."""
+    console = plain_console()
+    for game in summary.games:
+        pairs = game.tally.pairs
+        places = {summary.entries[each].name: at for at, each in enumerate(game.tally.entrants)}
+        names = [row.bot for row in game.ranking]
+        if bot is None:
+            shown = names[: max((console.width - _ROOM_FOR_NAMES - 6) // 6, 2)]
+            table = plain_table("#", "Bot", *map(str, range(1, len(shown) + 1)), left=[1])
+            for number, name in enumerate(shown, 1):
+                met = [pairs.results(places[name], places[other]) for other in shown]
+                shares = (f"{each.share:.0%}" if each.matches else "" for each in met)
+                table.add_row(str(number), name, *shares)
+            note = (
+                "Each figure is the share of the points that the row's bot took from the column's."
+            )
+            note += " For a bot that does not fit, use --bot NAME." * (shown != names)
+        elif bot in places:
+            table = plain_table("Against", "Won", "Drawn", "Lost", "Points")
+            for other in names:
+                if (results := pairs.results(places[bot], places[other])).matches:
+                    table.add_row(other, *(f"{each:,}" for each in results), f"{results.share:.0%}")
+            note = f"These are the results of {bot}."
+        else:
+            continue
+        console.print(f"\nHead to head in {game.name}", style="bold")
+        console.print(table)
+        console.print(note, style="dim")
 
 
 def _time_used(summary: Summary, tally: GameTally) -> dict[str, str]:

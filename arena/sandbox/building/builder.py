@@ -23,8 +23,7 @@ from arena.entries.languages import (
     Language,
     Recipe,
     language_of,
-    read_recipe,
-    recipe_beside,
+    recipe_of,
 )
 from arena.sandbox.building import cache, commands
 from arena.sandbox.building.commands import TOOLCHAINS, Running, Step
@@ -87,10 +86,12 @@ class Builder:
 
     def runnable(self, entry: Entry, layout: Layout) -> Runnable:
         main, home = entry.main_file(self._root), entry.home(self._root)
+        try:
+            recipe = recipe_of(main, home)
+        except BadEntry as error:
+            raise Forfeit(FaultReason.LOAD, str(error)) from None
         if not (language := language_of(main)):
-            return self._from_recipe(entry, main)
-        beside = recipe_beside(main, home)
-        recipe = _recipe(beside, needs_run=False) if beside else Recipe([], [], None, [])
+            return self._from_recipe(entry, main, recipe)
         chain = TOOLCHAINS[language.name]
         tools = list(map(find_tool, chain.compilers))
         runtime = [find_tool(chain.runtime)] if chain.runtime else []
@@ -115,8 +116,7 @@ class Builder:
         program = self._program(words, runtime, out, chain.spare_memory)
         return Runnable(layout, program, recipe.games, chain.grace, recipe.params)
 
-    def _from_recipe(self, entry: Entry, main: Path) -> Runnable:
-        recipe = _recipe(main, needs_run=True)
+    def _from_recipe(self, entry: Entry, main: Path, recipe: Recipe) -> Runnable:
         runtime = _tools_named(recipe.run)
         tools = _tools_named(recipe.build)
         tools += [find_tool(name) for name in KNOWN if recipe.build and is_installed(name)]
@@ -246,13 +246,6 @@ class Builder:
                 )
             cause = problem or _first_error(text) or f"it ended with status {status}"
             raise BuildFailed(cause, printable(text, "\n\t"))
-
-
-def _recipe(path: Path, *, needs_run: bool) -> Recipe:
-    try:
-        return read_recipe(path, needs_run=needs_run)
-    except BadEntry as error:
-        raise Forfeit(FaultReason.LOAD, str(error)) from None
 
 
 def _tools_named(words: list[str]) -> list[Tool]:

@@ -122,14 +122,17 @@ def cannot_run(name: str, said: str) -> MissingToolchain:
     cause = one_line(re.sub(r"/\S*/", "", said[:1000]), 120)  # an author may read it: no folders
     return MissingToolchain(
         f"It needs {one_line(name, 40)}, which is installed where Arena runs, but does not work "
-        f"({cause}). Install it again, or put the real program's folder first on the PATH."
+        f"({cause}). Whoever runs Arena can install it again, or put it first on the PATH."
     )
 
 
 def _missing(name: str) -> MissingToolchain:
     way_out = "The organiser can install it, or its author can name another in bot.toml."
     if name in _PACKAGES:
-        way_out = "Install Debian's package {}, or conda-forge's {}.".format(*_PACKAGES[name])
+        way_out = (
+            "Use another language, or ask whoever runs Arena for Debian's {} or conda-forge's {}."
+        )
+        way_out = way_out.format(*_PACKAGES[name])
     return MissingToolchain(
         f"It needs {one_line(name, 40)}, which is not installed where Arena runs. {way_out}"
     )

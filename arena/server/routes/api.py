@@ -3,6 +3,7 @@
 import tempfile
 import zipfile
 from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 from typing import IO, Annotated, Any, Literal
 from urllib.parse import urlencode
@@ -10,18 +11,19 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Depends, Query
 from fastapi.responses import JSONResponse, PlainTextResponse, Response, StreamingResponse
 from fastapi.security import HTTPBearer
-from pydantic import BaseModel
+from pydantic import BaseModel, StrictInt
 from starlette.concurrency import run_in_threadpool
 
 from arena.contest.handing_in.logs import check_of, log_of
 from arena.contest.handing_in.versions import Version
+from arena.contest.ladder import duels
 from arena.contest.ladder.matches import LAST
 from arena.contest.listing import version_rows
 from arena.contest.people.teams import all_teams, entered_teams, fold, team_with_id
 from arena.contest.uploads import MEGABYTE, Refusal, files_of
 from arena.server import guards
 from arena.server.routes.team import receive_upload
-from arena.server.visit import API, SignedIn, Viewer, Visit, saving_as
+from arena.server.visit import API, NOT_FOUND, SignedIn, Viewer, Visit, saving_as
 from arena.text import decode, printable
 
 
@@ -44,10 +46,17 @@ class VersionRow(BaseModel):
     file: str | None
     language: str | None
     note: str
+    comment: str
+    restores: int | None
 
 
 class CheckedVersion(VersionRow):
     check: str
+
+
+class DuelRequest(BaseModel):
+    version: StrictInt
+    against: StrictInt | str
 
 
 _REFUSAL = {
@@ -62,7 +71,7 @@ router = APIRouter(
 _FILE_FORM = {
     "type": "object",
     "required": ["file"],
-    "properties": {"file": {"type": "string", "format": "binary"}},
+    "properties": {"file": {"type": "string", "format": "binary"}, "comment": {"type": "string"}},
 }
 _UPLOAD = {
     "requestBody": {"required": True, "content": {"multipart/form-data": {"schema": _FILE_FORM}}}
@@ -144,6 +153,29 @@ def matches(
 def match(visit: SignedIn, id: int) -> JSONResponse:
     """One export row. A fault's detail is empty, except for its own team and the organiser."""
     return JSONResponse(visit.match(id).exported(visit.team.id if visit.team else None))
+
+
+@router.post("/duels", status_code=202)
+def ask_for_duel(visit: SignedIn, asked: DuelRequest) -> JSONResponse:
+    """A version of the team's own, by its id, against another or against a baseline's name."""
+    team, rival = visit.own_team(), asked.against
+    against = visit.version(rival) if isinstance(rival, int) else rival
+    duel = duels.ask_for_duel(visit.contest, team, visit.version(asked.version), against)
+    return JSONResponse(_duel_json(duel), 202)
+
+
+@router.get("/duels/{id}")
+def duel(visit: SignedIn, id: int) -> JSONResponse:
+    """Its `status`, and its result so far, as `arena duel --format json` gives one."""
+    if not (found := duels.duel_with_id(visit.contest, id) if 0 < id < LAST else None):
+        raise Refusal(404, NOT_FOUND)
+    visit.version(found.version.id)  # which only its own team and the organiser may see
+    return JSONResponse(_duel_json(found))
+
+
+def _duel_json(duel: duels.Duel) -> dict[str, Any]:
+    """It has no seed, since its deals are drawn as the ladder's are."""
+    return {"id": duel.id, "status": duel.status, **asdict(duel.result), "seed": None}
 
 
 def _with_receipt(row: dict[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,9 @@
 """The pages that a visitor sees, the finale, play against a house bot, and signing in and out."""
 
 import mimetypes
-from typing import Annotated, Any
+import time
+from typing import Annotated, Any, Literal
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import JSONResponse, Response
@@ -12,22 +14,23 @@ from arena.contest.contest import Contest
 from arena.contest.final.finals import Final, counting_final, published_final
 from arena.contest.final.results import SHOWN_PLACES, kept_match
 from arena.contest.game_file import offered_files
-from arena.contest.ladder.matches import LAST
+from arena.contest.handing_in.versions import ACCEPTED, versions_of
+from arena.contest.ladder.matches import LAST, MatchFilter, MatchReader
 from arena.contest.ladder.standings import Standings
-from arena.contest.pages import views
+from arena.contest.pages import downloads, views
 from arena.contest.pages.game import game_view
-from arena.contest.pages.site import assets, render_page
+from arena.contest.pages.site import assets, enter_view, render_page
 from arena.contest.people.links import Holder, holder_of
-from arena.contest.people.teams import all_teams
+from arena.contest.people.teams import all_teams, fold
 from arena.contest.uploads import Refusal
 from arena.entries.house_bots import default_baselines
 from arena.entries.languages import LANGUAGES, SUFFIXES
 from arena.errors import GameError
 from arena.games.registry import load_game
-from arena.report.html.frames import key_of, plain_replay_of
+from arena.report.html.frames import key_of, replay_of
 from arena.sandbox.building.commands import TOOLCHAINS
 from arena.sandbox.building.toolchains import is_installed
-from arena.server.practice import Practice
+from arena.server.practice import Practice, games_on_offer
 from arena.server.visit import (
     API,
     NOT_FOUND,
@@ -43,7 +46,7 @@ from arena.server.visit import (
 _STAGES_PLAYED = 2  # a knockout's last, whose deciding matches are shown
 _PLACES_PLAYED = {1: "For first place", 3: "For third place"}
 router = APIRouter(include_in_schema=False)
-_MATCHES_SHOWN = 15
+_MATCHES_SHOWN, _RECENT_SECONDS = 15, 60
 
 
 def finale_view(contest: Contest, final: Final) -> dict[str, Any]:
@@ -53,7 +56,7 @@ def finale_view(contest: Contest, final: Final) -> dict[str, Any]:
 
     def play(title: str, number: int | None) -> None:
         if match := kept_match(final, number or 0, teams):
-            slides.append({"kind": "match", "title": title, "replay": plain_replay_of(match)})
+            slides.append({"kind": "match", "title": title, "replay": replay_of(match, None)})
 
     for at, stage in enumerate(bracket):
         slides.append({"kind": "stage", "stage": stage, "decided": False})
@@ -80,28 +83,56 @@ def finale_view(contest: Contest, final: Final) -> dict[str, Any]:
 @router.get("/")
 def standings(visit: Viewer) -> Response:
     with visit.site.in_turn:
-        return visit.page("live_standings.html", table=_table(visit, visit.standings()))
+        table = _table(visit, visit.standings())
+        return visit.page("live_standings.html", table=table, **_front(visit))
 
 
 @router.get("/teams/{slug}")
-def team(visit: Viewer, slug: str, before: Annotated[int, Query(ge=1)] = LAST) -> Response:
+def team(
+    visit: Viewer,
+    slug: str,
+    before: Annotated[int, Query(ge=1)] = LAST,
+    rival: str = "",
+    result: Literal["", "won", "drew", "lost"] = "",
+    version: str = "",
+) -> Response:
     with visit.site.in_turn:
-        found = visit.team_at(slug)
-        matches = visit.matches(found, _MATCHES_SHOWN + 1, before)
-        lines = [views.line_of(match, found) for match in matches[:_MATCHES_SHOWN]]
-        has_more = len(matches) > _MATCHES_SHOWN
-        older = (
-            f"{visit.url.team(found)}?before={lines[-1].match.record.match}" if has_more else None
-        )
+        found, chosen = visit.team_at(slug), {"rival": rival, "result": result, "version": version}
         view = views.team_view(visit.contest, found, visit.standings())
-        return visit.page("team.html", lines=lines, older=older, **view)
+        own = [
+            each for each in versions_of(visit.contest, found.id)[::-1] if each.status == ACCEPTED
+        ]
+        ids = {str(each.number): each.id for each in own}
+        only = MatchFilter(
+            visit.team_at(rival).id if rival else None,
+            ids.get(version, 0) if version else None,
+            result,
+        )
+        matches, rest = visit.filtered(found, _MATCHES_SHOWN, before, only)
+        chosen = {key: value for key, value in chosen.items() if value}
+        others = [
+            each for each in all_teams(visit.contest).values() if each.is_active and each != found
+        ]
+        return visit.page(
+            "server_team.html",
+            lines=[views.line_of(match, found) for match in matches],
+            older=rest and f"{visit.url.team(found)}?{urlencode({'before': rest} | chosen)}",
+            chosen=chosen,
+            is_filtered=bool(chosen),
+            others=sorted(others, key=lambda each: fold(each.name)),
+            # While the standings are frozen, how many versions a rival has is a secret.
+            numbered=own if view["versions"] or found == visit.team else [],
+            **view,
+        )
 
 
 @router.get("/matches/{number}")
 def match(visit: Viewer, number: int) -> Response:
     with visit.site.in_turn:
         found = visit.match(number)
-        return visit.page("match.html", match=found, **views.match_view(found.named_with_prints))
+        seat = found.seat_of(visit.team.id) if visit.team and visit.team in found.teams else None
+        view = views.match_view(found.named_with_prints, own_seat=seat)
+        return visit.page("match.html", match=found, **view)
 
 
 @router.get("/rules")
@@ -124,9 +155,28 @@ def enter(visit: Viewer) -> Response:
         for each in LANGUAGES.values()
         if all(map(is_installed, TOOLCHAINS[each.name].compilers))
     ]
-    return visit.page(
-        "server_enter.html", languages=others, **game_view(visit.contest.settings.game)
-    )
+    view = game_view(visit.contest.settings.game) | enter_view(visit.contest)
+    return visit.page("server_enter.html", languages=others, **view)
+
+
+@router.get(f"/{downloads.WHEEL}")
+def wheel(visit: Anyone) -> Response:
+    """Even in a private contest, since pip has no link to follow, and Arena is no secret."""
+    with visit.site.heavy_work():
+        return Response(downloads.wheel(), media_type="application/zip")
+
+
+@router.get("/arena.toml")
+def settings(visit: Viewer) -> Response:
+    text = downloads.entrants_settings(visit.contest.settings)
+    return Response(text, headers=saving_as("arena.toml"), media_type="application/toml")
+
+
+@router.get("/manual-{name}")
+def manual(visit: Viewer, name: str) -> Response:
+    if name not in downloads.MANUAL:
+        raise Refusal(404, NOT_FOUND)
+    return visit.page("manual.html", text=downloads.manual_page(name, visit.url.page))
 
 
 @router.get("/starter.{suffix}")
@@ -213,6 +263,22 @@ def _final_for(visit: Visit) -> Final:
     return found
 
 
+def _front(visit: Visit) -> dict[str, Any]:
+    """As the public may see it. One match stands for a while, since drawing it takes time."""
+    contest, site = visit.contest, visit.site
+    last = site.standings(contest, live=False).last_match
+    state = last, contest.period, time.monotonic() // _RECENT_SECONDS
+    reader = MatchReader(contest)
+    if site.recent[0] != state or not site.recent[1]:
+        newest = reader.newest(None, 10, LAST if last is None else last + 1)
+        shown = [each for each in newest if all(team.is_active for team in each.teams)]
+        site.recent = (
+            state,
+            max(shown, key=lambda each: not each.record.faults).record.match if shown else 0,
+        )
+    return views.front_view(contest, reader.match(site.recent[1]))
+
+
 def _table(visit: Visit, standings: Standings) -> Markup:
     """Drawn once for all who are watching, until the standings change."""
     known, table = visit.site.tables.get(visit.is_organiser, (None, Markup()))
@@ -223,33 +289,39 @@ def _table(visit: Visit, standings: Standings) -> Markup:
     return table
 
 
+def _practice_game(visit: Visit, asked: str | None) -> str:
+    offered = games_on_offer(visit.contest.settings.game)
+    if asked not in (None, *offered):
+        raise Refusal(422, f"game: choose one of {', '.join(offered)}.")
+    return asked or offered[0]
+
+
 @router.get("/play")
-def play(visit: Viewer) -> Response:
-    game = visit.contest.settings.game
-    return visit.page(
-        "play.html", bots=default_baselines(game), key=key_of(game), **game_view(game)
-    )
+def play(visit: Viewer, game: str | None = None) -> Response:
+    name, offered = _practice_game(visit, game), games_on_offer(visit.contest.settings.game)
+    view = game_view(name) | {"game": name, "offered": offered, "key": key_of(name)}
+    return visit.page("play.html", bots=default_baselines(name), **view)
 
 
 @router.get("/play/turn")
 def turn(
     visit: Viewer,
+    game: str | None = None,
     bot: str = "random",
     match: str | None = None,
-    turn: Annotated[int, Query(ge=0)] = 0,
-    move: str = "",
+    turn: Annotated[int | None, Query(ge=0)] = None,
+    move: str | None = None,
 ) -> Response:
     """A new match against `bot`; or in a `match`, the visitor's move at this turn of theirs."""
-    game, practices = load_game(visit.contest.settings.game), visit.site.practices
+    rules, practices = load_game(_practice_game(visit, game)), visit.site.practices
+    offered = list(map(load_game, games_on_offer(visit.contest.settings.game)))
     # Arena's own code, and quick, so these alone may play inside the web process.
-    if bot not in (bots := default_baselines(game.name)):
+    if bot not in (bots := default_baselines(rules.name)):
         raise Refusal(422, f"bot: choose one of {', '.join(bots)}.")
     with visit.site.heavy_work():
         try:
             if match is None:
-                return JSONResponse(practices.add(Practice(game, bot)).answer(0, None))
-            return JSONResponse(practices.find(match, game).answer(turn, move))
+                return JSONResponse(practices.add(Practice(rules, bot)).answer())
+            return JSONResponse(practices.find(match, offered).answer(turn, move))
         except GameError:  # whose own words may hold a secret
-            raise Refusal(
-                409, "The game's own code has failed. Tell the organiser to run arena check-game."
-            ) from None
+            raise Refusal(409, "The game's own code has failed. Tell the organiser.") from None

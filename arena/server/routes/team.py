@@ -1,6 +1,7 @@
 """A team's own page, and what it can do there."""
 
 import json
+import re
 import time
 
 from fastapi import APIRouter
@@ -10,7 +11,9 @@ from starlette.exceptions import HTTPException
 
 from arena.contest import uploads
 from arena.contest.dashboard import team_dashboard
+from arena.contest.handing_in.deadlines import Deadlines
 from arena.contest.handing_in.versions import Version
+from arena.contest.ladder import duels
 from arena.contest.marking.feedback import MOST_MATCHES
 from arena.contest.uploads import Refusal
 from arena.server import guards
@@ -33,7 +36,10 @@ async def upload(visit: SignedIn) -> Response:
     """The page's script asks for JSON, and a browser with no scripts is sent back to the page."""
     version = await receive_upload(visit)
     if visit.request.headers.get("accept") == "application/json":
-        return JSONResponse({"version": version.number}, 202)
+        late = await run_in_threadpool(
+            lambda: Deadlines(visit.contest).lateness(visit.own_team(), version)
+        )
+        return JSONResponse({"version": version.number, "late": late}, 202)
     return visit.go_to("me")
 
 
@@ -41,7 +47,31 @@ async def upload(visit: SignedIn) -> Response:
 def restore(visit: SignedIn, form: Form, id: int) -> Response:
     team, version = visit.own_team(), visit.version(id)
     new = uploads.go_back(visit.contest, team, version, visit.origin(time.time()))
-    return visit.go_to("me", f"Version {new.number} is version {version.number} again.")
+    return visit.go_to(
+        "me", f"You have gone back to version {version.number}, as version {new.number}."
+    )
+
+
+@router.post("/comment/{id}")
+def comment(visit: SignedIn, form: Form, id: int) -> Response:
+    visit.own_team()
+    uploads.set_comment(visit.contest, visit.version(id), form.get("comment", ""))
+    return visit.go_to("me#versions")
+
+
+@router.post("/duels")
+def duel(visit: SignedIn, form: Form) -> Response:
+    """A baseline is named, and a version is given by its id after a #."""
+
+    def chosen(field: str) -> Version | str:
+        found = re.fullmatch(r"#([0-9]{1,15})", text := form.get(field, ""))
+        return visit.version(int(found[1])) if found else text
+
+    team, version = visit.own_team(), chosen("version")
+    if isinstance(version, str):
+        raise Refusal(422, "Choose a version of your own to test.")
+    duels.ask_for_duel(visit.contest, team, version, chosen("against"))
+    return visit.go_to("me#duel")
 
 
 @router.get("/matches.jsonl")
@@ -67,9 +97,16 @@ async def receive_upload(visit: Visit) -> Version:
                 visit.check_form(form.get("csrf"))
             if not (files := files_in(form)):
                 raise Refusal(422, "No file came. Choose one, or send it in the field 'file'.")
-            origin = visit.origin(visit.body.arrived_at)
+            origin, given = visit.origin(visit.body.arrived_at), form.get("comment")
+            comment = given if isinstance(given, str) else ""
             return await run_in_threadpool(
-                uploads.store_upload, contest, team, files, origin, visit.check_link_still_holds
+                uploads.store_upload,
+                contest,
+                team,
+                files,
+                origin,
+                visit.check_link_still_holds,
+                comment,
             )
     except HTTPException as error:  # the form's own parser, as at too many files
         await run_in_threadpool(uploads.log_refusal, contest, team, visit.who, error.detail)

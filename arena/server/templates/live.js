@@ -19,7 +19,9 @@ function markOwnTeam(part) {
 function replacePart(part, fresh) {
   const focused = part.contains(document.activeElement) && signature(document.activeElement);
   const scrolled = new Map([...part.querySelectorAll(".scroll")].map((box) => [box.ariaLabel, [box.scrollLeft, box.scrollTop]]));
+  const chosen = [...part.querySelectorAll("select[data-chosen]")].map(({ name, value }) => [name, value]);
   part.replaceChildren(...fresh.childNodes);
+  for (const [name, value] of chosen) Object.assign(part.querySelector(`select[name=${name}]`) ?? { dataset: {} }, { value }).dataset.chosen = "";
   showOwnTimes(part);
   markOwnTeam(part);
   for (const box of part.querySelectorAll(".scroll")) box.scrollTo(...(scrolled.get(box.ariaLabel) ?? [0, 0]));
@@ -37,8 +39,8 @@ async function updateParts() {
     const fresh = page.getElementById(part.id);
     const markup = fresh?.innerHTML;
     if (!fresh || markup === served.get(part.id)) continue;
-    // Not under a pointer that is pressing a link, or while the reader is copying from it.
-    if (part.matches(":active") || (!getSelection().isCollapsed && part.contains(getSelection().anchorNode))) {
+    // Not under a pointer that is pressing a link, or while the reader is copying from it or filling it in.
+    if (part.matches(":active") || part.querySelector(":is(input, select):focus, details[open]") || (!getSelection().isCollapsed && part.contains(getSelection().anchorNode))) {
       pageTag = null;
       continue;
     }
@@ -62,6 +64,7 @@ async function keepLive(now = true) {
 liveParts().forEach(markOwnTeam);
 keepLive(false);
 document.addEventListener("visibilitychange", () => liveParts().length && keepLive());
+document.addEventListener("change", ({ target }) => (target.dataset.chosen = ""));
 document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();

@@ -2,7 +2,8 @@
 // Sends what is dropped on the page or chosen in its form. Needs live.js.
 
 const form = document.getElementById("upload");
-const LITTER = /(^|\/)(\.git|\.venv|venv|__pycache__|node_modules|\.ipynb_checkpoints)\//;
+const LITTER = /(^|\/)(\.git|\.venv|__pycache__|node_modules|\.ipynb_checkpoints)\//;
+const MARKS_AN_ENVIRONMENT = /^(.*\/)(pyvenv\.cfg$|conda-meta\/)/;
 const MOST_FILES = 1000;
 
 function say(text, isBad = false) {
@@ -11,12 +12,16 @@ function say(text, isBad = false) {
 
 // Each is a file and its path.
 function send(chosen) {
-  const files = chosen.filter(([, path]) => !LITTER.test(path));
+  const marked = chosen.map(([, path]) => path.match(MARKS_AN_ENVIRONMENT)?.[1]);
+  // One at the very top holds the bot too, and is the server's to refuse.
+  const environments = [...new Set(marked)].filter((folder) => folder && !chosen.every(([, path]) => path.startsWith(folder)));
+  const files = chosen.filter(([, path]) => !LITTER.test(path) && !environments.some((folder) => path.startsWith(folder)));
   const largest = Number(form.dataset.largest);
   if (!files.length) return say("There is no file in that.", true);
   if (files.length > MOST_FILES) return say(`That is more than ${MOST_FILES} files. Leave out what the bot does not use.`, true);
   const body = new FormData();
   body.append("csrf", form.elements.csrf.value);
+  body.append("comment", form.elements.comment?.value ?? "");
   for (const [file, path] of files) body.append("file", file, path);
   const request = new XMLHttpRequest(); // which, unlike fetch, tells its progress
   request.open("POST", form.action);
@@ -29,23 +34,23 @@ function send(chosen) {
   };
   request.onload = () => {
     if (request.status !== 202) return say(request.response?.detail ?? `The upload was turned away (${request.status}).`, true);
-    say(`Received as version ${request.response.version}.`);
+    const isLate = request.response.late === "yes";
+    say(`Received as version ${request.response.version}${isLate ? ", after the deadline" : ""}.`, isLate);
+    form.reset();
     keepLive();
   };
   say("Sending…");
   request.send(body);
 }
 
-async function filesIn(entry) {
+async function filesIn(entry, isTop = true) {
   if (entry.isFile) return [[await new Promise((...ends) => entry.file(...ends)), entry.fullPath.slice(1)]];
-  const reader = entry.createReader();
-  const found = [];
+  if (LITTER.test(`${entry.name}/`)) return [];
+  const [reader, entries, found] = [entry.createReader(), [], []];
   // A reader gives a folder's entries a few at a time.
-  while (!LITTER.test(`${entry.name}/`) && found.length <= MOST_FILES) {
-    const entries = await new Promise((...ends) => reader.readEntries(...ends));
-    if (!entries.length) break;
-    for (const inner of entries) found.push(...(await filesIn(inner)));
-  }
+  for (let more; (more = await new Promise((...ends) => reader.readEntries(...ends))).length; ) entries.push(...more);
+  if (!isTop && entries.some(({ name }) => ["pyvenv.cfg", "conda-meta"].includes(name))) return [];
+  for (const inner of entries) if (found.length <= MOST_FILES) found.push(...(await filesIn(inner, false)));
   return found;
 }
 
@@ -53,6 +58,7 @@ if (form) {
   form.querySelector("button").hidden = true;
   form.querySelector("label[hidden]").hidden = false;
   form.addEventListener("change", ({ target }) => {
+    if (!target.files) return;
     if (target.files.length) send([...target.files].map((file) => [file, file.webkitRelativePath || file.name]));
     target.value = ""; // so that the same file can be chosen again, once it is mended
   });

@@ -21,14 +21,18 @@ function readPiece(shapes, number) {
 }
 
 // A frame's marks are lists of a part's number and a place's, by turns.
-function readBoard(shapes, { board, played = [], involved = [] }) {
-  const parts = board.map((number) => {
+function readBoard(shapes, { board, played = [], involved = [], better = [], targets = [], movable = [] }) {
+  const parts = board.map((number, part) => {
     const [form, ...places] = shapes[number];
     const [label, seat, width, columns, rows, text, look] = shapes[form];
-    return { label, seat, width, columns, rows, text, look, places: places.map((each) => readPiece(shapes, each)) };
+    const pieces = places.map((each, place) => ({ ...readPiece(shapes, each), spot: `${part}-${place}` }));
+    return { label, seat, width, columns, rows, text, look, places: pieces };
   });
-  for (const [mark, spots] of [["cause", involved], ["placed", played]]) {
-    for (let at = 0; at < spots.length; at += 2) Object.assign(parts[spots[at]]?.places[spots[at + 1]] ?? {}, { mark });
+  for (const [mark, spots] of Object.entries({ movable, cause: involved, placed: played, target: targets, better })) {
+    for (let at = 0; at < spots.length; at += 2) {
+      const piece = parts[spots[at]]?.places[spots[at + 1]];
+      if (piece) piece.mark = `${piece.mark ?? ""} ${mark}`;
+    }
   }
   return parts;
 }
@@ -49,6 +53,7 @@ function drawPiece(piece) {
   if (shape === "die" && Object.hasOwn(PIPS, text)) {
     face.append(...[..."012345678"].map((place) => element("u", PIPS[text].includes(place) ? "pip" : "")));
   } else if (text) face.append(sized(element("span", "", text), { letters: [...text].length }));
+  if (piece.spot) face.dataset.spot = piece.spot;
   if (suit) face.dataset.suit = `${suit}\uFE0E`;
   face.setAttribute("role", "img");
   face.setAttribute("aria-label", describe(piece));
@@ -90,7 +95,11 @@ function drawRow({ places, label, look }, kind) {
 }
 
 function drawPart(part, kind = "") {
-  if (part.text) return [element("pre", part.look, part.text)];
+  if (part.text) return {
+    const lines = part.text.split("\n").map((line) => line.length).sort((a, b) => a - b);
+    // One long line may wrap, so that it does not make all the others small.
+    return [sized(element("pre", part.look, part.text), { lines: lines.length, letters: lines[Math.floor((lines.length - 1) * 0.9)] || 1 })];
+  }
   if (part.width) return drawGrid(part);
   return [part.places.length || part.look === "hand" ? drawRow(part, kind) : element("p", "", part.label)];
 }
@@ -116,6 +125,18 @@ function drawSeat(name, parts, isToMove) {
   // A hand that has run out keeps its room, so that the table stays still.
   if (!held.length && parts.some(({ look }) => look === "hand")) held.push(element("div", "cards"));
   return element("div", "seat", element("div", "seat-name", element("b", "", name), ...badges), ...held);
+}
+
+const spotsIn = (numbers) => numbers.flatMap((part, at) => (at % 2 ? [] : [`${part}-${numbers[at + 1]}`]));
+
+// From the first of two places to the second, over a board that is on the page.
+function drawArrow(board, numbers) {
+  const [from, to] = spotsIn(numbers).map((spot) => board.querySelector(`[data-spot="${spot}"]`)?.getBoundingClientRect());
+  if (numbers.length !== 4 || !from || !to) return;
+  const box = board.getBoundingClientRect();
+  const [[x, y], [endX, endY]] = [from, to].map(({ left, top, width, height }) => [left + width / 2 - box.left, top + height / 2 - box.top]);
+  const length = Math.hypot(endX - x, endY - y) - to.width / 2;
+  board.append(sized(element("i", "arrow"), { x: `${x}px`, y: `${y}px`, length: `${length}px`, angle: `${Math.atan2(endY - y, endX - x)}rad` }));
 }
 
 // The players sit above and below the table. `own` is one who sits below, alone.

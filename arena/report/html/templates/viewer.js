@@ -27,6 +27,11 @@ class Viewer {
     for (const [name, action] of Object.entries(actions)) this.part(name).addEventListener("click", action);
     this.part("slider").addEventListener("input", (event) => this.go(Number(event.target.value)));
     this.part("seat").addEventListener("change", () => this.showSeat());
+    this.part("side").addEventListener("change", () => this.showSeat());
+    for (const name of ["moves", "bars"]) {
+      this.part(name).addEventListener("click", ({ target }) => target.dataset.index && this.go(Number(target.dataset.index)));
+    }
+    addEventListener("resize", () => this.replay && root.offsetHeight && this.show(this.index));
     this.part("felt").addEventListener("click", ({ target }) => {
       const pile = target.closest(".pile[aria-expanded=false]");
       if (pile) this.pause();
@@ -50,23 +55,21 @@ class Viewer {
   }
 
   // `key` is the rule set's terms and their meanings.
-  load(replay, key, { hand = 1, move = 0, seat = null } = {}) {
+  load(replay, key, { hand = 1, move = 0, seat = null, side = null } = {}) {
     this.stop();
     this.replay = replay;
     const { players, frames } = replay;
     this.last = frames.length - 1;
-    this.mistakes = frames.flatMap((frame, index) => (frame.mistake ? [index] : []));
     this.part("title").textContent = players.join(players.length > 2 ? ", " : " against ");
     this.part("seat").hidden = !frames[0].views;
     this.part("seat").replaceChildren(new Option("Show all", ""), ...players.map((name, player) => new Option(`As ${name}`, player)));
     this.part("seat").value = frames[0].views ? seat ?? "" : "";
     this.part("slider").max = this.last;
-    this.part("mistake").hidden = !this.mistakes.length;
-    this.part("marks").replaceChildren(...this.mistakes.map((index) => {
-      const dot = element("i");
-      dot.style.left = `${(100 * index) / this.last}%`;
-      return dot;
-    }));
+    this.part("side").hidden = !frames.some((frame) => frame.mistake);
+    this.part("side").replaceChildren(new Option("All mistakes", ""), ...players.map((name, player) => new Option(`Mistakes of ${name}`, player)));
+    this.part("side").value = side ?? "";
+    this.part("prints").hidden = !frames.some((frame) => frame.printed);
+    this.drawGraph();
     this.part("terms").replaceChildren(...[...key, ...replay.shapes[replay.legend]]
       .flatMap(([term, meaning]) => [element("dt", "", term), element("dd", "", meaning)]));
     this.showKey(false);
@@ -78,16 +81,45 @@ class Viewer {
   showSeat() {
     const { value } = this.part("seat");
     this.seat = value ? Number(value) : null;
-    const transcript = this.part("transcript");
-    transcript.replaceChildren();
-    for (const index of this.replay.frames.keys()) transcript.append(element("li", "", ...this.caption(index)));
+    const indices = [...this.replay.frames.keys()];
+    this.mistakes = indices.filter((index) => this.frame(index).mistake);
+    this.part("mistake").hidden = !this.mistakes.length;
+    this.part("marks").replaceChildren(...this.mistakes.map((index) => sized(element("i"), { at: index / this.last })));
+    for (const name of ["transcript", "moves"]) this.part(name).replaceChildren();
+    for (const index of indices) {
+      this.part("transcript").append(element("li", "", ...this.caption(index), ...this.prints(index)));
+      this.part("moves").append(...this.listed(index));
+    }
     this.show(this.index);
+  }
+
+  // Its entry in the list of moves. What chance does has none, since a deal would crowd out the play.
+  listed(index) {
+    const { hand, by, move, mistake } = this.frame(index);
+    const isStart = hand !== this.replay.frames[index - 1]?.hand;
+    if (!isStart && (!move || by === CHANCE)) return [];
+    const button = element("button", isStart ? "hand" : `by-${by}${mistake ? " bad" : ""}`, isStart ? `Hand ${hand}` : move + (mistake ? "?" : ""));
+    Object.assign(button, { type: "button", tabIndex: -1, title: this.replay.players[by] ?? "" }).dataset.index = index;
+    return [button];
+  }
+
+  // A review gives each move the lead with which one player would end the match.
+  drawGraph() {
+    const { frames } = this.replay;
+    const reach = Math.max(1, ...frames.map(({ lead = 0 }) => Math.abs(lead)));
+    this.part("graph").hidden = !("leader" in this.replay);
+    this.part("bars").replaceChildren(...("leader" in this.replay ? frames : []).map(({ lead = 0, exact }, index) => {
+      const bar = sized(element("i", `${lead < 0 ? "behind" : "ahead"}${exact ? "" : " estimated"}`), { share: Math.abs(lead) / reach });
+      bar.dataset.index = index;
+      return bar;
+    }));
   }
 
   // As the chosen player saw it: with no rival's move or output, and no score before the hand's end.
   frame(index) {
     const whole = this.replay.frames[index];
-    if (this.seat === null) return whole;
+    const side = this.part("side").value;
+    if (this.seat === null) return side && Number(side) !== whole.by ? { ...whole, mistake: null, better: [] } : whole;
     const { hand, earlier, remarks, scores, next, by, move, forced, printed = [], views } = whole;
     const own = printed.filter(([name]) => name === this.replay.players[this.seat]);
     return {
@@ -178,6 +210,9 @@ class Viewer {
     this.showPile(null);
     this.part("caption").replaceChildren(...this.caption(index));
     this.part("caption").scrollTop = 0;
+    const prints = this.prints(index);
+    this.part("prints").replaceChildren(...(prints.length ? prints : [element("p", "muted", "Nothing was printed at this move.")]));
+    this.markCurrent(index);
     const isPair = replay.players.length === 2;
     this.part("earlier").textContent = isPair ? "Hand 1" : "Earlier";
     this.part("later").textContent = `Hand ${isPair ? 2 : hand}`;
@@ -190,6 +225,26 @@ class Viewer {
     this.part("address").hidden = true;
     for (const name of ["first", "previous"]) this.part(name).setAttribute("aria-disabled", index === 0);
     for (const name of ["next", "last"]) this.part(name).setAttribute("aria-disabled", index === this.last);
+    requestAnimationFrame(() => index === this.index && this.showOnceLaidOut(index));
+  }
+
+  showOnceLaidOut(index) {
+    this.part("board").querySelector(".arrow")?.remove();
+    drawArrow(this.part("board"), this.frame(index).better ?? []);
+    const [list, current] = [this.part("moves"), this.part("moves").querySelector("[aria-current]")];
+    if (current) list.scrollTo(current.offsetLeft - list.clientWidth / 2, current.offsetTop - list.clientHeight / 2);
+  }
+
+  markCurrent(index) {
+    for (const each of this.root.querySelectorAll("[aria-current]")) each.removeAttribute("aria-current");
+    for (const each of this.root.querySelectorAll(`[data-index="${index}"]`)) each.setAttribute("aria-current", true);
+    const { lead, exact } = this.replay.frames[index];
+    const outlook = lead === undefined ? "" : `: ${exact ? "" : "about "}${lead > 0 ? "+" : ""}${Math.round(lead)}${exact ? ", exactly" : ", an estimate"}`;
+    this.part("lead").textContent = `Final lead of ${this.replay.players[this.replay.leader]} with good play${outlook}`;
+  }
+
+  prints(index) {
+    return (this.frame(index).printed ?? []).map(([name, text]) => element("pre", "printed", element("b", "", `${name}: `), text));
   }
 
   scoreRow(seat) {
@@ -197,20 +252,19 @@ class Viewer {
     const [earlier, now] = [frame.earlier?.[seat], frame.scores?.[seat]];
     const hands = frame.hand === 1 && this.replay.players.length === 2 ? [now, earlier] : [earlier, now];
     const cells = [...hands, totalIn(frame, seat)].map((points) => element("td", "", points === undefined ? "–" : figure(points)));
-    return element("tr", "", element("th", "", this.replay.players[seat]), ...cells);
+    return element("tr", "", element("th", `by by-${seat}`, this.replay.players[seat]), ...cells);
   }
 
   caption(index) {
     const { players, result } = this.replay;
     const frame = this.frame(index);
-    const { move, why, mistake, remarks, isHidden, printed = [] } = frame;
+    const { move, why, mistake, remarks, isHidden } = frame;
     const played = [mover(players, frame), element("b", "move", move), why ? `: ${why}. ` : ". "];
     return [
       index === this.last && element("p", "result", result),
       move && element("p", "", ...played, element("span", "bad", mistake ?? "")),
       isHidden && element("p", "remarks", `A move that ${players[this.seat]} knows only by its board.`),
       remarks && element("p", move ? "remarks" : "", remarks),
-      ...printed.map(([name, text]) => element("pre", "printed", element("b", "", `${name}: `), text)),
     ].filter(Boolean);
   }
 }
