@@ -262,7 +262,7 @@ def duel(
     elo1: float = Hypotheses.elo1,
     alpha: float = Hypotheses.alpha,
     beta: float = Hypotheses.beta,
-    max_matches: int | None = None,
+    max_matches: int = DUEL_MATCHES,
     workers: int | None = None,
     move_time: float = Limits.move_time,
     load_time: float = Limits.load_time,
@@ -283,12 +283,12 @@ def duel(
     """
     if len(games := select_games([game])) > 1:
         raise UsageError("A duel has one rule set. arena.game_names() lists them.")
-    matches = None if max_matches is None else _whole("max_matches", max_matches)
+    matches = _whole("max_matches", max_matches)
     request = Request(
         bots=[a, b],
         games=games,
         opening=None if opening is None else _whole("opening", opening),
-        rounds=DUEL_MATCHES if matches is None else matches,
+        rounds=matches,
         seed=None if seed is None else _whole("seed", seed),
         limits=_limits(move_time, load_time, memory, sandbox, fresh),
         duel=Hypotheses(float(elo0), float(elo1), float(alpha), float(beta)),

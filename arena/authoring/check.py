@@ -81,13 +81,13 @@ class Profile(NamedTuple):
 class Verdict:
     bot: Candidate
     limits: Limits
-    for_entrant: bool = False  # who can change no option, and install nothing
     problem: Fault | None = None  # one that stops it before any game
     games: list[GameCheck] = field(default_factory=list)
     output: bytes = b""
     fixes: dict[Fault, str] = field(default_factory=dict)  # found while its files were at hand
     costs: Costs = field(default_factory=Costs)
     profile: Profile | None = None
+    for_entrant: bool = False  # who can change no option, and install nothing
 
     @property
     def faults(self) -> list[Fault]:
@@ -237,7 +237,7 @@ def check_bots(
     if not bots:
         return []
     wanted = list(games) or game_names()
-    verdicts = {bot.name: Verdict(bot, limits, for_entrant) for bot in bots}
+    verdicts = {bot.name: Verdict(bot, limits, for_entrant=for_entrant) for bot in bots}
     finished = itertools.count(1)
 
     def done() -> None:

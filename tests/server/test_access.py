@@ -6,6 +6,8 @@ import pytest
 from contests import FLAKY
 from support import FIRST, wait_for
 
+from arena.contest.pages.downloads import WHEEL
+
 pytestmark = pytest.mark.xdist_group("server")
 PEOPLE = (None, "s901", "s903", "organiser")
 ALL, LINKED = (200, 200, 200, 200), (401, 200, 200, 200)
@@ -19,6 +21,9 @@ ROUTES = {
     "GET /enter": ALL,
     "GET /game/{name}": (404, 404, 404, 404),  # PLAY-OFF has no file
     "GET /starter.{suffix}": ALL,
+    "GET /arena.toml": ALL,
+    f"GET /{WHEEL}": ALL,
+    "GET /manual-{name}": ALL,
     "GET /play": ALL,
     "GET /play/turn": ALL,
     "GET /assets/{name}": ALL,
@@ -34,6 +39,10 @@ ROUTES = {
     "GET /me/matches.jsonl": TEAMS,
     "POST /me/upload": (401, 303, 303, 403),
     "POST /me/restore/{id}": (401, 303, 404, 403),
+    "POST /me/comment/{id}": (401, 303, 404, 403),
+    "POST /me/duels": (401, 303, 404, 403),
+    "POST /api/v1/duels": (401, 202, 404, 403),
+    "GET /api/v1/duels/{id}": OWN,
     "GET /api/v1/standings": ALL,
     "POST /api/v1/versions": (401, 202, 202, 403),
     "GET /api/v1/versions": LINKED,
@@ -66,6 +75,8 @@ def server(server):
     server.version = server.upload("s901", FLAKY)["id"]
     server.upload("s903", FIRST)
     server.wait_for_matches("Owls", 20)
+    with server.client("s901") as client:
+        client.post("/api/v1/duels", json={"version": server.version, "against": "random"})
     server.sh("contest final --rounds 2 --baseline-deals 1")
     with server.client("organiser") as client:
         rows = client.get("/api/v1/matches?team=Owls").json()
@@ -84,8 +95,8 @@ def request_for(server, route):
     address = path.format(
         slug=server.slug,
         number=server.job if "/jobs/" in path else number,
-        id=server.forfeit if "/matches/" in path else server.version,
-        name="site.css",
+        id=server.forfeit if "/matches/" in path else 1 if "/duels/" in path else server.version,
+        name="entrants" if "manual" in path else "site.css",
         suffix="py",
         token="0" * 40,
         action="extend",
@@ -146,7 +157,7 @@ def test_pages_of_matches_follow_one_another(server):
 def test_a_private_contest_shows_nothing_without_a_link(server, settings):
     settings.write_text(settings.read_text() + "private = true\n")
     with server.client() as visitor, server.client("s903") as rival:
-        for route in ROUTES.keys() - {"GET /assets/{name}"}:
+        for route in ROUTES.keys() - {"GET /assets/{name}", f"GET /{WHEEL}"}:
             response = visitor.request(*request_for(server, route)[:2])
             assert (response.status_code, "Trial cup" in response.text) == (401, False), route
         assert rival.get("/").status_code == 200
@@ -159,11 +170,15 @@ def test_each_person_gets_what_is_theirs_and_no_more(server, route):
     for who in PEOPLE:
         by_cookie = who and "/api/" not in route
         client, csrf = server.signed_in(who) if by_cookie else (server.client(who), "")
-        form = {"csrf": csrf, "undo": "1"} if method == "POST" else None
+        duel = {"version": f"#{server.version}", "against": "random"}
+        form = {"csrf": csrf, "undo": "1"} | duel if method == "POST" else None
         if form and by_cookie:
             forged = client.request(method, address, data=form | {"csrf": "0" * 64}, files=files)
             assert forged.status_code == 403
-        response = client.request(method, address, data=form, files=files)
+        if route == "POST /api/v1/duels":
+            response = client.post(address, json=duel | {"version": server.version})
+        else:
+            response = client.request(method, address, data=form, files=files)
         client.close()
         statuses.append(response.status_code)
         assert "script-src 'self';" in response.headers["content-security-policy"]

@@ -16,27 +16,6 @@ DROP = """(text) => {
 }"""
 
 
-@pytest.fixture
-def open_page(browser):
-    """Afterwards it checks that no page made an error, broke its policy or asked another host."""
-    complaints, contexts = [], []
-
-    def open_at(address, **options):
-        contexts.append(browser.new_context(**options))
-        page = contexts[-1].new_page()
-        page.on("console", lambda message: complaints.append(message.text))
-        page.on("pageerror", lambda error: complaints.append(error.message))
-        page.on("request", lambda sent: "//127.0.0.1:" in sent.url or complaints.append(sent.url))
-        page.on("dialog", lambda dialog: dialog.accept())
-        page.goto(address)
-        return page
-
-    yield open_at
-    for context in contexts:
-        context.close()
-    assert complaints == []
-
-
 def press(page, name):
     page.wait_for_load_state()
     page.get_by_role("button", name=name, exact=True).or_(

@@ -48,10 +48,10 @@ def test_old_matches_are_forgotten(monkeypatch):
     game, kept = arena.load_game("playoff"), practice.Practices()
     first, second, third = (kept.add(practice.Practice(game, "random")) for _ in range(3))
     second.used -= practice.LONGEST_IDLE
-    assert kept.find(third.id, game) is third
+    assert kept.find(third.id, [game]) is third
     for gone in first, second:
         with pytest.raises(Refusal, match="no longer"):
-            kept.find(gone.id, game)
+            kept.find(gone.id, [game])
 
 
 @pytest.mark.slow

@@ -161,8 +161,8 @@ def _files(contest: Contest) -> Iterator[tuple[str, str | bytes]]:
         yield f"game/{name}", source
     view = game_view(contest.settings.game) | views.rules_view(contest)
     yield "rules.html", render_page(contest, url, "rules.html", **view)
-    kept = contest.folder / SITE_FOLDER / downloads.WHEEL  # which is slow to pack
-    yield downloads.WHEEL, kept.read_bytes() if kept.is_file() else downloads.wheel()
+    packed = contest.folder / SITE_FOLDER / downloads.WHEEL  # which is slow to pack
+    yield downloads.WHEEL, packed.read_bytes() if packed.is_file() else downloads.wheel()
     for name in downloads.MANUAL:
         text = downloads.manual_page(name, url.page)
         yield f"manual-{name}.html", render_page(contest, url, "manual.html", text=text)

@@ -1,8 +1,9 @@
 """Still boards, for `pictures.js` to draw: a game's set-up, a worked move, a match's end."""
 
+from collections.abc import Hashable
 from functools import lru_cache
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from arena.errors import ArenaError
 from arena.games.display import display_of
@@ -32,8 +33,12 @@ def last_picture(match: NamedMatch) -> Picture | None:
     return _latest.get(key)
 
 
+def lesson_for(game: Game) -> Lesson:
+    return _lesson_for(cast(Hashable, game))
+
+
 @lru_cache(maxsize=8)
-def lesson_for(game: Any) -> Lesson:
+def _lesson_for(game: Any) -> Lesson:
     """From hands that are played at random, and are the same each time."""
     rng, steps = Random(1), list[Step]()
     try:

@@ -37,12 +37,20 @@ function narrate({ players }, frame) {
   byId("story").scrollTop = byId("story").scrollHeight;
 }
 
+// Of two equal cards in a hand, a move names the first.
+function firstAlike(part, place) {
+  const [form, ...pieces] = turn.shapes[turn.frames.at(-1).board[part]];
+  return `${part}-${turn.shapes[form].at(-1) === "hand" ? pieces.indexOf(pieces[place]) : place}`;
+}
+
 // The board, with what can be tapped next. One move in question shows the cards that allow it.
 function drawChoices(moves, spot) {
   const touched = moves.flatMap(({ played }) => played);
   const isOneSpot = moves.length === 1 && touched.length === 2;
   const marks = spot ? { played: spot.split("-").map(Number), targets: touched } : { played: touched };
-  const movable = turn.legal.flatMap(({ played }) => played.slice(0, 2));
+  const firsts = turn.legal.map(({ played }) => spotsIn(played)[0]);
+  const spots = turn.frames.at(-1).board.flatMap((number, part) => turn.shapes[number].slice(1).map((_, place) => [part, place]));
+  const movable = spots.filter((each) => firsts.includes(firstAlike(...each))).flat();
   draw(turn, { ...turn.frames.at(-1), movable, ...(moves.length && { ...marks, involved: moves.length === 1 ? moves[0].involved : [] }) });
   const row = byId("board").querySelector(".growing");
   if (row && isOneSpot) row.append(Object.assign(element("span", "card slot target"), { onclick: () => play(moves[0]) }));
@@ -73,7 +81,7 @@ function pick(moves, spot, remark = "") {
   drawChoices(moves, spot);
   const onBoard = turn.legal.some(({ played }) => played.length);
   const next = moves.length > 1 || moves[0]?.played.length > 2 ? "Tap a marked place to play there." : "Tap it again to play it.";
-  byId("why").textContent = remark || (picked ? (spot ? next : "") : onBoard ? "Your move. Tap a card or a place, or choose below." : "Your move.");
+  byId("why").textContent = remark || (picked ? (spot ? next : "") : onBoard ? "Your move. Tap the board, or choose below." : "Your move.");
   if (picked) return byId("choices").replaceChildren(...moves.map(choiceButton), button(["Back"], () => pick([], null)));
   if (turn.legal.length <= MOST_BUTTONS) return byId("choices").replaceChildren(...turn.legal.map(choiceButton));
   const list = element("select", "button", ...turn.legal.map(({ name }) => new Option(name)));
@@ -84,7 +92,8 @@ function pick(moves, spot, remark = "") {
 byId("board").addEventListener("click", ({ target }) => {
   if (!turn || turn.result) return;
   const face = target.closest("[data-spot]") ?? target.closest(".square, .pile")?.querySelector("[data-spot]");
-  const spot = face?.dataset.spot;
+  const tapped = face?.dataset.spot;
+  const spot = tapped && turn.legal.some(({ played }) => spotsIn(played).includes(tapped)) ? tapped : tapped && firstAlike(...tapped.split("-").map(Number));
   const touches = ({ played }) => spotsIn(played).includes(spot);
   const both = picked?.moves.filter(touches) ?? [];
   if (both.length === 1 && (spot !== picked.spot || both[0].played.length !== 4)) return play(both[0]);

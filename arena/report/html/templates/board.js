@@ -95,7 +95,7 @@ function drawRow({ places, label, look }, kind) {
 }
 
 function drawPart(part, kind = "") {
-  if (part.text) return {
+  if (part.text) {
     const lines = part.text.split("\n").map((line) => line.length).sort((a, b) => a - b);
     // One long line may wrap, so that it does not make all the others small.
     return [sized(element("pre", part.look, part.text), { lines: lines.length, letters: lines[Math.floor((lines.length - 1) * 0.9)] || 1 })];
