@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from arena.contest.ladder.duels import duel_with_id
 from arena.contest.opening import open_contest
 from arena.contest.people.links import all_links
 from benchmarks.bench import ARENA, INSTANT, Figure, at_most, on_cores
@@ -63,6 +64,14 @@ class _Server:
         file = {"file": ("bot.py", f"{INSTANT}# {mark}\n".encode())}
         return self.client.post("/api/v1/versions", files=file, headers=headers)
 
+    def duel(self, team: int) -> None:
+        """Its latest version against its first, unless it has too many under way."""
+        first, *_, last = self.get("/api/v1/versions", team).json()
+        headers = {"Authorization": f"Bearer {self.links[team].token}"}
+        asked = {"version": last["id"], "against": first["id"]}
+        answer = self.client.post("/api/v1/duels", json=asked, headers=headers)
+        assert answer.status_code in (202, 429), answer.text
+
     def version(self, team: int, number: int) -> Any:
         return self.get(f"/api/v1/versions/{number}", team).json()
 
@@ -93,6 +102,7 @@ def load() -> Iterator[Figure]:
                 "{:.1f} s",
             )
             yield at_most("and to have played", waits[:, 1].max(), 10, "{:.1f} s")
+            yield Figure("matches of the viewers' duels meanwhile", f"{_duel_matches(folder):,}")
             yield from _last_minute(server, folder)
             yield from _long_ladder(server)
         write_settings(folder, matches=1, baselines=[])
@@ -105,15 +115,21 @@ def load() -> Iterator[Figure]:
             )
 
 
+def _duel_matches(folder: Path) -> int:
+    with open_contest(folder, print, check=False) as contest:
+        found = (duel_with_id(contest, number + 1) for number in range(_VIEWERS))
+        return sum(duel.result.matches for duel in found if duel)
+
+
 def _view(server: _Server, number: int) -> list[float]:
     """A page every two seconds or so, which is more often than a page refreshes itself."""
     rng, times, until = Random(number), [], time.monotonic() + _VIEWING_SECONDS
     teams = re.findall(r'href="(/teams/[^"]+)"', server.get("/", number).text)
+    server.duel(number)
     while time.monotonic() < until:
         time.sleep(rng.uniform(0, 2 * _SECONDS_A_PAGE))
-        path = rng.choice(
-            ["/", "/", "/me", rng.choice(teams), f"/matches/{rng.randint(1, MATCHES)}"]
-        )
+        team = rng.choice(teams) + rng.choice(["", "?result=lost"])
+        path = rng.choice(["/", "/", "/me", team, f"/matches/{rng.randint(1, MATCHES)}"])
         times.append(server.get(path, number).raise_for_status().elapsed.total_seconds())
     return times
 

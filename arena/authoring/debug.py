@@ -110,7 +110,8 @@ def lines_sent(match: NamedMatch, dice: Dice, place: Place, params: Sequence[Par
             earlier = record.hands[: 0 if hand else state.hand_number - 1]
             moves = [*(move for each in earlier for move in each.moves), *state.history]
             lines += [] if traits.secrets else [protocol_line("moves", moves[heard:])]
-            lines += [display.turn_lines(state), f"go\t{round(dice.move_time * 1000)}\n"]
+            turn_lines = vars(type(state)).get("_turn_lines") or display.turn_lines
+            lines += [turn_lines(state), f"go\t{round(dice.move_time * 1000)}\n"]
             heard = len(moves)
         if place == WHOLE or (hand and not place.move):
             lines.append(end_line(last_of[hand] if hand else last))

@@ -51,7 +51,7 @@ def test_a_visitor_watches_learns_and_takes_a_starter(serve, open_page):
         == "accepted"
     )
     press(page, "Play")
-    moves, result = page.locator("#choices button"), page.locator("#choices p")
+    moves, result = page.locator("#choices button"), page.locator("#choices .lede")
     moves.first.focus()
     expect(page.locator("#board .cause").first).to_be_visible()
     while not result.count():
@@ -87,7 +87,7 @@ def test_a_team_uploads_mends_and_goes_back(serve, open_page, tmp_path_factory):
     versions = as_json(server.sh, "versions")
     assert versions[3]["digest"] == versions[1]["digest"]
     server.sh("contest decide Owls --version 4 --late")
-    expect(page.locator("#latest")).to_contain_text("Version 3 counts so far. Version 4 is late")
+    expect(page.locator("#standing")).to_contain_text("Version 3 counts so far. Version 4 is late")
     press(page, "Sign out")
     expect(page.get_by_role("link", name="My team")).to_have_count(0)
 

@@ -96,7 +96,8 @@ def test_duels_are_limited_and_leave_the_ladder_its_share(serve):
     server = serve(matches=300)
     slow = "import time\n" + RANDOM.replace("    return", "    time.sleep(0.003)\n    return")
     first, second = (server.upload("s901", marked(number, slow))["id"] for number in (1, 2))
-    server.sh("contest pause")
+    organiser = server.client("organiser")
+    organiser.post("/organiser/actions/pause")
     with server.client("s901") as client:
 
         def ask(version, against):
@@ -112,7 +113,7 @@ def test_duels_are_limited_and_leave_the_ladder_its_share(serve):
         assert [ask(second, rival).status_code for rival in ("random", first)] == [202, 429]
         server.sh("contest withdraw Owls")
         server.upload("s903", RANDOM)
-        server.sh("contest pause --undo")
+        organiser.post("/organiser/actions/pause", data={"undo": 1})
         server.wait_for_matches("Foxes", 300)
         assert client.get(f"/api/v1/duels/{number}").json()["matches"] < 60
 

@@ -71,6 +71,7 @@ def test_a_browser_plays_a_game_of_three_and_is_sent_only_its_own_words(sh, serv
         expect(page.locator("#board .middle")).to_contain_text("<img src=x")
         seen.add(page.locator("#board .bench:last-child .card").inner_text())
         button.click()
+        page.get_by_role("button", name="Continue").click()
     expect(page.locator("#choices")).to_contain_text("A draw: you 0.6", timeout=60_000)
     expect(page.locator("#undo")).to_be_hidden()
     received = "".join(answer.text() for answer in answers)

@@ -140,8 +140,7 @@ def test_past_the_solvers_budget_a_worst_move_is_still_marked(contest, sh, visit
     page.locator("#game-0 .ranking").get_by_role("link", name="random").click()
     page.locator("details[open]").get_by_role("link", name="Match").first.click()
     expect(page.locator(".caption")).to_contain_text("Mistake:")
-    page.keyboard.press("Home")
-    expect(page.locator(".caption")).to_contain_text("Not every mistake")
+    assert page.locator(".moves .bad").count() == page.locator(".marks i").count() > 0
 
 
 @pytest.mark.slow
