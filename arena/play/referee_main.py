@@ -103,7 +103,7 @@ def serve(task_pipe: int, log_pipe: int) -> None:
         cause = f"{type(error).__name__}: {error}"
         director.send(ArenaError(f"The rules failed in a match ({cause}); see arena.log."))
     finally:
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # it is leaving already
+        _ignore_being_told_to_leave()
 
 
 def _work(director: "Connection[Any, Any]") -> None:
@@ -131,8 +131,13 @@ def _work(director: "Connection[Any, Any]") -> None:
 
 
 def _leave(number: int, frame: object) -> None:
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    _ignore_being_told_to_leave()
     sys.exit(0)
+
+
+def _ignore_being_told_to_leave() -> None:
+    """With SIG_IGN, Python prints an error if the signal has just come."""
+    signal.signal(signal.SIGTERM, lambda number, frame: None)
 
 
 def _die_with_parent() -> None:

@@ -22,7 +22,7 @@ ROUTES = {
     "GET /game/{name}": (404, 404, 404, 404),  # PLAY-OFF has no file
     "GET /starter.{suffix}": ALL,
     "GET /arena.toml": ALL,
-    f"GET /{WHEEL}": ALL,
+    "GET /{name}.whl": ALL,
     "GET /manual-{name}": ALL,
     "GET /play": ALL,
     "GET /play/turn": ALL,
@@ -96,7 +96,7 @@ def request_for(server, route):
         slug=server.slug,
         number=server.job if "/jobs/" in path else number,
         id=server.forfeit if "/matches/" in path else 1 if "/duels/" in path else server.version,
-        name="entrants" if "manual" in path else "site.css",
+        name="entrants" if "manual" in path else WHEEL[:-4] if ".whl" in path else "site.css",
         suffix="py",
         token="0" * 40,
         action="extend",
@@ -157,7 +157,7 @@ def test_pages_of_matches_follow_one_another(server):
 def test_a_private_contest_shows_nothing_without_a_link(server, settings):
     settings.write_text(settings.read_text() + "private = true\n")
     with server.client() as visitor, server.client("s903") as rival:
-        for route in ROUTES.keys() - {"GET /assets/{name}", f"GET /{WHEEL}"}:
+        for route in ROUTES.keys() - {"GET /assets/{name}", "GET /{name}.whl"}:
             response = visitor.request(*request_for(server, route)[:2])
             assert (response.status_code, "Trial cup" in response.text) == (401, False), route
         assert rival.get("/").status_code == 200

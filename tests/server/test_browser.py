@@ -56,7 +56,7 @@ def test_a_visitor_watches_learns_and_takes_a_starter(serve, open_page):
     expect(page.locator("#board .cause").first).to_be_visible()
     while not result.count():
         page.keyboard.press("Enter")  # the focus comes back to the first legal move
-        expect(moves.first.or_(result)).to_be_visible()
+        expect(moves.first).to_be_visible()
     expect(page.locator("#score")).to_contain_text("Hand 2 of 2")
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
@@ -116,7 +116,7 @@ def test_the_organiser_runs_it_from_the_import_to_the_finale(serve, open_page):
     press(page, "Foxes")
     page.get_by_label("New deadline").fill("2099-02-01T12:00")
     press(page, "Extend")
-    expect(page.locator("#latest")).to_contain_text("with this team’s extension")
+    expect(page.locator("#standing")).to_contain_text("with this team’s extension")
     page.get_by_text("Student Three").first.click()
     press(page, "Renew")
     expect(page.locator(".notice")).to_contain_text("The old link no longer works")

@@ -19,6 +19,7 @@ from arena.contest.marking.rivals import Evidence
 from arena.contest.people.teams import Team, fold, team_with_id
 from arena.contest.uploads import Refusal
 from arena.games.interface import Game, traits_of
+from arena.play.pool import Reply
 from arena.ratings.repeats import fingerprint
 from arena.ratings.sequential import UNDECIDED, Hypotheses, SequentialTest
 from arena.referee.players import Bot
@@ -202,10 +203,6 @@ class Duels:
                 trial.seconds = 2 * MOST_SECONDS
                 self._changed.add(number)
 
-    def earn(self, seconds: float) -> None:
-        """The ladder has had this long."""
-        self._credit = min(self._credit + seconds * _SHARE, _A_SITTING)
-
     def next_sitting(self, *, ladder_is_idle: bool) -> list[Fixture]:
         if ladder_is_idle:
             self._credit = 0
@@ -231,12 +228,18 @@ class Duels:
             self._in_hand[self._number] = number
         return fixtures
 
-    def accept(self, record: Record, seconds: float) -> None:
-        self._credit -= seconds
-        number = self._in_hand.pop(record.match)
-        if (trial := self._trials.get(number)) and not trial.is_done:
-            trial.accept(record, seconds)
-            self._changed.add(number)
+    def hear(self, reply: Reply[list[Record]]) -> None:
+        """By the time for which a referee was kept, since a bot that sleeps uses no CPU."""
+        spent = [0.0, 0.0]  # on the ladder, and on duels
+        for number, effort in reply.efforts.items():
+            spent[number < 0] += effort.moving + effort.starting
+        self._credit = min(self._credit + spent[0] * _SHARE, _A_SITTING) - spent[1]
+        records = [record for record in reply.result if record.match < 0]
+        for record in records:
+            number = self._in_hand.pop(record.match)
+            if (trial := self._trials.get(number)) and not trial.is_done:
+                trial.accept(record, spent[1] / len(records))
+                self._changed.add(number)
 
     def store(self) -> bool:
         """Within a transaction. Returns whether any has ended."""

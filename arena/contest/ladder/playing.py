@@ -20,7 +20,6 @@ from arena.contest.ladder.matches import (
     Played,
     last_match,
     result_of,
-    seconds_used,
     store_matches,
 )
 from arena.contest.ladder.standings import Rating, Ratings, refit, tables_of_field
@@ -165,11 +164,8 @@ class Ladder(Schedule):
 
     def accept(self, fixtures: list[Fixture], records: list[Record]) -> None:
         for fixture, record in zip(fixtures, records, strict=True):
-            seconds = sum(seconds_used(record)) + _A_START
             if record.match < 0:
-                self._duels.accept(record, seconds)
-                continue
-            self._duels.earn(seconds)
+                continue  # a duel's, which has been heard
             table = self._tables.pop(record.match)
             outcome = record.compare(*(record.players.index(each.version) for each in table[:2]))
             self._pairing.learn(table, _POINTS.get(outcome))
@@ -197,6 +193,7 @@ class Ladder(Schedule):
         self._logs.append(reply.logs)
         for version, effort in reply.efforts.items():
             self._pairing.note_time(version, effort.moving + effort.starting, effort.matches)
+        self._duels.hear(reply)
 
     def _store(self) -> None:
         matches, logs, self._to_store, self._logs = self._to_store, self._logs, [], []

@@ -159,9 +159,11 @@ def enter(visit: Viewer) -> Response:
     return visit.page("server_enter.html", languages=others, **view)
 
 
-@router.get(f"/{downloads.WHEEL}")
-def wheel(visit: Anyone) -> Response:
+@router.get("/{name}.whl")
+def wheel(visit: Anyone, name: str) -> Response:
     """Even in a private contest, since pip has no link to follow, and Arena is no secret."""
+    if f"{name}.whl" != downloads.WHEEL:
+        raise Refusal(404, "This contest now has another version of Arena. See How to enter.")
     with visit.site.heavy_work():
         return Response(downloads.wheel(), media_type="application/zip")
 
