@@ -14,6 +14,7 @@ from arena.ratings.sequential import expected_score
 PROVISIONAL_MATCHES = 60
 _PROVISIONAL_PRICE = 0.25  # of its time, so that a new version soon finds its place
 _BASELINE_MATCHES = 10  # against each baseline, as far as half of the share allows
+_QUICK, _BETWEEN_JUMPS = 0.1, 100  # to go out of turn: a match's seconds, and tables since the last
 _SLACK = 30  # of a version's own matches: how far ahead in time another may be, and still meet it
 _BLUR = 80  # Elo, so that a version meets several neighbours and not just the nearest
 
@@ -57,6 +58,7 @@ class LadderPairing:
         self._now = 0.0
         self._playing: Counter[int] = Counter()
         self._meeting: Counter[tuple[int, int]] = Counter()
+        self._tables, self._next_jump = 0, dict[int, int]()  # the latter by team
 
     def set_field(self, contenders: Sequence[Contender], share: int) -> None:
         for each in contenders:  # what has been timed here beats any guess
@@ -84,11 +86,22 @@ class LadderPairing:
         ready = [each for each in owed if self._room(each) > 0]
         if not ready or len(self._field) < 2:
             return None
-        mover = min(ready, key=lambda each: (self._time_used(each), each.matches))
+        # Its author is watching for a new version's first match, so that one may go out of turn.
+        new = [
+            each
+            for each in ready
+            if not (each.matches or self._playing[each.version])
+            and each.seconds < _QUICK
+            and self._tables >= self._next_jump.get(each.team, 0)
+        ]
+        mover = min(new or ready, key=lambda each: (self._time_used(each), each.matches))
+        self._tables += 1
+        if new:
+            self._next_jump[mover.team] = self._tables + _BETWEEN_JUMPS
         first = min(owed, key=self._time_used)
         self._now = max(self._now, min(self._used.get(each.team, 0) for each in owed))
         fair = self._time_used(first) + _SLACK * first.seconds
-        if self._time_used(mover) > fair and not is_idle:
+        if self._time_used(mover) > fair and not (is_idle or new):
             return None
         fair = max(fair, self._time_used(mover))
         has_rivals = any(self._time_used(each) <= fair for each in owed if each is not mover)
