@@ -1,10 +1,23 @@
 """The errors that Arena raises on purpose. Each message names the cause and the way out."""
 
 from collections.abc import Iterable
+from typing import Self
 
 
 class ArenaError(Exception):
     """Something failed or was refused. The command line prints the message and exits with 1."""
+
+    advice = ""  # the end of its message, if that is for someone at a terminal
+
+    def advising(self, advice: str) -> Self:
+        self.args, self.advice = (f"{self} {advice}",), advice
+        return self
+
+    def within(self, place: str) -> "ArenaError":
+        """The same, after a sentence that says where."""
+        error = ArenaError(f"{place} {self}")
+        error.advice = self.advice
+        return error
 
 
 class UsageError(ArenaError, ValueError):
@@ -26,6 +39,11 @@ class GameError(ArenaError):
 def in_full(error: BaseException) -> str:
     """Its message, and a game's own traceback, which is for whoever chose the game."""
     return f"{error}\n{error.traceback}".strip() if isinstance(error, GameError) else str(error)
+
+
+def for_a_page(error: BaseException) -> str:
+    """In full, but with nothing to type."""
+    return in_full(error).removesuffix(getattr(error, "advice", "")).rstrip()
 
 
 class TooLargeToSolve(ArenaError):

@@ -34,6 +34,7 @@ class Receipt(NamedTuple):
     team: str | None = None
     version: int | None = None
     label: str | None = None  # what its line of text calls it
+    advice: str = ""  # what to type, if it needs a decision
 
 
 @dataclass

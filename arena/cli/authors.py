@@ -272,8 +272,9 @@ def _upload(bots: list[str], address: str, comment: str, output: RowFormat) -> i
 
 
 def _print_receipts(receipts: "list[Receipt]", output: RowFormat, *, in_contest: bool) -> None:
-    from arena.authoring.submit import ENTERED, REFUSED, REPLACED, SKIPPED, UNCHANGED
+    from arena.authoring.submit import ENTERED, REFUSED, REPLACED, SKIPPED, UNCHANGED, in_a_row
 
+    receipts = [each._replace(detail=in_a_row(each.detail, each.advice)) for each in receipts]
     if output is not RowFormat.TABLE:
         columns = ("source", "bot", "outcome", "detail", *("team", "version") * in_contest)
         print_rows(columns, [each._asdict() for each in receipts], output)

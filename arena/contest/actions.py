@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 
-from arena.contest.contest import PAUSED, Contest
+from arena.contest.contest import ANNOUNCEMENTS, PAUSED, Contest
 from arena.contest.final.finals import (
     PUBLISHED,
     all_finals,
@@ -13,7 +13,7 @@ from arena.contest.final.finals import (
     make_public,
 )
 from arena.contest.handing_in.checking import check_versions
-from arena.contest.handing_in.deadlines import EXTENSION_FOR_ALL, UNKNOWN, Deadlines
+from arena.contest.handing_in.deadlines import EXTENSION_FOR_ALL, ON_TIME, UNKNOWN, Deadlines
 from arena.contest.handing_in.versions import (
     ACCEPTED,
     REFUSED,
@@ -41,7 +41,9 @@ from arena.contest.people.teams import (
 from arena.entries.candidate import Author
 from arena.errors import ArenaError, UsageError
 from arena.play.execution import ProgressListener
-from arena.text import listed
+from arena.text import listed, printable
+
+LONGEST_ANNOUNCEMENT = 1000
 
 
 def add_team(contest: Contest, name: str) -> str:
@@ -155,7 +157,7 @@ def decide(
                 set_time(contest, version, at)
             contest.record_event(f"decided that version {version.number} is {verdict}", team.id)
     if not chosen:
-        return "No version's lateness is unknown. To change a known one, add --version N."
+        return "No version's lateness is unknown."
     names = [f"version {version.number} of {team.name}" for team, version in chosen]
     return f"Now {verdict}: {listed(names, 'version')}."
 
@@ -175,6 +177,33 @@ def assign(contest: Contest, number: str, who: str) -> str:
         note_lineup(contest, team.id)
         contest.record_event("assigned an author to the team", team.id)
     return f"Work from {found[0].name} ({number}) goes to {team.name}. Submit the download again."
+
+
+def announce(contest: Contest, text: str | None) -> str:
+    """With no text, the last one is taken back."""
+    with contest.database.transaction():
+        if text is None:
+            if not (earlier := contest.announcements()):
+                raise ArenaError("There is no announcement to take back.")
+            contest.database.set_fact(ANNOUNCEMENTS, earlier[:-1])
+        elif not (text := " ".join(text.split())) or len(text) > LONGEST_ANNOUNCEMENT:
+            raise UsageError(f"An announcement has from 1 to {LONGEST_ANNOUNCEMENT} characters.")
+        else:
+            contest.announce(printable(text))
+        contest.record_event("made an announcement" if text else "took an announcement back")
+    update_site(contest)
+    return "It is shown on every page, and in feedback." if text else "The last one is taken back."
+
+
+def put_back(contest: Contest, team: Team, version: Version, *, keeps_lateness: bool) -> Version:
+    """As the organiser's repair, which may be as late as that version was, and no later."""
+    with contest.database.transaction():
+        new = restore(contest, team, version)
+        if keeps_lateness:
+            was = Deadlines(contest).lateness(team, version)
+            if Deadlines(contest).lateness(team, new) != was:
+                decide(contest, [(team, new)], late=was != ON_TIME)
+    return new
 
 
 def pause(contest: Contest, *, paused: bool) -> str:
@@ -218,7 +247,9 @@ def publish(contest: Contest, *, published: bool, begins_site: bool = False) -> 
             way_out = "Finish the one that was begun with: arena contest final --resume"
         if any(each.results for each in all_finals(contest)):
             way_out = "Make one count with: arena contest finals --use N"
-        raise ArenaError(f"There is no final to publish. {way_out}")
+        raise ArenaError("No complete final counts, so there is no final to publish.").advising(
+            way_out
+        )
     with contest.database.transaction():
         make_public(contest, final.id if final and published else None)
         contest.record_event("published the final" if published else "hid the final")

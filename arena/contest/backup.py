@@ -34,7 +34,9 @@ def _write(contest: Contest, target: Path) -> None:
         raise ArenaError(f"There is no folder {target.parent}. Make it, or choose another place.")
     contest.database.check("integrity_check")
     check_intact(contest)
-    for folder in (folder for final in all_finals(contest) for folder in final.folders(contest)):
+    for folder in (
+        folder for final in all_finals(contest) for folder in final.all_folders(contest)
+    ):
         if (folder / RUN_FILE).exists():  # marks do not need it, so it may have been deleted
             with open_checked(folder):
                 pass

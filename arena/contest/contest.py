@@ -1,5 +1,6 @@
 """A contest's folder, with its settings and its database. One thread uses it at a time."""
 
+import contextlib
 import json
 import time
 from collections.abc import Iterable
@@ -20,7 +21,11 @@ SITE_FOLDER = "site"
 SERVER_FOLDER = ".server"  # what a server keeps for the organiser's jobs
 ERASING = "erasing"  # the fact: what an erasure still has to do outside the database
 PAUSED = "paused"  # the fact: whether a server's ladder waits
-FEEDBACK, BACKUPS = "feedback written", "backups written"  # the facts' names
+FEEDBACK, BACKUPS, ANNOUNCEMENTS = (
+    "feedback written",
+    "backups written",
+    "announcements",
+)  # the facts' names
 Rules = dict[str, Any]  # a rule set, its digest and the limits: all that makes two matches alike
 
 
@@ -73,6 +78,25 @@ class Contest:
     def record_event(self, what: str, team: int | None = None, who: str = ORGANISER) -> None:
         """`what` names no person and no team, so that erasing one leaves nothing behind."""
         self.database.insert("events", at=time.time(), who=who, team=team, what=what)
+
+    def announcements(self) -> list[tuple[float, str]]:
+        """Each with its time, the oldest first."""
+        return list(self.database.fact(ANNOUNCEMENTS) or [])
+
+    def announce(self, text: str) -> None:
+        """Within a transaction. The same one twice in a row is made once."""
+        earlier = self.announcements()
+        if not earlier or earlier[-1][1] != text:
+            self.database.set_fact(ANNOUNCEMENTS, [*earlier, (time.time(), text)])
+
+    @property
+    def zone_name(self) -> str:
+        """Of every time that the organiser types or is shown."""
+        from tzlocal import get_localzone_name
+
+        with contextlib.suppress(LookupError, ValueError, OSError):
+            return str(self.settings.timezone or get_localzone_name())
+        return time.strftime("%Z")
 
     def place_of(self, path: Path) -> Path:
         """From the contest's folder if it lies inside, so that the folder can be moved."""

@@ -52,7 +52,9 @@ def try_edit(game: str, folder: Path) -> None:
             check=True,
         ).stdout
     except subprocess.SubprocessError:
-        raise ArenaError(f"The check of {path} did not finish. Try: arena check-game") from None
+        raise ArenaError(f"The check of {path} did not finish.").advising(
+            "Try: arena check-game"
+        ) from None
     if answer:
         raise pickle.loads(answer)
 

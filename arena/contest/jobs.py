@@ -4,26 +4,28 @@ import json
 import shutil
 import time
 import traceback
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from arena.authoring.submit import take_in
+from arena.authoring.submit import REFUSED, SKIPPED, take_in
 from arena.contest import actions
 from arena.contest.contest import SERVER_FOLDER, Contest
 from arena.contest.copying.similar import as_json, find_similar
 from arena.contest.final.finals import final_with_id
-from arena.contest.final.plan import FinalOptions, plan_final
+from arena.contest.final.plan import FinalPlan
 from arena.contest.final.playing import play_final, record_final, unfinished_final
 from arena.contest.handing_in.checking import contest_check
 from arena.contest.handing_in.intake import Intake
 from arena.contest.handing_in.unpacking import unpacked
 from arena.contest.marking.feedback import Feedback
 from arena.contest.marking.marks import Marks
-from arena.contest.people.teams import entered_teams
+from arena.contest.people.teams import entered_teams, find
 from arena.contest.uploads import Refusal, Sent, saved
-from arena.errors import ArenaError, in_full
+from arena.errors import ArenaError, for_a_page
 from arena.play.execution import ExecutionOptions
+from arena.text import printable
 
 WAITING, RUNNING, DONE, FAILED, STOPPED = "waiting", "running", "done", "failed", "stopped"
 IMPORT, FINAL, SIMILAR, FEEDBACK, RECHECK = "import", "final", "similar", "feedback", "recheck"
@@ -73,6 +75,7 @@ def ask_for(contest: Contest, kind: str, **request: object) -> int:
             if job.is_open and (job.kind, job.request) == (kind, request):
                 return job.id
         for job in [job for job in jobs if not job.is_open][_KEPT:]:
+            _discard_download(contest, job)
             contest.database.run("DELETE FROM jobs WHERE id = ?", job.id)
         return contest.database.insert(
             "jobs", kind=kind, request=json.dumps(request), status=WAITING, asked_at=time.time()
@@ -86,9 +89,31 @@ def ask_for_import(contest: Contest, files: Sent, team: str, at: str) -> int:
         return ask_for(contest, IMPORT, file=place, team=team or None, at=when)
 
 
-def ask_for_final(contest: Contest, options: FinalOptions | None) -> int:
-    """With no options, for the unfinished one. Returns the final's number."""
-    plan = options and plan_final(contest, options)
+def ask_to_assign(contest: Contest, job: ContestJob, source: str, who: str) -> int:
+    """Takes one entry of an earlier import in again, as that person's or that team's."""
+    if job.kind != IMPORT or not (contest.folder / job.request["file"]).is_file():
+        raise Refusal(404, "That download is no longer here. Import it again.")
+    find(contest, who)
+    return ask_for(contest, IMPORT, **{"of": job.id} | job.request | {"team": who, "only": source})
+
+
+def import_report(rows: list[dict[str, Any]]) -> dict[str, Any]:
+    """What needs a decision comes first, and then what has failed."""
+    undecided = [row for row in rows if row.get("advice")]
+    others = [row for row in rows if not row.get("advice")]
+    failed = [row for row in others if row["outcome"] in (REFUSED, SKIPPED)]
+    groups = {"To decide": undecided, "Not accepted": failed}
+    groups["Taken in"] = [row for row in others if row["outcome"] not in (REFUSED, SKIPPED)]
+    return {"totals": Counter(row["outcome"] for row in rows), "groups": groups}
+
+
+def _discard_download(contest: Contest, job: ContestJob) -> None:
+    if job.kind == IMPORT and "of" not in job.request:
+        shutil.rmtree((contest.folder / job.request["file"]).parent, ignore_errors=True)
+
+
+def ask_for_final(contest: Contest, plan: FinalPlan | None) -> int:
+    """With no plan, for the unfinished one. Returns the final's number."""
     with contest.database.transaction():
         if any(job.is_open and job.kind == FINAL for job in all_jobs(contest)):
             raise Refusal(409, "A final is being played already. Wait for it, or stop it.")
@@ -104,16 +129,16 @@ def stop_final(contest: Contest, job: ContestJob) -> None:
             contest.record_event(f"stopped final {job.request['final']}")
 
 
-def wait_for_marks(contest: Contest, is_worth_waiting: Callable[[], bool]) -> Any:
+def wait_for_marks(contest: Contest, gradebook: str, is_worth_waiting: Callable[[], bool]) -> Any:
     """Their columns and rows. They are never shared with an earlier request, and never kept."""
-    number = ask_for(contest, MARKS, at=time.time())
+    number = ask_for(contest, MARKS, at=time.time(), gradebook=gradebook)
     try:
         while (job := job_with_id(contest, number)) and job.is_open and is_worth_waiting():
             time.sleep(0.05)
         if job and job.status == FAILED:
             raise Refusal(409, job.progress)
         if not (job and (marks := result_of(contest, job))):
-            raise Refusal(503, "The worker gave no marks. Try again, or use: arena contest grades")
+            raise Refusal(503, "The worker gave no marks. Try again.")
         return marks
     finally:
         contest.database.run("DELETE FROM jobs WHERE id = ?", number)
@@ -150,6 +175,7 @@ def carry_out(
     settle = "UPDATE jobs SET status = ?, progress = ?, result = ? WHERE id = ? AND status != ?"
     if not contest.database.run(settle, RUNNING, "", None, job.id, STOPPED):
         return
+    result: Any = None
     try:
         result = _result(contest, job, execution, _Listener(contest, job, warn))
         contest.database.run(settle, DONE, "", json.dumps(result), job.id, STOPPED)
@@ -158,9 +184,26 @@ def carry_out(
     except Exception as error:  # of any kind, or it would be tried for ever and hold up the rest
         if not isinstance(error, ArenaError | OSError):
             traceback.print_exc()
-        contest.database.run(settle, FAILED, in_full(error), None, job.id, STOPPED)
-    if job.kind == IMPORT:
-        shutil.rmtree((contest.folder / job.request["file"]).parent, ignore_errors=True)
+        contest.database.run(settle, FAILED, for_a_page(error), None, job.id, STOPPED)
+    if job.kind == IMPORT and not any(row["advice"] for row in result or ()):
+        _discard_download(contest, job)  # which is otherwise kept, for its work to be assigned
+
+
+def _import(contest: Contest, request: dict[str, Any], listener: _Listener) -> list[dict[str, Any]]:
+    upload, team, only = contest.folder / request["file"], request["team"], request.get("only")
+    with unpacked(upload, contest.folder, alone=bool(team and not only)) as (bots, skipped):
+        if only:
+            bots = [each for each in bots if only in map(printable, (each.origin, *each.also_from))]
+            skipped = [each for each in skipped if printable(each.origin) == only]
+        intake, check = Intake(contest, team, request["at"]), contest_check(contest, listener)
+        rows = [row._asdict() for row in take_in(bots, skipped, intake, check)]
+    if only and (
+        earlier := job_with_id(contest, request["of"])
+    ):  # whose report is brought up to date
+        sources = {row["source"] for row in rows}
+        rows += [row for row in result_of(contest, earlier) or () if row["source"] not in sources]
+        contest.database.update("jobs", earlier.id, result=json.dumps(rows))
+    return rows
 
 
 def _result(
@@ -168,23 +211,24 @@ def _result(
 ) -> object:
     request = job.request
     if job.kind == IMPORT:
-        upload, team = contest.folder / request["file"], request["team"]
-        with unpacked(upload, contest.folder, alone=bool(team)) as (bots, skipped):
-            intake, check = Intake(contest, team, request["at"]), contest_check(contest, listener)
-            return [row._asdict() for row in take_in(bots, skipped, intake, check)]
+        return _import(contest, request, listener)
     if job.kind == FINAL:
         final = final_with_id(contest, request["final"])
         assert final, "a final's record is never removed"
         play_final(contest, final, execution, listener)
         return final.id
     if job.kind == SIMILAR:
-        return list(map(as_json, find_similar(contest, listener.warn, earlier=[], handouts=[])))
+        return as_json(contest, find_similar(contest, listener, earlier=[], handouts=[]))
     if job.kind == RECHECK:
         return actions.recheck(contest, entered_teams(contest), listener)
     if job.kind == MARKS:
         contest.database.check()
         marks = Marks(contest)
-        return marks.columns, marks.rows()
+        return (
+            marks.gradebook(request["gradebook"])
+            if request.get("gradebook")
+            else (marks.columns, marks.rows())
+        )
     with feedback_file(contest, job).open("wb") as file:
-        left_out = Feedback(contest).write_zip(file, for_moodle=request["moodle"])
+        left_out = Feedback(contest, listener).write_zip(file, for_moodle=request["moodle"])
         return [team.name for team in left_out]

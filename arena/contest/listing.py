@@ -42,6 +42,7 @@ def final_rows(contest: Contest) -> list[dict[str, Any]]:
         | {
             "final": final.id,
             "started": contest.iso(final.started_at),
+            "started_at": final.started_at,
             "folder": final.folder,
             "complete": final.results is not None,
             "counts": final.id == fact(COUNTS),

@@ -173,6 +173,7 @@ def _log_rules(contest: Contest) -> None:
             rules = contest.rules_of_periods()
             old, new = rules[last], rules[period]
             what = f"changed the rules: {_differences(old, new)}"
+            contest.announce(f"The rules have changed: {_differences(old, new)}.")
             if is_file(new["game"]) and old["digest"] != new["digest"]:
                 what += f"; the file is kept as {copy_of(new['game'], new['digest']).as_posix()}"
             contest.record_event(what)

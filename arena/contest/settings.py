@@ -29,11 +29,14 @@ Text = Annotated[str, msgspec.Meta(pattern=r"\A[^\0]*\Z")]
 Paths = tuple[Text, ...]
 Bots = Annotated[Paths, msgspec.Meta(max_length=20)]
 Count = Annotated[int, msgspec.Meta(ge=1, le=10**7)]
+Offer = dict[Text, Annotated[float, msgspec.Meta(ge=0, le=10**6)]]
+RANK, BEATS = "rank", "beats_"
 _IN_WORDS: dict[object, str] = {
     **dict.fromkeys((str, Text), "text in quotes"),
     Paths: 'a list, such as ["one", "two"]',
     Bots: 'a list of 20 bots at most, such as ["random", "greedy"]',
     Count: "a whole number from 1 to 10000000",
+    Offer: "a table of marks, as in { beats_random = 40, rank = 60 }",
     int: "a whole number",
     float: "a number of seconds",
     bool: "true or false",
@@ -66,6 +69,7 @@ class ContestSettings:
     timezone: tzinfo | None = None  # None is this machine's
     count_late: bool = False
     matches: Count = 100  # each version's share of the ladder
+    mark: Offer = field(default_factory=dict)
     handouts: Paths = ()
     earlier: Text = ""
     private: bool = False
@@ -98,7 +102,7 @@ def with_game(settings: ContestSettings, folder: Path, *, is_edit: bool = False)
         raise
     except ArenaError as error:
         keys = "game" if settings.opening is None else "game or opening"
-        raise ArenaError(f"In {FILE}, {keys} is wrong. {error}") from None
+        raise error.within(f"In {FILE}, {keys} is wrong.") from None
 
 
 def settings_text(folder: Path) -> str:
@@ -137,7 +141,7 @@ def stated_in(text: str) -> dict[str, Any]:
         try:
             values[key] = _read(key, value)
         except ArenaError as error:
-            raise ArenaError(f"In {FILE}, {key} is wrong. {error}") from None
+            raise error.within(f"In {FILE}, {key} is wrong.") from None
     if not values:
         raise ArenaError(
             f"{FILE} holds no settings, so it may be half saved. Save it again, or put back a copy."
@@ -206,6 +210,18 @@ def _deadline(value: date | str, zone: tzinfo | None) -> dict[str, Any]:
         raise ArenaError(f"In {FILE}, deadline is wrong. {error}") from None
 
 
+def _offer(stated: dict[str, float]) -> dict[str, float]:
+    offer = {}
+    for spelling, marks in stated.items():
+        key = re.sub(r"(?i)^beats[-_\s]+", BEATS, spelling.strip())
+        if not (key.startswith(BEATS) or (key := key.lower()) == RANK):
+            raise ArenaError(
+                f"Marks are for {RANK} or {BEATS}NAME, not '{one_line(spelling, 40)}'."
+            )
+        offer[key] = marks
+    return offer
+
+
 def _game(text: str) -> str:
     if "," in base_name(text) and ".py" in text.lower():  # or each part would be run as a file
         raise ArenaError("A contest has one game, whose path may have no comma in it.")
@@ -215,7 +231,7 @@ def _game(text: str) -> str:
 def _one_game(text: str, folder: Path) -> str:
     game, *others = select_games([text], str(folder))
     if others:
-        raise ArenaError("A contest has one rule set. 'arena games' lists them.")
+        raise ArenaError("A contest has one rule set.").advising("'arena games' lists them.")
     return game
 
 
@@ -228,9 +244,10 @@ def _zone(text: str) -> tzinfo:
     return ZoneInfo(known[name])
 
 
-_MEANINGS: dict[str, Callable[[str], object]] = {
+_MEANINGS: dict[str, Callable[[Any], object]] = {
     "name": lambda text: one_line(text, 100) or ContestSettings.name,
     "game": _game,
+    "mark": _offer,
     "sandbox": str.lower,
     "timezone": _zone,
     "url": public_address,

@@ -227,14 +227,15 @@ def _load(name: str) -> Game:
     if is_openspiel(name):
         return _openspiel_game(name)
     if base not in targets:
-        hint = suggest(base, targets) or " 'arena games' lists them."
+        hint = suggest(base, targets)
         if find_spec("pyspiel"):
             theirs = OPENSPIEL + base.rpartition(":")[2].replace("-", "_")
             if theirs in import_module("arena.games.openspiel").names():
                 hint = f" Did you mean '{theirs}'?"
         if os.path.isfile(f"{base}.py"):
             hint = f" For that file, write {base}.py"
-        raise UsageError(f"There is no game named '{base}'.{hint}")
+        error = UsageError(f"There is no game named '{base}'.{hint}")
+        raise error if hint else error.advising("'arena games' lists them.")
     try:
         found = import_target(targets[base])
         if isinstance(found, ModuleType) and not hasattr(found, "random_deal"):

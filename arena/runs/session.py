@@ -32,7 +32,8 @@ class Stopped(ArenaError):
     """An error stopped a run, which can be resumed once that is mended."""
 
     def __init__(self, cause: ArenaError, folder: Path) -> None:
-        super().__init__(f"{cause} To go on: {resume_command(folder)}")
+        super().__init__(str(cause))
+        self.advising(f"To go on: {resume_command(folder)}")
         self.cause, self.traceback = cause, getattr(cause, "traceback", "")
 
 

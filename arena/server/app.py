@@ -14,7 +14,7 @@ from starlette.types import ASGIApp
 import arena
 from arena.contest.database import StorageError
 from arena.contest.uploads import FULL_DISK, Refusal
-from arena.errors import ArenaError, GameError, in_full
+from arena.errors import ArenaError, GameError, for_a_page, in_full
 from arena.report.html.rendering import environment_for
 from arena.server.guards import Guards
 from arena.server.routes import api, organiser, public, team
@@ -71,4 +71,4 @@ def _status_and_message(error: Exception) -> tuple[int, str]:
         case RequestValidationError():
             place, fault = error.errors()[0]["loc"], error.errors()[0]["msg"]
             return (404, NOT_FOUND) if place[0] == "path" else (422, f"{place[-1]}: {fault}.")
-    return 400, one_line(str(error), 1000) or "The request was cut short."
+    return 400, one_line(for_a_page(error), 1000) or "The request was cut short."

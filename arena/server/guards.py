@@ -194,7 +194,7 @@ class Guards:
             if "@" not in host and (name in self._names or ipaddress.ip_address(name)):
                 return
         raise Refusal(
-            400, "This server does not answer to that name. Its organiser can set it with --url."
+            400, "This server does not answer to that name. Use the address in your link."
         )
 
     def _check_origin(self, headers: Headers) -> None:

@@ -9,7 +9,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from functools import cache
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 from urllib.parse import quote, unquote, urlsplit
 
 from fastapi import Depends, Request
@@ -20,13 +20,13 @@ from starlette.datastructures import FormData, UploadFile
 from arena.contest.contest import ORGANISER, Contest
 from arena.contest.handing_in.versions import Origin, Version, version_with_id
 from arena.contest.ladder.matches import LAST, LadderMatch, MatchFilter, MatchReader
-from arena.contest.ladder.standings import Standings, public_standings, standings
+from arena.contest.ladder.standings import FROZEN, Standings, public_standings, standings
 from arena.contest.opening import refresh
 from arena.contest.pages.site import assets, render_page
 from arena.contest.people.links import Holder, holder_of
 from arena.contest.people.teams import Team, all_teams
 from arena.contest.uploads import Refusal, Sent
-from arena.errors import ArenaError, in_full
+from arena.errors import ArenaError, for_a_page
 from arena.report.tables import write_rows_csv
 from arena.server.guards import Body
 from arena.server.practice import Practices
@@ -38,6 +38,7 @@ _TOO_QUICK_TO_MIND = 0.005  # seconds, so that a small contest's standings are n
 _HEAVY_AT_ONCE, _HEAVY_WAITING = 2, 16
 API = "/api/v1"
 NOT_FOUND = "There is nothing at this address."
+T = TypeVar("T")
 _A_YEAR = 365 * 86_400
 _NEEDS_LINK = "This needs your own link. Follow the one that the organiser sent you."
 _NEEDS_TOKEN = "The token is missing or wrong. It is the last part of your link."
@@ -46,6 +47,7 @@ _NEEDS_TOKEN = "The token is missing or wrong. It is the last part of your link.
 class ServerAddresses:
     def __init__(self, prefix: str) -> None:
         self._prefix = prefix
+        self.which_final = ""  # the query that names it, if it is not the usual one
 
     def page(self, name: str) -> str:
         return f"{self._prefix}/{name}"
@@ -57,7 +59,7 @@ class ServerAddresses:
         return self.page(f"matches/{number}")
 
     def final_match(self, number: int) -> str:
-        return self.page(f"final/matches/{number}")
+        return self.page(f"final/matches/{number}{self.which_final}")
 
     def game_file(self, name: str) -> str:
         return self.page(f"game/{quote(name)}")
@@ -86,6 +88,7 @@ class Site:
         # Browsers share a host's cookies among its ports, and each contest needs its own.
         self.cookie = f"arena-{hashlib.sha256(url.encode()).hexdigest()[:8]}"
         self.problem = ""  # with the organiser's files, while the last good settings stand
+        self.read_at = time.time()  # when those were last taken in
         self.arriving: Counter[str] = Counter()  # uploads, by the link that they come through
         self.tables: dict[bool, tuple[Standings, Markup]] = {}  # the latest drawn, live or not
         self.recent: tuple[object, int] = None, 0  # the front page's match, and when it was chosen
@@ -95,7 +98,7 @@ class Site:
         # one, and all finish far later than they would in turn.
         self.in_turn = threading.Lock()
         self._idle: list[Contest] = []
-        self._ranked: dict[bool, tuple[object, float, Standings]] = {}
+        self._kept: dict[object, tuple[object, float, Any]] = {}
         self._heavy = threading.Semaphore(_HEAVY_AT_ONCE)
         self._queue = threading.Semaphore(_HEAVY_WAITING)
 
@@ -106,8 +109,9 @@ class Site:
             try:
                 if refresh(self._own, lambda _: None):  # the worker tells the organiser
                     self.settings, self.problem = self._own.settings, ""
+                    self.read_at = time.time()
             except (ArenaError, OSError) as error:
-                self.problem = in_full(error)
+                self.problem = for_a_page(error)
             contest = self._idle.pop() if self._idle else None
         contest = contest or Contest(self.folder, self.settings)
         contest.settings = self.settings
@@ -120,26 +124,31 @@ class Site:
                 contest.database.close()
 
     def standings(self, contest: Contest, *, live: bool) -> Standings:
-        """`live` ones are never frozen. Each is the same object until it changes."""
+        """`live` ones are never frozen."""
+        return self.kept(standings if live else public_standings, contest)
+
+    def kept(self, work: Callable[[Contest], T], contest: Contest) -> T:
+        """Its result is the same object until it changes, and is worked out only now and then."""
         with self._lock:
             state = self._own.database.changes_by_others(), self._own.files_read
-            before, due, found = self._ranked.get(live, (None, 0, None))
+            before, due, kept = self._kept.get(work, (None, 0, None))
+            found: T | None = kept
             if found and (state == before or time.monotonic() < due):
                 return found
             if found:  # others make do with the old meanwhile
-                self._ranked[live] = before, time.monotonic() + 1, found
+                self._kept[work] = before, time.monotonic() + 1, found
         began = time.thread_time()
-        fresh = (standings if live else public_standings)(contest)
+        fresh = work(contest)
         fresh = found if found and found == fresh else fresh
         spent = time.thread_time() - began
         due = time.monotonic() + min(spent / _RANKING_SHARE, 2) * (spent > _TOO_QUICK_TO_MIND)
-        self._ranked[live] = state, due, fresh
+        self._kept[work] = state, due, fresh
         return fresh
 
     def forget_standings(self) -> None:
         """So that whoever has just acted sees the result."""
         with self._lock:
-            self._ranked.clear()
+            self._kept.clear()
 
     @contextlib.contextmanager
     def heavy_work(self) -> Iterator[None]:
@@ -259,6 +268,7 @@ class Visit:
             "more_pages": [("play", "Play"), *own * bool(self.holder)],
             "visit": self,
             "now": time.time(),
+            "is_frozen": self.is_organiser and bool(self.contest.database.fact(FROZEN)),
             "notice": unquote(self.request.cookies.get(self._notice_cookie, "")),
         }
         text = render_page(self.contest, self.url, template, PACKAGE, **shared | context)

@@ -26,7 +26,7 @@ from arena.contest.ladder.playing import Ladder
 from arena.contest.ladder.standings import refit
 from arena.contest.opening import change_of_rules, open_contest, refresh
 from arena.contest.uploads import give_up_check
-from arena.errors import ArenaError, GameError, in_full
+from arena.errors import ArenaError, GameError, for_a_page, in_full
 from arena.play.cores import usable_cores
 from arena.play.execution import ExecutionOptions
 from arena.text import printable
@@ -82,7 +82,7 @@ class Worker:
                     self._hand_out()
                     seen = changes
             except (ArenaError, OSError) as error:
-                self.warn(in_full(error))
+                self.warn(for_a_page(error))
             if time.monotonic() > reported + _REPORT_EVERY:
                 reported = time.monotonic()
                 print(json.dumps(self._health()), flush=True)
@@ -132,7 +132,7 @@ class Worker:
                 self._not_before[key] = time.monotonic() + _RETRY_AFTER
                 if key == _LADDER:
                     self._ladder_failed = time.monotonic()
-                self.warn(f"{in_full(error)} The server will try again.")
+                self.warn(f"{for_a_page(error)} The server will try again.")
                 if not isinstance(error, ArenaError | OSError):
                     traceback.print_exc()
 
@@ -158,7 +158,7 @@ class Worker:
             if self._failures[version.id] < _ATTEMPTS:
                 raise
             give_up_check(contest, version)
-            self.warn(f"A version could not be checked: {error} See: arena contest recheck")
+            self.warn(f"A version could not be checked: {error}")
 
 
 def main() -> None:

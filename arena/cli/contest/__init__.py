@@ -13,6 +13,7 @@ for command in (
     *(playing.init, playing.play, reports.standings, reports.versions, reports.feedback),
     *(playing.final, reports.finals, changes.publish, reports.grades, reports.similar),
     *(changes.assign, changes.decide, changes.extend, changes.recheck, changes.restore),
-    *(changes.withdraw, changes.freeze, changes.erase, reports.links, reports.log, reports.backup),
+    *(changes.withdraw, changes.freeze, changes.announce, changes.erase),
+    *(reports.links, reports.log, reports.backup),
 ):
     app.command()(command)

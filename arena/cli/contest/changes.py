@@ -178,3 +178,19 @@ def erase(
         if not yes:
             typer.confirm(f"Erase {subject.name}? This cannot be undone.", abort=True, err=True)
         tell(erasing.erase(contest, subject))
+
+
+def announce(
+    text: Annotated[str | None, Argument(metavar="TEXT", help="What to say, in quotes.")] = None,
+    undo: Annotated[bool, Option("--undo", help="Take the last one back.")] = False,
+) -> None:
+    """Show a message on every page, and in feedback.
+
+    Example: arena contest announce "NumPy is now installed."
+    """
+    from arena.contest import actions
+
+    if undo == (text is not None):
+        raise UsageError("Give the text in quotes, or else --undo.")
+    with contest_here() as contest:
+        tell(actions.announce(contest, text))

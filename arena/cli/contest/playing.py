@@ -144,6 +144,9 @@ def final(
         int | None,
         Option(metavar="N", min=1, help="Final N again, playing only the teams that have changed."),
     ] = None,
+    team: Annotated[
+        str | None, Option(metavar="WHO", help="With --reuse: take only this team's change.")
+    ] = None,
     workers: options.Workers = None,
     max_time: options.MaxTime = None,
     scheduler: options.Scheduler = None,
@@ -154,6 +157,7 @@ def final(
     """
     from arena.contest.final.plan import FinalOptions, plan_final
     from arena.contest.final.playing import outcome_of, play_final, record_final, unfinished_final
+    from arena.contest.people.teams import find
     from arena.report.terminal.ranking_table import print_report
     from arena.runs.session import Interrupted
 
@@ -163,6 +167,8 @@ def final(
             "--reuse plays that final as it was. Leave out --rounds, --pairing, --by and "
             "--baseline-deals."
         )
+    if team and not reuse:
+        raise UsageError("--team plays a final again for one team. Add --reuse and its number.")
     if resume and any(is_given(context, name) for name in (*planning, "out", "dry_run", "reuse")):
         raise UsageError(
             "--resume finishes the final as it was planned. Leave out its other options."
@@ -174,7 +180,7 @@ def final(
             say(f"Finishing final {chosen.id}, with the versions and rules that it began with.")
         else:
             wanted = FinalOptions(rounds, pairing.value, baseline_deals, by and by.value)
-            plan = plan_final(contest, wanted, reuse)
+            plan = plan_final(contest, wanted, reuse, find(contest, team)[0] if team else None)
             for line in plan.lines(workers):
                 tell(line) if dry_run else say(line)
             if dry_run:

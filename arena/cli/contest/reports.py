@@ -2,6 +2,7 @@
 
 import json
 import textwrap
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -18,7 +19,7 @@ from arena.cli.contest.common import (
     tell,
 )
 from arena.cli.options import RowFormat, TableOrJson
-from arena.cli.streams import say
+from arena.cli.streams import Progress, say
 from arena.errors import UsageError
 from arena.text import count, listed, printable
 
@@ -83,28 +84,38 @@ def feedback(
 
     Example: arena contest feedback --out feedback
     """
-    from arena.contest.marking.feedback import NO_NUMBER, Feedback
+    from arena.contest.marking.feedback import INDEX, NO_GROUPS, NO_NUMBER, Feedback
 
-    with contest_here() as contest:
+    with contest_here() as contest, Progress("teams") as progress:
         for path in filter(None, (out, moodle)):
             contest.check_is_private(path)
         if out and out.resolve() == contest.folder.resolve():
             raise UsageError("Give --out a folder of its own, as in: --out feedback")
-        written = Feedback(contest, no_groups=no_groups)
+        written = Feedback(contest, progress, no_groups=no_groups)
         if moodle:
             missing = written.write_zip(moodle, for_moodle=True)
             if missing:
                 names = listed([team.name for team in missing], "team")
-                say(f"Left out: {names}. {NO_NUMBER}")
+                say(f"Left out: {names}. {NO_NUMBER} {NO_GROUPS}")
             tell(f"Wrote {moodle}. In Moodle, choose 'Upload multiple feedback files in a zip'.")
         if out or not moodle:
             if stale := written.write_folders(out := out or Path("feedback")):
                 say(f"Send these to nobody, since their teams are gone: {', '.join(stale)}.")
             tell(f"Wrote feedback for {count(len(written.teams), 'team')} in {out}.")
-            tell("Each folder has its team's public name. 'arena contest grades' says whose it is.")
+            tell(f"{out / INDEX} says whose each folder is. Keep it to yourself.")
 
 
-def grades(output: CsvFormat = CsvOrJson.CSV) -> None:
+class Gradebook(StrEnum):
+    CANVAS = "canvas"
+    MOODLE = "moodle"
+
+
+def grades(
+    output: CsvFormat = CsvOrJson.CSV,
+    gradebook: Annotated[
+        Gradebook | None, Option(help="Print just the marks, as this platform imports them.")
+    ] = None,
+) -> None:
     """Print a row of evidence for each person, to give marks by.
 
     Example: arena contest grades > marks.csv
@@ -113,7 +124,8 @@ def grades(output: CsvFormat = CsvOrJson.CSV) -> None:
 
     with contest_here() as contest:
         marks = Marks(contest)
-        print_rows(marks.columns, marks.rows(), output)
+        table = marks.gradebook(gradebook) if gradebook else (marks.columns, marks.rows())
+        print_rows(*table, output)
     say(
         f"These rows are from {marks.source}."
         if marks.final
@@ -140,12 +152,13 @@ def similar(
     from arena.contest.copying.similar import CAUTION, as_json, find_similar
 
     with contest_here() as contest:
-        pairs = find_similar(
-            contest, say, earlier=earlier or [], handouts=handout or [], least=least
-        )
-    if output is TableOrJson.JSON:
-        print(json.dumps(list(map(as_json, pairs)), indent=2))
-        return
+        with Progress("versions") as progress:
+            pairs = find_similar(
+                contest, progress, earlier=earlier or [], handouts=handout or [], least=least
+            )
+        if output is TableOrJson.JSON:
+            print(json.dumps(as_json(contest, pairs), indent=2))
+            return
     for number, pair in enumerate(pairs):
         sides = [f"{team} ({label})" for team, label in zip(pair.teams, pair.labels, strict=True)]
         tell(f"{pair.similarity:4.0%}  {' and '.join(sides)}")

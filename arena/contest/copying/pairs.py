@@ -27,7 +27,8 @@ LONG_MATCH = 40  # runs, about eight lines; two honest bots may well share less
 FEW_OWNERS = 8  # this many, or a tenth of the field, may share a run before it counts for less
 _FULL_WEIGHT = 64  # weights are whole numbers, so sums are exact in whatever order they are taken
 _CELLS_AT_ONCE = 2**22
-MOST_PASSAGES = 10
+MOST_PASSAGES = 50
+_CONTEXT = 2  # lines on each side of a passage
 MOST_LINES = 80
 LONGEST_LINE = 200
 _GAP = 3 * RUN  # one edited line does not end a passage
@@ -138,6 +139,8 @@ class Excerpt:
     first_line: int
     last_line: int
     text: str
+    before: str  # a little of what is around it
+    after: str
 
 
 @dataclass
@@ -178,13 +181,17 @@ def excerpt(sources: Sequence[Source], code: Code, first_run: int, last_run: int
     first_line = text.count("\n", 0, start) + 1
     last_line = first_line + text.count("\n", start, end)
     whole = text[text.rfind("\n", 0, start) + 1 :].split("\n", MOST_LINES)
-    lines = [
-        line if len(line) <= LONGEST_LINE else line[:LONGEST_LINE] + "..."
-        for line in whole[: min(last_line - first_line + 1, MOST_LINES)]
-    ]
+    lines = whole[: min(last_line - first_line + 1, MOST_LINES)]
     if last_line - first_line >= MOST_LINES:
         lines.append("...")
-    return Excerpt(printable(place), first_line, last_line, printable("\n".join(lines), "\n\t"))
+    before = text[:start].rsplit("\n", _CONTEXT + 1)[-_CONTEXT - 1 : -1]
+    after = text[end:].split("\n", _CONTEXT + 1)[1 : _CONTEXT + 1]
+    return Excerpt(printable(place), first_line, last_line, *map(_shown, (lines, before, after)))
+
+
+def _shown(lines: list[str]) -> str:
+    cut = [line if len(line) <= LONGEST_LINE else line[:LONGEST_LINE] + "..." for line in lines]
+    return printable("\n".join(cut), "\n\t")
 
 
 def _exact_stretches(one: Code, other: Code) -> list[Stretch]:
@@ -246,6 +253,7 @@ def similar_pairs(
     least: float = 0.3,
     most: int = 200,
     warn: Callable[[str], None] = lambda message: None,
+    progress: Callable[[int, int, str], None] = lambda done, total, note: None,
 ) -> list[Pair]:
     """One for each two owners, from their most alike versions.
 
@@ -265,7 +273,8 @@ def similar_pairs(
 
     numbers = {owner: at for at, owner in enumerate(sorted({work.owner for work in works}))}
     compared, versions = [], []
-    for work in sorted(works, key=lambda work: (work.owner, work.earlier)):
+    for done, work in enumerate(sorted(works, key=lambda work: (work.owner, work.earlier))):
+        progress(done, len(works), "versions read")
         if len(prints := distinct([read(work)[1].prints])) >= LEAST_OWN:
             compared.append(work)
             versions.append(Sample(numbers[work.owner], work.earlier, prints))

@@ -70,6 +70,14 @@ class Final:
         folder = contest.folder / self.folder
         return folder, folder / BASELINES
 
+    def further_folder(self, contest: Contest, baseline: int) -> Path:
+        """Of the run that settles what is unclear against that baseline."""
+        return contest.folder / self.folder / f"{BASELINES}-{baseline}"
+
+    def all_folders(self, contest: Contest) -> list[Path]:
+        baselines = [each["team"] for each in self.plan["players"] if each["baseline"]]
+        return [*self.folders(contest), *(self.further_folder(contest, each) for each in baselines)]
+
     def player(self, team: int) -> dict[str, Any] | None:
         return next((each for each in self.plan["players"] if each["team"] == team), None)
 
@@ -89,7 +97,9 @@ def final_with_id(contest: Contest, number: int | None) -> Final | None:
 def complete_final(contest: Contest, number: int) -> Final:
     final = final_with_id(contest, min(number, 2**62))
     if not (final and final.results):
-        raise UsageError(f"There is no complete final {number}. 'arena contest finals' lists them.")
+        raise UsageError(f"There is no complete final {number}.").advising(
+            "'arena contest finals' lists them."
+        )
     return final
 
 

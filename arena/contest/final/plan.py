@@ -15,6 +15,7 @@ from arena.contest.handing_in.versions import (
     all_versions,
     check_intact,
     current_versions,
+    version_with_id,
 )
 from arena.contest.ladder.standings import Ratings
 from arena.contest.people.teams import Team, all_teams, entered_teams
@@ -27,6 +28,7 @@ from arena.store.settings import KNOCKOUT, POINTS, ROUND_ROBIN, SCORE, TRUESKILL
 from arena.text import count, listed
 
 _FEWEST_DEALS, _MOST_DEALS = 10, 100  # against each baseline, unless the organiser says
+_FURTHER = 4  # times as many, which settles a lead of about three fifths the size
 _STARTING_SECONDS = 0.03  # for a bot's fresh process
 _UNKNOWN_SECONDS = 0.3  # a match, for a baseline that has never played
 
@@ -65,6 +67,8 @@ class FinalPlan:
     reuses: Final | None = None
     after_deals: set[int] = field(default_factory=set)  # teams whose version may be fitted to them
     obstacle: str = ""  # why it cannot be played so
+    further_deals: int = 0  # for a team that is unclear against a baseline
+    changed: list[Team] = field(default_factory=list)  # since the final that it reuses
 
     @property
     def seats(self) -> int:
@@ -90,9 +94,8 @@ class FinalPlan:
             raise ArenaError(self.obstacle)
         if not self.teams or len(self.field) < 2:
             raise ArenaError(
-                "A final needs two teams with a version that counts, or one and a baseline. "
-                "'arena contest versions' shows why any does not count."
-            )
+                "A final needs two teams with a version that counts, or one and a baseline."
+            ).advising("'arena contest versions' shows why any does not count.")
         check_intact(contest, [version for _, version in self.teams + self.baselines])
         if self.reuses and self.options.pairing == KNOCKOUT:
             then = {each["team"] for each in self.reuses.plan["players"] if not each["baseline"]}
@@ -114,6 +117,8 @@ class FinalPlan:
             deals = count(self.options.deals, "deal")
             how = "from both seats" if self.seats == 2 else "with the baseline in every other seat"
             yield f"Each team also plays {names} on the same {deals}, {how}."
+            if self.further_deals:
+                yield f"Where that is unclear, it plays {self.further_deals:,} deals more."
         yield from filter(None, [self.caution])
         if self.obstacle:
             return
@@ -132,8 +137,13 @@ class FinalPlan:
         )
 
 
-def plan_final(contest: Contest, options: FinalOptions, again: int | None = None) -> FinalPlan:
-    """`again` is the number of a final to reuse, whose own options then stand."""
+def plan_final(
+    contest: Contest, options: FinalOptions, again: int | None = None, only: Team | None = None
+) -> FinalPlan:
+    """`again` is the number of a final to reuse, whose own options then stand.
+
+    With `only`, every other team plays as it did in that one.
+    """
     reuses = complete_final(contest, again) if again else None
     if reuses:
         reuses.check_has_its_game(contest)
@@ -143,6 +153,10 @@ def plan_final(contest: Contest, options: FinalOptions, again: int | None = None
     if traits.by_score and not options.by and options.pairing != KNOCKOUT:
         options = replace(options, by=SCORE)
     plan = FinalPlan(options, game.name, reuses=reuses)
+    if reuses:
+        plan.further_deals = reuses.plan.get("further_deals", 0)
+    elif contest.settings.mark or not options.baseline_deals:
+        plan.further_deals = _FURTHER * options.deals
     if traits.seats > 2 and options.pairing != ROUND_ROBIN:
         plan.obstacle = (
             f"The pairing {options.pairing} needs a game of two seats, and {game.name} has "
@@ -168,26 +182,36 @@ def plan_final(contest: Contest, options: FinalOptions, again: int | None = None
         own = versions[team.id]
         counting = None if team.withdrawn else deadlines.counting(team, own)
         passed_over = [] if team.withdrawn else deadlines.passed_over(team, own)
+        if reuses and only and team.id != only.id:
+            then = reuses.player(team.id)
+            counting = version_with_id(contest, then["version_id"]) if then else None
+            passed_over = []
         remarks = [deadlines.why_passed_over(team, each) for each in passed_over[-1:]]
         if counting:
             plan.teams.append((team, counting))
             remarks += ["it is late"] * (deadlines.lateness(team, counting) == LATE)
             if reuses and (reuses.player(team.id) or {}).get("digest") != counting.digest:
                 remarks.append(f"it did not play in final {reuses.id}")
-            arrived = min(each.seen_at for each in own if each.digest == counting.digest)
+                plan.changed.append(team)
+            arrived = min(
+                each.seen_at for each in (counting, *own) if each.digest == counting.digest
+            )
             if reuses and arrived > reuses.dealt_at:
                 plan.after_deals.add(team.id)
                 remarks.append("it arrived after the deals were given out")
             if reuses and arrived > shown_at:
                 plan.obstacle = (
                     f"Version {counting.number} of {team.name} arrived after final {reuses.id} was "
-                    "published, so it could foretell the luck of those deals. Play a new final, "
-                    "without --reuse."
+                    "published, so it could foretell the luck of those deals. Play a new final."
                 )
             plan.notes[team.id] = "".join(f"; {each}" for each in remarks)
         else:
             cause = "no version passed its check" if own else "it has handed in nothing"
             cause = "it is withdrawn" if team.withdrawn else next(iter(remarks), cause)
+            if reuses and only and team.id != only.id:
+                cause = f"it did not in final {reuses.id}"
+            elif reuses and reuses.player(team.id):
+                plan.changed.append(team)
             plan.absent.append(f"{team.name} does not play: {cause}.")
         for each in own:
             which = f"version {each.number} of {team.name}"

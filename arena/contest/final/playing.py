@@ -4,10 +4,12 @@ import json
 import platform
 import secrets
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from importlib.metadata import distributions
 from itertools import cycle, islice
+from math import inf
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -24,7 +26,7 @@ from arena.contest.final.finals import (
     make_count,
 )
 from arena.contest.final.plan import FinalPlan
-from arena.contest.final.results import results_of
+from arena.contest.final.results import against_baselines, results_of
 from arena.contest.handing_in.deadlines import Deadlines
 from arena.contest.handing_in.versions import (
     as_candidate,
@@ -33,6 +35,7 @@ from arena.contest.handing_in.versions import (
     version_with_id,
 )
 from arena.contest.ladder.standings import Ratings
+from arena.contest.marking.rivals import evidence_in
 from arena.contest.pages.site import update_site
 from arena.contest.people.teams import all_teams, entered_teams, members, note_lineup
 from arena.entries.candidate import Candidate
@@ -50,6 +53,8 @@ from arena.store.database import Database
 from arena.store.settings import KNOCKOUT, TRUESKILL, Settings
 from arena.text import count
 
+Player = dict[str, Any]  # as a final's plan has it
+
 
 def record_final(contest: Contest, plan: FinalPlan, out: Path | None) -> Final:
     """With all that an appeal may ask for. Nothing that changes later changes who plays."""
@@ -57,7 +62,9 @@ def record_final(contest: Contest, plan: FinalPlan, out: Path | None) -> Final:
     settings, options, deadlines = contest.settings, plan.options, Deadlines(contest)
     Settings([settings.game], options.rounds, 0, pairing=options.pairing)  # which checks them
     if options.pairing == KNOCKOUT and options.rounds == 1:
-        raise UsageError("A knockout's tie plays a deal from both seats. Use --rounds 2 or more.")
+        raise UsageError(
+            "A knockout's tie plays a deal from both seats, so it needs 2 rounds or more."
+        )
     if options.pairing == KNOCKOUT and options.order != TRUESKILL:
         raise UsageError("A knockout's places go by how far each team gets. Leave out --by.")
     if out:
@@ -73,6 +80,7 @@ def record_final(contest: Contest, plan: FinalPlan, out: Path | None) -> Final:
         "pairing": options.pairing,
         "by": options.order,
         "baseline_deals": options.deals,
+        "further_deals": plan.further_deals,
         "deadline": deadlines.for_all and contest.iso(deadlines.for_all),
         "count_late": settings.count_late,
         "house_bots": settings.house_bots,
@@ -113,9 +121,9 @@ def record_final(contest: Contest, plan: FinalPlan, out: Path | None) -> Final:
 
 def _as_before(contest: Contest, plan: dict[str, Any], earlier: Final) -> None:
     """With its rules, and its players' names and order, from which the dice and a bracket come."""
-    main, against_baselines = earlier.folders(contest)
+    main, of_baselines = earlier.folders(contest)
     has_baselines = any(each["baseline"] for each in earlier.plan["players"])
-    for folder in (main, *[against_baselines] * has_baselines):
+    for folder in (main, *[of_baselines] * has_baselines):
         if not (folder / FILE).is_file():
             raise ArenaError(
                 f"The matches of final {earlier.id} are no longer in {folder}. Put that folder "
@@ -137,7 +145,7 @@ def _as_before(contest: Contest, plan: dict[str, Any], earlier: Final) -> None:
 def unfinished_final(contest: Contest) -> Final:
     finals = all_finals(contest)
     if not finals or finals[-1].results:
-        raise ArenaError("No final is unfinished. Start one with: arena contest final")
+        raise ArenaError("No final is unfinished.").advising("Start one with: arena contest final")
     finals[-1].check_has_its_game(contest)
     return finals[-1]
 
@@ -147,7 +155,7 @@ def play_final(
 ) -> Summary | None:
     """Whatever it still lacks. Returns its main run's summary, once it is complete."""
     final.check_has_its_game(contest)
-    main, against_baselines = final.folders(contest)
+    main, of_baselines = final.folders(contest)
     plan, began = final.plan, time.monotonic()
     players, earlier = plan["players"], final_with_id(contest, plan.get("reuses"))
     earlier_main, earlier_baselines = earlier.folders(contest) if earlier else (None, None)
@@ -164,29 +172,41 @@ def play_final(
     )
     if not _play(contest, request, main, execution, listener):
         return None
-    if baselines := [each["name"] for each in players if each["baseline"]]:
-        if execution.max_time:
-            left = execution.max_time - (time.monotonic() - began)
-            if left <= 0:
-                return None
-            execution = replace(execution, max_time=left)
+
+    def play_baselines(chosen: list[Player], deals: int, folder: Path, before: Path | None) -> bool:
+        if (left := (execution.max_time or inf) - (time.monotonic() - began)) <= 0:
+            return False
+        before = before if before and (before / FILE).is_file() else None
         with scratch_folder(contest) as scratch:
-            deals = _deals(plan["game"], plan["baseline_deals"], earlier_baselines)
-            (scratch / "deals.txt").write_text("".join(f"{deal}\n" for deal in deals), "utf-8")
+            listed = "".join(f"{deal}\n" for deal in _deals(plan["game"], deals, before))
+            (scratch / "deals.txt").write_text(listed, "utf-8")
             request = replace(
                 common,
-                found=[_bot(contest, final, each) for each in players],
-                gauntlets=baselines,
+                found=[_bot(contest, final, each) for each in chosen],
+                gauntlets=[each["name"] for each in chosen if each["baseline"]],
                 one_rival=True,
                 deals=str(scratch / "deals.txt"),
-                reuse=earlier_baselines,
+                reuse=before,
             )
-            if not _play(contest, request, against_baselines, execution, listener):
-                return None
-        summarise_with_page(against_baselines, hurried=True, with_details=False)
+            limited = replace(execution, max_time=execution.max_time and left)
+            if not _play(contest, request, folder, limited, listener):
+                return False
+        summarise_with_page(folder, hurried=True, with_details=False)
+        return True
+
+    runs = [of_baselines] * any(each["baseline"] for each in players)
+    if runs and not play_baselines(players, plan["baseline_deals"], runs[0], earlier_baselines):
+        return None
+    for baseline, teams in _unclear(final, runs).items():
+        listener.tell(f"More deals may settle what is unclear for {count(len(teams), 'team')}.")
+        runs.append(final.further_folder(contest, baseline))
+        chosen = [each for each in players if each["team"] in (baseline, *teams)]
+        before = earlier.further_folder(contest, baseline) if earlier else None
+        if not play_baselines(chosen, plan["further_deals"], runs[-1], before):
+            return None
     final.check_has_its_game(contest)  # a server may have taken in an edit as it began
     results = results_of(
-        final, summary := summarise_with_page(main, with_details=False), main, against_baselines
+        final, summary := summarise_with_page(main, with_details=False), main, runs
     )
     with contest.database.transaction():
         contest.database.update("finals", final.id, results=json.dumps(results))
@@ -200,6 +220,15 @@ def play_final(
     if counts and contest.database.fact(PUBLISHED):
         update_site(contest)
     return summary
+
+
+def _unclear(final: Final, runs: list[Path]) -> dict[int, list[int]]:
+    """The teams that are to play further deals, by baseline."""
+    unclear = defaultdict(list)
+    for row in against_baselines(final, runs) if final.plan.get("further_deals") else ():
+        if evidence_in(row).beats == "unclear":
+            unclear[row["baseline"]].append(row["team"])
+    return unclear
 
 
 def outcome_of(contest: Contest, number: int) -> Iterator[str]:

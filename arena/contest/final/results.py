@@ -21,7 +21,7 @@ SHOWN_PLACES = 10  # each has a deciding match kept
 _MOST_TIES = 32  # of a knockout's last, likewise
 
 
-def results_of(final: Final, summary: Summary, main: Path, baselines: Path) -> dict[str, Any]:
+def results_of(final: Final, summary: Summary, main: Path, baselines: list[Path]) -> dict[str, Any]:
     ids = {each["name"]: each["team"] for each in final.plan["players"]}
     teams = {each["name"] for each in final.plan["players"] if not each["baseline"]}
     [game] = summary.games
@@ -51,9 +51,7 @@ def results_of(final: Final, summary: Summary, main: Path, baselines: Path) -> d
         "ranking": ranking,
         "bracket": bracket,
         "replays": replays,
-        "baselines": _against_baselines(baselines, ids, teams, final.by == SCORE)
-        if len(ids) > len(teams)
-        else [],
+        "baselines": against_baselines(final, baselines),
     }
 
 
@@ -147,26 +145,30 @@ class _Deal:
             self.leads.append(totals[place] - fmean(totals[:place] + totals[place + 1 :]))
 
 
-def _against_baselines(
-    folder: Path, ids: dict[str, int], teams: set[str], by_score: bool
-) -> list[dict[str, Any]]:
-    """A team's record, and its share of each deal. The baseline has every other seat."""
-    deals: defaultdict[tuple[str, str], defaultdict[int, _Deal]]
+def against_baselines(final: Final, folders: list[Path]) -> list[dict[str, Any]]:
+    """A team's record, and its share of each deal. The baseline has every other seat.
+
+    The first run is of all the teams, and any others of those that it left unclear.
+    """
+    ids = {each["name"]: each["team"] for each in final.plan["players"]}
+    teams = {each["name"] for each in final.plan["players"] if not each["baseline"]}
+    deals: defaultdict[tuple[str, str], defaultdict[tuple[int, int], _Deal]]
     deals = defaultdict(lambda: defaultdict(_Deal))
-    with Database(folder) as run:
-        names, has_one_start = run.names, run.settings.has_one_start(0)
-        for record in run.records():
-            for place, bot in enumerate(record.players):
-                if names[bot] in teams:
-                    pair = names[bot], names[record.players[place - 1]]
-                    start = "" if has_one_start else record.deal
-                    deals[pair][(record.round - 1) // 2].add(record, place, start)
+    for number, folder in enumerate(folders):
+        with Database(folder) as run:
+            names, has_one_start = run.names, run.settings.has_one_start(0)
+            for record in run.records():
+                for place, bot in enumerate(record.players):
+                    if names[bot] in teams:
+                        pair = names[bot], names[record.players[place - 1]]
+                        start = "" if has_one_start else record.deal
+                        deals[pair][number, (record.round - 1) // 2].add(record, place, start)
     leads = (lead for own in deals.values() for deal in own.values() for lead in deal.leads)
     # So that a forfeit is never better than playing on.
     worst = -max((abs(lead) for lead in leads if lead), default=1)
     return [
-        {"team": ids[team], "baseline": ids[baseline]}
-        | _evidence(list(own.values()), worst if by_score else None)
+        {"team": ids[team], "baseline": ids[baseline], "further": any(run for run, _ in own)}
+        | _evidence(list(own.values()), worst if final.by == SCORE else None)
         for (team, baseline), own in deals.items()
     ]
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -71,6 +72,7 @@ class _Work(Item):
     is_new: bool = False
     left_out: str = ""  # why it rightly adds nothing, though no version of its team's is the same
     notes: list[str] = field(default_factory=list)
+    advice: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -129,8 +131,11 @@ class Intake:
             name = team.name if team else item.name if item.bot else None
             label = f"{name} version {number}" if number else None
             detail = in_a_row(detail, *item.notes)
+            if not team and not item.left_out and (item.author or not item.cause):
+                item.advice.append(_how_to_assign(item.author))
+            about = name if team else None, number, label, in_a_row(*item.advice)
             for source in map(printable, item.sources):
-                yield Receipt(source, name, outcome, detail, name if team else None, number, label)
+                yield Receipt(source, name, outcome, detail, *about)
 
     def _copy(self, item: _Work) -> None:
         if not item.bot:
@@ -166,15 +171,14 @@ class Intake:
             item.version = same[-1]
             _bring_up_to_date(contest, item, same[-1], stated, is_last=same[-1] == earlier[-1])
         elif earlier and not (same or by_hand) and _is_left_behind(contest, item):
-            item.left_out = (
-                "Its author handed it in for a former team. To enter it for this one, add --team."
-            )
+            item.left_out = "Its author handed it in for a former team."
+            item.advice.append("To enter it for this one, add --team.")
         else:
             item.version = new = versions.add_version(contest, team.id, origin, **columns)
             item.is_new = True
             contest.record_event(f"submitted version {new.number}", team.id)
             if (last := last_accepted(earlier)) and not by_hand and last.position < new.position:
-                item.notes.append(_doubt_of_order(item, last))
+                _note_doubt_of_order(item, last)
 
     def _outcome(
         self, item: _Work, team: Team, before: Version, verdicts: Mapping[str, Verdict]
@@ -198,7 +202,8 @@ class Intake:
         if lateness == LATE:
             notes.append("It is late.")
         elif lateness == UNKNOWN:
-            notes.append("Whether it is late is unknown until you use 'arena contest decide'.")
+            notes.append("Whether it is late is unknown.")
+            item.advice.append("To settle that, use 'arena contest decide'.")
         elif version.late_mark:
             notes.append("The platform marks it late, but it came before this contest's deadline.")
         return REPLACED if team.id in self._playing and not stays else ENTERED, in_a_row(*notes)
@@ -216,9 +221,8 @@ def _find_owners(contest: Contest, items: list[_Work], team: str | None) -> None
     for item in items:
         was_erased = not team and erased.knows(item.author or Author("", "", item.name))
         if was_erased and not matcher.knows(item.author, item.name):
-            item.left_out = (
-                "Its author has been erased, so nothing is stored. To enter it anyway, add --team."
-            )
+            item.left_out = "Its author has been erased, so nothing is stored."
+            item.advice.append("To enter it anyway, add --team.")
             continue
         if team and not (contest.settings.roster or look_up(contest, team)):
             item.owner = Owner(team_for_key(contest, named_key(team), team), ASSIGNED)
@@ -263,15 +267,21 @@ def _bring_up_to_date(
         item.notes.append(f"Its time is now {contest.in_words(stated)}.")
 
 
-def _doubt_of_order(item: Item, last: Version) -> str:
+def _note_doubt_of_order(item: _Work, last: Version) -> None:
+    is_dated = last.dated or last.submitted_at or last.serial
     if last.by_hand:
-        return f"It comes after version {last.number}, which you handed in."
-    if last.dated or last.submitted_at or last.serial or (item.stamp.dated or inf) >= last.seen_at:
-        return ""
-    return (
-        f"It may be older than version {last.number}, which has no date. "
-        "To go back to that, use 'arena contest restore' with --at."
-    )
+        item.notes.append(f"It comes after version {last.number}, which you handed in.")
+    elif not is_dated and (item.stamp.dated or inf) < last.seen_at:
+        item.notes.append(f"It may be older than version {last.number}, which has no date.")
+        item.advice.append("To go back to that, use 'arena contest restore' with --at.")
+
+
+def _how_to_assign(author: Author | None) -> str:
+    way_out = "To assign it, submit it alone with --team NAME"
+    if author and author.id:
+        command = f"arena contest assign {shlex.quote(author.id)} WHO"
+        way_out += f", or type '{command}' and submit the download again"
+    return f"{way_out}."
 
 
 def _is_left_behind(contest: Contest, item: _Work) -> bool:
@@ -308,5 +318,6 @@ def _note_rivalries(items: list[_Work]) -> None:
     for item in (item for group in undated.values() if len(group) > 1 for item in group):
         item.notes.append(
             "Its team handed in different entries here, and nothing says which is the later "
-            "for certain. To choose one, type 'arena contest restore TEAM VERSION --at TIME'."
+            "for certain."
         )
+        item.advice.append("To choose one, type 'arena contest restore TEAM VERSION --at TIME'.")

@@ -1,6 +1,7 @@
 """What each team needs in order to improve, with nothing of another's but the moves it played."""
 
 import contextlib
+import io
 import json
 import re
 import shlex
@@ -23,10 +24,11 @@ from arena.contest.people.teams import Team, all_teams, entered_teams, members
 from arena.errors import ArenaError
 from arena.games.interface import traits_of
 from arena.games.registry import base_name, is_file, load_game
+from arena.play.execution import ProgressListener
 from arena.report.analysis.named_match import dice_of, named
 from arena.report.html.page import replay_page
 from arena.report.sentences import signed
-from arena.report.tables import exported_for_author
+from arena.report.tables import exported_for_author, write_rows_csv
 from arena.store.database import Database
 from arena.store.logs import read_bot_log, read_print_log
 from arena.store.settings import SCORE
@@ -36,17 +38,21 @@ from arena.text import count, printable
 MOST_MATCHES = 5000  # the newest
 NO_NUMBER = (
     "Moodle takes feedback back by each person's number, and no download has shown that. Use the "
-    "grading worksheet as the roster. Or, if the download was not of group work, add --no-groups."
+    "grading worksheet as the roster."
 )
+NO_GROUPS = "Or, if the download was not of group work, add --no-groups."
+INDEX = "index.csv"
 _LOSSES = 5
 OUR_FILES = re.compile(r"(feedback|log)\.txt|(final-)?matches\.jsonl|final-log\.txt|loss-\d+\.html")
 
 
 class Feedback:
-    def __init__(self, contest: Contest, *, no_groups: bool = False) -> None:
+    def __init__(
+        self, contest: Contest, listener: ProgressListener, *, no_groups: bool = False
+    ) -> None:
         """`no_groups` is the organiser's word that each of Moodle's numbers is a person's."""
         refit(contest)
-        self._no_groups = no_groups
+        self._no_groups, self._listener = no_groups, listener
         self._contest, self._ratings = contest, Ratings(contest)
         self._standings, self._versions = standings(contest), all_versions(contest)
         self._baselines = [each for each in current_versions(contest) if each[0].baseline]
@@ -59,13 +65,15 @@ class Feedback:
     def write_folders(self, out: Path) -> list[str]:
         """The teacher's own files there stay. Returns the folders left from teams that are gone."""
         names = self._folder_names()
-        self._contest.note_written(FEEDBACK, [out / name for name in names.values()])
-        for team, name in names.items():
-            (folder := out / name).mkdir(parents=True, exist_ok=True)
+        self._contest.note_written(FEEDBACK, [out / name for name in (INDEX, *names.values())])
+        out.mkdir(parents=True, exist_ok=True)
+        (out / INDEX).write_text(self._index(), "utf-8")
+        for team, files in self._all_files(self.teams):
+            (folder := out / names[team]).mkdir(exist_ok=True)
             for path in folder.iterdir():
                 if OUR_FILES.fullmatch(path.name):
                     path.unlink()
-            for file, text in self.files_for(team).items():
+            for file, text in files.items():
                 (folder / file).write_text(text, "utf-8")
         found = {file.parent.name for file in out.glob("*/feedback.txt")}
         return sorted(found - {*names.values()})
@@ -77,15 +85,35 @@ class Feedback:
         else:
             folders = {team.id: [name] for team, name in self._folder_names().items()}
         if for_moodle and not folders:
-            raise ArenaError(f"No team can be sent feedback through Moodle. {NO_NUMBER}")
+            raise ArenaError(f"No team can be sent feedback through Moodle. {NO_NUMBER}").advising(
+                NO_GROUPS
+            )
         if isinstance(file, Path):
             self._contest.note_written(FEEDBACK, [file])
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-            for team in (each for each in self.teams if each.id in folders):
-                for name, text in self.files_for(team).items():
+            if not for_moodle:
+                archive.writestr(INDEX, self._index())
+            for team, files in self._all_files([each for each in self.teams if each.id in folders]):
+                for name, text in files.items():
                     for folder in folders[team.id]:
                         archive.writestr(f"{folder}/{name}", text)
         return [team for team in self.teams if team.id not in folders]
+
+    def _index(self) -> str:
+        names = {team.id: (team.name, name) for team, name in self._folder_names().items()}
+        columns = "id", "name", "email", "team", "folder"
+        rows = [
+            dict(zip(columns, (person.id, person.name, person.email, *names[team]), strict=True))
+            for person, team in members(self._contest)
+            if team in names
+        ]
+        write_rows_csv(columns, rows, text := io.StringIO())
+        return text.getvalue()
+
+    def _all_files(self, teams: list[Team]) -> Iterator[tuple[Team, dict[str, str]]]:
+        for done, team in enumerate(teams):
+            self._listener.progress(done, len(teams), "")
+            yield team, self.files_for(team)
 
     def files_for(self, team: Team) -> dict[str, str]:
         own = self._versions[team.id]
@@ -115,7 +143,7 @@ class Feedback:
 
     def _folder_names(self) -> dict[Team, str]:
         """Each team's public name, as far as every system allows it as a folder's."""
-        names, taken = {}, set()
+        names, taken = {}, {INDEX}
         for team in self.teams:
             name = storable(re.sub(r'[\\:*?"<>|]', "-", team.name)).rstrip(". ") or team.slug
             name = without_reserved_name(name)
@@ -132,6 +160,8 @@ class Feedback:
     ) -> Iterator[str]:
         contest = self._contest
         yield from (f"{contest.settings.name}: feedback for {team.name}", "")
+        for when, text in contest.announcements():
+            yield from (f"Announced on {contest.in_words(when)}: {text}", "")
         if team.withdrawn:
             yield "Your team is withdrawn, so it plays no more matches."
         if not own:
@@ -192,7 +222,7 @@ class Feedback:
             f"{row.losses}, with {count(row.forfeits, 'forfeit')}."
         )
         for baseline, theirs in self._baselines:
-            yield _against(baseline, ladder_evidence(self._contest, version, theirs))
+            yield _against(baseline, ladder_evidence(self._contest, version, theirs, self._ratings))
 
     def _in_the_final(self, team: Team) -> Iterator[str]:
         final = self._final

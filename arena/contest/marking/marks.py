@@ -1,6 +1,6 @@
-"""A row of evidence for each person on the roster. The mark itself is the teacher's."""
+"""A row of evidence for each person on the roster, and the mark, if any are on offer."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from arena.contest.contest import Contest
 from arena.contest.copying.house import house_bot_use
@@ -20,28 +20,55 @@ from arena.contest.handing_in.versions import (
 from arena.contest.ladder.standings import Ratings, rank_versions, refit
 from arena.contest.marking.rivals import Evidence, final_evidence, ladder_evidence
 from arena.contest.people.matching import BY_NAME
-from arena.contest.people.teams import Team, TeamMember, all_teams, entered_teams, members
+from arena.contest.people.teams import Team, TeamMember, all_teams, entered_teams, fold, members
 from arena.contest.roster import Person
+from arena.contest.settings import BEATS, RANK
 from arena.errors import ArenaError
 from arena.store.settings import SCORE
+from arena.text import printable
 
 _PLACES = ("rank", "best_rank", "worst_rank", "matches", "forfeits")
 _SCORES = ("score", "score_low", "score_high")
 _COLUMNS = ("id", "name", "team", "status", "version", "submitted_at", "late", *_PLACES, "flags")
 
 
-class Marks:
-    """From the final that counts, or else from the ladder."""
+_UNSETTLED = ("withdrawn", "checking", "undecided", "not in the final")  # which get no mark
+CANVAS, MOODLE = "canvas", "moodle"
 
-    def __init__(self, contest: Contest) -> None:
-        refit(contest)
+
+class BadOffer(ArenaError):
+    """The marks on offer name a baseline that has not played."""
+
+
+class Step(NamedTuple):
+    """One line of the working of a mark."""
+
+    what: str
+    marks: float
+    out_of: float
+
+
+class Marks:
+    """From the final that counts, or else from the ladder.
+
+    `in_brief` is for a page: it reads no entry's files, so it lacks the flags that need them.
+    """
+
+    def __init__(
+        self, contest: Contest, *, in_brief: bool = False, offer: dict[str, float] | None = None
+    ) -> None:
+        if not in_brief:
+            refit(contest)
+        self._in_brief, self._ratings = in_brief, Ratings(contest)
         self._contest, self._deadlines = contest, Deadlines(contest)
         self._versions, self._teams = all_versions(contest), all_teams(contest)
-        self._game_sources = given_sources(contest.folder, contest.settings.game)
+        self._game_sources = (
+            set() if in_brief else given_sources(contest.folder, contest.settings.game)
+        )
         self.final: Final | None = counting_final(contest)
         self._team_of = {person.id: team for person, team in members(contest)}
         self.source = f"final {self.final.id}" if self.final else "ladder"
-        self._by_score = self.final.by == SCORE if self.final else Ratings(contest).by_score
+        self._by_score = self.final.by == SCORE if self.final else self._ratings.by_score
         self._scores = _SCORES * self._by_score
         self._counting = {
             team.id: version
@@ -54,18 +81,87 @@ class Marks:
         else:
             self.baselines = [each for each in current_versions(contest) if each[0].baseline]
             playing = [(self._teams[team], each) for team, each in self._counting.items()]
-            ranking = rank_versions(playing + self.baselines, Ratings(contest))
+            ranking = rank_versions(playing + self.baselines, self._ratings)
             self._ladder = {row.team: vars(row) for row in ranking if row.matches}
+        self._ranked = (
+            len(self.final.results["ranking"])
+            if self.final and self.final.results
+            else len(self._counting)
+        )
+        self.offer = self._offer() if offer is None else offer
+
+    def _offer(self) -> dict[str, float]:
+        """With each baseline's name as the columns spell it."""
+        known = {fold(BEATS + team.name): BEATS + team.name for team, _ in self.baselines}
+        stated = self._contest.settings.mark
+        for key in stated:
+            if fold(key) not in (*known, RANK):
+                raise BadOffer(
+                    f"In arena.toml, mark has {printable(key)}, but that is no baseline of the "
+                    f"{self.source}. It may have: {', '.join([*known.values(), RANK])}."
+                )
+        return {known.get(fold(key), RANK): marks for key, marks in stated.items()}
+
+    def working(self, row: dict[str, Any]) -> list[Step]:
+        """Of a team that has a version that counts."""
+        steps = []
+        for key, marks in self.offer.items():
+            if key != RANK:
+                verdict = {"yes": "It beats", "no": "It loses to"}.get(
+                    row[key], "It is not shown to beat"
+                )
+                steps.append(
+                    Step(f"{verdict} {key.removeprefix(BEATS)}", marks * (row[key] == "yes"), marks)
+                )
+            elif rank := row.get(RANK):
+                share = (self._ranked - rank) / (self._ranked - 1) if self._ranked > 1 else 1
+                steps.append(Step(f"It is in place {rank} of {self._ranked}", marks * share, marks))
+            else:
+                steps.append(Step("It has no place yet", 0, marks))
+        return steps
+
+    def gradebook(self, platform: str) -> tuple[list[str], list[dict[str, Any]]]:
+        """The columns and rows of a file that the platform's gradebook imports."""
+        if not self.offer:
+            raise ArenaError("No marks are on offer. In arena.toml, add: mark = { rank = 100 }")
+        if not self._contest.settings.roster:
+            raise ArenaError("A gradebook knows people by their ids, so this needs a roster.")
+        marks, title = {row["id"]: row["mark"] for row in self.rows()}, self._contest.settings.name
+        people = [person for person, _ in members(self._contest)]
+        rows: list[tuple[object, ...]]
+        if platform == CANVAS:
+            columns = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", title]
+            rows = [("Points Possible", "", "", "", "", _tidy(sum(self.offer.values())))]
+            for each in people:
+                login = next(iter(each.other_ids), each.email)
+                rows.append((each.name, each.canvas_id, each.id, login, "", marks.get(each.id)))
+        else:
+            columns = ["Full name", "ID number", "Email address", title]
+            rows = [(each.name, each.id, each.email, marks.get(each.id)) for each in people]
+            rows = [(*row[:-1], "-" if row[-1] is None else row[-1]) for row in rows]
+        table = [dict(zip(columns, row, strict=True)) for row in rows]
+        # Moodle gives a row with no address to the person on the row above.
+        if platform == MOODLE and not all(each.email for each in people):
+            columns.remove("Email address")
+        return columns, table
 
     @property
     def columns(self) -> list[str]:
         kinds = "share_vs", *["lead_vs"] * self._by_score, "beats"
         pairs = [f"{kind}_{team.name}" for team, _ in self.baselines for kind in kinds]
-        return [*_COLUMNS, *self._scores, *pairs, "source", "time_is", "digest"]
+        return [
+            *_COLUMNS,
+            *self._scores,
+            *pairs,
+            "source",
+            "time_is",
+            "digest",
+            *["mark"] * bool(self.offer),
+        ]
 
     def rows(self) -> list[dict[str, Any]]:
         people = members(self._contest)
-        teams = {team.id: self._team_row(team) for team in entered_teams(self._contest)}
+        teams = {team.id: self.row_of(team) for team in entered_teams(self._contest)}
         spoken_for = {each.team for each in people}
         for team in teams.keys() - spoken_for:
             people.append(TeamMember(Person(self._teams[team].name, self._teams[team].name), team))
@@ -85,6 +181,20 @@ class Marks:
             if team in teams
         ]
 
+    def version_of(self, team: Team) -> Version | None:
+        """The one that counts."""
+        return self._counting.get(team.id)
+
+    def row_of(self, team: Team) -> dict[str, Any]:
+        row = self._team_row(team)
+        if not self.offer or row["status"] in _UNSETTLED:
+            return row
+        if row["status"] != "entered":
+            return row | {"mark": 0}
+        unclear = [key.removeprefix(BEATS) for key in self.offer if row.get(key) == "unclear"]
+        row["flags"] += [f"gets no marks for {name}, which it may yet beat" for name in unclear]
+        return row | {"mark": _tidy(sum(step.marks for step in self.working(row)))}
+
     def _has_moved(self, person: Person, team: int) -> list[str]:
         then = self.final.plan["people"] if self.final else {}
         if not then or then.get(person.id) == team:
@@ -98,7 +208,7 @@ class Marks:
                 baseline,
                 final_evidence(self.final, team.id, baseline.id)
                 if self.final
-                else ladder_evidence(self._contest, version, theirs),
+                else ladder_evidence(self._contest, version, theirs, self._ratings),
             )
             for baseline, theirs in self.baselines
         ]
@@ -156,12 +266,16 @@ class Marks:
     def _flags(self, team: Team, shown: Version, counting: Version | None) -> list[str]:
         own, deadlines = self._versions[team.id], self._deadlines
         try:
-            home = shown.entry.home(self._contest.folder) if shown.entry else None
+            home = (
+                shown.entry.home(self._contest.folder)
+                if shown.entry and not self._in_brief
+                else None
+            )
             flags = house_bot_use(home, self._game_sources) if home else []
         except ArenaError:
             flags = ["its files are lost"]
         else:
-            if not is_intact(self._contest, shown):
+            if not self._in_brief and not is_intact(self._contest, shown):
                 flags = ["its files have been changed"]
         if self.final and (self.final.player(team.id) or {}).get("after_deals"):
             flags.append(f"version {shown.number} arrived after the final's deals were given out")
@@ -178,6 +292,10 @@ class Marks:
         if own and own[-1].status == "refused" and own[-1] != shown:
             flags.append(f"version {own[-1].number} was refused")
         return flags
+
+
+def _tidy(marks: float) -> float:
+    return round(marks) if round(marks, 2) == round(marks) else round(marks, 2)
 
 
 def _is_rival(version: Version, other: Version) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from statistics import fmean, variance
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arena.contest.contest import Contest
 from arena.contest.final.finals import Final
@@ -12,7 +12,7 @@ from arena.contest.ladder.standings import Ratings
 from arena.report.analysis.tally import Results
 
 _IMAGINED = (0.0, 0.0, 1.0, 1.0)  # so that a few lucky results are never a verdict
-_Z = 1.96
+_Z, _Z_AGAIN = 1.96, 2.576  # a second look is stricter, or it would be a second chance
 
 
 class Evidence(NamedTuple):
@@ -22,11 +22,13 @@ class Evidence(NamedTuple):
     shares: Sequence[float] = ()
     lead: float | None = None  # by score: its mean total less the baseline's
     margin: float | None = None  # of that lead, where it gives the verdict in place of the shares
+    is_second_look: bool = False
 
     @property
     def interval(self) -> tuple[float, float]:
         shares = [*self.shares, *_IMAGINED]
-        middle, margin = fmean(shares), _Z * (variance(shares) / len(shares)) ** 0.5
+        z = _Z_AGAIN if self.is_second_look else _Z
+        middle, margin = fmean(shares), z * (variance(shares) / len(shares)) ** 0.5
         return max(middle - margin, 0), min(middle + margin, 1)
 
     @property
@@ -60,7 +62,9 @@ def records_of_team(contest: Contest, team: int) -> dict[int, Results]:
     return {rival: Results(*results) for rival, *results in rows}
 
 
-def ladder_evidence(contest: Contest, version: Version, baseline: Version) -> Evidence:
+def ladder_evidence(
+    contest: Contest, version: Version, baseline: Version, ratings: Ratings
+) -> Evidence:
     row = contest.database.row(
         "SELECT wins, draws, losses, evidence FROM results "
         "WHERE period = ? AND version = ? AND opponent = ?",
@@ -71,10 +75,9 @@ def ladder_evidence(contest: Contest, version: Version, baseline: Version) -> Ev
     points = [1.0] * wins + [0.5] * draws + [0.0] * losses
     # A match is one sample, however many seats the two took, and a repeat is none.
     shares = [points[(2 * at + 1) * len(points) // (2 * evidence)] for at in range(evidence)]
-    ratings = Ratings(contest, version.team)
     if not ratings.by_score:
         return Evidence(Results(wins, draws, losses), shares)
-    own, theirs = ratings.of(version.id), Ratings(contest, baseline.team).of(baseline.id)
+    own, theirs = ratings.of(version.id), ratings.of(baseline.id)
     if own.score is None or theirs.score is None:
         return Evidence(Results(wins, draws, losses))
     # The margins add up, since one's luck may be the other's loss.
@@ -85,8 +88,15 @@ def ladder_evidence(contest: Contest, version: Version, baseline: Version) -> Ev
 def final_evidence(final: Final, team: int, baseline: int) -> Evidence:
     for row in final.results["baselines"] if final.results else []:
         if (row["team"], row["baseline"]) == (team, baseline):
-            return Evidence(Results(*row["record"]), row["shares"], row.get("lead"))
+            return evidence_in(row)
     return Evidence()
+
+
+def evidence_in(row: dict[str, Any]) -> Evidence:
+    """A row of a final's results against the baselines."""
+    return Evidence(
+        Results(*row["record"]), row["shares"], row.get("lead"), None, row.get("further", False)
+    )
 
 
 def telling_losses(

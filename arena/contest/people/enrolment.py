@@ -303,8 +303,8 @@ def _tell(
         *[f"The roster moves work with its people: {'; '.join(remarks)}. {undo}"] * bool(remarks),
         *[
             f"No longer on the roster, and so off the ladder: {listed(gone, 'team')}. "
-            f"{undo} For a new team to go on with one, submit it again "
-            "with --team."
+            f"{undo} For a new team to go on with one, hand it in "
+            "again for that team."
         ]
         * bool(gone),
     ]

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.contest.contest import BACKUPS, ERASING, FEEDBACK, SERVER_FOLDER, Contest
-from arena.contest.final.finals import BASELINES, all_finals
+from arena.contest.final.finals import all_finals
 from arena.contest.handing_in.versions import (
     REFUSED,
     UPLOADS,
@@ -237,8 +237,8 @@ def _erase_from_finals(
     for final in all_finals(contest):
         players = [each for each in final.plan["players"] if each["team"] in aliases]
         names = {each["name"]: aliases[each["team"]] for each in players}
-        for place in (final.folder, f"{final.folder}/{BASELINES}") if names else ():
-            runs[place] = names
+        for folder in final.all_folders(contest) if names else ():
+            runs[str(contest.place_of(folder))] = names
         for player in players:
             player["name"] = aliases[player["team"]]
         final.plan["people"].pop(person.id if person else None, None)

@@ -1,7 +1,6 @@
 """Works out whose each item of a download is: by an id, else by email, else by a name."""
 
 import re
-import shlex
 import sqlite3
 import time
 from collections import Counter, defaultdict
@@ -73,7 +72,7 @@ class Matcher:
             )
         if self._earlier.perhaps(author):
             cause = f"Moodle's numbers have changed, and several authors are called {author.name}."
-            return _nobody(cause, author)
+            return Owner(None, cause)
         key = f"author {author.platform} {author.id} {author.name}"
         return Owner(team_for_key(self._contest, key), BY_ID)
 
@@ -103,11 +102,11 @@ class Matcher:
         named = [each for each in named if not self._has_another_id(each.person, author)]
         if len({each.team for each in named}) > 1:
             ids = listed([each.person.id for each in named], "id")
-            return _nobody(f"Several people on the roster are called {author.name}: {ids}.", author)
+            return Owner(None, f"Several people on the roster are called {author.name}: {ids}.")
         if len(named) == 1 and self._claims[named[0].person.id] > 1:
-            return _nobody(f"Several authors here are called {author.name}.", author)
-        return self._one_team(named, BY_NAME) or _nobody(
-            f"Nobody on the roster matches {author.name}.", author
+            return Owner(None, f"Several authors here are called {author.name}.")
+        return self._one_team(named, BY_NAME) or Owner(
+            None, f"Nobody on the roster matches {author.name}."
         )
 
     def _by_own_name(self, name: str) -> Owner:
@@ -123,8 +122,8 @@ class Matcher:
             if owner := self._one_team(people, ground):
                 return owner
             if people:
-                return _nobody(f"Several people on the roster are called {name}.", None)
-        return _nobody(f"No team or person on the roster is called {name}.", None)
+                return Owner(None, f"Several people on the roster are called {name}.")
+        return Owner(None, f"No team or person on the roster is called {name}.")
 
     def _by_id(self, author: Author, named: list[TeamMember]) -> list[TeamMember]:
         """A platform's number may equal someone's student number by chance."""
@@ -205,14 +204,6 @@ def moodle_participants(contest: Contest, *, no_groups: bool) -> list[sqlite3.Ro
         or row["ground"] == BY_EMAIL
         or roster.named(Author(MOODLE, row["id"], row["name"]))
     ]
-
-
-def _nobody(cause: str, author: Author | None) -> Owner:
-    way_out = "To assign it, submit it alone with --team NAME"
-    if author and author.id:
-        command = f"arena contest assign {shlex.quote(author.id)} WHO"
-        way_out += f", or type '{command}' and submit the download again"
-    return Owner(None, f"{cause} {way_out}.")
 
 
 class _Roster:

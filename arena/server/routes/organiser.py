@@ -9,14 +9,12 @@ from starlette.concurrency import run_in_threadpool
 
 from arena.contest import actions, jobs
 from arena.contest.copying.similar import CAUTION
-from arena.contest.dashboard import organiser_dashboard, team_dashboard
-from arena.contest.final.plan import FinalOptions, plan_final
+from arena.contest.dashboard import class_list, marks_of, organiser_dashboard, team_dashboard
+from arena.contest.final.plan import FinalOptions, FinalPlan, plan_final
 from arena.contest.handing_in.versions import versions_of
 from arena.contest.listing import final_rows
 from arena.contest.people import links
-from arena.contest.people.teams import (
-    entered_teams,
-)
+from arena.contest.people.teams import entered_teams, members
 from arena.contest.uploads import Refusal, check_disk
 from arena.errors import UsageError
 from arena.runs.request import DEFAULT_ROUNDS
@@ -26,9 +24,9 @@ from arena.store.settings import MOST_ROUNDS, PAIRINGS, ROUND_ROBIN
 
 router = APIRouter(prefix="/organiser", include_in_schema=False)
 ContestAction = Literal[
-    "pause", "freeze", "extend", "publish", "use-final", "add-team", "accept-unknown"
+    "pause", "freeze", "extend", "publish", "use-final", "add-team", "accept-unknown", "announce"
 ]
-TeamAction = Literal["withdraw", "extend", "renew", "decide"]
+TeamAction = Literal["withdraw", "extend", "renew", "decide", "restore"]
 _SECONDS_FOR_MARKS = 600
 
 
@@ -38,7 +36,9 @@ def overview(visit: Organiser) -> Response:
     if links.address_of_server(visit.contest) != site.url:
         problems.append("The url has changed. Restart the server to use it.")
     view = organiser_dashboard(visit.contest, visit.standings(), problems)
-    return visit.page("organiser.html", health=site.health(), **view)
+    with site.in_turn:
+        listed = site.kept(class_list, visit.contest)
+        return visit.page("organiser.html", health=site.health(), listed=listed, **view)
 
 
 @router.post("/actions/{action}")
@@ -60,6 +60,8 @@ def act(visit: Organiser, form: Form, action: ContestAction) -> Response:
         case "accept-unknown":
             chosen = actions.undecided(contest, entered_teams(contest))
             notice = actions.decide(contest, chosen, late=False)
+        case "announce":
+            notice = actions.announce(contest, form.get("text", "") if on else None)
         case "add-team":
             notice = actions.add_team(contest, form.get("name", ""))
     visit.site.forget_standings()
@@ -72,7 +74,8 @@ def team_page(visit: Organiser, slug: str) -> Response:
     holders = [] if team.baseline else links.holders_of(visit.contest, [team])
     own = links.links_for(visit.contest, holders, visit.site.url)
     view = team_dashboard(visit.contest, team, visit.standings())
-    return visit.page("organiser_team.html", links=own, **view)
+    marks = {} if team.baseline else marks_of(visit.contest, team)
+    return visit.page("organiser_team.html", links=own, **view, **marks)
 
 
 @router.post("/teams/{slug}/{action}")
@@ -93,6 +96,16 @@ def act_on_team(visit: Organiser, form: Form, slug: str, action: TeamAction) -> 
             own = versions_of(contest, team.id)
             chosen = [(team, each) for each in own if str(each.id) == form.get("version")]
             notice = actions.decide(contest, chosen, late=form.get("late") == "yes")
+        case "restore":
+            wanted = [
+                each
+                for each in versions_of(contest, team.id)
+                if str(each.id) == form.get("version")
+            ]
+            if not wanted:
+                raise Refusal(404, NOT_FOUND)
+            new = actions.put_back(contest, team, wanted[0], keeps_lateness=True)
+            notice = f"{team.name} is back on version {wanted[0].number}, as version {new.number}."
     visit.site.forget_standings()
     return visit.go_to(f"organiser/teams/{team.slug}", notice)
 
@@ -103,15 +116,20 @@ def links_file(visit: Organiser) -> Response:
     return csv_file("links.csv", links.Link._fields, rows)
 
 
-async def _final_options(
-    rounds: Annotated[int, Query(ge=1, le=MOST_ROUNDS)] = DEFAULT_ROUNDS, pairing: str = ROUND_ROBIN
-) -> FinalOptions:
+def _plan(
+    visit: Organiser,
+    rounds: Annotated[int, Query(ge=1, le=MOST_ROUNDS)] = DEFAULT_ROUNDS,
+    pairing: str = ROUND_ROBIN,
+    again: Annotated[int | None, Query(ge=1)] = None,
+    team: str = "",
+) -> FinalPlan:
     if pairing not in PAIRINGS:
         raise UsageError(f"The pairing must be one of {', '.join(PAIRINGS)}.")
-    return FinalOptions(rounds, pairing)
+    only = visit.team_at(team) if team else None
+    return plan_final(visit.contest, FinalOptions(rounds, pairing), again, only)
 
 
-Options = Annotated[FinalOptions, Depends(_final_options)]
+Plan = Annotated[FinalPlan, Depends(_plan)]
 
 
 @router.post("/import")
@@ -127,8 +145,7 @@ async def import_download(visit: Organiser) -> Response:
 
 
 @router.get("/final")
-def final_page(visit: Organiser, options: Options) -> Response:
-    plan = plan_final(visit.contest, options)
+def final_page(visit: Organiser, plan: Plan) -> Response:
     final_jobs = [job for job in jobs.all_jobs(visit.contest) if job.kind == jobs.FINAL]
     return visit.page(
         "organiser_final.html",
@@ -141,8 +158,8 @@ def final_page(visit: Organiser, options: Options) -> Response:
 
 
 @router.post("/final")
-def start_final(visit: Organiser, form: Form, options: Options) -> Response:
-    number = jobs.ask_for_final(visit.contest, None if form.get("resume") else options)
+def start_final(visit: Organiser, form: Form, plan: Plan) -> Response:
+    number = jobs.ask_for_final(visit.contest, None if form.get("resume") else plan)
     return visit.go_to("organiser/final", f"Final {number} has begun. The ladder waits for it.")
 
 
@@ -155,8 +172,19 @@ def ask(visit: Organiser, form: Form, kind: Literal["similar", "feedback", "rech
 @router.get("/jobs/{number}")
 def job_page(visit: Organiser, number: int) -> Response:
     job = _job(visit, number)
-    return visit.page(
-        "job.html", job=job, result=jobs.result_of(visit.contest, job), caution=CAUTION
+    result = jobs.result_of(visit.contest, job)
+    report = jobs.import_report(result) if job.kind == jobs.IMPORT and result is not None else None
+    teams = {team.name: team for team in entered_teams(visit.contest)}
+    people = members(visit.contest) if visit.contest.settings.roster else []
+    view = {"result": result, "report": report, "teams": teams, "people": people}
+    return visit.page("job.html", job=job, caution=CAUTION, **view)
+
+
+@router.post("/jobs/{number}/assign")
+def assign(visit: Organiser, form: Form, number: int) -> Response:
+    job, source = _job(visit, number), form.get("source", "")
+    return visit.go_to(
+        f"organiser/jobs/{jobs.ask_to_assign(visit.contest, job, source, form.get('who', ''))}"
     )
 
 
@@ -177,7 +205,7 @@ def feedback_file(visit: Organiser, number: int) -> Response:
 
 
 @router.get("/marks.csv")
-def marks_file(visit: Organiser) -> Response:
+def marks_file(visit: Organiser, gradebook: Literal["", "canvas", "moodle"] = "") -> Response:
     site, restarts = visit.site, visit.site.health()["restarts"]
     if site.problem:  # marks must not come from settings that are out of date
         raise Refusal(409, site.problem)
@@ -188,7 +216,10 @@ def marks_file(visit: Organiser) -> Response:
 
     with site.heavy_work():
         until = time.monotonic() + _SECONDS_FOR_MARKS
-        return csv_file("marks.csv", *jobs.wait_for_marks(visit.contest, is_worth_waiting))
+        return csv_file(
+            f"marks{'-for-' * bool(gradebook)}{gradebook}.csv",
+            *jobs.wait_for_marks(visit.contest, gradebook, is_worth_waiting),
+        )
 
 
 def _job(visit: Visit, number: int) -> jobs.ContestJob:

@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from arena.authoring.starter import starter_source
 from arena.contest.contest import Contest
-from arena.contest.final.finals import Final, counting_final, published_final
+from arena.contest.final.finals import Final, complete_final, counting_final, published_final
 from arena.contest.final.results import SHOWN_PLACES, kept_match
 from arena.contest.game_file import offered_files
 from arena.contest.handing_in.versions import ACCEPTED, versions_of
@@ -258,7 +258,13 @@ def openapi(visit: Viewer, request: Request) -> Response:
 
 
 def _final_for(visit: Visit) -> Final:
-    """The organiser sees the one that counts, and everyone else only what is published."""
+    """The organiser sees any, and everyone else only what is published."""
+    if visit.is_organiser and (number := visit.request.query_params.get("final", "")[:15]):
+        chosen = complete_final(
+            visit.contest, int(number) if number.isascii() and number.isdigit() else 0
+        )
+        visit.url.which_final = f"?final={chosen.id}"
+        return chosen
     found = (visit.is_organiser and counting_final(visit.contest)) or published_final(visit.contest)
     if not found:
         raise Refusal(404, "There is no final to show yet.")

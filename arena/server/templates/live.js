@@ -57,7 +57,8 @@ async function keepLive(now = true) {
     document.getElementById("offline").hidden = reached;
   }
   clearTimeout(liveTimer);
-  const seconds = liveParts().map((part) => Number(part.dataset.live) || USUAL_SECONDS);
+  // A part that is marked 0 is no reason to ask, but takes what comes.
+  const seconds = liveParts().filter((part) => part.dataset.live !== "0").map((part) => Number(part.dataset.live) || USUAL_SECONDS);
   if (seconds.length) liveTimer = setTimeout(keepLive, 1000 * Math.min(...seconds));
 }
 

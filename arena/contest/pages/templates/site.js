@@ -1,5 +1,5 @@
 "use strict";
-// Shows each time in the reader's own zone. Needs dom.js.
+// Shows each time in the reader's own zone, unless the page names one for all. Needs dom.js.
 
 const PARTS = { day: "numeric", month: "short", year: "numeric", hour: "numeric", minute: "2-digit", timeZoneName: "short" };
 const OWN_TIME = new Intl.DateTimeFormat(undefined, PARTS);
@@ -16,8 +16,9 @@ function timeLeft(milliseconds) {
 function showOwnTimes(root = document, selector = "time[datetime]") {
   for (const time of root.querySelectorAll(selector)) {
     const when = new Date(time.dateTime);
-    time.textContent = ("seconds" in time.dataset ? TO_THE_SECOND : OWN_TIME).format(when);
-    if ("countdown" in time.dataset) time.append(" ", element("span", "left", timeLeft(when - Date.now())));
+    time.querySelector(".left")?.remove();
+    if (!("zone" in document.body.dataset)) time.textContent = ("seconds" in time.dataset ? TO_THE_SECOND : OWN_TIME).format(when);
+    if ("countdown" in time.dataset) time.append(element("span", "left", timeLeft(when - Date.now())));
   }
 }
 
