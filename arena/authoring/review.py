@@ -76,7 +76,7 @@ def losses_of(
 ) -> tuple[str, list[tuple[NamedMatch, int]]]:
     """The bot's name, and its newest losses that were played out, each with its seat."""
     bot = bot and name_among("--bot", bot, names)
-    chosen, lost, forfeited = deque[tuple[NamedMatch, int]](maxlen=most), 0, 0
+    chosen, lost, forfeited, newest = deque[tuple[NamedMatch, int]](maxlen=most), 0, 0, 0
     for match, own in matches:
         if not (bot := bot or (own and match.names[own.seat])):
             raise UsageError(
@@ -85,10 +85,16 @@ def losses_of(
         if bot in match.names and only in (None, match.record.match):
             _check_can_be_reviewed(match.game)
             seat = own.seat if own and match.names[own.seat] == bot else match.names.index(bot)
-            forfeited += seat in match.record.faults
-            if not match.record.faults and match.record.winner == 1 - seat:
-                lost += 1
-                chosen.appendleft((match, seat))
+            if (version := match.versions[seat] if match.versions else 0) > newest:
+                chosen.clear()
+                lost, forfeited, newest = 0, 0, version
+            if version == newest:
+                forfeited += seat in match.record.faults
+                if not match.record.faults and match.record.winner == 1 - seat:
+                    lost += 1
+                    chosen.appendleft((match, seat))
+    if newest:
+        tell(f"This is version {newest} of {bot}. For a match of another version, add --match.")
     if only is not None and not (chosen or forfeited):
         raise UsageError(f"{bot} did not lose a match {only}. To see any match, use arena replay.")
     if forfeited:

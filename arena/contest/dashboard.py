@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from arena.contest import jobs
 from arena.contest.contest import PAUSED, Contest
+from arena.contest.final.finals import published_final
 from arena.contest.handing_in.checking import waiting_versions
 from arena.contest.handing_in.deadlines import LATE, UNKNOWN, Deadlines
 from arena.contest.handing_in.logs import clues_of
@@ -17,7 +18,7 @@ from arena.contest.handing_in.versions import (
     last_accepted,
     versions_of,
 )
-from arena.contest.ladder.duels import duels_of
+from arena.contest.ladder.duels import MOST_OPEN, duels_of
 from arena.contest.ladder.matches import MatchReader
 from arena.contest.ladder.progress import in_a_duel, on_the_ladder
 from arena.contest.ladder.standings import Rating, Ratings, Standings
@@ -158,6 +159,7 @@ def team_dashboard(contest: Contest, team: Team, standings: Standings) -> dict[s
         "people": members_by_team(contest)[team.id],
         "standings": standings,
         "row": standings.row_of(team),
+        "final": published_final(contest),
         "latest": latest,
         "clues": clues_of(contest, latest.id) if latest else "",
         "latest_is_late": latest and deadlines.lateness(team, latest) == LATE,
@@ -166,6 +168,7 @@ def team_dashboard(contest: Contest, team: Team, standings: Standings) -> dict[s
         "previous": previous,
         "progress": previous and on_the_ladder(contest, ratings, accepted[-1], previous),
         "duels": [(each, in_a_duel(each.result)) for each in duels_of(contest, team, _DUELS_SHOWN)],
+        "most_duels": MOST_OPEN,
         "baselines": [row.team for row in standings.ranking if row.baseline],
         "chart": chart_of(team, [(each, ratings.of(each.id)) for each in accepted], standings),
         "current": current,

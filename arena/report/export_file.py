@@ -72,7 +72,9 @@ def match_in(row: dict[str, Any]) -> NamedMatch:
         int(row["match"]), 0, int(row["round"]), deal, tuple(places), hands, faults, untimed
     )
     params = tuple(stored_values(dict(row.get("params", {}).get(bot, {}))) for bot in players)
-    return NamedMatch(one_line(row["game"]), list(map(one_line, players)), record, params=params)
+    versions = tuple(int(row["versions"][place]) for place in places) if "versions" in row else ()
+    names = list(map(one_line, players))
+    return NamedMatch(one_line(row["game"]), names, record, params=params, versions=versions)
 
 
 def _dice_in(row: dict[str, Any]) -> Dice | None:

@@ -49,6 +49,11 @@ def find_run(given: str | os.PathLike[str] | None, results: Path) -> Path:
     folder = Path(given)
     if folder.name in (FILE, REPORT) and folder.is_file():
         folder = folder.parent
+    if folder.is_file():
+        raise ArenaError(
+            f"{folder} is a file, and this needs a run's folder. An export or a team's "
+            "matches.jsonl is for arena replay, arena review and arena export --moves."
+        )
     if not (folder / FILE).is_file():
         within = max(folder.glob(f"*/{FILE}"), default=None)
         example = f", such as {within.parent}" if within else ""

@@ -243,13 +243,13 @@ def test_a_team_finds_a_loss_and_its_mistakes_on_a_phone(serve, open_page, tmp_p
     expect(page).to_have_url(re.compile("result=lost"))
     assert all("perfect" in row and "Lost" in row for row in rows.all_inner_texts())
     rows.first.get_by_role("link").first.tap()
-    expect(page.get_by_label("Whose mistakes").locator(":checked")).to_have_text("Only Owls’s")
+    expect(page.get_by_label("Whose mistakes").locator(":checked")).to_have_text("Mistakes by Owls")
     page.locator(".moves .bad").first.tap()
     expect(page.locator(".caption")).to_contain_text(re.compile(r"Owls plays.*Mistake: (\d+)"))
     better = re.search(r"Mistake: (\d+)", page.locator(".caption").inner_text())[1]
     expect(page.locator(".better")).to_have_text(better)
     expect(page.locator(".prints")).to_contain_text("xxx")
-    page.get_by_label("Whose mistakes").select_option(label="Only perfect’s")
+    page.get_by_label("Whose mistakes").select_option(label="Mistakes by perfect")
     expect(page.locator(".moves .bad")).to_have_count(0)
 
     page.goto(f"{server.url}/me")

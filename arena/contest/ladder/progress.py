@@ -25,7 +25,7 @@ class Comparison(NamedTuple):
 
 def on_the_ladder(contest: Contest, ratings: Ratings, new: Version, old: Version) -> Comparison:
     now, then = ratings.of(new.id), ratings.of(old.id)
-    if new.digest == old.digest or not (now.matches and then.matches):
+    if new.digest == old.digest or min(now.matches, then.matches) < _LEAST_MATCHES:
         return Comparison(CLOSE)
     if ratings.by_score:
         if not (found := _gap_in_score(contest, new.id, old.id)):
@@ -33,15 +33,9 @@ def on_the_ladder(contest: Contest, ratings: Ratings, new: Version, old: Version
         gap, margin = found
     else:
         gap, margin = now.elo - then.elo, Z * (now.error**2 + then.error**2) ** 0.5
-    is_clear = abs(gap) > margin and min(now.matches, then.matches) >= _LEAST_MATCHES
     chance = NormalDist().cdf(Z * gap / margin) if margin else (gap > 0) + (gap == 0) / 2
-    verdict = CLOSE if not is_clear else BETTER if gap > 0 else WORSE
-    is_early = abs(gap) > margin and not is_clear
-    return (
-        Comparison(verdict)
-        if is_early
-        else Comparison(verdict, (gap, gap - margin, gap + margin), ratings.by_score, chance)
-    )
+    verdict = CLOSE if abs(gap) <= margin else BETTER if gap > 0 else WORSE
+    return Comparison(verdict, (gap, gap - margin, gap + margin), ratings.by_score, chance)
 
 
 def _gap_in_score(contest: Contest, new: int, old: int) -> tuple[float, float] | None:

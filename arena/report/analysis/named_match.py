@@ -39,6 +39,7 @@ class NamedMatch(NamedTuple):
     record: Record
     prints: Mapping[int, list[Printed]] = MappingProxyType({})  # of the seats that may be seen
     params: tuple[str, ...] = ("", "")  # by seat, the values that were set, as in an Entry
+    versions: tuple[int, ...] = ()  # by seat, in a team's file of a ladder's matches
 
     @property
     def labels(self) -> list[str]:

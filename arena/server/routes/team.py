@@ -70,7 +70,11 @@ def duel(visit: SignedIn, form: Form) -> Response:
     team, version = visit.own_team(), chosen("version")
     if isinstance(version, str):
         raise Refusal(422, "Choose a version of your own to test.")
-    duels.ask_for_duel(visit.contest, team, version, chosen("against"))
+    against = chosen("against")
+    try:
+        duels.ask_for_duel(visit.contest, team, version, against)
+    except Refusal as refusal:
+        return visit.go_to("me", f"No duel has begun. {refusal}")
     return visit.go_to("me#duel")
 
 

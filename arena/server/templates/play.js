@@ -115,7 +115,6 @@ function offer(answer, takeFocus) {
 
 function waitToGoOn({ remarks }, takeFocus) {
   return new Promise((resolve) => {
-    byId("story").lastChild.remove();
     byId("choices").replaceChildren(button(["Continue"], resolve, "primary"), element("p", "strong", remarks));
     if (takeFocus) byId("choices").firstChild.focus();
   });
@@ -141,14 +140,15 @@ async function ask(query, byKeyboard = false) {
   byId("story").replaceChildren();
   const isStill = matchMedia("(prefers-reduced-motion)").matches;
   for (const frame of answer.frames) {
-    narrate(answer, frame);
-    if ("match" in query && !("move" in query)) continue;
+    const isAtOnce = "match" in query && !("move" in query);
+    narrate(answer, frame.ends && !isAtOnce ? { ...frame, remarks: "" } : frame); // the sum is shown by the button
+    if (isAtOnce) continue;
     draw(answer, frame);
     if (frame.ends) await waitToGoOn(frame, byKeyboard);
     else if (frame.board && !isStill && frame !== answer.frames.at(-1)) await pause(Math.min(REPLY_PAUSE, LONGEST_REPLY / answer.frames.length));
     if (question !== asked) return;
     if (frame.ends) byId("choices").replaceChildren();
-    if (frame.ends) narrate(answer, frame);
+    if (frame.ends) narrate(answer, { remarks: frame.remarks });
   }
   offer(answer, byKeyboard);
 }

@@ -16,6 +16,7 @@ function send(chosen) {
   // One at the very top holds the bot too, and is the server's to refuse.
   const environments = [...new Set(marked)].filter((folder) => folder && !chosen.every(([, path]) => path.startsWith(folder)));
   const files = chosen.filter(([, path]) => !LITTER.test(path) && !environments.some((folder) => path.startsWith(folder)));
+  const leftOut = files.length < chosen.length ? " Virtual environments and caches were left out." : "";
   const largest = Number(form.dataset.largest);
   if (!files.length) return say("There is no file in that.", true);
   if (files.length > MOST_FILES) return say(`That is more than ${MOST_FILES} files. Leave out what the bot does not use.`, true);
@@ -35,7 +36,7 @@ function send(chosen) {
   request.onload = () => {
     if (request.status !== 202) return say(request.response?.detail ?? `The upload was turned away (${request.status}).`, true);
     const isLate = request.response.late === "yes";
-    say(`Received as version ${request.response.version}${isLate ? ", after the deadline" : ""}.`, isLate);
+    say(`Received as version ${request.response.version}${isLate ? ", after the deadline" : ""}.${leftOut}`, isLate);
     form.reset();
     keepLive();
   };

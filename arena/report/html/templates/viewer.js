@@ -66,7 +66,7 @@ class Viewer {
     this.part("seat").value = frames[0].views ? seat ?? "" : "";
     this.part("slider").max = this.last;
     this.part("side").hidden = !frames.some((frame) => frame.mistake);
-    this.part("side").replaceChildren(new Option("All mistakes", ""), ...players.map((name, player) => new Option(`Only ${name}’s`, player)));
+    this.part("side").replaceChildren(new Option("All mistakes", ""), ...players.map((name, player) => new Option(`Mistakes by ${name}`, player)));
     this.part("side").value = side ?? "";
     this.part("prints").hidden = !frames.some((frame) => frame.printed);
     this.drawGraph();
