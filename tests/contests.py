@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+from functools import partial
 from random import Random
 
 import httpx
@@ -45,7 +46,8 @@ def start_contest(sh, roster=ROSTER, **settings):
     if roster:
         sh.write("roster.csv", roster)
         values["roster"] = "roster.csv"
-    lines = [f"{key} = {json.dumps(value)}\n" for key, value in (values | settings).items()]
+    as_toml = partial(json.dumps, separators=(", ", " = "))
+    lines = [f"{key} = {as_toml(value)}\n" for key, value in (values | settings).items()]
     sh.write("arena.toml", "".join(lines))
 
 
@@ -73,7 +75,9 @@ def grades(sh):
 
 
 def text_under(folder):
+    """But for Arena's own wheel and manual, which are the same on every site."""
     files = [path for path in folder.rglob("*") if path.is_file()]
+    files = [path for path in files if not (path.match("*.whl") or path.match("manual-*.html"))]
     return "\n".join(f"{path.name}\n{path.read_text('utf-8', 'replace')}" for path in files)
 
 

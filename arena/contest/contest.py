@@ -21,11 +21,8 @@ SITE_FOLDER = "site"
 SERVER_FOLDER = ".server"  # what a server keeps for the organiser's jobs
 ERASING = "erasing"  # the fact: what an erasure still has to do outside the database
 PAUSED = "paused"  # the fact: whether a server's ladder waits
-FEEDBACK, BACKUPS, ANNOUNCEMENTS = (
-    "feedback written",
-    "backups written",
-    "announcements",
-)  # the facts' names
+FEEDBACK, BACKUPS = "feedback written", "backups written"  # the facts' names
+ANNOUNCEMENTS = "announcements"  # the fact: each with its time
 Rules = dict[str, Any]  # a rule set, its digest and the limits: all that makes two matches alike
 
 

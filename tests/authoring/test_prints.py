@@ -93,7 +93,7 @@ def test_a_page_that_is_asked_for_them_opens_at_the_move(played, browser):
     with browser.new_context() as context:
         page = context.new_page()
         page.goto(played.write("page.html", played(f"replay run {flags}").stdout).as_uri())
-        assert page.inner_text(".caption .printed") == f"talker: {row['text'].strip()}"
+        assert page.inner_text(".prints .printed") == f"talker: {row['text'].strip()}"
 
 
 def test_hand_and_move_go_to_one_position(played):

@@ -204,7 +204,7 @@ def test_a_finals_reports_name_a_fault_but_not_its_words(course):
 
 
 def test_feedback_holds_a_teams_own_faults_and_no_others(course):
-    folders = {path.name: text_under(path) for path in (course.folder / "../feedback").iterdir()}
+    folders = {path.name: text_under(path) for path in course.folder.glob("../feedback/*/")}
     assert len(folders) == 8
     assert {name for name, text in folders.items() if "private words" in text} == {
         "Twin B",
@@ -241,7 +241,7 @@ def test_every_page_of_the_site_opens_from_a_folder(course, browser):
     page.on("pageerror", lambda error: problems.append(error.message))
     site = course.folder / "site"
     page.goto((site / "index.html").as_uri())
-    page.get_by_role("link", name="Twin A").click()
+    page.get_by_role("link", name="Twin A").first.click()
     page.get_by_role("heading", name="Rating over time").wait_for()
     page.get_by_role("region", name="Matches").get_by_role("link").first.click()
     page.wait_for_selector(".board .card")
@@ -251,6 +251,6 @@ def test_every_page_of_the_site_opens_from_a_folder(course, browser):
     for path in (path for path in site.glob("*.html") if "match-" not in path.name):
         page.goto(path.as_uri())
         links = page.eval_on_selector_all("a", "links => links.map(a => a.href.split('#')[0])")
-        assert set(links) <= files
+        assert {link for link in links if not link.startswith("https:")} <= files
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     assert problems == []

@@ -65,7 +65,7 @@ ROUTES = {
     "POST /organiser/final": ACTION,
     "POST /organiser/jobs/{kind}": ACTION,
     "POST /organiser/jobs/{number}/stop": ACTION,
-    "POST /organiser/jobs/{number}/assign": ACTION,
+    "POST /organiser/jobs/{number}/assign": (401, 403, 403, 404),
 }
 # What only the team and the organiser may ever be sent.
 PRIVATE = ("private words", "private output", "Student One", "Student Two", "s901", "one@example")

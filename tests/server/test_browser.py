@@ -3,30 +3,15 @@
 import zipfile
 
 import pytest
+from browsing import download, expect, press
 from contests import BROKEN, FLAKY, STRONG, as_json, marked
 from support import FIRST, RANDOM, zipped
 
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
-expect.set_options(timeout=60_000)
 DROP = """(text) => {
   const dataTransfer = new DataTransfer();
   dataTransfer.items.add(new File([text], "dropped.py"));
   document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
 }"""
-
-
-def press(page, name):
-    page.wait_for_load_state()
-    page.get_by_role("button", name=name, exact=True).or_(
-        page.get_by_role("link", name=name, exact=True)
-    ).first.click()
-
-
-def download(page, name):
-    with page.expect_download() as saving:
-        press(page, name)
-    return saving.value.path()
 
 
 @pytest.mark.slow
@@ -97,8 +82,8 @@ def test_the_organiser_runs_it_from_the_import_to_the_finale(serve, open_page):
     server = serve(deadline="2099-01-01")
     server.upload("s904", BROKEN)
     page, visitor = open_page(server.link("organiser")), server.client()
-    expect(page.get_by_label("Not entered")).to_contain_text("Student Three")
-    expect(page.get_by_label("Failing")).to_contain_text("private words")
+    expect(page.get_by_role("row", name="Student Three")).to_contain_text("no entry")
+    expect(page.get_by_role("row", name="Student Four")).to_contain_text("private words")
     expect(page.locator(".figures")).to_contain_text("Healthy")
     for action in ("Pause the ladder", "Freeze the standings", "Unfreeze the standings"):
         press(page, action)
@@ -113,11 +98,11 @@ def test_the_organiser_runs_it_from_the_import_to_the_finale(serve, open_page):
     press(page, "Resume the ladder")
     server.wait_for_matches("Owls")
 
-    press(page, "Foxes")
+    press(page, "Student Three")
     page.get_by_label("New deadline").fill("2099-02-01T12:00")
     press(page, "Extend")
     expect(page.locator("#standing")).to_contain_text("with this team’s extension")
-    page.get_by_text("Student Three").first.click()
+    page.locator("summary", has_text="Student Three").click()
     press(page, "Renew")
     expect(page.locator(".notice")).to_contain_text("The old link no longer works")
     assert server.send("s903", FIRST).status_code == 401

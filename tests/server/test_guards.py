@@ -30,11 +30,11 @@ def test_a_link_signs_in_once_and_can_be_revoked(server):
         assert "HttpOnly" in cookie and "SameSite=lax" in cookie and "Secure" not in cookie
         # No link swaps the team unasked, and a cookie alone changes nothing through the API.
         question = browser.get(server.link("s903")).text
-        assert f"<bdi>{who}</bdi></h1>" in browser.get("/me").text
+        assert f"<h1><bdi>{who}</bdi>" in browser.get("/me").text
         assert browser.post(server.link("s903")).status_code == 403
         csrf = re.search(r'name="csrf" value="(\w+)"', question)[1]
         browser.post(server.link("s903"), data={"csrf": csrf})
-        assert "<bdi>Foxes</bdi></h1>" in browser.get("/me").text
+        assert "<h1><bdi>Foxes</bdi>" in browser.get("/me").text
         browser.cookies.clear()
         browser.get(server.link(who))
         assert browser.post("/api/v1/versions", files={"file": ("b.py", FIRST)}).status_code == 401

@@ -27,4 +27,4 @@ def test_schemathesis_finds_no_failure(server, is_organiser):
         text=True,
     )
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "Tested: 9" in done.stdout
+    assert "Tested: 11" in done.stdout

@@ -39,9 +39,8 @@ def update_baselines(contest: Contest, taken: Container[str], warn: Callable[[st
             if bots[spelling] is None and spelling not in known:
                 hint = suggest(spelling, [bot.name for bot in installed_bots()])
                 raise ArenaError(
-                    f"In {FILE}, the baseline '{spelling}' is no installed bot and no file."
-                    + (hint or " 'arena bots' lists the bots at hand.")
-                )
+                    f"In {FILE}, the baseline '{spelling}' is no installed bot and no file." + hint
+                ).advising("" if hint else "'arena bots' lists the bots at hand.")
         digests = {
             spelling: _digest(bot) if bot else known[spelling][1] for spelling, bot in bots.items()
         }

@@ -138,7 +138,6 @@ class Marks:
         else:
             columns = ["Full name", "ID number", "Email address", title]
             rows = [(each.name, each.id, each.email, marks.get(each.id)) for each in people]
-            rows = [(*row[:-1], "-" if row[-1] is None else row[-1]) for row in rows]
         table = [dict(zip(columns, row, strict=True)) for row in rows]
         # Moodle gives a row with no address to the person on the row above.
         if platform == MOODLE and not all(each.email for each in people):

@@ -28,7 +28,7 @@ _EMAIL = re.compile(r"[\w.+'-]+@[\w-]+(?:\.[\w-]+)+")
 
 
 class Owner(NamedTuple):
-    """With no team, `ground` says why there is none, and what to do."""
+    """With no team, `ground` says why there is none."""
 
     team: Team | None
     ground: str

@@ -1,5 +1,6 @@
 """Turns an entry into a program that the sandbox can start."""
 
+import contextlib
 import errno
 import hashlib
 import json
@@ -54,6 +55,7 @@ _FOR_A_BUILD = {
     "GOTOOLCHAIN": "local",
     "GODEBUG": "asyncpreemptoff=1",  # which would need to send signals
 }
+_FOLDERS = ("src", "out", "tmp")  # of a build
 _LONGEST_PATH = 2000
 _CANNOT_START = (126, 127)  # the statuses that a shell, the loader and the supervisor give
 _ALSO_TEXT = (*commands.HEADERS, ".sh")
@@ -97,6 +99,8 @@ class Builder:
         runtime = [find_tool(chain.runtime)] if chain.runtime else []
 
         def make(work: Path) -> None:
+            if chain.library:
+                self._lend_library(language, tools, work)
             try:
                 self._compile(language, work, work / "src" / main.relative_to(home))
             except Forfeit:
@@ -151,19 +155,40 @@ class Builder:
 
     def _trouble_with(self, name: str, work: Path) -> str:
         """A compiler must build the smallest program. Any other tool must at least start."""
-        for folder in ("src", "out", "tmp"):
-            (work / folder).mkdir()
         for language in LANGUAGES.values():
             if (chain := TOOLCHAINS[language.name]).compilers[0] == name:
-                (main := work / "src" / f"bot{language.suffixes[0]}").write_text(chain.smallest)
                 try:
-                    self._compile(language, work, main)
+                    self._compile_own(language, chain.smallest, work)
                 except BuildFailed as failure:
                     return failure.cause
                 return ""
+        for folder in _FOLDERS:
+            (work / folder).mkdir()
         tool = find_tool(name)
         status, _, printed = supervise(self._order(Step([tool.path, "--version"]), [tool], work))
         return (_first_error(printed) or "it cannot start") if status in _CANNOT_START else ""
+
+    def _lend_library(self, language: Language, tools: list[Tool], work: Path) -> None:
+        """It is compiled from no entry's code, and each build has a copy that no other sees."""
+
+        def build(own: Path) -> Path:
+            self._compile_own(language, TOOLCHAINS[language.name].library, own)
+            return own / "tmp"
+
+        with contextlib.suppress(BuildFailed):  # which is no fault of the entry's
+            library = cache.built(language.name, self._key("", tools), build)
+            shutil.copytree(library, work / "tmp", dirs_exist_ok=True)
+
+    def _compile_own(self, language: Language, source: str, work: Path) -> None:
+        for folder in _FOLDERS:
+            (work / folder).mkdir()
+        (main := work / "src" / f"bot{language.suffixes[0]}").write_text(source)
+        self._compile(language, work, main)
+
+    def _key(self, name: str, tools: list[Tool]) -> str:
+        facts = name, self._limits.sandbox != "off"
+        described = json.dumps([arena.__version__, *facts, [tool.identity for tool in tools]])
+        return hashlib.sha256(described.encode()).hexdigest()[:16]
 
     def _program(
         self, words: list[str], tools: list[Tool], own: Path, spare_memory: int
@@ -186,9 +211,7 @@ class Builder:
         main = entry.main_file(self._root).relative_to(entry.home(self._root))
         # A lone file's name is its bot's, and changes nothing that is compiled.
         name = str(main) if entry.with_siblings or keep == "src" else main.suffix.lower()
-        facts = name, self._limits.sandbox != "off"
-        described = json.dumps([arena.__version__, *facts, [tool.identity for tool in tools]])
-        key = hashlib.sha256(described.encode()).hexdigest()[:16]
+        key = self._key(name, tools)
 
         def build(work: Path) -> Path:
             _copy_sources(home, work / "src")

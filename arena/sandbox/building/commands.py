@@ -24,6 +24,13 @@ PROGRAM = "bot.exe" if os.name == "nt" else "bot"
 HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".ipp", ".tpp")
 _INCLUDE = re.compile(r'#[ \t]*include[ \t]*(["<])([^">\n]{1,200})')
 _EDITION = "2021"  # of Rust, with no Cargo.toml, or where its own edition does not build
+_GO_LIBRARY = """package main
+import (
+    _ "bufio"; _ "container/heap"; _ "encoding/json"; _ "fmt"; _ "log"; _ "math/rand"; _ "os"
+    _ "sort"; _ "strconv"; _ "strings"; _ "time"
+)
+func main() {}
+"""
 _JAVA_TYPE = r"^(?:\w+[ \t]+)*(?:class|interface|enum|record)\s+([\w$]+)"
 _JAVA_PUBLIC_TYPE = r"^public[ \t]+" + _JAVA_TYPE[1:]
 # One core, no files of its own, and no reading of the machine's control groups.
@@ -54,6 +61,7 @@ class Toolchain(NamedTuple):
     run: Callable[["Running"], list[str]] = lambda running: []
     spare_memory: int = 0  # megabytes that its runtime may map, and never touch
     grace: float = 0  # seconds a match that its runtime's own threads may add to the moves
+    library: str = ""  # a program whose build leaves the usual packages compiled, in its home
 
 
 class Running(NamedTuple):
@@ -262,7 +270,9 @@ TOOLCHAINS = {
     "c": Toolchain(("gcc",), _c, "#include <stdio.h>\nint main(void) {}"),
     "cpp": Toolchain(("g++",), _cpp, "#include <cstdio>\nint main() {}"),
     "rust": Toolchain(("rustc", "gcc"), _rust, "fn main() {}"),
-    "go": Toolchain(("go",), _go, "package main\nfunc main() {}", spare_memory=1024),
+    "go": Toolchain(
+        ("go",), _go, "package main\nfunc main() {}", spare_memory=1024, library=_GO_LIBRARY
+    ),
     "java": Toolchain(("javac",), _java, "class bot {}", "java", _run_java, 1024, 0.25),
     "javascript": Toolchain(
         ("node",),

@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import astuple
 from importlib.resources import files
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import pytest
 from support import FIRST
 
 from arena.authoring.starter import starter_source, write_starter
-from arena.contest.copying.pairs import Excerpt, Work, similar_pairs
+from arena.contest.copying.pairs import Work, similar_pairs
 from arena.errors import ArenaError
 
 ROOT = Path(__file__).parents[3]
@@ -128,7 +129,10 @@ def test_a_passage_gives_each_sides_file_and_lines(work, bots):
     # The search's first three lines and its last three are in the tutorial or a house bot too.
     ours = "\n".join(lines[15:28])
     theirs = "\n".join(copy.split("\n")[4:17]).replace("\x1b", "\\x1b")
-    assert pair.passages == [(Excerpt("bot.py", 16, 28, ours), Excerpt("src/ai.py", 5, 17, theirs))]
+    [(left, right)] = pair.passages
+    assert astuple(left)[:4] == ("bot.py", 16, 28, ours)
+    assert astuple(right)[:4] == ("src/ai.py", 5, 17, theirs)
+    assert left.before.endswith(lines[14]) and left.after.startswith(lines[28])
 
 
 def test_a_notebook_is_read_by_its_cells(work, bots):

@@ -114,7 +114,7 @@ def test_hostile_names_stay_text_and_inside_their_folders(sh):
     sh("contest feedback --out out/feedback")
     site = text_under(sh.folder / "site")
     assert "<img src=x>" not in site and "&lt;img src=x&gt;" in site
-    assert sorted(path.name for path in (sh.folder / "out/feedback").iterdir()) == [
+    assert sorted(path.name for path in sh.folder.glob("out/feedback/*/")) == [
         "-..-up",
         "-img src=x-",
     ]

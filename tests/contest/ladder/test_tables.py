@@ -93,7 +93,8 @@ def test_each_pair_is_compared_but_for_a_bot_with_itself_and_those_beside_a_forf
         found = {name: (r.matches, r.wins, r.draws, r.losses) for name, r in table.rows().items()}
         assert found == {"A": (2, 3, 0, 2), "B": (2, 3, 1, 1), "C": (2, 1, 1, 4)}
         (team, first), (_, second), _ = current_versions(table.contest)
-        assert len(ladder_evidence(table.contest, first, second).shares) == 1
+        ratings = ladder.Ratings(table.contest)
+        assert len(ladder_evidence(table.contest, first, second, ratings).shares) == 1
         assert len(MatchReader(table.contest).newest(team.id, 2)) == 2
 
 
@@ -190,8 +191,8 @@ def test_three_seats_by_score_from_the_first_entry_to_the_pages_and_the_api(sh):
             [row, *_] = client.get("/api/v1/matches?team=C").json()
             assert row["players"][row["dice"]["seat"]] == "C" and row["versions"] == [1, 1, 1]
             assert "with 6, against " in client.get(f"/teams/{page.stem[5:]}").text
-            assert "Score 6.00 after" in client.get("/me").text
-            assert client.get(f"/matches/{row['match']}").text.count("played version 1") == 3
+            assert "Score 6.00 (" in client.get("/me").text
+            assert client.get(f"/matches/{row['match']}").text.count("(version 1)") == 3
         server.check_log()
     finally:
         server.process.terminate()

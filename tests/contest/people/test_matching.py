@@ -83,4 +83,4 @@ def test_a_plain_file_is_matched_by_its_name(sh, name, team):
     start_contest(sh, ROSTER, baselines=[])
     with open_contest(sh.folder, print) as contest:
         owner = Matcher(contest, []).owner_of(None, name)
-    assert owner.team.name == team if team else "--team NAME" in owner.ground
+    assert owner.team.name == team if team else owner.team is None

@@ -1,0 +1,89 @@
+"""The marks on offer, the files for gradebooks, and announcements, from the command line."""
+
+import csv
+import io
+
+import pytest
+from contests import ROSTER, STRONG, grades, hand_in_all, marked, start_contest, text_under
+from support import RANDOM, Shell
+
+OFFER = {"beats_Random": 40, "rank": 30}
+
+
+def sheet(sh, platform):
+    text = sh(f"contest grades --gradebook {platform}").stdout
+    return list(csv.reader(io.StringIO(text.removeprefix("\ufeff"))))
+
+
+@pytest.fixture(scope="module")
+def marked_course(tmp_path_factory):
+    sh = Shell(tmp_path_factory.mktemp("marked"))
+    roster = (
+        f"{ROSTER}s905,=Student Five,Hares,,five@example.org\ns906,Student Six,,,six@example.org\n"
+    )
+    start_contest(sh, roster, mark=OFFER, baselines=["random", "greedy"])
+    hand_in_all(sh, {"s901": STRONG, "s903": RANDOM, "s905": marked(1, RANDOM), "s906": RANDOM})
+    sh("contest withdraw s906")
+    sh("contest final --rounds 20 --baseline-deals 30")
+    return sh
+
+
+@pytest.mark.xdist_group("marked")
+def test_marks_for_a_place_fall_evenly_and_a_baseline_gives_all_or_none(marked_course):
+    rows = grades(marked_course)
+    assert [rows[who]["mark"] for who in ("s901", "s902", "s904", "s906")] == ["70", "70", "0", ""]
+    for row in (rows["s903"], rows["s905"]):
+        for_place = {"2": 15, "3": 0}[row["rank"]]
+        assert float(row["mark"]) == for_place + 40 * (row["beats_random"] == "yes")
+        assert ("no marks for random" in row["flags"]) == (row["beats_random"] == "unclear")
+
+
+@pytest.mark.xdist_group("marked")
+def test_a_gradebook_gets_the_columns_that_it_imports(marked_course):
+    canvas, moodle = sheet(marked_course, "canvas"), sheet(marked_course, "moodle")
+    assert canvas[:2] == [
+        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Trial cup"],
+        ["Points Possible", "", "", "", "", "70"],
+    ]
+    assert ["Student One", "", "s901", "one@example.org", "", "70"] in canvas
+    assert moodle[0] == ["Full name", "ID number", "Email address", "Trial cup"]
+    assert ["Student Six", "s906", "six@example.org", ""] in moodle
+    assert not any(row[0].startswith("=") for row in canvas + moodle)
+
+
+@pytest.mark.xdist_group("marked")
+def test_feedback_has_an_index_and_the_announcements_that_stand(marked_course):
+    sh = marked_course
+    for text in ("Marks are out.", "A slip."):
+        sh("contest announce", text)
+    sh("contest announce --undo")
+    sh("contest feedback --out feedback")
+    with (sh.folder / "feedback/index.csv").open(encoding="utf-8-sig") as file:
+        folders = {row["id"]: row["folder"] for row in csv.DictReader(file)}
+    assert folders["s901"] == folders["s902"] == "Owls" and len(folders) == 6
+    text = text_under(sh.folder / "feedback" / folders["s904"])
+    assert "Marks are out." in text and "A slip." not in text
+
+
+def test_what_is_unclear_plays_further_deals(sh):
+    start_contest(sh, mark={"beats_random": 1})
+    hand_in_all(sh, {"s901": STRONG, "s903": RANDOM})
+    done = sh("contest final --rounds 2 --baseline-deals 2")
+    assert "More deals may settle what is unclear for 2 teams." in done.stdout + done.stderr
+    sh("contest publish")
+    sh("contest feedback --out feedback")
+    assert " 20 matches" in (sh.folder / "feedback/Owls/feedback.txt").read_text()
+
+
+@pytest.mark.parametrize(
+    ("offer", "message"),
+    [
+        ({"beats_nobody": 10}, "no baseline"),
+        ({"rank": -1}, "mark"),
+        ({"style": 5}, "style"),
+        ({}, "No marks are on offer"),
+    ],
+)
+def test_a_wrong_offer_is_refused(sh, offer, message):
+    start_contest(sh, mark=offer)
+    assert message in sh.refusal("contest grades --gradebook canvas", status=1)

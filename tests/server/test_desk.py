@@ -1,0 +1,132 @@
+"""The organiser's class list, repairs, announcements and marks, in a real browser."""
+
+import csv
+import io
+import re
+
+import pytest
+from browsing import download, expect, press
+from contests import BROKEN, STRONG, as_json, grades, marked
+from support import DATA, FIRST, RANDOM, wait_for, zipped
+
+pytestmark = pytest.mark.slow
+FOR_A_TERMINAL = re.compile(r"\barena (contest|submit|bots|check|serve)\b|(?<![\w-])--[a-z]{2}")
+
+
+def names(page):
+    return page.locator("#class tbody tr:visible th").all_inner_texts()
+
+
+def test_the_class_list_is_searched_sorted_and_copied(serve, open_page):
+    server = serve(matches=30, timezone="Asia/Tokyo")
+    server.upload("s901", STRONG)
+    server.upload("s904", BROKEN)
+    server.wait_for_matches("Owls")
+    page = open_page(server.link("organiser"))
+    expect(page.locator("main")).to_contain_text("Times are in Asia/Tokyo")
+    expect(page.locator("#files")).to_contain_text(str(server.sh.folder / "roster.csv"))
+    expect(page.locator("#files")).to_contain_text("4 people in 3 teams")
+    for order in (sorted, lambda found: sorted(found, reverse=True)):
+        press(page, "Name")
+        assert names(page) == order(f"Student {n}" for n in ("One", "Two", "Three", "Four"))
+    press(page, "Place")
+    assert set(names(page)[:2]) == {"Student One", "Student Two"}
+    for typed, found in (("FOXES", "Student Three"), ("s902 owls", "Student Two")):
+        page.get_by_label("Search").fill(typed)
+        assert names(page) == [found]
+    for group, address in (("missing", "three@example.org"), ("failing", "four@example.org")):
+        press(page, f"Copy 1 {group} address")
+        expect(page.locator("#copied input")).to_have_value(address)
+    press(page, "Freeze the standings")
+    press(page, "Standings")
+    expect(page.locator("main")).to_contain_text("live")
+
+
+def test_unmatched_work_is_assigned_and_a_copy_is_shown(serve, open_page):
+    server, source = serve(game="combination"), (DATA / "copying/plain.txt").read_text()
+    work = {"Student One_1": source, "Student Nobody_5": marked("a copy", source)}
+    files = {f"{name}_assignsubmission_file/bot.py": text for name, text in work.items()}
+    page = open_page(server.link("organiser"))
+    page.get_by_label("The download").set_input_files(zipped(server.sh.folder / "week.zip", files))
+    press(page, "Import")
+    expect(page.locator("#job h2")).to_have_text(["To decide", "Taken in"])
+    assert not FOR_A_TERMINAL.search(page.inner_text("main"))
+    page.get_by_label("It is from").select_option("s903")
+    press(page, "Assign it")
+    expect(page.locator("#job h2")).to_have_text(["Taken in"])
+    assert {row["team"] for row in as_json(server.sh, "versions")} == {"Owls", "Foxes"}
+    press(page, "Organiser")
+    press(page, "Find similar pairs")
+    for name in ("Student One, Student Two", "Student Three"):
+        expect(page.locator(".pair summary")).to_contain_text(name)
+    page.locator(".pair summary").click()
+    expect(page.locator(".pair mark").first).to_be_visible()
+
+
+def test_a_team_is_put_back_and_plays_the_final_again(serve, open_page):
+    server = serve(deadline="2099-01-01", mark={"beats_random": 40, "rank": 60})
+    sh = server.sh
+    for who, source in (("s901", STRONG), ("s901", RANDOM), ("s903", FIRST)):
+        server.upload(who, source)
+    sh("contest decide Owls --version 1 --late")
+    page = open_page(f"{server.link('organiser')}")
+    page.goto(f"{server.url}/organiser/final?rounds=30")
+    press(page, "Start the final")
+    expect(page.locator("#finals")).to_contain_text("Final 1 counts for marks")
+    server.upload("s903", marked("since the final"))
+    asked = []
+    page.on("dialog", lambda dialog: asked.append(dialog.message))
+
+    press(page, "Organiser")
+    press(page, "Student One")
+    press(page, "Put them back on this")
+    expect(page.locator(".notice")).to_contain_text("back on version 1, as version 3")
+    assert "will be late" in asked[-1] and grades(sh)["s901"]["version"] == "2"
+    press(page, "Count as on time")
+    expect(page.locator("#mark")).to_contain_text("Version 3 would count now")
+    press(page, "Play the final again for this team")
+    expect(page.locator("main")).to_contain_text("Owls would play version 3")
+    press(page, "Play it again")
+    expect(page.locator("#finals")).to_contain_text("Final 2 counts for marks")
+    rows = grades(sh)
+    assert [(rows[who]["version"], rows[who]["mark"]) for who in ("s901", "s904")] == [
+        ("3", "100"),
+        ("", "0"),
+    ]
+    assert rows["s903"]["version"] == "1"
+
+    press(page, "Publish")
+    expect(page.locator("#finals")).to_contain_text("It is public.")
+    with server.client("s901") as team:
+        assert 'id="final-place"' in team.get("/me").text
+        assert team.get("/final?final=1").text == team.get("/final").text
+    press(page, "Organiser")
+    sheet = csv.reader(io.StringIO(download(page, "Marks for Moodle").read_text("utf-8-sig")))
+    assert ["Student One", "s901", "one@example.org", "100"] in sheet
+    for logged in ("version 3 is on time", "started final 2", "published the final"):
+        expect(page.get_by_label("Log")).to_contain_text(logged)
+    press(page, "Student Two")
+    expect(page.locator("#mark")).to_contain_text("Mark: 100 of 100")
+    expect(page.locator(".working tr")).to_have_text(
+        ["It beats random40 of 40", "It is in place 1 of 260 of 60"]
+    )
+    for place in ("organiser", "organiser/final", "organiser/teams/owls", "final", ""):
+        page.goto(f"{server.url}/{place}")
+        assert not FOR_A_TERMINAL.search(page.inner_text("main")), place
+
+
+def test_announcements_reach_every_page_and_a_change_of_limits_makes_one(serve, open_page):
+    server, text = serve(), "The lab is <b>shut</b> on Friday."
+    page = open_page(server.link("organiser"))
+    page.get_by_label("The announcement").fill(text)
+    press(page, "Announce")
+    expect(page.locator(".notice")).to_contain_text("on every page")
+    team = open_page(server.link("s901"))
+    for place in ("", "rules", "enter", "play", "me", "manual-entrants"):
+        team.goto(f"{server.url}/{place}")
+        expect(team.get_by_text(text)).to_be_visible()
+    press(page, "Take the last one back")
+    expect(page.locator(".notice")).to_contain_text("taken back")
+    server.sh.write("arena.toml", (server.sh.folder / "arena.toml").read_text() + "move_time = 3\n")
+    wait_for(lambda: team.goto(server.url) and "move_time was 1.0 and is 3" in team.inner_text("body"))
+    assert text not in team.inner_text("body")
