@@ -21,8 +21,8 @@ from arena.entries.packages import DISTRIBUTION
 _NAME = f"{DISTRIBUTION.replace('-', '_')}-{arena.__version__}"
 WHEEL = f"{_NAME}-py3-none-any.whl"
 MANUAL = (
-    *("entrants", "tutorial", "games", "openspiel", "bots", "languages", "debugging"),
-    *("tuning", "fast-bots", "learning", "library", "commands", "glossary"),
+    *("entrants", "install", "tutorial", "games", "openspiel", "bots", "languages", "debugging"),
+    *("testing", "tuning", "fast-bots", "learning", "library", "commands", "glossary"),
 )
 _PACKED = ".py", ".typed", ".html", ".css", ".js", ".svg", ".txt", ".md"
 _LINK = re.compile(r"\[([^\]]*)\]\((?!https:|#)([^)#]*)(#[^)]*)?\)")
