@@ -3,14 +3,12 @@
 What the solver reaches is exact. Earlier in a hand of COMBINATION, `expert`'s search estimates.
 """
 
-import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from importlib import import_module
 from itertools import groupby
 from math import inf
-from multiprocessing import get_context
 from typing import Any, NamedTuple
 
 from rich.text import Text
@@ -20,7 +18,7 @@ from arena.errors import TooLargeToSolve, UsageError
 from arena.games.interface import State, is_solvable
 from arena.games.registry import is_file, load_game
 from arena.games.solver import BUDGET, EndgameSolver, Solver
-from arena.play.cores import usable_cores
+from arena.play.parallel import on_every_core
 from arena.report import sentences
 from arena.report.analysis.judge import Mistake, Review, Step, stored_turns
 from arena.report.analysis.mistakes import can_be_judged
@@ -121,9 +119,7 @@ def review_all(losses: Sequence[tuple[NamedMatch, int]]) -> Iterator[Loss]:
     if len(losses) < 2 or all(is_solvable(load_game(match.game)) for match, _ in losses):
         yield from map(_review, plain)
         return
-    quiet = signal.signal, (signal.SIGINT, signal.SIG_IGN)
-    with get_context("spawn").Pool(min(usable_cores(), len(plain)), *quiet) as pool:
-        yield from pool.imap(_review, plain)
+    yield from on_every_core(_review, plain)
 
 
 def _review(chosen: tuple[NamedMatch, int]) -> Loss:

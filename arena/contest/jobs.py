@@ -100,6 +100,7 @@ def ask_to_assign(contest: Contest, job: ContestJob, source: str, who: str) -> i
 def import_report(rows: list[dict[str, Any]]) -> dict[str, Any]:
     """What needs a decision comes first, and then what has failed."""
     undecided = [row for row in rows if row.get("advice")]
+    undecided.sort(key=lambda row: bool(row["version"]))  # work that is nobody's is easily lost
     others = [row for row in rows if not row.get("advice")]
     failed = [row for row in others if row["outcome"] in (REFUSED, SKIPPED)]
     groups = {"To decide": undecided, "Not accepted": failed}
@@ -176,9 +177,11 @@ def carry_out(
     if not contest.database.run(settle, RUNNING, "", None, job.id, STOPPED):
         return
     result: Any = None
+    remarks: list[str] = []  # for the job's own page
     try:
-        result = _result(contest, job, execution, _Listener(contest, job, warn))
-        contest.database.run(settle, DONE, "", json.dumps(result), job.id, STOPPED)
+        listener = _Listener(contest, job, remarks.append if job.kind == SIMILAR else warn)
+        result = _result(contest, job, execution, listener)
+        contest.database.run(settle, DONE, " ".join(remarks), json.dumps(result), job.id, STOPPED)
     except KeyboardInterrupt:
         pass
     except Exception as error:  # of any kind, or it would be tried for ever and hold up the rest
@@ -197,9 +200,7 @@ def _import(contest: Contest, request: dict[str, Any], listener: _Listener) -> l
             skipped = [each for each in skipped if printable(each.origin) == only]
         intake, check = Intake(contest, team, request["at"]), contest_check(contest, listener)
         rows = [row._asdict() for row in take_in(bots, skipped, intake, check)]
-    if only and (
-        earlier := job_with_id(contest, request["of"])
-    ):  # whose report is brought up to date
+    if only and (earlier := job_with_id(contest, request["of"])):  # whose report is now behind
         sources = {row["source"] for row in rows}
         rows += [row for row in result_of(contest, earlier) or () if row["source"] not in sources]
         contest.database.update("jobs", earlier.id, result=json.dumps(rows))

@@ -64,12 +64,14 @@ def exported_for_author(match: NamedMatch, dice: Dice) -> dict[str, Any]:
     for fault, seat in zip(row["faults"], match.record.faults, strict=True):
         fault["detail"] *= seat == dice.seat
     # As text, since a number this large does not survive every reader of JSON.
-    seeds = {"load_seed": str(dice.load_seed), "match_seed": str(dice.match_seed)}
+    seeds = {"seat": dice.seat, "load_seed": str(dice.load_seed)}
+    seeds |= {"match_seed": str(dice.match_seed), "move_time": dice.move_time}
     if prints := match.prints.get(dice.seat):
         row["prints"] = [
             {"hand": each.hand, "move": each.move, "text": each.text} for each in prints
         ]
-    return row | {"dice": dice._asdict() | seeds}
+    row["dice"] = seeds
+    return row
 
 
 def _timings(record: Record) -> list[dict[str, float | None]]:

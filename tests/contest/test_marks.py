@@ -2,9 +2,10 @@
 
 import csv
 import io
+import re
 
 import pytest
-from contests import ROSTER, STRONG, grades, hand_in_all, marked, start_contest, text_under
+from contests import ROSTER, STRONG, Server, grades, hand_in_all, marked, start_contest, text_under
 from support import RANDOM, Shell
 
 OFFER = {"beats_Random": 40, "rank": 30}
@@ -72,7 +73,9 @@ def test_what_is_unclear_plays_further_deals(sh):
     assert "More deals may settle what is unclear for 2 teams." in done.stdout + done.stderr
     sh("contest publish")
     sh("contest feedback --out feedback")
-    assert " 20 matches" in (sh.folder / "feedback/Owls/feedback.txt").read_text()
+    feedback = (sh.folder / "feedback/Owls/feedback.txt").read_text()
+    record = re.search(r"Against random: won (\d+), drew (\d+), lost (\d+)", feedback).groups()
+    assert sum(map(int, record)) == 2 * (2 + 4 * 2)
 
 
 @pytest.mark.parametrize(
@@ -87,3 +90,19 @@ def test_what_is_unclear_plays_further_deals(sh):
 def test_a_wrong_offer_is_refused(sh, offer, message):
     start_contest(sh, mark=offer)
     assert message in sh.refusal("contest grades --gradebook canvas", status=1)
+
+
+@pytest.mark.slow
+def test_a_large_class_gets_the_feedback_that_the_site_gives_each_team(sh):
+    roster = "id,name,team\n" + "".join(f"s{n},Student {n},T{n}\n" for n in range(16))
+    start_contest(sh, roster, game="nim.py")
+    sh("new nim --new-game")
+    hand_in_all(sh, {f"s{n}": marked(n, f"print('said by {n}.')\n{RANDOM}") for n in range(3)})
+    for command in ("play", "feedback"):
+        sh(f"contest {command}")
+    with Server(sh).client("s1") as team:
+        assert team.get("/me/matches.jsonl").content == (
+            lines := (sh.folder / "feedback/T1/matches.jsonl").read_bytes()
+        )
+    assert lines.count(b"\n") >= 8 and list(sh.folder.glob("feedback/T*/loss-*.html"))
+    assert "said by 2." not in text_under(sh.folder / "feedback/T1")

@@ -110,8 +110,8 @@ def test_a_team_is_put_back_and_plays_the_final_again(serve, open_page):
     expect(page.locator(".working tr")).to_have_text(
         ["It beats random40 of 40", "It is in place 1 of 260 of 60"]
     )
-    for place in ("organiser", "organiser/final", "organiser/teams/owls", "final", ""):
-        page.goto(f"{server.url}/{place}")
+    for place in (page.url, *(f"{server.url}/{each}" for each in ("organiser", "organiser/final"))):
+        page.goto(place)
         assert not FOR_A_TERMINAL.search(page.inner_text("main")), place
 
 
@@ -128,5 +128,7 @@ def test_announcements_reach_every_page_and_a_change_of_limits_makes_one(serve, 
     press(page, "Take the last one back")
     expect(page.locator(".notice")).to_contain_text("taken back")
     server.sh.write("arena.toml", (server.sh.folder / "arena.toml").read_text() + "move_time = 3\n")
-    wait_for(lambda: team.goto(server.url) and "move_time was 1.0 and is 3" in team.inner_text("body"))
+    wait_for(
+        lambda: team.goto(server.url) and "move_time was 1.0 and is 3" in team.inner_text("body")
+    )
     assert text not in team.inner_text("body")

@@ -8,11 +8,10 @@ import sys
 import time
 
 import pytest
+from browsing import expect
 from contests import STRONG, Server, marked, start_contest
 from support import DATA, FIRST, RANDOM, wait_for, zip_of
 
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
 PHONE = {
     "viewport": {"width": 375, "height": 667},
     "has_touch": True,
@@ -46,7 +45,7 @@ def test_a_team_hears_whether_its_version_is_better(serve):
     server.wait_for_matches("Owls", 100)
     strong = server.upload("s901", STRONG)["id"]
     server.wait_for_matches("Owls", 100, version=2)
-    wait_for(lambda: "against version 1: better It is 99% likely" in words_of(client.get("/me")))
+    wait_for(lambda: "against version 1: better . It is 99% likely" in words_of(client.get("/me")))
 
     matches = server.client().get("/api/v1/standings").json()["matches"]
     found = duel(server, "s901", strong, weak)
@@ -73,7 +72,7 @@ def test_ten_matches_are_too_few_to_tell(serve):
     for number in (1, 2):
         server.upload("s901", marked(number, RANDOM))
         server.wait_for_matches("Owls", 10, version=number)
-    assert "against version 1: too close to tell" in words_of(
+    assert "against version 1: the ladder has too few matches" in words_of(
         server.signed_in("s901")[0].get("/me")
     )
 
@@ -262,7 +261,7 @@ def test_a_team_finds_a_loss_and_its_mistakes_on_a_phone(serve, open_page, tmp_p
     )
     time.sleep(61 * (time.gmtime().tm_min == 59) or 1.1)  # such a deadline includes its minute
     page.reload()
-    page.get_by_label("a note on what has changed").fill("Looks <b>ahead</b>")
+    page.get_by_label("a note on this version").fill("Looks <b>ahead</b>")
     page.locator("input[multiple]").set_input_files(server.sh.write("inbox/b.py", STRONG))
     expect(page.locator(".receipt.late")).to_contain_text("Version 2 is accepted, but late")
     expect(page.locator(".versions")).to_contain_text("Looks <b>ahead</b>")

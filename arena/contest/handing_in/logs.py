@@ -1,5 +1,6 @@
 """What is kept for each version to read: its check, its tracebacks and what it printed."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Container
 
@@ -74,15 +75,19 @@ def clues_of(contest: Contest, version: int) -> str:
     return _text_of(contest, version, CLUES)
 
 
-def prints_of(contest: Contest, version: int, match: int) -> list[Printed]:
+def matches_with_prints(contest: Contest, version: int) -> list[int]:
+    select = "SELECT match FROM prints WHERE version = ? ORDER BY match"
+    return [match for (match,) in contest.database.tuples(select, version)]
+
+
+def prints_of(contest: Contest, version: int, match: int, kept: list[int]) -> list[Printed]:
     """With a remark if it printed in later matches, and none of this one's is here."""
-    select = (
-        "SELECT match, text FROM prints WHERE version = ? AND match >= ? ORDER BY match LIMIT 1"
-    )
-    found, text = contest.database.row(select, version, match) or (match, "")
-    if found == match:
-        return PrintLog(text).kept_of(match)
-    return [Printed(match, WHOLE_MATCH, WHOLE_MATCH, _GONE)]
+    if (at := bisect_left(kept, match)) == len(kept):
+        return []
+    if kept[at] != match:
+        return [Printed(match, WHOLE_MATCH, WHOLE_MATCH, _GONE)]
+    select = "SELECT text FROM prints WHERE version = ? AND match = ?"
+    return PrintLog(contest.database.value(select, version, match) or "").kept_of(match)
 
 
 def log_of(contest: Contest, version: int) -> str:

@@ -5,14 +5,17 @@ import sqlite3
 import struct
 import time
 from collections import defaultdict
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from functools import cache, partial
 from hashlib import blake2b
 from itertools import combinations
 from statistics import fmean
 from typing import Any, NamedTuple
 
+import msgspec
+
 from arena.contest.contest import Contest
-from arena.contest.handing_in.logs import prints_of
+from arena.contest.handing_in.logs import matches_with_prints, prints_of
 from arena.contest.people.teams import Team, all_teams
 from arena.errors import ArenaError
 from arena.ratings.repeats import course_of
@@ -26,6 +29,7 @@ from arena.store.rows import pack_record, unpack_record
 LAST = 2**62
 WON, DREW, LOST = "won", "drew", "lost"
 _MOST_SEARCHED = 3000  # matches, at one go, for those with one result
+_NEAR = 50
 _SUMMED = {  # each table of sums: its key after the period, and what is added up
     "results": ("version opponent", "wins draws losses matches evidence"),
     "team_results": ("team rival", "wins draws losses"),
@@ -64,17 +68,24 @@ class LadderMatch(NamedTuple):
 
     @property
     def named(self) -> NamedMatch:
-        names = [team.name for team in self.teams]
-        return NamedMatch(self.game, names, self.record, params=("",) * len(names))
+        return self._named({})
 
     @property
     def named_with_prints(self) -> NamedMatch:
-        return self.named._replace(prints=self.read_prints())
+        return self._named(self.read_prints())
+
+    def _named(self, prints: Mapping[int, list[Printed]]) -> NamedMatch:
+        names = [team.name for team in self.teams]
+        return NamedMatch(self.game, names, self.record, prints=prints, params=("",) * len(names))
 
     def seat_of(self, team: int) -> int:
         """Of several, the one at fault, or else the first."""
         seats = [seat for seat, each in enumerate(self.teams) if each.id == team]
-        return min(seats, key=lambda seat: seat not in self.record.faults)
+        return (
+            seats[0]
+            if len(seats) == 1
+            else min(seats, key=lambda seat: seat not in self.record.faults)
+        )
 
     def seated(self) -> dict[int, tuple[Team, int]]:
         """Each version at the table, once, with its team and its number."""
@@ -91,7 +102,12 @@ class LadderMatch(NamedTuple):
             )
         else:
             row = exported(self.named)
-        return row | {"versions": list(self.numbers)}
+        row["versions"] = self.numbers
+        return row
+
+    def as_line(self, team: int) -> bytes:
+        """Of that team's matches.jsonl."""
+        return msgspec.json.encode(self.exported(team)) + b"\n"
 
 
 def result_of(record: Record, versions: Sequence[int], version: int) -> str:
@@ -217,6 +233,8 @@ class _Sums:
 def totals_by_version(versions: Sequence[int], record: Record) -> dict[int, float]:
     """One in several seats makes the mean of their totals."""
     seats = list(zip(versions, record.totals(), strict=True))
+    if len(totals := dict(seats)) == len(seats):
+        return {own: float(total) for own, total in totals.items()}
     return {own: fmean([total for each, total in seats if each == own]) for own in versions}
 
 
@@ -263,6 +281,8 @@ class MatchReader:
         self._database, self._trusted = contest.database, trusted
         self._contest = contest
         self._seated: dict[int, tuple[Any, ...]] = {}
+        self._table = cache(self._read_table)
+        self._with_prints = cache(partial(matches_with_prints, contest))
         self._read_names()
 
     def match(self, number: int) -> LadderMatch | None:
@@ -271,15 +291,19 @@ class MatchReader:
         return self._match(row) if row else None
 
     def newest(self, team: int | None, most: int, before: int = LAST) -> list[LadderMatch]:
+        return list(self.each_newest(team, most, before))
+
+    def each_newest(self, team: int | None, most: int, before: int = LAST) -> Iterator[LadderMatch]:
         """Of one team, or of all, under today's rules."""
-        of_team = (
-            "id IN (SELECT DISTINCT match FROM appearances CROSS JOIN matches ON id = match "
-            "WHERE team = ?1 AND match < ?2 AND period = ?4 ORDER BY match DESC LIMIT ?3)"
-        )
-        where = "id < ?2 AND period = ?4" if team is None else of_team
-        select = f"SELECT * FROM matches WHERE {where} ORDER BY id DESC LIMIT ?3"
-        rows = self._database.rows(select, team, before, most, self._contest.period)
-        return list(map(self._match, rows))
+        select = "SELECT * FROM matches WHERE id < ?2 AND period = ?4 ORDER BY id DESC LIMIT ?3"
+        if team is not None:
+            select = (
+                "SELECT matches.* FROM appearances CROSS JOIN matches ON id = match "
+                "WHERE team = ?1 AND match < ?2 AND period = ?4 "
+                "GROUP BY match ORDER BY match DESC LIMIT ?3"
+            )
+        rows = self._database.tuples(select, team, before, most, self._contest.period)
+        return map(self._match, rows)
 
     def filtered(
         self, team: int, most: int, before: int, only: MatchFilter
@@ -308,39 +332,45 @@ class MatchReader:
     def _read_names(self) -> None:
         self._teams, self._rules = all_teams(self._contest), self._contest.rules_of_periods()
 
-    def _version(self, version: int) -> tuple[Any, ...]:
-        if version not in self._seated:
-            select = "SELECT team, number, load_seed FROM versions WHERE id = ?"
-            [self._seated[version]] = self._database.tuples(select, version)
-        return self._seated[version]
+    def _version(self, version: int) -> tuple[Team, int, int]:
+        if version not in self._seated:  # its neighbours are likely to be wanted next
+            select = "SELECT id, team, number, load_seed FROM versions WHERE id BETWEEN ? AND ?"
+            near = self._database.tuples(select, version - _NEAR, version + _NEAR)
+            self._seated |= {row[0]: row for row in near}
+        _, team, number, load_seed = self._seated[version]
+        if team not in self._teams:
+            self._read_names()  # it was added a moment ago
+        return self._teams[team], number, int(load_seed)
 
-    def _match(self, row: sqlite3.Row) -> LadderMatch:
-        number, period, played_at, listed, seeds, packed = row[:6]
+    def _read_table(self, listed: str) -> tuple[Any, ...]:
+        """The versions, their teams, numbers and seeds, and the trusted versions by seat."""
         versions = tuple(json.loads(listed))
-        teams, numbers, load_seeds = zip(*map(self._version, versions), strict=True)
-        if period not in self._rules or not self._teams.keys() >= {*teams}:
-            self._read_names()  # they were added a moment ago
+        teams, *others = zip(*map(self._version, versions), strict=True)
+        seats = [seat for seat, team in enumerate(teams) if team.id in self._trusted]
+        return versions, teams, *others, {seat: versions[seat] for seat in seats}
+
+    def _prints(self, trusted: Mapping[int, int], match: int) -> dict[int, list[Printed]]:
+        return {
+            seat: prints_of(self._contest, version, match, self._with_prints(version))
+            for seat, version in trusted.items()
+        }
+
+    def _match(self, row: sqlite3.Row | tuple[Any, ...]) -> LadderMatch:
+        number, period, played_at, listed, seeds, packed = row[:6]
+        versions, teams, numbers, load_seeds, trusted = self._table(listed)
+        if period not in self._rules:
+            self._read_names()
         record, rules = unpack_record(number, packed, len(versions)), self._rules[period]
-        trusted = {seat: each for seat, each in enumerate(versions) if teams[seat] in self._trusted}
         for seat, fault in record.faults.items():
             if seat in trusted:
                 select = "SELECT detail FROM faults WHERE match = ? AND seat = ?"
                 detail = self._database.value(select, number, seat) or ""
                 record.faults[seat] = fault._replace(detail=detail)
         dice = [
-            Dice(seat, int(load_seeds[seat]), seed, rules["move_time"])
+            Dice(seat, load_seeds[seat], seed, rules["move_time"])
             for seat, (seed,) in enumerate(struct.iter_unpack("<Q", seeds))
         ]
+        prints = partial(self._prints, trusted, number)
         return LadderMatch(
-            rules["game"],
-            record,
-            tuple([self._teams[team] for team in teams]),
-            versions,
-            numbers,
-            tuple(dice),
-            period,
-            played_at,
-            lambda: {
-                seat: prints_of(self._contest, each, number) for seat, each in trusted.items()
-            },
+            rules["game"], record, teams, versions, numbers, tuple(dice), period, played_at, prints
         )

@@ -7,24 +7,28 @@ import re
 import shlex
 import zipfile
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from arena.authoring.naming import storable
 from arena.contest.contest import FEEDBACK, Contest
+from arena.contest.database import is_read_only
 from arena.contest.final.finals import counting_final, published_final
 from arena.contest.handing_in.deadlines import LATE, Deadlines
 from arena.contest.handing_in.logs import check_of, log_of
 from arena.contest.handing_in.versions import Version, all_versions, current_versions, last_accepted
-from arena.contest.ladder.matches import LadderMatch, MatchReader
+from arena.contest.ladder.matches import LOST, MatchReader, result_of
 from arena.contest.ladder.standings import COMPARISONS, Ratings, refit, standings
 from arena.contest.marking.rivals import Evidence, final_evidence, ladder_evidence, telling_losses
 from arena.contest.people.matching import moodle_participants
 from arena.contest.people.teams import Team, all_teams, entered_teams, members
+from arena.contest.settings import ContestSettings
 from arena.errors import ArenaError
 from arena.games.interface import traits_of
-from arena.games.registry import base_name, is_file, load_game
+from arena.games.registry import adopt, base_name, game_files, is_file, load_game
 from arena.play.execution import ProgressListener
+from arena.play.parallel import on_every_core
 from arena.report.analysis.named_match import dice_of, named
 from arena.report.html.page import replay_page
 from arena.report.sentences import signed
@@ -43,7 +47,17 @@ NO_NUMBER = (
 NO_GROUPS = "Or, if the download was not of group work, add --no-groups."
 INDEX = "index.csv"
 _LOSSES = 5
+_WORTH_SHARING = 16  # teams, among other processes, which take half a second to start
 OUR_FILES = re.compile(r"(feedback|log)\.txt|(final-)?matches\.jsonl|final-log\.txt|loss-\d+\.html")
+
+
+class Loss(NamedTuple):
+    match: int
+    rivals: list[str]
+    why: str  # it was chosen
+
+
+FromLadder = tuple[dict[str, str | bytes], list[Loss]]  # the files, and the losses among them
 
 
 class Feedback:
@@ -74,7 +88,7 @@ class Feedback:
                 if OUR_FILES.fullmatch(path.name):
                     path.unlink()
             for file, text in files.items():
-                (folder / file).write_text(text, "utf-8")
+                (folder / file).write_bytes(text.encode() if isinstance(text, str) else text)
         found = {file.parent.name for file in out.glob("*/feedback.txt")}
         return sorted(found - {*names.values()})
 
@@ -90,7 +104,7 @@ class Feedback:
             )
         if isinstance(file, Path):
             self._contest.note_written(FEEDBACK, [file])
-        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             if not for_moodle:
                 archive.writestr(INDEX, self._index())
             for team, files in self._all_files([each for each in self.teams if each.id in folders]):
@@ -110,36 +124,33 @@ class Feedback:
         write_rows_csv(columns, rows, text := io.StringIO())
         return text.getvalue()
 
-    def _all_files(self, teams: list[Team]) -> Iterator[tuple[Team, dict[str, str]]]:
-        for done, team in enumerate(teams):
+    def _all_files(self, teams: list[Team]) -> Iterator[tuple[Team, Mapping[str, str | bytes]]]:
+        contest = self._contest
+        wanted = [(team.id, last_accepted(self._versions[team.id])) for team in teams]
+        found: Iterator[FromLadder] = (_from_ladder(contest, each) for each in wanted)
+        if len(teams) >= _WORTH_SHARING and not is_read_only(contest.folder):
+            place = contest.folder, contest.settings, game_files([contest.settings.game])
+            found = on_every_core(partial(_from_ladder_at, *place), wanted)
+        for done, (team, (files, losses)) in enumerate(zip(teams, found, strict=True)):
             self._listener.progress(done, len(teams), "")
-            yield team, self.files_for(team)
+            yield team, files | self._texts_for(team, losses)
 
-    def files_for(self, team: Team) -> dict[str, str]:
+    def _texts_for(self, team: Team, losses: list[Loss]) -> dict[str, str]:
         own = self._versions[team.id]
         current = last_accepted(own)
-        matches = MatchReader(self._contest, [team.id]).newest(team.id, MOST_MATCHES)
-        losses = telling_losses(matches, current.id, self._ratings, _LOSSES) if current else []
         shown = {each.id: each for each in (current, *own[-1:]) if each}.values()
         files = {
             "feedback.txt": "\n".join(self._lines(team, own, current, losses)) + "\n",
-            "matches.jsonl": "".join(
-                json.dumps(each.exported(team.id)) + "\n" for each in matches[::-1]
-            ),
             "log.txt": "\n".join(
                 f"Version {each.number}\n\n{log}"
                 for each in shown
                 if (log := log_of(self._contest, each.id))
             ),
         }
-        files |= {
-            f"loss-{match.record.match}.html": replay_page(match.named_with_prints)
-            for match, _ in losses
-        }
         if self._final and (player := self._final.player(team.id)):
             files["final-matches.jsonl"] = "".join(self._matches_in_final().get(player["name"], []))
             files["final-log.txt"] = self._final_logs.get(player["name"], "")
-        return {name: text for name, text in files.items() if text or name == "matches.jsonl"}
+        return {name: text for name, text in files.items() if text}
 
     def _folder_names(self) -> dict[Team, str]:
         """Each team's public name, as far as every system allows it as a folder's."""
@@ -156,7 +167,7 @@ class Feedback:
         team: Team,
         own: list[Version],
         current: Version | None,
-        losses: list[tuple[LadderMatch, str]],
+        losses: list[Loss],
     ) -> Iterator[str]:
         contest = self._contest
         yield from (f"{contest.settings.name}: feedback for {team.name}", "")
@@ -177,10 +188,9 @@ class Feedback:
             yield from self._on_the_ladder(team, current)
         if losses:
             yield from ("", "Losses to watch. Open each in a browser:")
-            for match, why in losses:
-                rivals = dict.fromkeys(each.name for each in match.teams if each.id != team.id)
-                yield f"  loss-{match.record.match}.html, against {' and '.join(rivals)}: {why}"
-            replay = f"  arena replay matches.jsonl --match {losses[0][0].record.match}"
+            for match, rivals, why in losses:
+                yield f"  loss-{match}.html, against {' and '.join(rivals)}: {why}"
+            replay = f"  arena replay matches.jsonl --match {losses[0].match}"
             if current and current.can_be_debugged:
                 yield from ("", "To put your own file through one of them, on your own machine:")
                 yield f"{replay} --debug mybot.py"
@@ -265,6 +275,35 @@ class Feedback:
                             row = exported_for_author(match._replace(prints=own), dice)
                             lines.append(json.dumps(row) + "\n")
         return self._final_matches or {}
+
+
+def _from_ladder(contest: Contest, wanted: tuple[int, Version | None]) -> FromLadder:
+    """For a team, with its current version."""
+    (team, current), lines, lost = wanted, [], []
+    for match in MatchReader(contest, [team]).each_newest(team, MOST_MATCHES):
+        lines.append(match.as_line(team))
+        if current and current.id in match.versions:
+            lost += [match] * (result_of(match.record, match.versions, current.id) == LOST)
+    files: dict[str, str | bytes] = {"matches.jsonl": b"".join(reversed(lines))}
+    losses = []
+    telling = telling_losses(lost, current.id, Ratings(contest), _LOSSES) if current else []
+    for match, why in telling:
+        files[f"loss-{match.record.match}.html"] = replay_page(match.named_with_prints)
+        rivals = dict.fromkeys(each.name for each in match.teams if each.id != team)
+        losses.append(Loss(match.record.match, list(rivals), why))
+    return files, losses
+
+
+def _from_ladder_at(
+    folder: Path,
+    settings: ContestSettings,
+    game: dict[str, str],
+    wanted: tuple[int, Version | None],
+) -> FromLadder:
+    """In another process."""
+    adopt({}, game)
+    with Contest(folder, settings) as contest:
+        return _from_ladder(contest, wanted)
 
 
 def _against(baseline: Team, evidence: Evidence) -> str:

@@ -191,7 +191,7 @@ class Marks:
         if row["status"] != "entered":
             return row | {"mark": 0}
         unclear = [key.removeprefix(BEATS) for key in self.offer if row.get(key) == "unclear"]
-        row["flags"] += [f"gets no marks for {name}, which it may yet beat" for name in unclear]
+        row["flags"] += [f"gets no marks for {name}: too close to tell" for name in unclear]
         return row | {"mark": _tidy(sum(step.marks for step in self.working(row)))}
 
     def _has_moved(self, person: Person, team: int) -> list[str]:

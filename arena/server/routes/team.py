@@ -1,6 +1,5 @@
 """A team's own page, and what it can do there."""
 
-import json
 import re
 import time
 
@@ -82,10 +81,8 @@ def duel(visit: SignedIn, form: Form) -> Response:
 def matches(visit: SignedIn) -> Response:
     team = visit.own_team()
     with visit.site.heavy_work():
-        rows = [
-            json.dumps(each.exported(team.id)) + "\n" for each in visit.matches(team, MOST_MATCHES)
-        ]
-    return Response("".join(reversed(rows)), 200, saving_as("matches.jsonl"), "text/plain")
+        lines = [each.as_line(team.id) for each in visit.matches(team, MOST_MATCHES)]
+    return Response(b"".join(reversed(lines)), 200, saving_as("matches.jsonl"), "text/plain")
 
 
 async def receive_upload(visit: Visit) -> Version:

@@ -5,7 +5,7 @@ import json
 
 import pytest
 from contests import Server, start_contest
-from support import CONFINED, FIRST, needs, zipped
+from support import CONFINED, FIRST, needs, needs_full_sandbox, zipped
 
 from arena.sandbox.building.cache import forget
 
@@ -271,3 +271,21 @@ HELLO = '#include <stdio.h>\nint main(void) { puts("Hello"); }\n'
 def test_a_project_with_other_programs_in_it_is_one_bot(sh, files, note):
     told = sh("check --game playoff", zipped(sh.folder / "mine.zip", files)).stdout
     assert told.endswith("mine passed.\n") and note in told
+
+
+@pytest.mark.slow
+@needs("go")
+@needs_full_sandbox
+def test_a_go_entry_cannot_change_the_library_that_the_next_is_given(sh):
+    sh.env["ARENA_CACHE"] = str(sh.folder / "cache")
+    for name in ("first", "second"):
+        sh(f"new {name} --language go")
+    sh("check first.go --game playoff")
+    [library] = sh.folder.glob("cache/builds/go-*/")
+    before = {path: path.read_bytes() for path in library.rglob("*") if path.is_file()}
+    assert before
+    sh.write("third/build.sh", f"echo poison > {next(iter(before))}")
+    sh.write("third/bot.toml", 'build = ["sh", "build.sh"]\nrun = ["./player"]\n')
+    assert "Permission denied" in sh("check third --game playoff", status=1).stdout
+    sh("check second.go --game playoff")
+    assert before == {path: path.read_bytes() for path in library.rglob("*") if path.is_file()}
