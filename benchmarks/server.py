@@ -31,7 +31,7 @@ _KILLS, _LONG_LADDER_SECONDS = 50, 180
 _ENDLESS = 10**7  # as a share of matches, so that the ladder never rests
 
 
-class _Server:
+class Server:
     def __init__(self, folder: Path) -> None:
         import httpx
         import psutil
@@ -86,7 +86,7 @@ def load() -> Iterator[Figure]:
     fill_contest(folder := Path("large"))
     with on_cores(2):
         write_settings(folder, matches=_ENDLESS)
-        with _Server(folder) as server, ThreadPoolExecutor(_VIEWERS) as pool:
+        with Server(folder) as server, ThreadPoolExecutor(_VIEWERS) as pool:
             viewers = [pool.submit(_view, server, number) for number in range(_VIEWERS)]
             waits = np.array([_one_upload(server, team) for team in range(8)])
             times = 1000 * np.concatenate([viewer.result() for viewer in viewers])
@@ -106,7 +106,7 @@ def load() -> Iterator[Figure]:
             yield from _last_minute(server, folder)
             yield from _long_ladder(server)
         write_settings(folder, matches=1, baselines=[])
-        with _Server(folder) as server:
+        with Server(folder) as server:
             time.sleep(20)
             before = _cpu_seconds(server)
             time.sleep(30)
@@ -121,7 +121,7 @@ def _duel_matches(folder: Path) -> int:
         return sum(duel.result.matches for duel in found if duel)
 
 
-def _view(server: _Server, number: int) -> list[float]:
+def _view(server: Server, number: int) -> list[float]:
     """A page every two seconds or so, which is more often than a page refreshes itself."""
     rng, times, until = Random(number), [], time.monotonic() + _VIEWING_SECONDS
     teams = re.findall(r'href="(/teams/[^"]+)"', server.get("/", number).text)
@@ -134,7 +134,7 @@ def _view(server: _Server, number: int) -> list[float]:
     return times
 
 
-def _one_upload(server: _Server, team: int) -> tuple[float, float]:
+def _one_upload(server: Server, team: int) -> tuple[float, float]:
     time.sleep(2)
     began, receipt = time.monotonic(), server.upload(team, "new").json()
 
@@ -148,7 +148,7 @@ def _one_upload(server: _Server, team: int) -> tuple[float, float]:
     return checked, time.monotonic() - began
 
 
-def _last_minute(server: _Server, folder: Path) -> Iterator[Figure]:
+def _last_minute(server: Server, folder: Path) -> Iterator[Figure]:
     """All at one moment, three seconds before the deadline."""
     deadline = datetime.fromtimestamp(round(time.time()) + 3, UTC)
     write_settings(folder, matches=_ENDLESS, deadline=deadline.isoformat())
@@ -166,7 +166,7 @@ def _last_minute(server: _Server, folder: Path) -> Iterator[Figure]:
     yield Figure("all acknowledged, and all checked", f"{acknowledged:.1f} s, {checked:.0f} s")
 
 
-def _long_ladder(server: _Server) -> Iterator[Figure]:
+def _long_ladder(server: Server) -> Iterator[Figure]:
     """The web process and the worker. Referees and bots come and go."""
 
     def state() -> tuple[float, int]:
@@ -210,7 +210,7 @@ def _kills(folder: Path) -> Iterator[Figure]:
     start_contest(folder, TEAMS, matches=_ENDLESS)
     rng, receipts = Random(1), []
     for attempt in range(_KILLS):
-        with _Server(folder) as server, contextlib.suppress(httpx.TransportError):
+        with Server(folder) as server, contextlib.suppress(httpx.TransportError):
             # Everything at once, as at a power cut, or the web process alone.
             victims = server.family if attempt % 2 else lambda: [server.process]
             Timer(rng.uniform(0.2, 4), lambda: kill(victims())).start()  # noqa: B023
@@ -218,7 +218,7 @@ def _kills(folder: Path) -> Iterator[Figure]:
                 answer = server.upload(team := rng.randrange(TEAMS), rng.random())
                 receipts += [(team, answer.json())] * (answer.status_code == 202)
                 time.sleep(rng.uniform(0, 0.8))
-    with _Server(folder) as server:
+    with Server(folder) as server:
         for team, receipt in receipts:
             _wait_until(lambda: server.is_checked(team, receipt["id"]))  # noqa: B023
         found = [(server.version(team, each["id"]), each["digest"]) for team, each in receipts]
@@ -245,7 +245,7 @@ def _kills(folder: Path) -> Iterator[Figure]:
 
 def _full_disk(disk: Path) -> Figure:
     start_contest(disk / "contest", 4, matches=_ENDLESS)
-    with _Server(disk / "contest") as server:
+    with Server(disk / "contest") as server:
         _wait_until(lambda: server.get("/api/v1/standings", 0).json()["matches"] > 0)
         with contextlib.suppress(OSError), (disk / "filler").open("wb", buffering=0) as filler:
             while filler.write(bytes(4096)):
@@ -264,7 +264,7 @@ def _full_disk(disk: Path) -> Figure:
     )
 
 
-def _cpu_seconds(server: _Server) -> float:
+def _cpu_seconds(server: Server) -> float:
     return float(sum(sum(process.cpu_times()[:4]) for process in server.family()))
 
 

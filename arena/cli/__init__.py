@@ -40,6 +40,7 @@ def _show_version(asked: bool) -> None:
 
 @app.callback()
 def _root(
+    context: typer.Context,
     version: Annotated[
         bool,
         typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
@@ -49,6 +50,8 @@ def _root(
 
     Example: arena run --rounds 1000
     """
+    if context.invoked_subcommand not in ("play", "replay", "serve"):  # which wait for people
+        streams.show_long_waits()
 
 
 def _start_again(environment: dict[str, str]) -> NoReturn:

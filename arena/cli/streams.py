@@ -1,12 +1,17 @@
 """A command's streams, its progress and its signals. Losing the terminal ends nothing."""
 
+import atexit
+import contextlib
 import errno
 import io
 import os
 import signal
+import stat
 import sys
+import threading
 import time
 from collections.abc import Callable
+from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TextIO
 
@@ -18,13 +23,59 @@ if TYPE_CHECKING:
 _READER_GONE = (errno.EPIPE, errno.EIO, errno.EBADF, errno.EINVAL)  # the last is Windows's word
 _FIRST_ESTIMATE = 1.0  # seconds; sooner, it would be mostly the cost of starting
 _REDRAW, _LONGEST_SILENCE = 0.1, 60
+_LINE_ENDS = b"\n", b"\x1b[2K"  # the second wipes the line, as a bar does when it is done
 INTERRUPTED = 130
+
+
+class _Silence:
+    """A terminal's sign of life, for whatever takes long and has no progress of its own."""
+
+    def __init__(self) -> None:
+        self.lock = threading.RLock()
+        self._since, self._is_shown = time.monotonic(), False
+
+    def end(self, written: bytes) -> None:
+        """With the lock. A line that is left open, as by a prompt or a bar, is not written over."""
+        if self._is_shown:
+            self._show("")
+        self._since = time.monotonic() if written.endswith(_LINE_ENDS) else inf
+
+    def watch(self) -> None:
+        while True:
+            time.sleep(2 * _REDRAW)
+            with self.lock:
+                if (seconds := time.monotonic() - self._since) > _FIRST_ESTIMATE:
+                    self._show(f"Working, for {_clock(seconds)} so far")
+
+    def stop(self) -> None:
+        with self.lock:
+            self.end(b"")
+
+    def _show(self, line: str) -> None:
+        self._is_shown = bool(line)
+        with contextlib.suppress(OSError):
+            os.write(2, f"\r\x1b[2K{line}".encode())
+
+
+_silence = _Silence()
+
+
+def show_long_waits() -> None:
+    """Not beside a pipe, whose reader may be drawing on the same terminal."""
+    is_plain = sys.platform == "win32" or os.environ.get("TERM") == "dumb"
+    if sys.stderr.isatty() and not is_plain and not stat.S_ISFIFO(os.fstat(1).st_mode):
+        sys.stdout = forgiving(sys.stdout) if sys.stdout.isatty() else sys.stdout
+        threading.Thread(target=_silence.watch, daemon=True).start()
+        atexit.register(_silence.stop)
 
 
 class _Forgiving(io.FileIO):
     def write(self, data: Any) -> int:
         try:
-            return super().write(data)
+            with _silence.lock:
+                if self.isatty():
+                    _silence.end(bytes(data[-8:]))
+                return super().write(data)
         except OSError as error:
             # Progress is never worth a failure, but a result that cannot be saved is.
             if error.errno in _READER_GONE or self.fileno() == 2:
@@ -98,6 +149,7 @@ class Progress:
     def __exit__(self, *exception: object) -> None:
         if self._live:
             self._live.stop()
+            self._live = None
 
     def warn(self, message: str) -> None:
         if self._live:
@@ -112,6 +164,10 @@ class Progress:
         if self._start is None:
             self._start = now, done
             self._next_line = now if self._on_terminal else now + 2 * _FIRST_ESTIMATE
+        if self._on_terminal and done >= total and not note:  # a full bar would hide what follows
+            self._start = None
+            self.__exit__()
+            return
         if now < self._next_line:
             return
         elapsed, played = now - self._start[0], done - self._start[1]

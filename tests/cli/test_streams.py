@@ -1,11 +1,12 @@
 """Losing the progress line, or the whole terminal, ends no run."""
 
+import contextlib
 import os
 import pty
 import signal
 
 import pytest
-from support import SLOW
+from support import FIRST, SLOW
 
 RUN = "run slow.py greedy --rounds 40 --workers 1 --out run"
 
@@ -45,3 +46,18 @@ def test_a_terminal_that_goes(sh):
     os.close(terminal)
     os.killpg(run.pid, signal.SIGHUP)
     assert finished(sh, run)
+
+
+def test_a_long_wait_with_no_bar_shows_a_sign_of_life_and_wipes_it(sh):
+    sh.env["TERM"] = "xterm"
+    sh.write("nap.py", f"import time\ntime.sleep(1.6)\n{FIRST}")
+    terminal, far_end = pty.openpty()
+    check = sh.start("check nap.py --game playoff", stdout=far_end, stderr=far_end)
+    os.close(far_end)
+    seen = b""
+    with contextlib.suppress(OSError), open(terminal, "rb", buffering=0) as screen:
+        while more := screen.read(4096):
+            seen += more
+    assert check.wait() == 0 and b"Working, for " in seen
+    left = [line.rpartition(b"\x1b[2K")[2] for line in seen.split(b"\n")]
+    assert not any(b"Working" in line for line in left)
