@@ -20,9 +20,9 @@ from arena.contest.handing_in.versions import (
     current_versions,
     store_files,
 )
-from arena.contest.ladder.matches import Played, store_matches
 from arena.contest.ladder.playing import read_contenders
 from arena.contest.ladder.standings import Ratings, refit
+from arena.contest.ladder.storing import Played, store_matches
 from arena.contest.opening import open_contest
 from arena.contest.people.teams import entered_teams
 from arena.entries.candidate import Candidate

@@ -15,7 +15,8 @@ from typer import Argument, Option
 from arena.cli import options, streams
 from arena.cli.contest.common import contest_here, print_rows, tell
 from arena.cli.options import SETTINGS, RowFormat, contest_nearby, is_given, rules_here
-from arena.cli.streams import Progress, say
+from arena.cli.progress import Progress
+from arena.cli.streams import say
 from arena.errors import ArenaError, UsageError
 from arena.sandbox.limits import Limits
 from arena.text import count, printable

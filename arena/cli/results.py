@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from arena.cli import options, streams
+from arena.cli.progress import Progress
 from arena.errors import UsageError
 from arena.workspace import WORKING_FOLDER
 
@@ -135,7 +136,7 @@ def export(
         with open_checked(find_run(run, WORKING_FOLDER.results)) as database:
             write(database, streams.file_output(), timings=timings)
         return
-    with _stored(run, game) as (names, total, matches), streams.Progress() as progress:
+    with _stored(run, game) as (names, total, matches), Progress() as progress:
         judges: defaultdict[str, Judge] = defaultdict(Judge)
 
         def rows() -> Iterator[dict[str, Any]]:
@@ -173,7 +174,7 @@ def review(
     with _stored(run, None) as (names, _, matches):
         bot, chosen = reviewing.losses_of(bot, names, matches, losses, match, streams.say)
     found = []
-    with streams.Progress("losses") as progress:
+    with Progress("losses") as progress:
         for done, loss in enumerate(reviewing.review_all(chosen), 1):
             found.append(loss)
             progress.progress(done, len(chosen), "")

@@ -12,7 +12,8 @@ from typer import Argument, Option
 
 from arena.cli import options
 from arena.cli.options import TableOrJson, rules_here
-from arena.cli.streams import INTERRUPTED, Progress, play_until_interrupted, say
+from arena.cli.progress import Progress
+from arena.cli.streams import INTERRUPTED, play_until_interrupted, say
 from arena.errors import UsageError
 from arena.games.registry import base_name, is_file, options_in
 from arena.ratings.sequential import NOT_STRONGER, STRONGER, UNDECIDED, Hypotheses

@@ -1,4 +1,4 @@
-"""A command's streams, its progress and its signals. Losing the terminal ends nothing."""
+"""A command's streams and its signals. Losing the terminal ends nothing."""
 
 import atexit
 import contextlib
@@ -13,16 +13,12 @@ import time
 from collections.abc import Callable
 from math import inf
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TextIO
+from typing import Any, TextIO
 
 from arena.text import printable
 
-if TYPE_CHECKING:
-    from rich.live import Live
-
 _READER_GONE = (errno.EPIPE, errno.EIO, errno.EBADF, errno.EINVAL)  # the last is Windows's word
-_FIRST_ESTIMATE = 1.0  # seconds; sooner, it would be mostly the cost of starting
-_REDRAW, _LONGEST_SILENCE = 0.1, 60
+_PATIENCE = 1.0  # seconds
 _LINE_ENDS = b"\n", b"\x1b[2K"  # the second wipes the line, as a bar does when it is done
 INTERRUPTED = 130
 
@@ -42,10 +38,10 @@ class _Silence:
 
     def watch(self) -> None:
         while True:
-            time.sleep(2 * _REDRAW)
+            time.sleep(_PATIENCE / 4)
             with self.lock:
-                if (seconds := time.monotonic() - self._since) > _FIRST_ESTIMATE:
-                    self._show(f"Working, for {_clock(seconds)} so far")
+                if (seconds := time.monotonic() - self._since) > _PATIENCE:
+                    self._show(f"Working, for {clock(seconds)} so far")
 
     def stop(self) -> None:
         with self.lock:
@@ -123,7 +119,7 @@ def say(message: str) -> None:
     print(printable(message), file=sys.stderr, flush=True)
 
 
-def _clock(seconds: float) -> str:
+def clock(seconds: float) -> str:
     minutes, second = divmod(round(seconds), 60)
     hours, minute = divmod(minutes, 60)
     if hours >= 48:
@@ -131,81 +127,6 @@ def _clock(seconds: float) -> str:
     return (
         f"{hours}h {minute:02}m" if hours else f"{minute}m {second:02}s" if minute else f"{second}s"
     )
-
-
-class Progress:
-    """A duel sends a note on its test, which is shown instead of the time left."""
-
-    def __init__(self, things: str = "matches") -> None:
-        self._things = things
-        self._start: tuple[float, int] | None = None
-        self._next_line = 0.0
-        self._on_terminal = sys.stderr.isatty()
-        self._live: Live | None = None
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        if self._live:
-            self._live.stop()
-            self._live = None
-
-    def warn(self, message: str) -> None:
-        if self._live:
-            self._live.console.print(printable(message), soft_wrap=True)
-        else:
-            say(message)
-
-    tell = warn
-
-    def progress(self, done: int, total: int, note: str) -> None:
-        now = time.monotonic()
-        if self._start is None:
-            self._start = now, done
-            self._next_line = now if self._on_terminal else now + 2 * _FIRST_ESTIMATE
-        if self._on_terminal and done >= total and not note:  # a full bar would hide what follows
-            self._start = None
-            self.__exit__()
-            return
-        if now < self._next_line:
-            return
-        elapsed, played = now - self._start[0], done - self._start[1]
-        parts = [f"{done:,} matches" if note else f"{done:,}/{total:,} {self._things}"]
-        if elapsed >= _FIRST_ESTIMATE and played:
-            rate = played / elapsed
-            parts.append(f"{rate:,.0f}/s" if rate >= 10 else f"{rate:.2g}/s")
-            if not note:
-                parts.append(f"{_clock((total - done) / rate)} left")
-        line = ", ".join([*parts, note] if note else parts)
-        if self._on_terminal:
-            self._draw(None if note else done / total, line)
-            self._next_line = now + _REDRAW
-        else:
-            say(line)
-            self._next_line = now + min(elapsed, _LONGEST_SILENCE)
-
-    def _draw(self, fraction: float | None, line: str) -> None:
-        from rich.live import Live
-        from rich.progress_bar import ProgressBar
-        from rich.table import Table
-        from rich.text import Text
-
-        from arena.report.terminal.console import plain_console
-
-        if self._live is None:
-            self._live = Live(
-                console=plain_console(stderr=True),
-                auto_refresh=False,
-                transient=True,
-                redirect_stdout=False,
-                redirect_stderr=False,
-            )
-            self._live.start()
-        row = Table.grid(padding=(0, 1))
-        bar = [] if fraction is None else [ProgressBar(1, fraction, width=24)]
-        row.add_row(*bar, Text(line))
-        self._live.update(row, refresh=True)
 
 
 def play_until_interrupted(play: Callable[[], Path]) -> tuple[Path, bool]:

@@ -6,7 +6,7 @@ import typer
 from typer import Argument, Option
 
 from arena.cli.contest.common import WHO_HELP, Who, contest_here, tell
-from arena.cli.streams import Progress
+from arena.cli.progress import Progress
 from arena.errors import UsageError
 
 WhoOrAll = Annotated[str | None, Argument(metavar="WHO", help=f"{WHO_HELP} Default: every team.")]

@@ -13,8 +13,9 @@ from typer import Argument, Option
 from arena.cli import options
 from arena.cli.contest.common import contest_here, print_standings, tell
 from arena.cli.options import is_given
+from arena.cli.progress import Progress
 from arena.cli.runs import PairingName
-from arena.cli.streams import INTERRUPTED, Progress, outlast_the_terminal, say
+from arena.cli.streams import INTERRUPTED, outlast_the_terminal, say
 from arena.errors import ArenaError, UsageError
 from arena.sandbox.limits import Limits
 from arena.text import count

@@ -19,7 +19,8 @@ from arena.cli.contest.common import (
     tell,
 )
 from arena.cli.options import RowFormat, TableOrJson
-from arena.cli.streams import Progress, say
+from arena.cli.progress import Progress
+from arena.cli.streams import say
 from arena.errors import UsageError
 from arena.text import count, listed, printable
 

@@ -25,7 +25,7 @@ from arena.contest.handing_in.versions import (
     version_with_id,
     versions_of,
 )
-from arena.contest.ladder.matches import seconds_used
+from arena.contest.ladder.storing import seconds_used
 from arena.entries.candidate import Candidate
 from arena.entries.files import BadEntry, entry_files
 from arena.play.execution import ProgressListener

@@ -15,14 +15,9 @@ from arena.contest.contest import Contest
 from arena.contest.handing_in.logs import PRINTS, keep_logs, keep_prints
 from arena.contest.handing_in.versions import Version, current_versions
 from arena.contest.ladder.duels import Duels
-from arena.contest.ladder.matches import (
-    LOST,
-    Played,
-    last_match,
-    result_of,
-    store_matches,
-)
+from arena.contest.ladder.matches import LOST, last_match, result_of
 from arena.contest.ladder.standings import Rating, Ratings, refit, tables_of_field
+from arena.contest.ladder.storing import Played, store_matches
 from arena.contest.opening import change_of_rules, note_ladders_rules, refresh
 from arena.contest.people.teams import Team, team_with_id
 from arena.entries import snapshot

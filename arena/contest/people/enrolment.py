@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from arena.contest.contest import Contest
 from arena.contest.handing_in.versions import current_versions
-from arena.contest.ladder.matches import move_matches
+from arena.contest.ladder.storing import move_matches
 from arena.contest.people.teams import (
     Team,
     all_teams,

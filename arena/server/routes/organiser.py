@@ -9,10 +9,11 @@ from starlette.concurrency import run_in_threadpool
 
 from arena.contest import actions, jobs
 from arena.contest.copying.similar import CAUTION
-from arena.contest.dashboard import class_list, marks_of, organiser_dashboard, team_dashboard
+from arena.contest.dashboard import organiser_dashboard, team_dashboard
 from arena.contest.final.plan import FinalOptions, FinalPlan, plan_final
 from arena.contest.handing_in.versions import versions_of
 from arena.contest.listing import final_rows
+from arena.contest.marking.class_list import class_list, marks_of
 from arena.contest.people import links
 from arena.contest.people.teams import entered_teams, members
 from arena.contest.uploads import Refusal, check_disk

@@ -14,7 +14,8 @@ from support import DATA, FIRST
 from arena.contest.database import ContestDatabase
 from arena.contest.handing_in.versions import ACCEPTED, Origin, add_version, current_versions
 from arena.contest.ladder import standings as ladder
-from arena.contest.ladder.matches import MatchReader, Played, store_matches
+from arena.contest.ladder.matches import MatchReader
+from arena.contest.ladder.storing import Played, store_matches
 from arena.contest.marking.rivals import ladder_evidence
 from arena.contest.opening import open_contest
 from arena.contest.people.teams import entered_teams

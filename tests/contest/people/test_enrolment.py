@@ -8,8 +8,8 @@ from contests import ROSTER, as_json, grades, start_contest
 
 from arena.contest.actions import extend, withdraw
 from arena.contest.handing_in.versions import ACCEPTED, Origin, add_version
-from arena.contest.ladder.matches import Played, store_matches
 from arena.contest.ladder.standings import refit
+from arena.contest.ladder.storing import Played, store_matches
 from arena.contest.listing import version_rows
 from arena.contest.marking.marks import Marks
 from arena.contest.marking.rivals import records_of_team
