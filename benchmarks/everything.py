@@ -67,7 +67,7 @@ check-game pig
 bots
 games --all
 """
-PAGES = """/ /rules /enter /play /manual-bots /final /finale /final/matches/1 /matches/9 /teams/TEAM
+PAGES = """/ /rules /enter /play /manual-bots /final /finale /matches/9 /teams/TEAM
 /teams/TEAM?result=lost /me /me/matches.jsonl /api/v1/standings /api/v1/versions /api/v1/matches
 /organiser /organiser/teams/TEAM /organiser/final /organiser/links.csv /organiser/marks.csv"""
 

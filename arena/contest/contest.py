@@ -81,10 +81,9 @@ class Contest:
         return list(self.database.fact(ANNOUNCEMENTS) or [])
 
     def announce(self, text: str) -> None:
-        """Within a transaction. The same one twice in a row is made once."""
-        earlier = self.announcements()
-        if not earlier or earlier[-1][1] != text:
-            self.database.set_fact(ANNOUNCEMENTS, [*earlier, (time.time(), text)])
+        """Within a transaction. One that is made again takes the place of the first."""
+        earlier = [each for each in self.announcements() if each[1] != text]
+        self.database.set_fact(ANNOUNCEMENTS, [*earlier, (time.time(), text)])
 
     @property
     def zone_name(self) -> str:

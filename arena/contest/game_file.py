@@ -61,11 +61,11 @@ def try_edit(game: str, folder: Path) -> None:
 
 def trial() -> None:
     from arena.games.position import endless_calls_interrupted
-    from arena.referee.game_check import check_quickly
+    from arena.referee.game_check import check_for_a_site
 
     try:
         with contextlib.redirect_stdout(sys.stderr), endless_calls_interrupted():
-            check_quickly(named_game(sys.argv[1]))
+            check_for_a_site(named_game(sys.argv[1]))
     except ArenaError as error:
         pickle.dump(error, sys.stdout.buffer)
 

@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from datetime import datetime
+from difflib import get_close_matches
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -18,11 +19,11 @@ from arena.contest.roster import read_roster
 from arena.contest.settings import FILE, parse_settings
 from arena.entries.discovery import installed_bots
 from arena.entries.house_bots import default_baselines
-from arena.errors import ArenaError
+from arena.errors import ArenaError, suggest
 from arena.games.interface import Game
 from arena.games.position import endless_calls_interrupted
 from arena.games.registry import base_name, is_file, load_game, named_game, options_in, with_options
-from arena.referee.game_check import check_quickly
+from arena.referee.game_check import check_for_a_site
 from arena.runs.request import with_opening
 from arena.sandbox.limits import Limits
 from arena.system import relative
@@ -56,9 +57,11 @@ def start_contest(
         roster = folder / roster
     if roster and roster.exists():
         read_roster(roster, encoding, team_column, how_to_state=ENCODING_FLAG)
+    elif roster and (hint := suggest(roster.name, _named_like(roster))):
+        raise ArenaError(f"There is no {roster}.{hint}")
     with endless_calls_interrupted():
         original, game, rules = _game_in(folder, game, opening)
-        check_quickly(rules)
+        check_for_a_site(rules)
     values = {
         "name": name or folder.resolve().name,
         "game": game,
@@ -121,6 +124,12 @@ def _game_in(folder: Path, game: str, opening: int | None) -> tuple[Path | None,
     if (home / place).exists() and (home / place).read_bytes() != path.read_bytes():
         raise ArenaError(f"{folder / place} already exists. Give that as --game, or remove it.")
     return path, with_options(place.as_posix(), **options_in(game)), load_game(name)
+
+
+def _named_like(roster: Path) -> list[str]:
+    """Far more alike than two files that only share a suffix."""
+    beside = {path.stem: path.name for path in roster.parent.glob("*") if path.is_file()}
+    return [beside[stem] for stem in get_close_matches(roster.stem, beside, cutoff=0.8)]
 
 
 def _bring_roster(roster: Path, copy: Path, tell: Callable[[str], None]) -> None:

@@ -30,9 +30,10 @@ from arena.games.position import (
 from arena.games.views import packed_view, turn_lines, view_of
 from arena.text import one_line
 
-HANDS = 200
+HANDS, _HANDS_FOR_A_SITE = 200, 40
 _SECONDS, _QUICK_SECONDS = 2.0, 0.04  # of CPU time, for each of the two kinds of play
 _OWN_KEYS = "player", "legal_moves", "is_over", "scores"
+_SETTINGS = {"RANKBY": "RANK_BY", "HASCHANCE": "HAS_CHANCE"}
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _HIDING = re.compile(r"hidden|secret|face.down|\b(hands|cards|deck|cups)\b", re.IGNORECASE)
 _Shown = tuple[list[str], list[str]]  # a hand's moves, and what each position showed
@@ -44,8 +45,20 @@ _USE_CHANCE = (
 
 def check_quickly(game: Game) -> None:
     """For the start of a run. It leaves out boards, and passes any game but a user's own."""
-    if is_in_one_file(game) and not vars(game)["module"].__name__.startswith("arena."):
+    if _is_a_users(game):
         _Trial(cast(FileGame, game), 0, is_quick=True).run(hands=10)
+
+
+def check_for_a_site(game: Game) -> None:
+    """With its boards too, if it has secrets, since a site shows them to a person at play."""
+    if _is_a_users(game) and traits_of(game).secrets:
+        check_fully(cast(FileGame, game), hands=_HANDS_FOR_A_SITE)
+    else:
+        check_quickly(game)
+
+
+def _is_a_users(game: Game) -> bool:
+    return is_in_one_file(game) and not vars(game)["module"].__name__.startswith("arena.")
 
 
 def check_fully(game: FileGame, hands: int = HANDS, seed: int = 0) -> list[str]:
@@ -95,6 +108,9 @@ class _Trial:
                 "It counts as a game with chance, since its file has the word CHANCE, but chance "
                 "never moved. If it never does, set HAS_CHANCE = False."
             )
+        for name in vars(self.game.module):
+            if (meant := _SETTINGS.get(name.replace("_", "").upper(), name)) != name:
+                yield f"It sets {name}, which Arena does not read. Did you mean {meant}?"
         if self.endings and all(len(set(scores)) == 1 for scores in self.endings):
             yield "Every hand ended with all seats level. See that scores tells them apart."
 

@@ -97,7 +97,10 @@ class Trials:
             self._failed |= {(game, bot): result for game in range(len(self._games))}
             self._warn(f"{name} does not load, and forfeits every match: {result.detail}")
         elif not any(enters(result, game) for game in (*game_targets(), *self._games)):
-            self._warn(f"{name} plays nothing: its GAMES matches no rule set in 'arena games'.")
+            self._warn(
+                f"{name} plays nothing: its GAMES matches no rule set in 'arena games', and "
+                f"leaves out {', '.join(self._games)}."
+            )
         elif not any(enters(result, game) for game in self._games):
             self._warn(f"{name} sits out: its GAMES leaves out {', '.join(self._games)}.")
         elif not any(self._enters(bot, game) for game in self._games):

@@ -136,6 +136,7 @@ def duel_going_on(request: Request, matches: int | None) -> Request:
         raise UsageError(f"{request.reuse} is a run, and not a duel. Use arena run --reuse.")
     if matches is not None and matches <= played:
         raise UsageError(f"That duel has played {played:,} matches. Give a larger --max-matches.")
+    entries = sorted(entries, key=lambda each: each.name not in then.gauntlets)  # the one on test
     return replace(
         request,
         found=[] if request.bots else [candidate_of(each, request.reuse) for each in entries],

@@ -21,8 +21,11 @@ from arena.contest.contest import SERVER_FOLDER, Contest
 from arena.contest.opening import open_contest, refresh
 from arena.contest.people.links import Holder, address_of_server, links_for, note_served_at
 from arena.errors import ArenaError
+from arena.games.interface import traits_of
+from arena.games.registry import load_game
 from arena.play.execution import ExecutionOptions
 from arena.referee.config import referee_config
+from arena.referee.game_check import check_for_a_site
 from arena.referee.referee import Referee
 from arena.server import guards
 from arena.server.app import create_app
@@ -109,6 +112,8 @@ def serve(
     with contextlib.ExitStack() as stack:
         contest = stack.enter_context(open_contest(folder, warn))
         _insist_on_sandbox(contest, allow_partial_sandbox, warn)
+        if traits_of(game := load_game(contest.settings.game)).secrets:
+            check_for_a_site(game)  # which may have been edited while nothing was serving it
         (contest.folder / SERVER_FOLDER).mkdir(exist_ok=True, mode=0o700)
         try:
             stack.enter_context(locked(contest.folder / SERVER_FOLDER))

@@ -55,7 +55,8 @@ def find_run(given: str | os.PathLike[str] | None, results: Path) -> Path:
             "matches.jsonl is for arena replay, arena review and arena export --moves."
         )
     if not (folder / FILE).is_file():
-        within = max(folder.glob(f"*/{FILE}"), default=None)
+        kept = [file for file in [results / folder.name / FILE] if file.is_file()]
+        within = max(kept or folder.glob(f"*/{FILE}"), default=None)
         example = f", such as {within.parent}" if within else ""
         if (folder / TUNE).is_file():
             raise ArenaError(

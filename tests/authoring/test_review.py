@@ -135,6 +135,11 @@ def test_a_run_keeps_more_prints_if_asked(sh):
         assert ("xxx" in shown, "--log-size raises it" in shown) == (is_kept, not is_kept)
 
 
+def test_a_duel_that_goes_on_tests_the_same_bot(sh):
+    sh("duel z=perfect a=random --game playoff --seed 1 --max-matches 2 --out first")
+    assert "z is stronger than a" in sh("duel --reuse first --exit-status").stdout
+
+
 def test_an_undecided_duel_goes_on_to_the_verdict_that_a_longer_one_gives(sh):
     first = sh("duel greedy random --game playoff-match --seed 2 --max-matches 10 --out first")
     assert "To go on: arena duel --reuse first" in first.stdout

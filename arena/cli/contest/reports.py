@@ -100,7 +100,12 @@ def feedback(
                 say(f"Left out: {names}. {NO_NUMBER} {NO_GROUPS}")
             tell(f"Wrote {moodle}. In Moodle, choose 'Upload multiple feedback files in a zip'.")
         if out or not moodle:
-            if stale := written.write_folders(out := out or Path("feedback")):
+            try:
+                stale = written.write_folders(out := out or Path("feedback"))
+            except KeyboardInterrupt:
+                progress.tell(f"Interrupted, so {out} is incomplete. Type the command again.")
+                raise
+            if stale:
                 say(f"Send these to nobody, since their teams are gone: {', '.join(stale)}.")
             tell(f"Wrote feedback for {count(len(written.teams), 'team')} in {out}.")
             tell(f"{out / INDEX} says whose each folder is. Keep it to yourself.")

@@ -81,7 +81,7 @@ class Feedback:
         names = self._folder_names()
         self._contest.note_written(FEEDBACK, [out / name for name in (INDEX, *names.values())])
         out.mkdir(parents=True, exist_ok=True)
-        (out / INDEX).write_text(self._index(), "utf-8")
+        (out / INDEX).unlink(missing_ok=True)  # it comes last, to show that all is there
         for team, files in self._all_files(self.teams):
             (folder := out / names[team]).mkdir(exist_ok=True)
             for path in folder.iterdir():
@@ -89,6 +89,7 @@ class Feedback:
                     path.unlink()
             for file, text in files.items():
                 (folder / file).write_bytes(text.encode() if isinstance(text, str) else text)
+        (out / INDEX).write_text(self._index(), "utf-8")
         found = {file.parent.name for file in out.glob("*/feedback.txt")}
         return sorted(found - {*names.values()})
 
@@ -134,6 +135,7 @@ class Feedback:
         for done, (team, (files, losses)) in enumerate(zip(teams, found, strict=True)):
             self._listener.progress(done, len(teams), "")
             yield team, files | self._texts_for(team, losses)
+        self._listener.progress(len(teams), len(teams), "")
 
     def _texts_for(self, team: Team, losses: list[Loss]) -> dict[str, str]:
         own = self._versions[team.id]
