@@ -60,6 +60,7 @@ def main() -> None:
         "million": scale.million_matches,
         "reports": reports.reports,
         "submitting": entries.submitting,
+        "go": entries.go_builds,
         "copying": copying.copying,
         "ir-plag": lambda: copying.ir_plag(arguments.ir_plag),
         "ladder": contest.ladder,

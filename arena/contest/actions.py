@@ -1,9 +1,10 @@
 """What the organiser can do to a contest. Each is logged, and says what happened."""
 
+import json
 import time
 from collections.abc import Sequence
 
-from arena.contest.contest import ANNOUNCEMENTS, PAUSED, Contest
+from arena.contest.contest import ANNOUNCEMENTS, ORGANISER, PAUSED, Contest
 from arena.contest.final.finals import (
     PUBLISHED,
     all_finals,
@@ -22,11 +23,14 @@ from arena.contest.handing_in.versions import (
     add_version,
     all_versions,
     next_position,
+    place_in,
+    select,
     set_time,
     version_with_id,
     versions_of,
 )
 from arena.contest.ladder.standings import FROZEN, snapshot_to_freeze
+from arena.contest.ladder.storing import move_matches
 from arena.contest.pages.site import update_site, write_site
 from arena.contest.people.matching import ASSIGNED, Owner, remember
 from arena.contest.people.teams import (
@@ -103,6 +107,7 @@ def restore(
             return earlier[-1]  # asked twice
         same = {"entry": version.stored_entry, "digest": version.digest, "note": version.note}
         place = {"restores": version.id, "position": next_position(earlier)}
+        same["author"] = version.author  # so that it goes wherever that one is moved
         new = add_version(contest, team.id, origin, **same, **place)
         what = f"went back to version {version.number}, as version {new.number}"
         contest.record_event(what, team.id, origin.person or origin.sender)
@@ -171,12 +176,48 @@ def assign(contest: Contest, number: str, who: str) -> str:
             f"No download so far had an author with the number or login '{number}'. "
             "Submit the download, and take it from the row that says how to assign."
         )
-    team, person = find(contest, who)
+    said = _give(contest, who, found[0], [])
+    return f"Work from {found[0].name} ({number}) {said} Submit the download again, for any more."
+
+
+def move(contest: Contest, version: Version, who: str) -> str:
+    """One that was taken for the wrong team's, with all else from its download's author."""
+    if version.receipt:
+        raise UsageError(f"Version {version.number} was sent through that team's own link.")
+    author = Author(*json.loads(version.author)) if version.author else None
+    same = select(contest, "WHERE id = ? OR entry = ?", version.id, version.stored_entry)
+    return f"It {_give(contest, who, author, same)}"
+
+
+def _give(contest: Contest, who: str, author: Author | None, work: list[Version]) -> str:
+    """Its times, checks and matches go with it. Returns the end of a sentence."""
+    (team, person), moved, now = find(contest, who), {}, []
     with contest.database.transaction():
-        remember(contest, found[0], Owner(team, ASSIGNED, person))
-        note_lineup(contest, team.id)
-        contest.record_event("assigned an author to the team", team.id)
-    return f"Work from {found[0].name} ({number}) goes to {team.name}. Submit the download again."
+        if author:
+            remember(contest, author, Owner(team, ASSIGNED, person))
+            note_lineup(contest, team.id)
+            contest.record_event("assigned an author to the team", team.id)
+            # What a person rightly handed in for a former team stays there.
+            theirs = select(contest, "WHERE author = ?", json.dumps(author))
+            work += [each for each in theirs if not person or each.person != person.id]
+        own_id, name = (person.id, person.name) if person else (None, ORGANISER)
+        for version in sorted({*work}, key=lambda each: each.position):
+            if version.team != team.id:
+                place = place_in(contest, team.id, own_id)
+                contest.database.update("versions", version.id, **place, person=own_id, sender=name)
+                moved[version.id] = version.team, team.id
+                now.append(f"version {place['number']}")
+                contest.record_event(
+                    f"took version {version.number} away, as another's", version.team
+                )
+                contest.record_event(f"gave it {now[-1]}, which another team had", team.id)
+        if moved:
+            move_matches(contest, moved)
+    if not moved:
+        return f"goes to {team.name}."
+    update_site(contest)
+    again = " A final that has been played does not change." * bool(all_finals(contest))
+    return f"has moved to {team.name}, as {listed(now, 'version')}.{again}"
 
 
 def announce(contest: Contest, text: str | None) -> str:

@@ -96,3 +96,11 @@ def team_dashboard(contest: Contest, team: Team, standings: Standings) -> dict[s
         "forfeits": forfeits_of(contest, current) if current else [],
         "rivals": rivals_of(contest, current, standings),
     }
+
+
+def people_to_choose(contest: Contest) -> list[tuple[str, str]]:
+    """For a menu: what finds each, and what to show. With no roster, they are the teams."""
+    if not contest.settings.roster:
+        return [(team.name, team.name) for team in entered_teams(contest)]
+    people = sorted((person.name, person.id) for person, _ in members(contest))
+    return [(own_id, f"{name} ({own_id})") for name, own_id in people]

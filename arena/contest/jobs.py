@@ -231,5 +231,6 @@ def _result(
             else (marks.columns, marks.rows())
         )
     with feedback_file(contest, job).open("wb") as file:
-        left_out = Feedback(contest, listener).write_zip(file, for_moodle=request["moodle"])
+        feedback = Feedback(contest, listener, no_groups=request.get("no_groups", False))
+        left_out = feedback.write_zip(file, for_moodle=request["moodle"])
         return [team.name for team in left_out]

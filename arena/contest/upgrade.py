@@ -97,6 +97,7 @@ CREATE TABLE matches (
 _TO_FORMAT_4 = """
 ALTER TABLE versions ADD comment TEXT NOT NULL DEFAULT '';
 ALTER TABLE versions ADD restores INTEGER;
+ALTER TABLE versions ADD author TEXT NOT NULL DEFAULT '';
 CREATE TABLE prints (
   version INTEGER NOT NULL, match INTEGER NOT NULL, is_loss INTEGER NOT NULL,
   size INTEGER NOT NULL, text TEXT NOT NULL, PRIMARY KEY (version, match)

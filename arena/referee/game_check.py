@@ -261,12 +261,13 @@ class _Trial:
 
     def _board(self, turn: Turn, player: int | None) -> str:
         board = repr(display_of(self.game).board(turn, player))
-        if self.traits.secrets and player is not None and not turn.is_over:
-            seat = turn.seat_of(player)
-            try:
-                view = repr(view_of(turn, seat))
-            except GameError:  # while chance is to move, or `_shown` would have raised it
-                return board
+        # Nobody at play is shown a board while chance is to move.
+        if (
+            self.traits.secrets
+            and player is not None
+            and not (turn.is_over or turn.player == CHANCE)
+        ):
+            view = repr(view_of(turn, seat := turn.seat_of(player)))
             self._compare_by_view(
                 ("board", seat, view, turn.player, len(self.moves)),
                 board,

@@ -53,7 +53,9 @@ async def _explain(request: Request, error: Exception) -> Response:
         return JSONResponse({"detail": message}, status, headers)
     url = ServerAddresses(request.app.state.site.prefix)
     page = environment_for(PACKAGE).get_template("refusal.html")
-    return HTMLResponse(page.render(url=url, status=status, message=message), status, headers)
+    was_form = request.method == "POST" and status not in (401, 403)
+    text = page.render(url=url, status=status, message=message, was_form=was_form)
+    return HTMLResponse(text, status, headers)
 
 
 def _status_and_message(error: Exception) -> tuple[int, str]:

@@ -6,8 +6,10 @@ from pathlib import Path
 
 import pytest
 from contests import as_json, grades, start_contest
+from envelopes import ENVELOPES
 from support import FIRST, RANDOM
 
+from arena.contest.opening import open_contest
 from arena.contest.settings import read_settings
 from arena.errors import ArenaError
 
@@ -116,3 +118,24 @@ def test_on_one_start_the_same_win_again_shows_nothing_more(sh):
     assert "has one start" in sh("contest final --rounds 2").stderr
     row = grades(sh)["s901"]
     assert (row["share_vs_first"], row["beats_first"]) == ("1.0", "unclear")
+
+
+def test_a_game_whose_board_gives_away_a_secret_is_not_served(sh):
+    board = "\n    def board(self, player):\n        return str(self.words)\n"
+    sh.write("leak.py", ENVELOPES.replace("BOARD", board))
+    assert "gives away a secret" in sh("contest init --game leak.py", status=1).stderr
+    start_contest(sh, game="leak.py", baselines=[])
+    pytest.importorskip("fastapi")
+    flags = "--port 0 --allow-partial-sandbox"
+    assert "gives away a secret" in sh(f"serve {flags}", status=1).stderr
+
+
+def test_each_edit_is_announced_anew(sh):
+    sh("new nim --new-game")
+    start_contest(sh, game="nim.py")
+    times = []
+    for number in range(3):
+        sh.write("nim.py", f"{(sh.folder / 'nim.py').read_text()}# {number}\n")
+        with open_contest(sh.folder, print) as contest:
+            times.append([when for when, _ in contest.announcements()])
+    assert times[0] == [] and times[1][0] < times[2][0]

@@ -55,6 +55,13 @@ def test_unmatched_work_is_assigned_and_a_copy_is_shown(serve, open_page):
     press(page, "Assign it")
     expect(page.locator("#job h2")).to_have_text(["Taken in"])
     assert {row["team"] for row in as_json(server.sh, "versions")} == {"Owls", "Foxes"}
+    for has_it, owner in (("Student Three", "s904"), ("Student Four", "s903")):  # second thoughts
+        press(page, "Organiser")
+        press(page, has_it)
+        page.get_by_text("Someone else’s?").click()
+        page.get_by_label("It is from").select_option(owner)
+        press(page, "Move it")
+        expect(page.locator("main")).to_contain_text("This team has handed in nothing.")
     press(page, "Organiser")
     press(page, "Find similar pairs")
     for name in ("Student One, Student Two", "Student Three"):

@@ -16,15 +16,23 @@ Undo = Annotated[bool, Option("--undo", help="Take it back.")]
 def assign(
     author: Annotated[str, Argument(metavar="AUTHOR", help="The platform's number, or login.")],
     who: Who,
+    version: Annotated[
+        int | None, Option(metavar="N", help="Move this version. AUTHOR is then its present team.")
+    ] = None,
 ) -> None:
-    """Say whose a download's author is, where the roster cannot.
+    """Say whose a download's author is, and move their work there.
 
     Example: arena contest assign 4711 s1002
     """
     from arena.contest import actions
+    from arena.contest.handing_in.versions import numbered
+    from arena.contest.people.teams import find
 
     with contest_here() as contest:
-        tell(actions.assign(contest, author, who))
+        if version is None:
+            tell(actions.assign(contest, author, who))
+        else:
+            tell(actions.move(contest, numbered(contest, find(contest, author)[0], version), who))
 
 
 def decide(

@@ -191,7 +191,7 @@ def plan_final(
             plan.teams.append((team, counting))
             remarks += ["it is late"] * (deadlines.lateness(team, counting) == LATE)
             if reuses and (reuses.player(team.id) or {}).get("digest") != counting.digest:
-                remarks.append(f"it did not play in final {reuses.id}")
+                remarks.append(f"that version was not in final {reuses.id}")
                 plan.changed.append(team)
             arrived = min(
                 each.seen_at for each in (counting, *own) if each.digest == counting.digest

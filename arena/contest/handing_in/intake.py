@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import json
 import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -174,9 +175,13 @@ class Intake:
             item.left_out = "Its author handed it in for a former team."
             item.advice.append("To enter it for this one, add --team.")
         else:
+            columns["author"] = json.dumps(item.author) if item.author else ""
             item.version = new = versions.add_version(contest, team.id, origin, **columns)
             item.is_new = True
-            contest.record_event(f"submitted version {new.number}", team.id)
+            why = ", having assigned its author" * (
+                item.owner.ground == ASSIGNED and bool(item.author)
+            )
+            contest.record_event(f"submitted version {new.number}{why}", team.id)
             if (last := last_accepted(earlier)) and not by_hand and last.position < new.position:
                 _note_doubt_of_order(item, last)
 

@@ -64,6 +64,7 @@ class Version:
     first_number: int
     comment: str
     restores: int | None
+    author: str
 
     @property
     def file(self) -> str | None:
@@ -165,17 +166,8 @@ def add_version(contest: Contest, team: int, origin: Origin, **columns: object) 
         position = (max(below, default=newer[0] - 1) + newer[0]) / 2
     else:
         position = next_position(earlier, stated)
-    # Some of its versions may be with another team for now, and their numbers wait for them.
-    number = 1 + contest.database.value(
-        "SELECT max(coalesce(max(first_number), 0), ?) FROM versions "
-        "WHERE lineup IN (SELECT id FROM lineups WHERE team = ?)",
-        *(max((each.number for each in earlier), default=0), team),
-    )
     row = {
-        "team": team,
-        "lineup": note_lineup(contest, team, origin.person),
-        "number": number,
-        "first_number": number,
+        **place_in(contest, team, origin.person),
         "position": position,
         "dated": origin.stamp.dated,
         "by_hand": origin.by_hand,
@@ -197,6 +189,19 @@ def add_version(contest: Contest, team: int, origin: Origin, **columns: object) 
         contest, "WHERE id = ?", contest.database.insert("versions", **row | columns)
     )
     return version
+
+
+def place_in(contest: Contest, team: int, person: str | None) -> dict[str, int]:
+    """The columns that make a version this team's next."""
+    # Some of its versions may be with another team for now, and their numbers wait for them.
+    number = 1 + contest.database.value(
+        "SELECT max(coalesce(max(first_number), 0), "
+        "(SELECT coalesce(max(number), 0) FROM versions WHERE team = ?1)) FROM versions "
+        "WHERE lineup IN (SELECT id FROM lineups WHERE team = ?1)",
+        team,
+    )
+    lineup = note_lineup(contest, team, person)
+    return {"team": team, "lineup": lineup, "number": number, "first_number": number}
 
 
 def next_position(earlier: list[Version], time_: float | None = None) -> float:

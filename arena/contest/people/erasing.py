@@ -190,7 +190,7 @@ def _forget(contest: Contest, person: Person, teams: set[int]) -> None:
         *own,
     )
     run(
-        f"UPDATE versions SET sender = '{ERASED}', person = NULL, comment = '' "
+        f"UPDATE versions SET sender = '{ERASED}', person = NULL, comment = '', author = '' "
         f"WHERE person = ?1 OR (person IS NULL AND sender = ?2 AND {theirs})",
         *own,
     )
@@ -223,7 +223,7 @@ def _empty(contest: Contest, team: int) -> str:
     database.run("DELETE FROM tokens WHERE holder = ?", f"team {team}")
     database.run(
         "UPDATE versions SET status = ?, detail = '', note = '', entry = NULL, upload = NULL, "
-        "comment = '', size = 0, sender = ?, person = NULL WHERE team = ?",
+        "comment = '', author = '', size = 0, sender = ?, person = NULL WHERE team = ?",
         *(REFUSED, ERASED, team),
     )
     return alias

@@ -9,13 +9,13 @@ from starlette.concurrency import run_in_threadpool
 
 from arena.contest import actions, jobs
 from arena.contest.copying.similar import CAUTION
-from arena.contest.dashboard import organiser_dashboard, team_dashboard
+from arena.contest.dashboard import organiser_dashboard, people_to_choose, team_dashboard
 from arena.contest.final.plan import FinalOptions, FinalPlan, plan_final
-from arena.contest.handing_in.versions import versions_of
+from arena.contest.handing_in.versions import Version, versions_of
 from arena.contest.listing import final_rows
 from arena.contest.marking.class_list import class_list, marks_of
 from arena.contest.people import links
-from arena.contest.people.teams import entered_teams, members
+from arena.contest.people.teams import Team, entered_teams, members
 from arena.contest.uploads import Refusal, check_disk
 from arena.errors import UsageError
 from arena.runs.request import DEFAULT_ROUNDS
@@ -27,7 +27,7 @@ router = APIRouter(prefix="/organiser", include_in_schema=False)
 ContestAction = Literal[
     "pause", "freeze", "extend", "publish", "use-final", "add-team", "accept-unknown", "announce"
 ]
-TeamAction = Literal["withdraw", "extend", "renew", "decide", "restore"]
+TeamAction = Literal["withdraw", "extend", "renew", "decide", "restore", "move"]
 _SECONDS_FOR_MARKS = 600
 
 
@@ -76,6 +76,7 @@ def team_page(visit: Organiser, slug: str) -> Response:
     own = links.links_for(visit.contest, holders, visit.site.url)
     view = team_dashboard(visit.contest, team, visit.standings())
     marks = {} if team.baseline else marks_of(visit.contest, team)
+    view["everyone"] = people_to_choose(visit.contest)
     return visit.page("organiser_team.html", links=own, **view, **marks)
 
 
@@ -94,19 +95,14 @@ def act_on_team(visit: Organiser, form: Form, slug: str, action: TeamAction) -> 
             links.renew(contest, [h for h in holders if not h.person or who in (None, h.person.id)])
             notice = "The old link no longer works. Send the new one, below."
         case "decide":
-            own = versions_of(contest, team.id)
-            chosen = [(team, each) for each in own if str(each.id) == form.get("version")]
+            chosen = [(team, _version(visit, team, form))]
             notice = actions.decide(contest, chosen, late=form.get("late") == "yes")
         case "restore":
-            wanted = [
-                each
-                for each in versions_of(contest, team.id)
-                if str(each.id) == form.get("version")
-            ]
-            if not wanted:
-                raise Refusal(404, NOT_FOUND)
-            new = actions.put_back(contest, team, wanted[0], keeps_lateness=True)
-            notice = f"{team.name} is back on version {wanted[0].number}, as version {new.number}."
+            old = _version(visit, team, form)
+            new = actions.put_back(contest, team, old, keeps_lateness=True)
+            notice = f"{team.name} is back on version {old.number}, as version {new.number}."
+        case "move":
+            notice = actions.move(contest, _version(visit, team, form), form.get("who", ""))
     visit.site.forget_standings()
     return visit.go_to(f"organiser/teams/{team.slug}", notice)
 
@@ -161,12 +157,12 @@ def final_page(visit: Organiser, plan: Plan) -> Response:
 @router.post("/final")
 def start_final(visit: Organiser, form: Form, plan: Plan) -> Response:
     number = jobs.ask_for_final(visit.contest, None if form.get("resume") else plan)
-    return visit.go_to("organiser/final", f"Final {number} has begun. The ladder waits for it.")
+    return visit.go_to("organiser/final", f"You have started final {number}.")
 
 
 @router.post("/jobs/{kind}")
 def ask(visit: Organiser, form: Form, kind: Literal["similar", "feedback", "recheck"]) -> Response:
-    request = {"moodle": bool(form.get("moodle"))} if kind == jobs.FEEDBACK else {}
+    request = {key: bool(form.get(key)) for key in ("moodle", "no_groups") if kind == jobs.FEEDBACK}
     return visit.go_to(f"organiser/jobs/{jobs.ask_for(visit.contest, kind, **request)}")
 
 
@@ -178,6 +174,7 @@ def job_page(visit: Organiser, number: int) -> Response:
     teams = {team.name: team for team in entered_teams(visit.contest)}
     people = members(visit.contest) if visit.contest.settings.roster else []
     view = {"result": result, "report": report, "teams": teams, "people": people}
+    view["everyone"] = people_to_choose(visit.contest)
     return visit.page("job.html", job=job, caution=CAUTION, **view)
 
 
@@ -227,3 +224,10 @@ def _job(visit: Visit, number: int) -> jobs.ContestJob:
     if not (job := jobs.job_with_id(visit.contest, number)):
         raise Refusal(404, NOT_FOUND)
     return job
+
+
+def _version(visit: Visit, team: Team, form: Form) -> Version:
+    for version in versions_of(visit.contest, team.id):
+        if str(version.id) == form.get("version"):
+            return version
+    raise Refusal(404, "This team has no such version. It may have been moved.")

@@ -126,7 +126,8 @@ def use_fully(state):
 
 
 @pytest.mark.parametrize("name", ["playoff-difference", "combination-piles"])
-def test_no_crafted_pickle_crashes_or_changes_a_state(name):
+def test_no_crafted_pickle_crashes_or_changes_a_state(name, monkeypatch):
+    monkeypatch.setattr("arena.games.solver._tables", {})  # which these states fill with nonsense
     refused = 0
     for state, _ in list(pairs(name, 1))[::5]:
         use_fully(type(state)())
