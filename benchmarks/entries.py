@@ -3,6 +3,7 @@
 import subprocess
 import zipfile
 from collections.abc import Iterator
+from pathlib import Path
 
 from benchmarks.bench import ARENA, INSTANT, Figure, at_most, cost_of
 
