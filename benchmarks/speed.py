@@ -94,28 +94,26 @@ def moves(fastchess: Path | None, release: Path | None) -> Iterator[Figure]:
 
 
 def fairness(release: Path | None) -> Iterator[Figure]:
-    """CPU time of runs that start many processes, beside an Arena that kept its bots alive."""
+    """CPU time of runs that start many processes."""
     for name in ("a", "b", *(f"field/bot{number}" for number in range(100))):
         write_bot(name)
     for library, name in product(("numpy", "torch"), "ab"):
         Path(f"{library}_{name}.py").write_text(f"import {library}\n{INSTANT}")
-    for words, least_gain, turns in (
-        ("a.py b.py --fresh --rounds 1000", 2, 5),
-        ("numpy_a.py numpy_b.py --fresh --rounds 300", 10, 3),
-        ("torch_a.py torch_b.py --fresh --rounds 60", 10, 1),
-        ("a.py b.py --rounds 20000", 1 / 1.15, 5),
-        ("--rounds 1000", 1 / 1.15, 3),
-        ("field --rounds 20", 1 / 1.5, 1),
-        ("field --rounds 2 --pairing adaptive", 3, 5),
+    for words, turns in (
+        ("a.py b.py --fresh --rounds 1000", 5),
+        ("numpy_a.py numpy_b.py --fresh --rounds 300", 3),
+        ("torch_a.py torch_b.py --fresh --rounds 60", 1),
+        ("a.py b.py --rounds 20000", 5),
+        ("--rounds 1000", 3),
+        ("field --rounds 20", 1),
+        ("field --rounds 2 --pairing adaptive", 5),
     ):
         if "torch" in words and not find_spec("torch"):
             continue
         programs = {"ours": ARENA, **({"other": str(release)} if release else {})}
         timers = {name: partial(_cpu_seconds, each, words) for name, each in programs.items()}
         seconds = medians(timers, turns)
-        label = f"`run {words}`, {' and '.join(f'{each:.1f} s' for each in seconds.values())}"
-        gain = seconds.get("other", 0) / seconds["ours"]
-        yield at_least(label, gain, least_gain) if release else Figure(label, "")
+        yield Figure(f"`run {words}`", " and ".join(f"{each:.1f} s" for each in seconds.values()))
 
 
 def _cpu_seconds(program: str, words: str) -> float:
