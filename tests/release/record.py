@@ -1,6 +1,6 @@
 """Records what a release does, for the tests beside this file to hold later releases to.
 
-    python tests/release/record.py FOLDER
+    PYTHONPATH=tests python tests/release/record.py FOLDER
 
 Run it in the release's checkout, with its own Python. FOLDER's `inputs` holds the bots to play.
 A release's folder is recorded once, and never again. Choose commands that use what is new in it.
@@ -13,30 +13,32 @@ import re
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import surface
+from contests import Server
+from support import Shell, wait_for
 
 import arena
 
 ARENA = str(Path(sys.executable).with_name("arena"))
 MANUAL = "".join(page.read_text() for page in Path("docs").glob("*.md"))
-COMMANDS = {
-    "killed": "run dice.py picky.py greedy --by score --anchor greedy --rounds 150 --seed 4",
-}
-TUNE = "tune picky.py --matches 64 --duel-matches 20 --seed 5"
+COMMANDS = {"spiel": "run dice.py random --game openspiel:kuhn_poker --rounds 6 --seed 4"}
 ROSTER = "id,name,team\ns901,Student One,Owls\ns902,Student Two,Owls\ns903,Student Three,Foxes\n"
 CONTEST = """\
-submit ../inputs/dice.py --team Owls --at 2001-02-01T12:00Z
+submit ../inputs/week.zip --at 2001-02-01T12:00Z
+contest assign 7 s903
+submit ../inputs/week.zip --at 2001-02-01T12:00Z
 submit ../inputs/picky.py --team Owls --at 2001-02-02T12:00Z
-submit ../inputs/dice.py --team Foxes --at 2001-03-02T12:00Z
-contest extend Foxes --until 2001-03-03T12:00Z
+contest announce Welcome.
 contest play
-contest final --rounds 4 --baseline-deals 4
+contest final --rounds 4 --baseline-deals 2
 contest publish
+contest restore Owls 1 --at 2001-02-03T12:00Z
+contest play
 """
 CONTEST_REPORTS = ("standings", "versions", "grades", "finals", "links", "log")
+PAGES = ("api/v1/versions", "api/v1/duels/1", "api/v1/matches")
 
 
 def call(folder, *words, within="inputs"):
@@ -44,41 +46,26 @@ def call(folder, *words, within="inputs"):
 
 
 def record_run(folder, name):
-    case = folder / "runs" / name
-    case.mkdir(parents=True)
-    words = COMMANDS[name].split()
-    call(folder, *words, "--out", case / "whole")
-    if name == "killed":
-        command = [ARENA, *words, "--workers", "1", "--out", case / "cut"]
-        kill_midway(command, folder / "inputs", case / "cut")
-    else:
-        call(folder, *words, "--max-time", "0.01", "--out", case / "cut")
-    (case / "command.txt").write_text(COMMANDS[name] + "\n")
-    for run in ("whole", "cut"):
-        (case / f"{run}.jsonl").write_bytes(call(folder, "export", case / run))
-        report = json.loads(call(folder, "report", case / run, "--format", "json"))
-        (case / f"{run}.json").write_text(json.dumps(report) + "\n")
-    shutil.rmtree(case / "whole")  # resuming the other must make it again
+    call(folder, *COMMANDS[name].split(), "--out", folder / name)
+    (folder / f"{name}.jsonl").write_bytes(call(folder, "export", folder / name))
 
 
-def kill_midway(command, inputs, run):
-    """SIGKILL leaves the matches in SQLite's write-ahead log, beside the database."""
-    with subprocess.Popen(command, cwd=inputs) as process:
-        log = run / "run.sqlite-wal"
-        while not log.exists() or log.stat().st_size < 45_000:
-            time.sleep(0.001)
-        process.kill()
-
-
-def record_tune(folder):
-    """One that has stopped halfway through its search, and what it should come to."""
-    tune = folder / "tune"
-    result = call(folder, *TUNE.split(), "--format", "json", "--out", tune)
-    (folder / "tune.json").write_bytes(result)
-    shutil.rmtree(tune / "duel")
-    (tune / "result.json").unlink()
-    probes = (tune / "search.jsonl").read_text().splitlines(keepends=True)
-    (tune / "search.jsonl").write_text("".join(probes[: len(probes) // 2]))
+def as_a_team(contest):
+    """What only the site can store: a note and a duel. Returns what its API then says."""
+    server = Server(sh := Shell(contest))
+    try:
+        client, csrf = server.signed_in("s901")
+        first, *_, last = [each["id"] for each in server.client("s901").get(PAGES[0]).json()]
+        client.post(f"/me/comment/{last}", data={"csrf": csrf, "comment": "Back to dice."})
+        team = server.client("s901")
+        team.post("api/v1/duels", json={"version": first, "against": "random"})
+        wait_for(lambda: team.get(PAGES[1]).json()["status"] == "done")
+        return {page: team.get(page).json() for page in PAGES}
+    finally:
+        server.process.terminate()
+        server.process.wait()
+        sh.stop_all()
+        server.log.unlink()
 
 
 def record_contest(folder):
@@ -88,23 +75,25 @@ def record_contest(folder):
     (contest / "arena.toml").write_text(
         'name = "Trial cup"\ngame = "playoff"\nbaselines = ["random"]\nmatches = 8\n'
         'roster = "roster.csv"\ndeadline = "2001-03-01 12:00"\ntimezone = "UTC"\n'
+        "mark = { beats_random = 40, rank = 60 }\n"
     )
     for command in CONTEST.splitlines():
-        call(folder, *command.split(), within="contest")
+        subprocess.run([ARENA, *command.split()], cwd=contest)  # the first leaves one unmatched
+    (folder / "pages.json").write_text(json.dumps(as_a_team(contest)) + "\n")
     printed = {
         name: json.loads(call(folder, "contest", name, "--format", "json", within="contest"))
         for name in CONTEST_REPORTS
     }
     (folder / "contest.json").write_text(json.dumps(printed) + "\n")
-    shutil.rmtree(contest / "site")
+    for unneeded in ("site", ".server"):
+        shutil.rmtree(contest / unneeded)
 
 
 def main(folder):
     for name in COMMANDS:
         record_run(folder, name)
-    record_tune(folder)
     record_contest(folder)
-    for unneeded in ("report.html", "arena.log", "run.sqlite-shm"):
+    for unneeded in ("report.html", "arena.log", "run.sqlite-shm", ".lock", ".site.lock"):
         for path in folder.rglob(unneeded):
             path.unlink()
     games = arena.game_names()

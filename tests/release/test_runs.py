@@ -5,6 +5,7 @@ import re
 import shutil
 
 import pytest
+from contests import Server
 from support import DATA, PORTABLE, install_plugin, snapshot
 
 RELEASE = DATA / "release-1"
@@ -129,6 +130,30 @@ def test_a_contest_says_what_it_said_and_goes_on(sh):
     assert row["version"] == 3
     sh("contest play")
     assert (sh.folder / "site/final.html").exists()
+
+
+@pytest.mark.slow
+def test_a_contest_keeps_its_marks_prints_duels_and_authors(sh):
+    stored = DATA / "release-4"
+    shutil.copytree(stored / "contest", sh.folder, dirs_exist_ok=True)
+    for command, then in json.loads((stored / "contest.json").read_text()).items():
+        now = json.loads(sh("contest", command, "--format", "json").stdout)
+        assert as_released(now, then) == then, command
+    sh.write(
+        "arena.toml", (sh.folder / "arena.toml").read_text().replace("matches = 8", "matches = 1")
+    )
+    with Server(sh).client("s901") as team:
+        for page, then in json.loads((stored / "pages.json").read_text()).items():
+            assert as_released(team.get(page).json(), then) == then, page
+        assert "Welcome." in team.get("/me").text and "Back to dice." in team.get("/me").text
+        assert "a starter" in team.get("/me/matches.jsonl").text
+    assert "has moved to Owls" in sh("contest assign 7 s902").stdout
+
+
+def test_a_run_of_one_of_openspiels_games_opens(sh):
+    pytest.importorskip("pyspiel")
+    run = shutil.copytree(DATA / "release-4/spiel", sh.folder / "run")
+    assert sh("export", run).stdout == (DATA / "release-4/spiel.jsonl").read_text()
 
 
 def test_a_run_and_a_contest_of_three_seats_open_and_go_on(sh):

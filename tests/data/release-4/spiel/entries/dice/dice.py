@@ -1,0 +1,7 @@
+import random
+
+SALT = random.randrange(1000)  # drawn while loading, so that the loading seed is pinned too
+
+
+def play(state):
+    return state.legal_moves[(SALT + random.randrange(1000)) % len(state.legal_moves)]
