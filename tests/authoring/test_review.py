@@ -21,6 +21,14 @@ for line in sys.stdin:
     if keyword in ("arena", "go"):
         print("ready" if keyword == "arena" else move, flush=True)
 """
+SLOW = """
+import time
+def play(state):
+    end = time.process_time() + 0.04
+    while time.process_time() < end:
+        pass
+    return state.legal_moves[0]
+"""
 
 
 @pytest.fixture(scope="module")
@@ -94,11 +102,21 @@ def test_another_game_is_not_reviewed_but_its_moves_are_exported(sh):
     assert {row["cost"] for row in rows} == {None}
 
 
-def test_timings_and_head_to_head(played):
-    [timings] = [row["timings"] for row in rows_of(played("export --timings"))[:1]]
-    assert len(timings) == 2 and all(0 < each["mean"] <= each["worst"] < 1 for each in timings)
-    header = played("export --timings --format csv").stdout.partition("\n")[0]
+def test_timings_are_each_seats_seconds(sh):
+    sh.write("slow.py", SLOW)
+    sh("run slow.py random --rounds 2 --seed 1")
+    rows = rows_of(sh("export --timings"))
+    assert {row["players"].index("slow") for row in rows} == {0, 1}
+    for row in rows:
+        timings = dict(zip(row["players"], row["timings"], strict=True))
+        slow, quick = timings["slow"], timings["random"]
+        # The portable clock ticks every 10 ms, so a quick move may take no time on it.
+        assert 0 <= quick["mean"] < 0.02 < slow["mean"] <= slow["worst"] < 1
+    header = sh("export --timings --format csv").stdout.partition("\n")[0]
     assert header.endswith("mean0,worst0,mean1,worst1")
+
+
+def test_head_to_head(played):
     met = [each for each in played.matches() if set(each["players"]) == {"random", "greedy"}]
     won, drawn, lost = ([m["winner"] for m in met].count(w) for w in ("greedy", None, "random"))
     assert re.search(f"random +{won} +{drawn} +{lost} ", played("report --bot greedy").stdout)
