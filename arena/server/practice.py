@@ -65,7 +65,7 @@ class Practice:
 
     def _before(self, turn: int) -> list[str]:
         if turn > len(self._turns) or (turn < len(self._turns) and not self._can_undo):
-            raise Refusal(409, "That turn cannot be played now. Start a new deal.")
+            raise Refusal(409, "That turn cannot be played now. Start a new match.")
         return self._moves[: [*self._turns, len(self._moves)][turn]]
 
     @property
@@ -128,7 +128,7 @@ class Practices:
             self._forget()
             practice = self._kept.get(match)
             if not practice or practice.game not in games:
-                raise Refusal(404, "The server no longer has this match. Start a new deal.")
+                raise Refusal(404, "The server no longer has this match. Start a new match.")
             practice.used = time.monotonic()
             self._kept.move_to_end(match)
             return practice
