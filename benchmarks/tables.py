@@ -11,8 +11,9 @@ import arena
 from arena.entries.entry import Entry
 from arena.games.views import as_given
 from arena.pairing.choice import pairing_for
+from arena.report.analysis.pairs import Page
 from arena.report.analysis.ranking import rate_game, rate_skills
-from arena.report.analysis.tally import GameTally, Page
+from arena.report.analysis.tally import GameTally
 from arena.store.rows import outline_for
 from arena.store.settings import Lineup, Settings
 from benchmarks.bench import Figure

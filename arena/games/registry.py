@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping
 from importlib import import_module
 from importlib.util import decode_source, find_spec
 from types import ModuleType
-from typing import TYPE_CHECKING, Literal, cast, overload
+from typing import TYPE_CHECKING, Literal, cast, get_args, overload
 
 from arena.errors import ArenaError, GameError, UsageError, suggest
 from arena.games.interface import Game
@@ -27,6 +27,7 @@ OPENSPIEL = "openspiel:"  # begins the name of each of its games
 LARGEST_FILE = 2**20
 PlayoffName = Literal["playoff", "playoff-match", "playoff-difference", "playoff-sum-or-difference"]
 CombinationName = Literal["combination", "combination-turnover", "combination-piles"]
+SACKSONS = {*get_args(PlayoffName), *get_args(CombinationName)}
 
 _targets: dict[str, str] = {}
 _files: dict[str, str] = {}  # the source of each that has been named, by its file's name

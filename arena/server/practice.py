@@ -13,9 +13,9 @@ from arena.botside.installed_bot import load_bot
 from arena.contest.uploads import Refusal
 from arena.games.display import display_of
 from arena.games.interface import Game, find_move, match_totals, traits_of
+from arena.games.registry import SACKSONS
 from arena.games.views import as_given
 from arena.referee.match import Match
-from arena.report.analysis.tally import SACKSONS
 from arena.report.html.frames import Camera, Frame, Shapes, choice_of, told
 
 MOST_MATCHES = 1000

@@ -9,7 +9,7 @@ from arena.contest.final.finals import Final
 from arena.contest.handing_in.versions import Version
 from arena.contest.ladder.matches import LadderMatch
 from arena.contest.ladder.standings import Ratings
-from arena.report.analysis.tally import Results
+from arena.report.analysis.pairs import Results
 
 _IMAGINED = (0.0, 0.0, 1.0, 1.0)  # so that a few lucky results are never a verdict
 _Z, _Z_AGAIN = 1.96, 2.576  # a second look is stricter, or it would be a second chance

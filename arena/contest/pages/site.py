@@ -22,9 +22,8 @@ from arena.contest.pages import downloads, views
 from arena.contest.pages.game import game_view
 from arena.contest.people.teams import Team, all_teams
 from arena.games.interface import traits_of
-from arena.games.registry import load_game
+from arena.games.registry import SACKSONS, load_game
 from arena.report.analysis.judge import Judge
-from arena.report.analysis.tally import SACKSONS
 from arena.report.html.rendering import environment_for
 from arena.system import locked
 

@@ -17,7 +17,7 @@ from arena.games.registry import load_game
 from arena.referee.record import VOID
 from arena.report.analysis.judge import Judge
 from arena.report.analysis.named_match import NamedMatch
-from arena.report.analysis.tally import Results
+from arena.report.analysis.pairs import Results
 from arena.report.columns import COLUMNS, SCORE_INTERVAL, Column
 from arena.report.html.frames import key_of, replay_of, unjudged_replay_of
 from arena.report.html.pictures import last_picture, lesson_for

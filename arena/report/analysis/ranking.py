@@ -14,7 +14,8 @@ from arena.ratings import skill
 from arena.ratings.elo import CONFIDENCE, Strengths, estimate, steadied
 from arena.ratings.fitting import links_between_parts
 from arena.ratings.scores import Scores, mean_over_games
-from arena.report.analysis.tally import GameTally, Page, Results, pages_by_game
+from arena.report.analysis.pairs import Page, Results
+from arena.report.analysis.tally import GameTally, pages_by_game
 from arena.store.database import Database
 from arena.store.settings import ADAPTIVE, ONLINE, POINTS, SCORE, SWISS, TRUESKILL
 

@@ -17,9 +17,10 @@ from arena.ratings.fitting import Ints
 from arena.report.analysis.judge import Judge
 from arena.report.analysis.mistakes import Accuracy
 from arena.report.analysis.named_match import WHOLE, NamedMatch, Place, named
+from arena.report.analysis.pairs import Examples, Results
 from arena.report.analysis.ranking import Standing
 from arena.report.analysis.summary import GameSummary, Summary, TieSummary, summarise
-from arena.report.analysis.tally import BotTally, Examples, Results
+from arena.report.analysis.tally import BotTally
 from arena.report.columns import PLAIN, SCORE_INTERVAL, columns
 from arena.report.html import rendering
 from arena.report.html.frames import Shapes, key_of, replay_of, unjudged_replay_of

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import jinja2
 from markupsafe import Markup
 
-from arena.report import sentences
+from arena.report import repeating, sentences
 from arena.report.analysis.ranking import Standing
 from arena.report.columns import COLUMNS, columns
 from arena.text import count, duration
@@ -137,7 +137,9 @@ def environment_for(*packages: str) -> jinja2.Environment:
         count=count,
         json=script_json,
     )
-    environment.globals.update(sentences=sentences, asset=_asset, columns=columns, COLUMNS=COLUMNS)
+    environment.globals.update(
+        sentences=sentences, repeating=repeating, asset=_asset, columns=columns, COLUMNS=COLUMNS
+    )
     return environment
 
 

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from arena.ratings.sequential import UNDECIDED
-from arena.report import sentences
+from arena.report import repeating, sentences
 from arena.report.analysis.ranking import Standing
 from arena.report.analysis.summary import Summary
 from arena.report.analysis.tally import GameTally
@@ -110,7 +110,7 @@ def _time_used(summary: Summary, tally: GameTally) -> dict[str, str]:
 
 def _print_footer(summary: Summary, folder: Path, console: Console) -> None:
     lines = [("Seed", str(summary.settings.seed))]
-    lines += [("Set", each) for each in sentences.params_set(summary)]
+    lines += [("Set", each) for each in repeating.params_set(summary)]
     if len(summary.games) > 1:
         lines.insert(0, ("Played", sentences.extent(summary)))
     if summary.sandbox != "full":

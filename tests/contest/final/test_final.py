@@ -14,7 +14,7 @@ from contests import (
 from support import FIRST, SLOW, Shell, wait_for
 
 from arena.contest.marking.rivals import Evidence
-from arena.report.analysis.tally import Results
+from arena.report.analysis.pairs import Results
 
 pytestmark = pytest.mark.xdist_group("entered")
 
