@@ -1,6 +1,7 @@
 """Shares out long work of Arena's own, which runs no bot, among the cores."""
 
 import contextlib
+import gc
 import os
 import pickle
 import subprocess
@@ -63,6 +64,7 @@ def on_every_core(function: Callable[[Item], Result], items: Sequence[Item]) -> 
 
 def main() -> None:
     """Until its parent goes."""
+    gc.set_threshold(20_000)  # matches come and go by the thousand, and make no cycles
     answers = open(os.dup(1), "wb")  # noqa: SIM115
     os.dup2(2, 1)  # for whatever a game prints
     with contextlib.suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
