@@ -47,14 +47,13 @@ def find_subject(
 
     A match from a file has no `run`. A team's file says which seat is its own.
     """
-    names = match.names
+    names, labels = match.names, match.labels
     entries = [run.entries[bot] for bot in match.record.players] if run else []
-    if run and argument in names:
-        entry = entries[names.index(argument)]
-        return names.index(argument), candidate_of(entry, run.folder)
+    if run and argument in labels:
+        return labels.index(argument), candidate_of(entries[labels.index(argument)], run.folder)
     bot = finder.one(argument)
-    seats = [seat for seat in range(len(names)) if names[seat] == bot.name]
-    if own_seat is not None and not (bot.named and seats):
+    seats = [seat for seat, name in enumerate(names) if bot.name in (name, labels[seat])]
+    if own_seat is not None and (own_seat in seats or not bot.named):
         seats = [own_seat]
     elif bot.main and run:  # a file under a new name can only mean the one submitted bot
         seats = [seat for seat in seats if not entries[seat].house or bot.named]
@@ -63,7 +62,7 @@ def find_subject(
         ]
     if len({names[seat] for seat in seats}) != 1 or (len(seats) > 1 and len(names) == 2):
         raise UsageError(
-            f"Match {match.record.match} was between {' and '.join(dict.fromkeys(names))}. "
+            f"Match {match.record.match} was between {' and '.join(labels)}. "
             f"Name one of them, or say whose seat a file takes, "
             f"as in: {shlex.quote(names[0])}=FILE"
         )

@@ -91,10 +91,12 @@ def losses_of(
                 if not match.record.faults and match.record.winner == 1 - seat:
                     lost += 1
                     chosen.appendleft((match, seat))
-    if newest:
+    if newest and only is None:
         tell(f"This is version {newest} of {bot}. For a match of another version, add --match.")
     if only is not None and not (chosen or forfeited):
-        raise UsageError(f"{bot} did not lose a match {only}. To see any match, use arena replay.")
+        raise UsageError(
+            f"No loss of {bot} here is match {only}. To see any match, use arena replay."
+        )
     if forfeited:
         tell(f"{bot} forfeited {count(forfeited, 'match')}, which arena replay explains.")
     if lost > most:

@@ -87,9 +87,9 @@ def program_input(
 ) -> str:
     _check_has_positions(match)
     params: list[Param] = []
-    if not run and argument in match.names:  # whose files are not at hand
+    if not run and argument in match.labels:  # whose files are not at hand
         is_own = own_dice and match.names[own_dice.seat] == argument
-        seat = own_dice.seat if own_dice and is_own else match.names.index(argument)
+        seat = own_dice.seat if own_dice and is_own else match.labels.index(argument)
     else:
         with Finder(WORKING_FOLDER.bots, say) as finder:
             seat, bot = find_subject(

@@ -247,6 +247,8 @@ def duel(
     if reuse:
         asked, request = request, duel_going_on(request, max_matches)
         _check_it_is_the_same_duel(context, asked, request)
+        if not new:
+            say("It goes on with that duel's own copies of the bots, without any later edit.")
     summary = _play(partial(session.start, request, execution), output)
     if exit_status and summary.duel:
         raise typer.Exit(_DUEL_STATUS[summary.duel.verdict])

@@ -1,6 +1,7 @@
 """`arena replay` takes an export in place of a run."""
 
 import csv
+import json
 import shutil
 
 import pytest
@@ -61,3 +62,19 @@ def test_without_set_an_export_has_no_column_for_it(sh):
 def test_another_file_is_refused(sh, text):
     sh.write("notes.txt", text)
     assert "is not a run, an export" in sh.refusal("replay notes.txt --match 1", status=1)
+
+
+def test_a_teams_file_gives_the_seat_that_is_named_and_no_other(sh):
+    sh.write("own.py", CHOOSY)
+    sh("run own.py random --game liars-dice(players=4) --rounds 1 --out run")
+    row = sh.matches("run")[0]
+    dice = {"seat": row["players"].index("own"), "load_seed": "1", "match_seed": "2"}
+    sh.write("matches.jsonl", json.dumps(row | {"dice": dice | {"move_time": 1}}))
+
+    def seats(source, name):
+        lines = sh(f"replay {source} --match 1 --input", name).stdout.splitlines()
+        return [line for line in lines if line.startswith(("seat", "see"))]
+
+    assert seats("matches.jsonl", "own.py") == seats("run", "own") != seats("run", "own (2)")
+    assert seats("matches.jsonl", "own (2)=own.py") == seats("run", "own (2)")
+    assert "own (2)" in sh.refusal("replay matches.jsonl --match 1 --input owl=own.py")

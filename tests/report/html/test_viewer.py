@@ -193,3 +193,18 @@ def test_a_replay_of_three_seats_shows_all_or_one_players_view(sh, visit):
     page = visit(sh.write("bare.html", sh("report run --format html").stdout), "#match-1")
     expect(page.locator(".caption")).to_contain_text("--game game.py")
     expect(page.locator(".felt pre")).to_contain_text("say0")
+
+
+def test_a_deal_is_one_step_and_a_board_of_text_shows_each_players_seat(sh, visit):
+    pytest.importorskip("pyspiel")
+    sh("run a=random b=random --game openspiel:kuhn_poker --rounds 1 --out run")
+    replay = sh.write("one.html", sh("replay run --match 1 --format html").stdout)
+    page = visit(replay, "#match-1-2")
+    expect(page.locator(".badge:not(.turn)")).to_have_text(["seat 1", "seat 0"])
+    for button, move in (
+        ("Next move", 2),
+        ("Next move", 3),
+        *[("Previous move", n) for n in (2, 0)],
+    ):
+        page.get_by_label(button).click()
+        expect(part(page, "about")).to_contain_text(f"Hand 2, move {move} ")

@@ -16,8 +16,8 @@ class Viewer {
     this.root = root;
     const actions = {
       first: () => this.go(0),
-      previous: () => this.go(this.index - 1),
-      next: () => this.go(this.index + 1),
+      previous: () => this.go(this.stepped(-1)),
+      next: () => this.go(this.stepped(1)),
       last: () => this.go(this.last),
       play: () => (this.playing ? this.pause() : this.play()),
       mistake: () => this.go(this.mistakes.find((index) => index > this.index) ?? this.mistakes[0]),
@@ -136,6 +136,14 @@ class Viewer {
     this.addressTimer = null;
   }
 
+  // Several draws in a row, as in dealing, are one step. The slider still reaches each.
+  stepped(by) {
+    const isDraw = (index) => this.replay.frames[index]?.by === CHANCE;
+    let index = this.index + by;
+    while (isDraw(index) && isDraw(index + 1)) index += by;
+    return index;
+  }
+
   go(index) {
     this.pause();
     this.moveTo(index);
@@ -151,7 +159,7 @@ class Viewer {
   }
 
   play() {
-    this.moveTo(this.index === this.last && !this.playing ? 0 : this.index + 1);
+    this.moveTo(this.index === this.last && !this.playing ? 0 : this.stepped(1));
     if (this.index === this.last) return this.pause();
     const frame = this.replay.frames[this.index];
     this.playing = setTimeout(() => this.play(), frame.remarks || frame.mistake ? REMARK_PAUSE : MOVE_PAUSE);
