@@ -236,14 +236,14 @@ def announce(contest: Contest, text: str | None) -> str:
     return "It is shown on every page, and in feedback." if text else "The last one is taken back."
 
 
-def put_back(contest: Contest, team: Team, version: Version, *, keeps_lateness: bool) -> Version:
-    """As the organiser's repair, which may be as late as that version was, and no later."""
+def put_back(contest: Contest, team: Team, version: Version) -> Version:
+    """As the organiser's repair. Having no time of its own, it is as late as that version is."""
     with contest.database.transaction():
-        new = restore(contest, team, version)
-        if keeps_lateness:
-            was = Deadlines(contest).lateness(team, version)
-            if Deadlines(contest).lateness(team, new) != was:
-                decide(contest, [(team, new)], late=was != ON_TIME)
+        new = restore(contest, team, version, Origin(by_hand=True))
+        deadlines = Deadlines(contest)
+        was = deadlines.lateness(team, version)
+        if deadlines.lateness(team, new) != was:  # the team had gone back to it already
+            decide(contest, [(team, new)], late=was != ON_TIME)
     return new
 
 

@@ -17,7 +17,7 @@ from arena.contest.final.finals import final_with_id
 from arena.contest.final.plan import FinalPlan
 from arena.contest.final.playing import play_final, record_final, unfinished_final
 from arena.contest.handing_in.checking import contest_check
-from arena.contest.handing_in.intake import Intake
+from arena.contest.handing_in.intake import Intake, times_from
 from arena.contest.handing_in.unpacking import unpacked
 from arena.contest.marking.feedback import Feedback
 from arena.contest.marking.marks import Marks
@@ -44,6 +44,11 @@ class ContestJob(NamedTuple):
     @property
     def is_open(self) -> bool:
         return self.status in (WAITING, RUNNING)
+
+    @property
+    def file_name(self) -> str:
+        """Of an import."""
+        return Path(self.request["file"]).name
 
 
 def all_jobs(contest: Contest) -> list[ContestJob]:
@@ -82,11 +87,14 @@ def ask_for(contest: Contest, kind: str, **request: object) -> int:
         )
 
 
-def ask_for_import(contest: Contest, files: Sent, team: str, at: str) -> int:
+def ask_for_import(contest: Contest, files: Sent, times: Sent, team: str, at: str) -> int:
     when = contest.read_past_time(at) if at else None
     with saved(files, contest.folder / SERVER_FOLDER) as path:
-        place = str(path.relative_to(contest.folder))
-        return ask_for(contest, IMPORT, file=place, team=team or None, at=when)
+        places = {"file": str(path.relative_to(contest.folder))}
+        if times:
+            with saved(times, path.parent) as sheet:
+                places["times"] = str(sheet.relative_to(contest.folder))
+        return ask_for(contest, IMPORT, **places, team=team or None, at=when)
 
 
 def ask_to_assign(contest: Contest, job: ContestJob, source: str, who: str) -> int:
@@ -194,11 +202,16 @@ def carry_out(
 
 def _import(contest: Contest, request: dict[str, Any], listener: _Listener) -> list[dict[str, Any]]:
     upload, team, only = contest.folder / request["file"], request["team"], request.get("only")
+    sheet = request.get("times")
+    time_of = times_from(contest, contest.folder / sheet, None, how_to_state="") if sheet else None
     with unpacked(upload, contest.folder, alone=bool(team and not only)) as (bots, skipped):
         if only:
             bots = [each for each in bots if only in map(printable, (each.origin, *each.also_from))]
             skipped = [each for each in skipped if printable(each.origin) == only]
-        intake, check = Intake(contest, team, request["at"]), contest_check(contest, listener)
+        intake, check = (
+            Intake(contest, team, request["at"], time_of),
+            contest_check(contest, listener),
+        )
         rows = [row._asdict() for row in take_in(bots, skipped, intake, check)]
     if only and (earlier := job_with_id(contest, request["of"])):  # whose report is now behind
         sources = {row["source"] for row in rows}
@@ -224,12 +237,9 @@ def _result(
         return actions.recheck(contest, entered_teams(contest), listener)
     if job.kind == MARKS:
         contest.database.check()
-        marks = Marks(contest)
-        return (
-            marks.gradebook(request["gradebook"])
-            if request.get("gradebook")
-            else (marks.columns, marks.rows())
-        )
+        marks, platform = Marks(contest), request.get("gradebook")
+        rows = marks.rows()
+        return marks.gradebook(platform, rows) if platform else (marks.columns, rows)
     with feedback_file(contest, job).open("wb") as file:
         feedback = Feedback(contest, listener, no_groups=request.get("no_groups", False))
         left_out = feedback.write_zip(file, for_moodle=request["moodle"])

@@ -20,7 +20,7 @@ from arena.contest.people.names import name_key, squashed_names
 from arena.contest.times import day_comes_first, read_time
 from arena.errors import ArenaError
 from arena.spreadsheet import Sheet, SheetRow, heading_of, read_sheet
-from arena.text import ENCODING_FLAG, one_line
+from arena.text import one_line
 
 # Of two headings for one thing, the earlier is preferred.
 _ID = (
@@ -282,10 +282,10 @@ def _key(name: str) -> str:
 
 
 def read_hand_in_times(
-    path: Path, zone: tzinfo | None, encoding: str = "utf-8"
+    path: Path, zone: tzinfo | None, encoding: str = "utf-8", how_to_state: str = ""
 ) -> list[tuple[Person, float]]:
     """Each row that has a time, in order. A person holds only what the row says of them."""
-    sheet = read_sheet(path, {*HEADINGS, *_TIME, *_DATE}, encoding, ENCODING_FLAG)
+    sheet = read_sheet(path, {*HEADINGS, *_TIME, *_DATE}, encoding, how_to_state)
     if HEADINGS.isdisjoint(sheet.headings):
         raise sheet.missing("id, name, email or team", _TIMES_HEADER)
     columns = PersonColumns(sheet)

@@ -309,8 +309,8 @@ class Visit:
         return LAST if last is None else last + 1
 
 
-def files_in(form: FormData) -> Sent:
-    files = [each for each in form.getlist("file") if isinstance(each, UploadFile)]
+def files_in(form: FormData, field: str = "file") -> Sent:
+    files = [each for each in form.getlist(field) if isinstance(each, UploadFile)]
     return [(each.filename, each.file) for each in files if each.filename]
 
 

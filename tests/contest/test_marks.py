@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import time
 
 import pytest
 from contests import ROSTER, STRONG, Server, grades, hand_in_all, marked, start_contest, text_under
@@ -106,3 +107,40 @@ def test_a_large_class_gets_the_feedback_that_the_site_gives_each_team(sh):
         )
     assert lines.count(b"\n") >= 8 and list(sh.folder.glob("feedback/T*/loss-*.html"))
     assert "said by 2." not in text_under(sh.folder / "feedback/T1")
+
+
+# It passes its check, and breaks from this time on.
+QUITTER = """\
+import time
+
+def play(state):
+    if time.time() > {}:
+        raise RuntimeError
+    return state.legal_moves[0]
+"""
+
+
+@pytest.mark.slow
+def test_bots_that_forfeit_a_whole_final_are_flagged_and_earn_nothing_by_sharing_a_place(sh):
+    start_contest(sh, mark={"rank": 60}, baselines=[])
+    quitter = QUITTER.format(until := time.time() + 10)
+    hand_in_all(sh, {"s901": STRONG, "s903": quitter, "s904": marked(1, quitter)})
+    time.sleep(max(until - time.time(), 0))
+    sh("contest final --rounds 4")
+    rows = grades(sh)
+    assert [rows[who]["mark"] for who in ("s901", "s903", "s904")] == ["60", "0", "0"]
+    assert [rows["s903"][key] for key in ("rank", "matches", "forfeits")] == ["2", "8", "8"]
+    assert "version 1 forfeited 8 of 8 matches in the final" in rows["s903"]["flags"]
+    assert "rows have a flag or no mark" in sh("contest grades --gradebook moodle").stderr
+
+
+def test_work_that_moves_after_a_final_keeps_the_number_that_it_played_under(sh):
+    start_contest(sh, baselines=[])
+    hand_in_all(sh, {"s901": RANDOM, "s903": marked(1, RANDOM)})
+    sh("contest final --rounds 2")
+    sh("contest assign Owls Foxes --version 1")
+    hand_in_all(sh, {"s904": marked(2, RANDOM)})
+    rows = grades(sh)
+    assert rows["s901"]["version"] == "1" and "no version would count now" in rows["s901"]["flags"]
+    assert rows["s904"]["status"] == "not in the final"
+    assert "version 1 would count now" in rows["s904"]["flags"]

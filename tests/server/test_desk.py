@@ -6,7 +6,7 @@ import re
 
 import pytest
 from browsing import download, expect, press
-from contests import BROKEN, STRONG, as_json, grades, marked
+from contests import BROKEN, ROSTER, STRONG, as_json, grades, hand_in, hand_in_all, marked
 from support import DATA, FIRST, RANDOM, wait_for, zipped
 
 pytestmark = pytest.mark.slow
@@ -139,3 +139,69 @@ def test_announcements_reach_every_page_and_a_change_of_limits_makes_one(serve, 
         lambda: team.goto(server.url) and "move_time was 1.0 and is 3" in team.inner_text("body")
     )
     assert text not in team.inner_text("body")
+
+
+def as_organiser(server):
+    client, csrf = server.signed_in("organiser")
+
+    def post(path, files=None, **fields):
+        return client.post(f"/organiser/{path}", data={"csrf": csrf, **fields}, files=files)
+
+    return post
+
+
+def test_a_version_that_is_put_back_stays_as_late_as_its_original(serve):
+    server = serve(deadline="2020-01-01", roster=ROSTER.replace("Owls", "owls"))
+    sh, post = server.sh, as_organiser(server)
+    for number, day in enumerate(("2020-01-03", "2020-01-04")):
+        hand_in(sh, "Owls", marked(number), "--at", f"{day} 12:00")
+    post("teams/owls/restore", version=as_json(sh, "versions")[0]["id"])
+    wait_for(lambda: [row["status"] for row in as_json(sh, "versions")] == ["accepted"] * 3)
+    assert grades(sh)["s901"]["status"] == "late"
+    sh("contest extend Owls --until 2020-01-05")
+    assert grades(sh)["s901"]["version"] == "3"
+    sh("contest decide Owls --version 1 --late")
+    assert grades(sh)["s901"]["version"] == "2"
+
+
+def test_a_page_that_was_left_open_cannot_publish_or_replay_another_final(serve):
+    server = serve(baselines=[])
+    sh, post = server.sh, as_organiser(server)
+    hand_in_all(sh, {"s901": STRONG, "s903": FIRST})
+    for _ in range(2):
+        wait_for(lambda: post("final?rounds=2").status_code != 409)
+        wait_for(lambda: all(final["complete"] for final in as_json(sh, "finals")))
+    for stale in (post("actions/publish", final=2), post("final?again=2")):
+        assert stale.status_code == 409 and "final 1 does" in stale.text
+    assert [final["published"] for final in as_json(sh, "finals")] == [False, False]
+    post("actions/publish", final=1)
+    assert [final["published"] for final in as_json(sh, "finals")] == [True, False]
+
+
+def test_feedback_keeps_frozen_standings_a_secret(serve):
+    server = serve()
+    sh, post = server.sh, as_organiser(server)
+    server.upload("s901", RANDOM)
+    server.wait_for_matches("Owls")
+    post("actions/freeze")
+    server.upload("s903", STRONG)
+    server.wait_for_matches("Foxes")
+    sh("contest feedback --out feedback")
+    owls, foxes = ((sh.folder / f"feedback/{team}/feedback.txt") for team in ("Owls", "Foxes"))
+    assert "frozen" in owls.read_text() and "place 1 of 1" in owls.read_text()
+    assert "Elo" not in foxes.read_text()
+
+
+def test_an_import_takes_each_persons_time_from_a_sheet(serve, open_page):
+    server = serve(deadline="2020-01-01")
+    sh, names = server.sh, ("Student One_1", "Student Three_3")
+    files = {f"{name}_assignsubmission_file/bot.py": marked(name) for name in names}
+    sheet = sh.write("times.csv", "id;time\ns901;31 December 2019 10:00\ns903;2020-01-02 10:00\n")
+    page = open_page(server.link("organiser"))
+    page.get_by_label("The download").set_input_files(zipped(sh.folder / "week.zip", files))
+    page.get_by_label("sheet of each person’s time").set_input_files(sh.folder / sheet)
+    press(page, "Import")
+    expect(page.locator("#job h2")).to_have_text(["Taken in"])
+    assert [grades(sh)[who]["late"] for who in ("s901", "s903")] == ["no", "yes"]
+    press(page, "Organiser")
+    expect(page.locator("main")).to_contain_text("import of week.zip")

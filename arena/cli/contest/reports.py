@@ -126,12 +126,16 @@ def grades(
 
     Example: arena contest grades > marks.csv
     """
-    from arena.contest.marking.marks import Marks
+    from arena.contest.marking.marks import Marks, caution_for_gradebook
 
     with contest_here() as contest:
         marks = Marks(contest)
-        table = marks.gradebook(gradebook) if gradebook else (marks.columns, marks.rows())
-        print_rows(*table, output)
+        rows = marks.rows()
+        print_rows(
+            *marks.gradebook(gradebook, rows) if gradebook else (marks.columns, rows), output
+        )
+    if gradebook and (caution := caution_for_gradebook(rows)):
+        say(f"{caution} To see them, leave out --gradebook.")
     say(
         f"These rows are from {marks.source}."
         if marks.final

@@ -201,8 +201,9 @@ def plan_final(
                 remarks.append("it arrived after the deals were given out")
             if reuses and arrived > shown_at:
                 plan.obstacle = (
-                    f"Version {counting.number} of {team.name} arrived after final {reuses.id} was "
-                    "published, so it could foretell the luck of those deals. Play a new final."
+                    f"Version {counting.number} of {team.name} arrived after the deals of final "
+                    f"{reuses.id} were published, so it could foretell their luck. "
+                    "Play a new final."
                 )
             plan.notes[team.id] = "".join(f"; {each}" for each in remarks)
         else:

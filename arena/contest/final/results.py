@@ -28,7 +28,7 @@ def results_of(final: Final, summary: Summary, main: Path, baselines: list[Path]
     rows = [row for row in game.ranking if row.bot in teams]
     ranking = [
         asdict(row)
-        | {"team": ids[row.bot], "bot": None, "matches": row.rated}
+        | {"team": ids[row.bot], "bot": None, "matches": row.wins + row.draws + row.losses}
         | ({} if len(rows) > 1 else dict.fromkeys(("rank", "best_rank", "worst_rank"), 1))
         for row in rows
     ]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from arena.contest.contest import Contest
-from arena.contest.handing_in.versions import ACCEPTED, Version
+from arena.contest.handing_in.versions import ACCEPTED, Version, version_with_id
 from arena.contest.people.teams import Team
 
 ON_TIME, LATE, UNKNOWN = "no", "yes", "unknown"  # as a column called `late` says them
@@ -14,7 +14,7 @@ EXTENSION_FOR_ALL = "extension"  # the fact's name
 class Deadlines:
     def __init__(self, contest: Contest) -> None:
         self._stated, self._count_late = contest.settings.deadline, contest.settings.count_late
-        self._zone = contest.settings.timezone
+        self._contest, self._zone = contest, contest.settings.timezone
         extension = contest.database.fact(EXTENSION_FOR_ALL)
         self.for_all: float | None = self._stated and max(self._stated, extension or 0)
         self._extensions: dict[int, float] = dict(
@@ -33,6 +33,9 @@ class Deadlines:
             deadline = max(deadline, self._extensions.get(version.lineup, 0))
         if version.decided_late is not None:
             return LATE if version.decided_late else ON_TIME
+        is_put_back = version.restores and version.submitted_at is None
+        if is_put_back and (original := version_with_id(self._contest, version.restores or 0)):
+            return self.lateness(team, original)
         if deadline is None or version.time < self._end_of(deadline):
             return ON_TIME
         if version.submitted_at is not None:

@@ -25,15 +25,15 @@ from arena.entries import platforms
 from arena.entries.candidate import Author, Candidate
 from arena.entries.files import BadEntry, cause_of
 from arena.errors import UsageError
-from arena.text import printable
+from arena.text import ENCODING_FLAG, printable
 
 
 def times_from(
-    contest: Contest, sheet: Path, encoding: str | None
+    contest: Contest, sheet: Path, encoding: str | None, how_to_state: str = ENCODING_FLAG
 ) -> Callable[[Owner], float | None]:
     """A sender's own row, if there is one; otherwise the latest of their team's."""
     rows = read_hand_in_times(
-        sheet, contest.settings.timezone, encoding or contest.settings.encoding
+        sheet, contest.settings.timezone, encoding or contest.settings.encoding, how_to_state
     )
     everyone = members(contest)
     namesakes = [name_key(each.person.name) for each in everyone]

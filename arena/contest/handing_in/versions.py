@@ -213,7 +213,8 @@ def _is_older(origin: Origin, version: Version) -> bool:
     stamp, stated = origin.stamp, origin.submitted_at
     if stamp.serial and version.serial:
         return stamp.serial < version.serial
-    if stated and stated < (version.submitted_at or 0) <= time.time():  # a sheet may be wrong
+    handed_in = version.time if version.restores else version.submitted_at
+    if stated and stated < (handed_in or 0) <= time.time():  # a sheet may be wrong
         return True
     known = version.time if version.by_hand else version.dated or version.submitted_at
     return not origin.by_hand and (stamp.dated or inf) < (known or 0)

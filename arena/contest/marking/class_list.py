@@ -4,9 +4,7 @@ from sqlite3 import Row
 from typing import Any, NamedTuple
 
 from arena.contest.contest import Contest
-from arena.contest.dashboard import (
-    forfeits_of,
-)
+from arena.contest.dashboard import forfeits_of
 from arena.contest.handing_in.deadlines import UNKNOWN, Deadlines
 from arena.contest.handing_in.versions import (
     REFUSED,
@@ -15,7 +13,7 @@ from arena.contest.handing_in.versions import (
     current_versions,
 )
 from arena.contest.ladder.standings import Rating, Ratings
-from arena.contest.marking.marks import BadOffer, Marks
+from arena.contest.marking.marks import BadOffer, Marks, caution_for_gradebook
 from arena.contest.people.teams import Team, entered_teams, members
 from arena.text import count
 
@@ -41,6 +39,10 @@ class ClassList(NamedTuple):
     undecided: list[Team]
     problem: str = ""  # with the marks on offer, which are then left out
 
+    @property
+    def caution(self) -> str:
+        return caution_for_gradebook([each.row for each in self.students])
+
     def addresses(self, group: str) -> list[str]:
         return [each.email for each in self.students if each.group == group and each.email]
 
@@ -58,7 +60,7 @@ def class_list(contest: Contest) -> ClassList:
     emails = {person.id: person.email for person, _ in members(contest)}
     forfeiting = {
         team.id: f"version {version.number} forfeited {rating.forfeits:,} of "
-        f"{count(rating.matches, 'match')}: {fault['detail'] or fault['reason']}"
+        f"{count(rating.matches, 'match')} on the ladder: {fault['detail'] or fault['reason']}"
         for team, version, rating, fault in _forfeiting(contest)
     }
     students = []
@@ -70,7 +72,8 @@ def class_list(contest: Contest) -> ClassList:
         group = "" if team.withdrawn else MISSING if not own else FAILING * bool(trouble)
         flags = [each for each in row["flags"].split("; ") if each]
         trouble += [flag for flag in flags if not any(each.startswith(flag) for each in trouble)]
-        time = next((each.time for each in own if each.number == row["version"]), None)
+        shown = [*filter(None, [marks.version_of(team)]), *own]
+        time = next((each.time for each in shown if each.number == row["version"]), None)
         students.append(Student(row, emails.get(row["id"], ""), team, time, group, trouble))
     undecided = [
         team

@@ -19,7 +19,7 @@ from arena.contest.handing_in.deadlines import LATE, Deadlines
 from arena.contest.handing_in.logs import check_of, log_of
 from arena.contest.handing_in.versions import Version, all_versions, current_versions, last_accepted
 from arena.contest.ladder.matches import LOST, MatchReader, result_of
-from arena.contest.ladder.standings import COMPARISONS, Ratings, refit, standings
+from arena.contest.ladder.standings import COMPARISONS, Ratings, public_standings, refit
 from arena.contest.marking.rivals import Evidence, final_evidence, ladder_evidence, telling_losses
 from arena.contest.people.matching import moodle_participants
 from arena.contest.people.teams import Team, all_teams, entered_teams, members
@@ -68,7 +68,7 @@ class Feedback:
         refit(contest)
         self._no_groups, self._listener = no_groups, listener
         self._contest, self._ratings = contest, Ratings(contest)
-        self._standings, self._versions = standings(contest), all_versions(contest)
+        self._standings, self._versions = public_standings(contest), all_versions(contest)
         self._baselines = [each for each in current_versions(contest) if each[0].baseline]
         self._deadlines, final = Deadlines(contest), counting_final(contest)
         self._final = final if final == published_final(contest) else None
@@ -177,7 +177,9 @@ class Feedback:
             yield from (f"Announced on {contest.in_words(when)}: {text}", "")
         if team.withdrawn:
             yield "Your team is withdrawn, so it plays no more matches."
-        if not own:
+        if not own and self._final and self._final.player(team.id):
+            yield "The work that played for your team in the final has since gone to another."
+        elif not own:
             yield "You have no working entry, because nothing has been handed in for your team."
         elif own[-1] != current:
             so = f"version {current.number} plays" if current else "you have no working entry"
@@ -213,8 +215,11 @@ class Feedback:
 
     def _on_the_ladder(self, team: Team, version: Version) -> Iterator[str]:
         row = self._standings.row_of(team)
+        if frozen_at := self._standings.frozen_at:
+            yield f"The standings are frozen as they were on {self._contest.in_words(frozen_at)}."
         if not (row and row.matches):
-            yield f"Version {version.number} has played no match on the ladder."
+            has = "had" if frozen_at else "has"
+            yield f"Version {version.number} {has} played no match on the ladder."
             return
         teams, low, high = self._standings.teams, signed(row.elo_low), signed(row.elo_high)
         yield (
@@ -233,7 +238,7 @@ class Feedback:
             f"In {played} it won {row.wins}, drew {row.draws} and lost "
             f"{row.losses}, with {count(row.forfeits, 'forfeit')}."
         )
-        for baseline, theirs in self._baselines:
+        for baseline, theirs in () if frozen_at else self._baselines:
             yield _against(baseline, ladder_evidence(self._contest, version, theirs, self._ratings))
 
     def _in_the_final(self, team: Team) -> Iterator[str]:
@@ -310,11 +315,8 @@ def _from_ladder_at(
 
 def _against(baseline: Team, evidence: Evidence) -> str:
     wins, draws, losses = evidence.results
-    verdict = {"yes": "Yours is the stronger.", "no": "Yours is the weaker."}.get(
-        evidence.beats, "That does not show which is the stronger."
-    )
-    lead = "" if evidence.lead is None else f", with a mean lead of {evidence.lead:+g}"
-    return f"  Against {baseline.name}: won {wins}, drew {draws}, lost {losses}{lead}. {verdict}"
+    record = f"won {wins}, drew {draws}, lost {losses}"
+    return f"  Against {baseline.name}: {record}{evidence.conclusion('Yours')}"
 
 
 def _score(row: Mapping[str, Any]) -> str:

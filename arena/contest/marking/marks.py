@@ -1,5 +1,6 @@
 """A row of evidence for each person on the roster, and the mark, if any are on offer."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from arena.contest.contest import Contest
@@ -25,7 +26,7 @@ from arena.contest.roster import Person
 from arena.contest.settings import BEATS, RANK
 from arena.errors import ArenaError
 from arena.store.settings import SCORE
-from arena.text import printable
+from arena.text import count, printable
 
 _PLACES = ("rank", "best_rank", "worst_rank", "matches", "forfeits")
 _SCORES = ("score", "score_low", "score_high")
@@ -75,6 +76,7 @@ class Marks:
             for team in entered_teams(contest)
             if (version := self._version_that_counts(team))
         }
+        self._ladder: dict[str, dict[str, Any]] = {}
         if self.final:
             players = [each for each in self.final.plan["players"] if each["baseline"]]
             self.baselines = [self._player(each["team"], each["version_id"]) for each in players]
@@ -83,11 +85,12 @@ class Marks:
             playing = [(self._teams[team], each) for team, each in self._counting.items()]
             ranking = rank_versions(playing + self.baselines, self._ratings)
             self._ladder = {row.team: vars(row) for row in ranking if row.matches}
-        self._ranked = (
-            len(self.final.results["ranking"])
-            if self.final and self.final.results
-            else len(self._counting)
-        )
+        self._ranked, places = len(self._counting), [each["rank"] for each in self._ladder.values()]
+        if self.final and self.final.results:
+            places = [each["rank"] for each in self.final.results["ranking"]]
+            self._ranked = len(places)
+        places = list(filter(None, places))
+        self._last = max(places, default=0) if len(places) == self._ranked else self._ranked
         self.offer = self._offer() if offer is None else offer
 
     def _offer(self) -> dict[str, float]:
@@ -114,19 +117,24 @@ class Marks:
                     Step(f"{verdict} {key.removeprefix(BEATS)}", marks * (row[key] == "yes"), marks)
                 )
             elif rank := row.get(RANK):
+                what = f"It is in place {rank} of {self._ranked}"
                 share = (self._ranked - rank) / (self._ranked - 1) if self._ranked > 1 else 1
-                steps.append(Step(f"It is in place {rank} of {self._ranked}", marks * share, marks))
+                if 1 < rank == self._last < self._ranked:  # or broken bots would lift each other
+                    what, share = f"It shares the last place of {self._ranked}", 0
+                steps.append(Step(what, marks * share, marks))
             else:
                 steps.append(Step("It has no place yet", 0, marks))
         return steps
 
-    def gradebook(self, platform: str) -> tuple[list[str], list[dict[str, Any]]]:
+    def gradebook(
+        self, platform: str, evidence: list[dict[str, Any]]
+    ) -> tuple[list[str], list[dict[str, Any]]]:
         """The columns and rows of a file that the platform's gradebook imports."""
         if not self.offer:
             raise ArenaError("No marks are on offer. In arena.toml, add: mark = { rank = 100 }")
         if not self._contest.settings.roster:
             raise ArenaError("A gradebook knows people by their ids, so this needs a roster.")
-        marks, title = {row["id"]: row["mark"] for row in self.rows()}, self._contest.settings.name
+        marks, title = {row["id"]: row["mark"] for row in evidence}, self._contest.settings.name
         people = [person for person, _ in members(self._contest)]
         rows: list[tuple[object, ...]]
         if platform == CANVAS:
@@ -220,7 +228,10 @@ class Marks:
     def _version_that_counts(self, team: Team) -> Version | None:
         if self.final:
             player = self.final.player(team.id)
-            return self._player(team.id, player["version_id"])[1] if player else None
+            version = self._player(team.id, player["version_id"])[1] if player else None
+            if player and version and version.team != team.id:  # it has another number there
+                return replace(version, number=player["version"])
+            return version
         return None if team.withdrawn else self._deadlines.counting(team, self._versions[team.id])
 
     def _team_row(self, team: Team) -> dict[str, Any]:
@@ -281,7 +292,11 @@ class Marks:
         flags += [
             deadlines.why_passed_over(team, each) for each in deadlines.passed_over(team, own)[-1:]
         ]
-        if counting and (now := deadlines.counting(team, own)) != counting:
+        place = self.final.row_of(team.id) if self.final else None
+        if place and (forfeits := place["forfeits"]):
+            played = count(max(place["matches"], forfeits), "match")
+            flags.append(f"version {shown.number} forfeited {forfeits:,} of {played} in the final")
+        if (counting or not team.withdrawn) and (now := deadlines.counting(team, own)) != counting:
             instead = f"version {now.number}" if now else "no version"
             flags.append(f"{instead} would count now; play the final again")
         if self._team_of.get(shown.person or "", team.id) != team.id:
@@ -291,6 +306,15 @@ class Marks:
         if own and own[-1].status == "refused" and own[-1] != shown:
             flags.append(f"version {own[-1].number} was refused")
         return flags
+
+
+def caution_for_gradebook(rows: list[dict[str, Any]]) -> str:
+    """Its file has neither flags nor reasons. It is empty if there is nothing to look at."""
+    doubtful = sum(bool(row["flags"]) or row.get("mark") is None for row in rows)
+    return (
+        f"A gradebook's file has no flags, and {doubtful:,} of these {count(len(rows), 'row')} "
+        f"{'has' if doubtful == 1 else 'have'} a flag or no mark. Look at those first."
+    ) * bool(doubtful)
 
 
 def _tidy(marks: float) -> float:

@@ -38,6 +38,14 @@ class Evidence(NamedTuple):
         low, high = self.interval
         return "yes" if low > 0.5 else "no" if high < 0.5 else "unclear"
 
+    def conclusion(self, subject: str) -> str:
+        """It follows the record, and ends that sentence."""
+        lead = "" if self.lead is None else f", with a mean lead of {self.lead:+g}"
+        if self.lead is not None and self.margin is not None:
+            lead = f". Over all their matches, its score less that one's is {self.lead:+g}"
+        verdicts = {"yes": f"{subject} is the stronger", "no": f"{subject} is the weaker"}
+        return f"{lead}. {verdicts.get(self.beats, 'That does not show which is the stronger')}."
+
 
 def records_of_version(contest: Contest, version: int) -> dict[int, Results]:
     """By each rival team's id."""

@@ -10,6 +10,7 @@ from starlette.concurrency import run_in_threadpool
 from arena.contest import actions, jobs
 from arena.contest.copying.similar import CAUTION
 from arena.contest.dashboard import organiser_dashboard, people_to_choose, team_dashboard
+from arena.contest.final.finals import counting_final
 from arena.contest.final.plan import FinalOptions, FinalPlan, plan_final
 from arena.contest.handing_in.versions import Version, versions_of
 from arena.contest.listing import final_rows
@@ -53,6 +54,8 @@ def act(visit: Organiser, form: Form, action: ContestAction) -> Response:
         case "extend":
             notice = actions.extend(contest, None, form.get("until", "") if on else None)
         case "publish":
+            if on and form.get("final"):
+                _check_it_counts(visit, form["final"])
             notice, page = actions.publish(contest, published=on), "organiser/final"
         case "use-final":
             number = form.get("final", "")[:18]
@@ -99,7 +102,7 @@ def act_on_team(visit: Organiser, form: Form, slug: str, action: TeamAction) -> 
             notice = actions.decide(contest, chosen, late=form.get("late") == "yes")
         case "restore":
             old = _version(visit, team, form)
-            new = actions.put_back(contest, team, old, keeps_lateness=True)
+            new = actions.put_back(contest, team, old)
             notice = f"{team.name} is back on version {old.number}, as version {new.number}."
         case "move":
             notice = actions.move(contest, _version(visit, team, form), form.get("who", ""))
@@ -122,6 +125,8 @@ def _plan(
 ) -> FinalPlan:
     if pairing not in PAIRINGS:
         raise UsageError(f"The pairing must be one of {', '.join(PAIRINGS)}.")
+    if again:
+        _check_it_counts(visit, str(again))
     only = visit.team_at(team) if team else None
     return plan_final(visit.contest, FinalOptions(rounds, pairing), again, only)
 
@@ -132,12 +137,13 @@ Plan = Annotated[FinalPlan, Depends(_plan)]
 @router.post("/import")
 async def import_download(visit: Organiser) -> Response:
     check_disk(visit.contest, visit.allow_body(guards.LARGEST_IMPORT))
-    async with visit.request.form(max_files=1, max_fields=10) as form:
+    async with visit.request.form(max_files=2, max_fields=10) as form:
         visit.check_form(form.get("csrf"))
-        if not (files := files_in(form)):
-            raise Refusal(422, "No file came. Go back, and choose the download.")
+        if len(files := files_in(form)) != 1:
+            raise Refusal(422, "Go back, and choose one file as the download.")
         team, at = (str(form.get(name, "")).strip() for name in ("team", "at"))
-        number = await run_in_threadpool(jobs.ask_for_import, visit.contest, files, team, at)
+        asked = visit.contest, files, files_in(form, "times"), team, at
+        number = await run_in_threadpool(jobs.ask_for_import, *asked)
     return visit.go_to(f"organiser/jobs/{number}")
 
 
@@ -218,6 +224,13 @@ def marks_file(visit: Organiser, gradebook: Literal["", "canvas", "moodle"] = ""
             f"marks{'-for-' * bool(gradebook)}{gradebook}.csv",
             *jobs.wait_for_marks(visit.contest, gradebook, is_worth_waiting),
         )
+
+
+def _check_it_counts(visit: Visit, number: str) -> None:
+    """A page that was left open must not act on another final than the one that it showed."""
+    if not (final := counting_final(visit.contest)) or str(final.id) != number:
+        now = f"final {final.id} does" if final else "none does"
+        raise Refusal(409, f"That final does not count now: {now}. Go back, and reload the page.")
 
 
 def _job(visit: Visit, number: int) -> jobs.ContestJob:
