@@ -88,6 +88,8 @@ def ask_for(contest: Contest, kind: str, **request: object) -> int:
 
 
 def ask_for_import(contest: Contest, files: Sent, times: Sent, team: str, at: str) -> int:
+    if at and times:
+        raise Refusal(422, "Go back, and give either one time for all or a sheet of times.")
     when = contest.read_past_time(at) if at else None
     with saved(files, contest.folder / SERVER_FOLDER) as path:
         places = {"file": str(path.relative_to(contest.folder))}

@@ -205,3 +205,10 @@ def test_an_import_takes_each_persons_time_from_a_sheet(serve, open_page):
     assert [grades(sh)[who]["late"] for who in ("s901", "s903")] == ["no", "yes"]
     press(page, "Organiser")
     expect(page.locator("main")).to_contain_text("import of week.zip")
+    sent = {"file": ("bot.py", FIRST), "times": ("times.csv", "name,age\nSomeone,3\n")}
+    post = as_organiser(server)
+    assert "either one time" in post("import", sent, at="2020-01-01 10:00").text
+    post("import", sent)
+    page.goto(f"{server.url}/organiser/jobs/2")
+    expect(page.locator("#job")).to_contain_text("times.csv")
+    assert not FOR_A_TERMINAL.search(page.inner_text("main"))
