@@ -202,7 +202,7 @@ def plan_final(
             if reuses and arrived > shown_at:
                 plan.obstacle = (
                     f"Version {counting.number} of {team.name} arrived after the deals of final "
-                    f"{reuses.id} were published, so it could foretell their luck. "
+                    f"{reuses.id} were published, so it could foretell the luck in them. "
                     "Play a new final."
                 )
             plan.notes[team.id] = "".join(f"; {each}" for each in remarks)
