@@ -210,10 +210,8 @@ def _import(contest: Contest, request: dict[str, Any], listener: _Listener) -> l
         if only:
             bots = [each for each in bots if only in map(printable, (each.origin, *each.also_from))]
             skipped = [each for each in skipped if printable(each.origin) == only]
-        intake, check = (
-            Intake(contest, team, request["at"], time_of),
-            contest_check(contest, listener),
-        )
+        intake = Intake(contest, team, request["at"], time_of)
+        check = contest_check(contest, listener)
         rows = [row._asdict() for row in take_in(bots, skipped, intake, check)]
     if only and (earlier := job_with_id(contest, request["of"])):  # whose report is now behind
         sources = {row["source"] for row in rows}
@@ -239,9 +237,8 @@ def _result(
         return actions.recheck(contest, entered_teams(contest), listener)
     if job.kind == MARKS:
         contest.database.check()
-        marks, platform = Marks(contest), request.get("gradebook")
-        rows = marks.rows()
-        return marks.gradebook(platform, rows) if platform else (marks.columns, rows)
+        marks = Marks(contest)
+        return marks.table(marks.rows(), request.get("gradebook"))
     with feedback_file(contest, job).open("wb") as file:
         feedback = Feedback(contest, listener, no_groups=request.get("no_groups", False))
         left_out = feedback.write_zip(file, for_moodle=request["moodle"])

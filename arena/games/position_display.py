@@ -43,13 +43,13 @@ class PositionDisplay(Display[Turn]):
 
     def board(self, state: Turn, viewer: int | None = None) -> Board:
         """A board that is only text speaks of seats, so each player's is shown beside it."""
-        board, players = self._board(state, viewer), _by_seat(state)
+        players = _by_seat(state)
+        board = self._board(state, viewer, players)
         if any(part.places or part.label or part.seat is not None for part in board):
             return board
         return [*board, *(label(f"seat {n}")._replace(seat=each) for n, each in enumerate(players))]
 
-    def _board(self, state: Turn, viewer: int | None) -> Board:
-        players = _by_seat(state)
+    def _board(self, state: Turn, viewer: int | None, players: list[int]) -> Board:
         if hasattr(state.position, "board"):
             seat = None if viewer is None else state.seat_of(viewer)
             return state.game.asking(lambda: _parts(state.position.board(seat), players))

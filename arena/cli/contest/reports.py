@@ -131,9 +131,7 @@ def grades(
     with contest_here() as contest:
         marks = Marks(contest)
         rows = marks.rows()
-        print_rows(
-            *marks.gradebook(gradebook, rows) if gradebook else (marks.columns, rows), output
-        )
+        print_rows(*marks.table(rows, gradebook), output)
     if gradebook and (caution := caution_for_gradebook(rows)):
         say(f"{caution} To see them, leave out --gradebook.")
     say(

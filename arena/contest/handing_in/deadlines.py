@@ -28,14 +28,15 @@ class Deadlines:
         return self.for_all and max(self.for_all, team.extension or 0)
 
     def lateness(self, team: Team, version: Version) -> str:
+        if version.decided_late is not None:
+            return LATE if version.decided_late else ON_TIME
+        if version.restores and version.submitted_at is None:  # the organiser put it back
+            original = version_with_id(self._contest, version.restores)
+            assert original, "a version's record is never removed"
+            return self.lateness(team, original)
         deadline = self.of(team)
         if deadline:  # it keeps its extension if its team is merged into another
             deadline = max(deadline, self._extensions.get(version.lineup, 0))
-        if version.decided_late is not None:
-            return LATE if version.decided_late else ON_TIME
-        is_put_back = version.restores and version.submitted_at is None
-        if is_put_back and (original := version_with_id(self._contest, version.restores or 0)):
-            return self.lateness(team, original)
         if deadline is None or version.time < self._end_of(deadline):
             return ON_TIME
         if version.submitted_at is not None:

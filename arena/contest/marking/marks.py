@@ -76,21 +76,16 @@ class Marks:
             for team in entered_teams(contest)
             if (version := self._version_that_counts(team))
         }
-        self._ladder: dict[str, dict[str, Any]] = {}
         if self.final:
             players = [each for each in self.final.plan["players"] if each["baseline"]]
             self.baselines = [self._player(each["team"], each["version_id"]) for each in players]
+            self._places = [each["rank"] for each in (self.final.results or {}).get("ranking", ())]
         else:
             self.baselines = [each for each in current_versions(contest) if each[0].baseline]
             playing = [(self._teams[team], each) for team, each in self._counting.items()]
             ranking = rank_versions(playing + self.baselines, self._ratings)
             self._ladder = {row.team: vars(row) for row in ranking if row.matches}
-        self._ranked, places = len(self._counting), [each["rank"] for each in self._ladder.values()]
-        if self.final and self.final.results:
-            places = [each["rank"] for each in self.final.results["ranking"]]
-            self._ranked = len(places)
-        places = list(filter(None, places))
-        self._last = max(places, default=0) if len(places) == self._ranked else self._ranked
+            self._places = [row.rank for row in ranking if not row.baseline]
         self.offer = self._offer() if offer is None else offer
 
     def _offer(self) -> dict[str, float]:
@@ -117,19 +112,22 @@ class Marks:
                     Step(f"{verdict} {key.removeprefix(BEATS)}", marks * (row[key] == "yes"), marks)
                 )
             elif rank := row.get(RANK):
-                what = f"It is in place {rank} of {self._ranked}"
-                share = (self._ranked - rank) / (self._ranked - 1) if self._ranked > 1 else 1
-                if 1 < rank == self._last < self._ranked:  # or broken bots would lift each other
-                    what, share = f"It shares the last place of {self._ranked}", 0
+                teams = len(self._places)
+                what = f"It is in place {rank} of {teams}"
+                share = (teams - rank) / (teams - 1) if teams > 1 else 1
+                if 1 < rank == max(self._places) < teams:  # or broken bots would lift each other
+                    what, share = f"It shares the last place of {teams}", 0
                 steps.append(Step(what, marks * share, marks))
             else:
                 steps.append(Step("It has no place yet", 0, marks))
         return steps
 
-    def gradebook(
-        self, platform: str, evidence: list[dict[str, Any]]
+    def table(
+        self, evidence: list[dict[str, Any]], platform: str | None
     ) -> tuple[list[str], list[dict[str, Any]]]:
-        """The columns and rows of a file that the platform's gradebook imports."""
+        """The columns and rows of a file: the evidence, or what that platform imports."""
+        if not platform:
+            return self.columns, evidence
         if not self.offer:
             raise ArenaError("No marks are on offer. In arena.toml, add: mark = { rank = 100 }")
         if not self._contest.settings.roster:
@@ -226,13 +224,14 @@ class Marks:
         return self._teams[team], found
 
     def _version_that_counts(self, team: Team) -> Version | None:
-        if self.final:
-            player = self.final.player(team.id)
-            version = self._player(team.id, player["version_id"])[1] if player else None
-            if player and version and version.team != team.id:  # it has another number there
-                return replace(version, number=player["version"])
-            return version
-        return None if team.withdrawn else self._deadlines.counting(team, self._versions[team.id])
+        if not self.final:
+            own = self._versions[team.id]
+            return None if team.withdrawn else self._deadlines.counting(team, own)
+        if not (player := self.final.player(team.id)):
+            return None
+        _, version = self._player(team.id, player["version_id"])
+        # One that has moved to another team has another number there.
+        return version if version.team == team.id else replace(version, number=player["version"])
 
     def _team_row(self, team: Team) -> dict[str, Any]:
         own, deadlines = self._versions[team.id], self._deadlines
@@ -294,6 +293,7 @@ class Marks:
         ]
         place = self.final.row_of(team.id) if self.final else None
         if place and (forfeits := place["forfeits"]):
+            # An older final's `matches` leaves out those that both sides forfeited.
             played = count(max(place["matches"], forfeits), "match")
             flags.append(f"version {shown.number} forfeited {forfeits:,} of {played} in the final")
         if (counting or not team.withdrawn) and (now := deadlines.counting(team, own)) != counting:
