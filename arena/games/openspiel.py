@@ -69,6 +69,10 @@ class Rules:
             for form in ("string", "tensor")
         )
         self.has_observation = kind.provides_observation_string
+        self.text_must_hide = (
+            kind.information == _Type.Information.IMPERFECT_INFORMATION
+            and kind.provides_information_state_string
+        )
 
 
 class SpielPosition(Position):
@@ -136,16 +140,23 @@ class OpenPosition(SpielPosition):
 
 class SecretPosition(SpielPosition):
     def view(self, seat: int) -> dict[str, object]:
-        text = getattr(self._state, self._rules.text)(seat) if self._rules.text else ""
-        return {"text": text, "tensor": self._tensor(seat)}
+        return {"text": self._text(seat) or "", "tensor": self._tensor(seat)}
+
+    def _text(self, seat: int) -> str | None:
+        """None where OpenSpiel gives the whole state in place of what the seat may know."""
+        text: str = getattr(self._state, self._rules.text)(seat) if self._rules.text else ""
+        must_hide = self._rules.text_must_hide and self.legal_moves  # a hand's end may show all
+        return None if must_hide and text == str(self._state) else text
 
     def board(self, seat: int | None) -> Part:
         if seat is None:
             return as_written(str(self))
         if self.player == CHANCE:  # when many games have no view to give
             return as_written("Chance is to move.")
+        if (text := self._text(seat)) is None:
+            return as_written("Nothing is shown here, since it could give away a secret.")
         texts = [self._state.observation_string(seat)] if self._rules.has_observation else []
-        texts += [getattr(self._state, self._rules.text)(seat)] if self._rules.text else []
+        texts += [text] if self._rules.text else []
         if texts[1:] and texts[0].strip() in texts[1]:
             del texts[0]
         return as_written(_COLOURS.sub("", "\n\n".join(each.strip("\n") for each in texts)))

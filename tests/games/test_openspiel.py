@@ -156,6 +156,16 @@ def test_a_bot_is_told_its_information_state_and_no_more(sh, name):
     assert expected and told[-len(expected) :] == expected
 
 
+def test_a_folded_card_stays_a_secret_though_openspiels_text_shows_it(sh):
+    sh.write("teller.py", TELLER)
+    sh.write("folder.py", "def play(state):\n    return state.legal_moves[0]")
+    run(sh, game := "openspiel:repeated_leduc_poker", "teller.py", "folder.py")
+    told = printed_by(sh, "teller")
+    assert "[Private: " in told and '"text": ""' in told and "Cards" not in told
+    played = sh("play folder.py --seed 1 --game", game, input="Raise\nquit\n").stdout
+    assert "could give away a secret" in played and "Cards (public" not in played
+
+
 def test_a_program_gets_the_view_as_lines(sh):
     sh.write("echo/echo.py", ECHO)
     sh.write("echo/bot.toml", 'run = ["python3", "echo.py"]')
