@@ -123,7 +123,8 @@ def test_a_program_is_told_its_view_and_no_deal_moves_or_scores(spied):
     lines = [
         line.split("\t") for line in (spied.folder / "run/logs/echo.log").read_text().splitlines()
     ]
-    assert {line[0] for line in lines} == {"arena", "match", "seat", "see", "legal", "go", "end"}
+    keywords = {line[0] for line in lines} - {"end"}  # it may be ended before it reads that
+    assert keywords == {"arena", "match", "seat", "see", "legal", "go"}
     assert {line[1] for line in lines if line[0] == "see"} == {"bets", "card"}
 
 

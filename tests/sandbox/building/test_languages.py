@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 
 import pytest
 from contests import Server, start_contest
@@ -111,7 +112,7 @@ def test_a_starter_in_each_language_can_be_uploaded(sh):
 def test_what_a_bot_is_told(sh, game, deal, expected):
     sh.write("echo/main.py", ECHO)
     sh.write("echo/bot.toml", 'run = ["python3", "main.py"]\n')
-    one, two, rest = deal.split(" ", 2)  # a second deal, so that the process lives to read `end`
+    one, two, rest = deal.split(" ", 2)  # a second deal, so that some process plays on
     sh(
         "run echo random --workers 1 --out run --game",
         game,
@@ -123,13 +124,26 @@ def test_what_a_bot_is_told(sh, game, deal, expected):
     seed, _, after = told.partition(f"match {game} 0 ")[2].partition("|")
     assert told.startswith("arena 1|") and 0 <= int(seed) < 2**53
     assert f"|deal {deal}|moves|{expected}|" in told and after.startswith("deal ")
-    first, second = (sum(hand.scores[seat] for hand in match.hands) for seat in (0, 1))
-    assert f"|end {first} {second}|" in told
-    heard = told.partition(f"|deal {deal}|moves|")[2].partition("|end ")[0]
+    heard = told.partition(f"|deal {deal}|moves|")[2].partition("|match ")[0]
     moves = [
         move for line in heard.split("|") if line.startswith("moves") for move in line.split()[1:]
     ]
     assert moves == [move for hand in match.hands for move in hand.moves][: len(moves)] != []
+
+    # A process may be ended before it reads its last `end`, and which that is depends on the pace.
+    followed = [
+        each for process in told.split("arena 1|") for each in process.split("|match ")[:-1]
+    ]
+    assert followed
+    for lines in followed:
+        place, dealt = re.search(r"(\d) \d+\|deal ([^|]+)", lines).groups()
+        [hands] = [
+            each.hands
+            for each in sh.matches("run")
+            if (each.players[int(place)], each.deal) == ("echo", dealt)
+        ]
+        first, second = (sum(hand.scores[seat] for hand in hands) for seat in (0, 1))
+        assert lines.endswith(f"|end {first} {second}")
 
 
 @needs("gcc")
