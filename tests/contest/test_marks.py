@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import time
 
 import pytest
 from contests import ROSTER, STRONG, Server, grades, hand_in_all, marked, start_contest, text_under
@@ -109,23 +108,11 @@ def test_a_large_class_gets_the_feedback_that_the_site_gives_each_team(sh):
     assert "said by 2." not in text_under(sh.folder / "feedback/T1")
 
 
-# It passes its check, and breaks from this time on.
-QUITTER = """\
-import time
-
-def play(state):
-    if time.time() > {}:
-        raise RuntimeError
-    return state.legal_moves[0]
-"""
-
-
-@pytest.mark.slow
 def test_bots_that_forfeit_a_whole_final_are_flagged_and_earn_nothing_by_sharing_a_place(sh):
     start_contest(sh, mark={"rank": 60}, baselines=[])
-    quitter = QUITTER.format(until := time.time() + 10)
-    hand_in_all(sh, {"s901": STRONG, "s903": quitter, "s904": marked(1, quitter)})
-    time.sleep(max(until - time.time(), 0))
+    hungry = "table = b'x' * 200 * 2**20\n" + RANDOM
+    hand_in_all(sh, {"s901": STRONG, "s903": hungry, "s904": marked(1, hungry)})
+    start_contest(sh, mark={"rank": 60}, baselines=[], memory=128)
     sh("contest final --rounds 4")
     rows = grades(sh)
     assert [rows[who]["mark"] for who in ("s901", "s903", "s904")] == ["60", "0", "0"]
