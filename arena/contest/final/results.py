@@ -1,7 +1,7 @@
 """What a contest keeps of a final's runs, so that marks and pages can outlive their folders."""
 
 from collections import Counter, defaultdict
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -11,11 +11,12 @@ from arena.contest.people.teams import Team
 from arena.ratings.repeats import fingerprint
 from arena.referee.record import DRAW, VOID, Record
 from arena.report.analysis.named_match import NamedMatch, named
+from arena.report.analysis.ranking import Standing
 from arena.report.analysis.summary import GameSummary, Summary
 from arena.report.export_file import match_in
 from arena.report.tables import exported
 from arena.store.database import Database
-from arena.store.settings import SCORE
+from arena.store.settings import SCORE, TRUESKILL
 
 SHOWN_PLACES = 10  # each has a deciding match kept
 _MOST_TIES = 32  # of a knockout's last, likewise
@@ -25,7 +26,7 @@ def results_of(final: Final, summary: Summary, main: Path, baselines: list[Path]
     ids = {each["name"]: each["team"] for each in final.plan["players"]}
     teams = {each["name"] for each in final.plan["players"] if not each["baseline"]}
     [game] = summary.games
-    rows = [row for row in game.ranking if row.bot in teams]
+    rows = [row for row in _with_shared_places(game, final.by) if row.bot in teams]
     ranking = [
         asdict(row)
         | {"team": ids[row.bot], "bot": None, "matches": row.wins + row.draws + row.losses}
@@ -53,6 +54,19 @@ def results_of(final: Final, summary: Summary, main: Path, baselines: list[Path]
         "replays": replays,
         "baselines": against_baselines(final, baselines),
     }
+
+
+def _with_shared_places(game: GameSummary, by: str) -> list[Standing]:
+    """A run by TrueSkill numbers level bots one by one, but a name must not decide a mark."""
+    if by != TRUESKILL:
+        return game.ranking
+    won = Counter(tie.winner for stage in game.bracket or () for tie in stage.ties)
+    places: dict[object, int] = {}
+    rows = []
+    for row in game.ranking:
+        place = places.setdefault((won[row.bot], row.rated > 0, row.mu, row.share), row.rank)
+        rows.append(replace(row, rank=place, best_rank=min(row.best_rank, place)))
+    return rows
 
 
 def kept_match(final: Final, number: int, teams: dict[int, Team]) -> NamedMatch | None:

@@ -92,7 +92,7 @@ def marks_of(contest: Contest, team: Team) -> dict[str, Any]:
     return {
         "marks": marks,
         "mark_row": row,
-        "working": marks.working(row) if row["status"] == "entered" else [],
+        "working": marks.working(row) if row.get("rank") else [],
         "evidence": marks.evidence(team, version) if version else [],
     }
 

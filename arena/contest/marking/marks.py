@@ -1,6 +1,6 @@
 """A row of evidence for each person on the roster, and the mark, if any are on offer."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
 from arena.contest.contest import Contest
@@ -82,11 +82,24 @@ class Marks:
             self._places = [each["rank"] for each in (self.final.results or {}).get("ranking", ())]
         else:
             self.baselines = [each for each in current_versions(contest) if each[0].baseline]
-            playing = [(self._teams[team], each) for team, each in self._counting.items()]
-            ranking = rank_versions(playing + self.baselines, self._ratings)
-            self._ladder = {row.team: vars(row) for row in ranking if row.matches}
-            self._places = [row.rank for row in ranking if not row.baseline]
+            self._ladder = self._places_on_the_ladder()
+            self._places = [row[RANK] for row in self._ladder.values()]
         self.offer = self._offer() if offer is None else offer
+
+    def _places_on_the_ladder(self) -> dict[str, dict[str, Any]]:
+        """By team. A version that has not played takes no place, and level ones share theirs."""
+        played = [
+            (self._teams[team], each)
+            for team, each in self._counting.items()
+            if self._ratings.of(each.id).matches
+        ]
+        ranking = rank_versions(played + self.baselines, self._ratings)
+        rows = {row.team: asdict(row) for row in ranking if not row.baseline}
+        places: dict[float, int] = {}
+        for row in () if self._by_score else rows.values():
+            row[RANK] = places.setdefault(row["elo"], row[RANK])
+            row["best_rank"] = min(row["best_rank"], row[RANK])
+        return rows
 
     def _offer(self) -> dict[str, float]:
         """With each baseline's name as the columns spell it."""
@@ -101,7 +114,7 @@ class Marks:
         return {known.get(fold(key), RANK): marks for key, marks in stated.items()}
 
     def working(self, row: dict[str, Any]) -> list[Step]:
-        """Of a team that has a version that counts."""
+        """Of a team that has a place."""
         steps = []
         for key, marks in self.offer.items():
             if key != RANK:
@@ -111,15 +124,13 @@ class Marks:
                 steps.append(
                     Step(f"{verdict} {key.removeprefix(BEATS)}", marks * (row[key] == "yes"), marks)
                 )
-            elif rank := row.get(RANK):
-                teams = len(self._places)
+            else:
+                rank, teams = row[RANK], len(self._places)
                 what = f"It is in place {rank} of {teams}"
                 share = (teams - rank) / (teams - 1) if teams > 1 else 1
                 if 1 < rank == max(self._places) < teams:  # or broken bots would lift each other
                     what, share = f"It shares the last place of {teams}", 0
                 steps.append(Step(what, marks * share, marks))
-            else:
-                steps.append(Step("It has no place yet", 0, marks))
         return steps
 
     def table(
@@ -196,6 +207,9 @@ class Marks:
             return row
         if row["status"] != "entered":
             return row | {"mark": 0}
+        if not row.get(RANK):
+            row["flags"].append(f"version {row['version']} has not played, so it has no mark yet")
+            return row
         unclear = [key.removeprefix(BEATS) for key in self.offer if row.get(key) == "unclear"]
         row["flags"] += [f"gets no marks for {name}: too close to tell" for name in unclear]
         return row | {"mark": _tidy(sum(step.marks for step in self.working(row)))}
