@@ -293,6 +293,7 @@ def publish(contest: Contest, *, published: bool, begins_site: bool = False) -> 
         )
     with contest.database.transaction():
         make_public(contest, final.id if final and published else None)
-        contest.record_event("published the final" if published else "hid the final")
+        which = f"final {final.id}" if final else "the final"
+        contest.record_event(f"{'published' if published else 'hid'} {which}")
     (write_site if begins_site else update_site)(contest)
     return f"The public pages {'now' if published else 'no longer'} show the final."

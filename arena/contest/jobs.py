@@ -187,11 +187,12 @@ def carry_out(
     if not contest.database.run(settle, RUNNING, "", None, job.id, STOPPED):
         return
     result: Any = None
-    remarks: list[str] = []  # for the job's own page
+    remarks: list[str] = []  # for the page that shows the job
     try:
-        listener = _Listener(contest, job, remarks.append if job.kind == SIMILAR else warn)
+        listener = _Listener(contest, job, remarks.append if job.kind in (SIMILAR, FINAL) else warn)
         result = _result(contest, job, execution, listener)
-        contest.database.run(settle, DONE, " ".join(remarks), json.dumps(result), job.id, STOPPED)
+        said = " ".join(dict.fromkeys(remarks))  # a final's runs repeat each other
+        contest.database.run(settle, DONE, said, json.dumps(result), job.id, STOPPED)
     except KeyboardInterrupt:
         pass
     except Exception as error:  # of any kind, or it would be tried for ever and hold up the rest

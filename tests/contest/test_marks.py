@@ -34,7 +34,8 @@ def test_marks_for_a_place_fall_evenly_and_a_baseline_gives_all_or_none(marked_c
     rows = grades(marked_course)
     assert [rows[who]["mark"] for who in ("s901", "s902", "s904", "s906")] == ["70", "70", "0", ""]
     for row in (rows["s903"], rows["s905"]):
-        for_place = {"2": 15, "3": 0}[row["rank"]]
+        is_last = row["rank"] == max(rows["s903"]["rank"], rows["s905"]["rank"])  # they may tie
+        for_place = 0 if is_last else 15
         assert float(row["mark"]) == for_place + 40 * (row["beats_random"] == "yes")
         assert ("no marks for random" in row["flags"]) == (row["beats_random"] == "unclear")
 
@@ -131,3 +132,23 @@ def test_work_that_moves_after_a_final_keeps_the_number_that_it_played_under(sh)
     assert rows["s901"]["version"] == "1" and "no version would count now" in rows["s901"]["flags"]
     assert rows["s904"]["status"] == "not in the final"
     assert "version 1 would count now" in rows["s904"]["flags"]
+
+
+@pytest.mark.parametrize("pairing", ["swiss", "adaptive"])
+def test_level_teams_share_their_marks_and_none_sits_out_a_whole_final(sh, pairing):
+    start_contest(sh, mark={"rank": 60}, baselines=[], game="connect-four")
+    hand_in_all(sh, {"s901": marked(1), "s903": marked(2), "s904": marked(3)})
+    assert "would play no match" in sh.refusal("contest final --rounds 1 --pairing", pairing)
+    sh.write("roster.csv", f"{ROSTER}s905,Student Five,,,five@example.org\n")
+    hand_in_all(sh, {"s905": marked(4)})
+    sh("contest final --rounds 1 --pairing", pairing)  # like bots draw, a hand each
+    assert {(row["rank"], row["mark"]) for row in grades(sh).values()} == {("1", "60")}
+
+
+def test_level_teams_share_a_knockouts_place_only_if_they_got_as_far(sh):
+    roster = f"{ROSTER}s905,Student Five,,,five@example.org\n"
+    start_contest(sh, roster, baselines=[], game="connect-four")
+    hand_in_all(sh, {who: marked(who) for who in ("s901", "s903", "s904", "s905")})
+    sh("contest final --rounds 2 --pairing knockout")
+    places = {row["team"]: row["rank"] for row in grades(sh).values()}
+    assert sorted(places.values()) == ["1", "2", "3", "3"]

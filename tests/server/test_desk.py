@@ -6,7 +6,17 @@ import re
 
 import pytest
 from browsing import download, expect, press
-from contests import BROKEN, ROSTER, STRONG, as_json, grades, hand_in, hand_in_all, marked
+from contests import (
+    BROKEN,
+    ROSTER,
+    STRONG,
+    as_json,
+    grades,
+    hand_in,
+    hand_in_all,
+    marked,
+    standings,
+)
 from support import DATA, FIRST, RANDOM, wait_for, zipped
 
 pytestmark = pytest.mark.slow
@@ -110,7 +120,7 @@ def test_a_team_is_put_back_and_plays_the_final_again(serve, open_page):
     press(page, "Organiser")
     sheet = csv.reader(io.StringIO(download(page, "Marks for Moodle").read_text("utf-8-sig")))
     assert ["Student One", "s901", "one@example.org", "100"] in sheet
-    for logged in ("version 3 is on time", "started final 2", "published the final"):
+    for logged in ("version 3 is on time", "2, which is final 1 again", "published final 2"):
         expect(page.get_by_label("Log")).to_contain_text(logged)
     press(page, "Student Two")
     expect(page.locator("#mark")).to_contain_text("Mark: 100 of 100")
@@ -171,11 +181,68 @@ def test_a_page_that_was_left_open_cannot_publish_or_replay_another_final(serve)
     for _ in range(2):
         wait_for(lambda: post("final?rounds=2").status_code != 409)
         wait_for(lambda: all(final["complete"] for final in as_json(sh, "finals")))
-    for stale in (post("actions/publish", final=2), post("final?again=2")):
+    none_counts = post("actions/use-final", final=0, was=2)
+    for stale in (post("actions/publish", final=2), post("final?again=2"), none_counts):
         assert stale.status_code == 409 and "final 1 does" in stale.text
     assert [final["published"] for final in as_json(sh, "finals")] == [False, False]
     post("actions/publish", final=1)
     assert [final["published"] for final in as_json(sh, "finals")] == [True, False]
+
+
+def test_a_final_is_played_again_only_as_its_page_said(serve):
+    server = serve(baselines=[], roster=ROSTER.lower())
+    sh, post, (client, _) = server.sh, as_organiser(server), server.signed_in("organiser")
+    hand_in_all(sh, {"s901": STRONG, "s903": FIRST, "s904": RANDOM})
+    sh("contest final --rounds 2 --pairing swiss")
+    assert "final 1, which counts for marks. Only you" in client.get("/final").text
+    post("actions/publish")
+    hand_in(sh, "foxes", marked(2))
+
+    def plan():
+        page = client.get("/organiser/final?again=1&team=foxes").text
+        assert "may get other opponents" in page and "Final 1 is public, so the new" in page
+        return re.search(r'name="shown" value="(\d+)"', page)[1]
+
+    shown = plan()
+    hand_in(sh, "foxes", marked(3))
+    assert post("final?again=1&team=foxes", shown=shown).status_code == 409
+    post("final?again=1&team=foxes", shown=plan())
+    wait_for(lambda: "foxes has changed, and its author" in client.get("/organiser/final").text)
+    assert "foxes has changed" not in client.get("/organiser").text
+    assert [final["published"] for final in as_json(sh, "finals")] == [False, True]
+    assert "Only you" not in client.get("/final").text
+
+
+def test_a_knockout_that_cannot_be_played_is_not_offered(serve):
+    server = serve(baselines=[])
+    sh, (client, _) = server.sh, server.signed_in("organiser")
+    hand_in_all(sh, {"s901": STRONG, "s903": FIRST, "s904": RANDOM})
+    sh("contest final --rounds 2 --pairing knockout")
+    assert "With a bye: " in client.get("/finale").text
+    sh("contest withdraw Foxes")
+    for asked, why in (("again=1", "cannot be kept"), ("pairing=knockout&rounds=1", "2 rounds")):
+        page = client.get(f"/organiser/final?{asked}").text
+        assert why in page and "Play it again" not in page and "Start the final" not in page
+
+
+def test_on_the_ladder_level_teams_share_a_place_and_an_unplayed_version_takes_none(serve):
+    settings = {"deadline": "2020-01-01", "mark": {"rank": 60}, "game": "connect-four"}
+    server = serve(baselines=[], roster=ROSTER.lower(), **settings)
+    sh, post = server.sh, as_organiser(server)
+    post("actions/pause")
+    for number, team in enumerate(("Owls", "Foxes", "s904")):
+        hand_in(sh, team, marked(number), "--at", "2019-12-30 12:00")
+    hand_in(sh, "Foxes", marked("late"), "--at", "2020-01-02 12:00")
+    post("actions/pause", undo=1)
+    wait_for(lambda: all(row["matches"] for row in standings(sh).values()))
+    rows = grades(sh)
+    assert [(rows[who]["rank"], rows[who]["mark"]) for who in ("s901", "s904", "s903")] == [
+        ("1", "60"),
+        ("1", "60"),
+        ("", ""),
+    ]
+    assert "version 1 has not played" in rows["s903"]["flags"]
+    assert server.signed_in("organiser")[0].get("/organiser/teams/foxes").status_code == 200
 
 
 def test_feedback_keeps_frozen_standings_a_secret(serve):

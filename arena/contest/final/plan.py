@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, replace
 from math import comb, inf
 from statistics import fmean
+from zlib import crc32
 
 from arena.contest.contest import Contest
-from arena.contest.final.finals import Final, complete_final
+from arena.contest.final.finals import PUBLISHED, Final, complete_final
 from arena.contest.handing_in.deadlines import LATE, UNKNOWN, Deadlines
 from arena.contest.handing_in.versions import (
     CHECKING,
@@ -19,7 +20,7 @@ from arena.contest.handing_in.versions import (
 )
 from arena.contest.ladder.standings import Ratings
 from arena.contest.people.teams import Team, all_teams, entered_teams
-from arena.errors import ArenaError
+from arena.errors import ArenaError, UsageError
 from arena.games.interface import traits_of
 from arena.games.registry import load_game
 from arena.play.cores import usable_cores
@@ -66,7 +67,8 @@ class FinalPlan:
     seconds: float = 0  # on one core
     reuses: Final | None = None
     after_deals: set[int] = field(default_factory=set)  # teams whose version may be fitted to them
-    obstacle: str = ""  # why it cannot be played so
+    is_published: bool = False  # the final that it reuses
+    obstacle: ArenaError | None = None  # why it cannot be played so
     further_deals: int = 0  # for a team that is unclear against a baseline
     changed: list[Team] = field(default_factory=list)  # since the final that it reuses
 
@@ -89,21 +91,38 @@ class FinalPlan:
         """Of the main run. A lone team needs someone to play."""
         return self.teams + self.baselines * (len(self.teams) == 1)
 
+    @property
+    def consequences(self) -> list[str]:
+        """Of playing a final again, beyond the matches of the teams that have changed."""
+        assert self.reuses
+        teams = "two unchanged teams" if self.seats == 2 else "unchanged teams"
+        lines = [f"Where {teams} meet as in final {self.reuses.id}, the match is kept."]
+        if self.options.pairing != ROUND_ROBIN:
+            lines.append(
+                "Results decide who meets whom, so other teams may get other opponents, and lose "
+                "matches that they had won."
+            )
+        if self.is_published:
+            lines.append(
+                f"Final {self.reuses.id} is public, so the new one will be as soon as it is "
+                "complete. To look at it first, hide the final before you start."
+            )
+        return lines
+
+    @property
+    def signature(self) -> str:
+        """It differs if what a page has shown is no longer what would happen."""
+        versions = sorted(version.id for _, version in self.teams)
+        return str(crc32(repr((versions, self.is_published)).encode()))
+
     def check_can_start(self, contest: Contest) -> None:
         if self.obstacle:
-            raise ArenaError(self.obstacle)
+            raise self.obstacle
         if not self.teams or len(self.field) < 2:
             raise ArenaError(
                 "A final needs two teams with a version that counts, or one and a baseline."
             ).advising("'arena contest versions' shows why any does not count.")
         check_intact(contest, [version for _, version in self.teams + self.baselines])
-        if self.reuses and self.options.pairing == KNOCKOUT:
-            then = {each["team"] for each in self.reuses.plan["players"] if not each["baseline"]}
-            if then != {team.id for team, _ in self.teams}:
-                raise ArenaError(
-                    f"Final {self.reuses.id} was a knockout among other teams, so its bracket "
-                    "cannot be kept. Play a new final."
-                )
 
     def lines(self, workers: int | None) -> Iterator[str]:
         for team, version in sorted(self.teams, key=lambda player: player[0].name.casefold()):
@@ -123,8 +142,7 @@ class FinalPlan:
         if self.obstacle:
             return
         if self.reuses:
-            teams = "two unchanged teams" if self.seats == 2 else "unchanged teams"
-            yield f"Where {teams} meet as in final {self.reuses.id}, the match is kept."
+            yield from self.consequences
         elif self.matches:
             yield self.estimate(workers)
 
@@ -155,13 +173,9 @@ def plan_final(
     plan = FinalPlan(options, game.name, reuses=reuses)
     if reuses:
         plan.further_deals = reuses.plan.get("further_deals", 0)
+        plan.is_published = contest.database.fact(PUBLISHED) == reuses.id
     elif contest.settings.mark or not options.baseline_deals:
         plan.further_deals = _FURTHER * options.deals
-    if traits.seats > 2 and options.pairing != ROUND_ROBIN:
-        plan.obstacle = (
-            f"The pairing {options.pairing} needs a game of two seats, and {game.name} has "
-            f"{traits.seats}. Play a round robin."
-        )
     # Whoever has seen a match knows its deal's dice and cards.
     has_luck = traits.hands_apart and not has_one_start(game)
     shown_at = (reuses.shown_at(contest) if reuses and has_luck else None) or inf
@@ -200,7 +214,7 @@ def plan_final(
                 plan.after_deals.add(team.id)
                 remarks.append("it arrived after the deals were given out")
             if reuses and arrived > shown_at:
-                plan.obstacle = (
+                plan.obstacle = ArenaError(
                     f"Version {counting.number} of {team.name} arrived after the deals of final "
                     f"{reuses.id} were published, so it could foretell the luck in them. "
                     "Play a new final."
@@ -229,9 +243,42 @@ def plan_final(
             if reuses.player(team.id) and not (team.listed or team.baseline)
         ]
     plan.teams.sort(key=lambda player: -ratings.of(player[1].id).elo)
+    plan.obstacle = plan.obstacle or _obstacle_to_its_pairing(plan)
     if plan.teams and not plan.obstacle:
         _estimate(plan, ratings)
     return plan
+
+
+def _obstacle_to_its_pairing(plan: FinalPlan) -> ArenaError | None:
+    pairing, rounds, reuses = plan.options.pairing, plan.options.rounds, plan.reuses
+    if pairing == ROUND_ROBIN:
+        return None
+    if plan.seats > 2:
+        return ArenaError(
+            f"The pairing {pairing} needs a game of two seats, and {plan.game} has "
+            f"{plan.seats}. Play a round robin."
+        )
+    if pairing != KNOCKOUT:
+        if rounds == 1 and len(plan.field) % 2 and len(plan.field) > 1:
+            return UsageError(
+                "In one round, the odd team out would play no match and come last. Play a new "
+                "final of 2 rounds or more."
+            )
+        return None
+    if rounds == 1:
+        return UsageError(
+            "A knockout's tie plays a deal from both seats, so it needs 2 rounds or more."
+        )
+    if plan.options.order != TRUESKILL:
+        return UsageError("A knockout's places go by how far each team gets. Leave out --by.")
+    if reuses:
+        then = {each["team"] for each in reuses.plan["players"] if not each["baseline"]}
+        if then != {team.id for team, _ in plan.teams}:
+            return ArenaError(
+                f"Final {reuses.id} was a knockout among other teams, so its bracket cannot be "
+                "kept. Play a new final."
+            )
+    return None
 
 
 def _estimate(plan: FinalPlan, ratings: Ratings) -> None:

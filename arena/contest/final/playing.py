@@ -40,7 +40,7 @@ from arena.contest.pages.site import update_site
 from arena.contest.people.teams import all_teams, entered_teams, members, note_lineup
 from arena.entries.candidate import Candidate
 from arena.entries.packages import game_digests
-from arena.errors import ArenaError, UsageError
+from arena.errors import ArenaError
 from arena.games.registry import load_game
 from arena.play.execution import ExecutionOptions, ProgressListener
 from arena.report.analysis.summary import Summary
@@ -50,7 +50,7 @@ from arena.runs.request import Request
 from arena.sandbox.limits import Limits
 from arena.store.connection import FILE
 from arena.store.database import Database
-from arena.store.settings import KNOCKOUT, TRUESKILL, Settings
+from arena.store.settings import KNOCKOUT, Settings
 from arena.text import count
 
 Player = dict[str, Any]  # as a final's plan has it
@@ -61,12 +61,6 @@ def record_final(contest: Contest, plan: FinalPlan, out: Path | None) -> Final:
     plan.check_can_start(contest)
     settings, options, deadlines = contest.settings, plan.options, Deadlines(contest)
     Settings([settings.game], options.rounds, 0, pairing=options.pairing)  # which checks them
-    if options.pairing == KNOCKOUT and options.rounds == 1:
-        raise UsageError(
-            "A knockout's tie plays a deal from both seats, so it needs 2 rounds or more."
-        )
-    if options.pairing == KNOCKOUT and options.order != TRUESKILL:
-        raise UsageError("A knockout's places go by how far each team gets. Leave out --by.")
     if out:
         contest.check_is_private(out)
     if out and out.exists() and (not out.is_dir() or any(out.iterdir())):
@@ -115,7 +109,10 @@ def record_final(contest: Contest, plan: FinalPlan, out: Path | None) -> Final:
         )
         place = contest.place_of(out or _free_folder(contest, number)).as_posix()
         contest.database.update("finals", number, folder=place)
-        contest.record_event(f"started final {number}")
+        again = f", which is final {plan.reuses.id} again" if plan.reuses else ""
+        contest.record_event(f"started final {number}{again}")
+        for team in plan.changed:
+            contest.record_event(f"started final {number} for this team's change", team.id)
     return Final(number, place, time.time(), described, None)
 
 

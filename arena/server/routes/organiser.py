@@ -58,6 +58,8 @@ def act(visit: Organiser, form: Form, action: ContestAction) -> Response:
                 _check_it_counts(visit, form["final"])
             notice, page = actions.publish(contest, published=on), "organiser/final"
         case "use-final":
+            if form.get("was"):
+                _check_it_counts(visit, form["was"])
             number = form.get("final", "")[:18]
             notice = actions.choose_final(contest, int(number) if number.isdecimal() else -1)
             page = "organiser/final"
@@ -162,6 +164,8 @@ def final_page(visit: Organiser, plan: Plan) -> Response:
 
 @router.post("/final")
 def start_final(visit: Organiser, form: Form, plan: Plan) -> Response:
+    if form.get("shown", plan.signature) != plan.signature:
+        raise Refusal(409, "What would be played has changed since. Go back, and reload the page.")
     number = jobs.ask_for_final(visit.contest, None if form.get("resume") else plan)
     return visit.go_to("organiser/final", f"You have started final {number}.")
 

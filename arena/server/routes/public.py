@@ -11,7 +11,14 @@ from markupsafe import Markup
 
 from arena.authoring.starter import starter_source
 from arena.contest.contest import Contest
-from arena.contest.final.finals import Final, complete_final, counting_final, published_final
+from arena.contest.final.finals import (
+    COUNTS,
+    PUBLISHED,
+    Final,
+    complete_final,
+    counting_final,
+    published_final,
+)
 from arena.contest.final.results import SHOWN_PLACES, kept_match
 from arena.contest.game_file import offered_files
 from arena.contest.handing_in.versions import ACCEPTED, versions_of
@@ -54,8 +61,9 @@ def finale_view(contest: Contest, final: Final) -> dict[str, Any]:
     teams, ranking, bracket = all_teams(contest), final.results["ranking"], final.results["bracket"]
     slides: list[dict[str, Any]] = [{"kind": "title"}]
 
-    def play(title: str, number: int | None) -> None:
-        if match := kept_match(final, number or 0, teams):
+    def play(title: str, number: int | None, against: int | None = None) -> None:
+        match = kept_match(final, number or 0, teams)
+        if match and (against is None or teams[against].name in match.names):
             slides.append({"kind": "match", "title": title, "replay": replay_of(match, None)})
 
     for at, stage in enumerate(bracket):
@@ -68,7 +76,7 @@ def finale_view(contest: Contest, final: Final) -> dict[str, Any]:
     for place, above in reversed([] if bracket else list(zip(places, [0, *places], strict=False))):
         # The match between two neighbours comes before either is named.
         if (title := _PLACES_PLAYED.get(above)) and place == above + 1:
-            play(title, top[above - 1]["match"])
+            play(title, top[above - 1]["match"], top[above]["team"])  # if they met
         slides.append({"kind": "places", "from": place})
     slides.append({"kind": "winner"})
     return {
@@ -191,7 +199,11 @@ def starter(visit: Viewer, suffix: str) -> Response:
 
 @router.get("/final")
 def final(visit: Viewer) -> Response:
-    return visit.page("final.html", **views.final_view(visit.contest, _final_for(visit)))
+    contest, chosen, remark = visit.contest, _final_for(visit), ""
+    if visit.is_organiser and contest.database.fact(PUBLISHED) != chosen.id:
+        counts = "counts" if contest.database.fact(COUNTS) == chosen.id else "does not count"
+        remark = f"This is final {chosen.id}, which {counts} for marks. Only you can see it."
+    return visit.page("final.html", remark=remark, **views.final_view(contest, chosen))
 
 
 @router.get("/final/matches/{number}")
