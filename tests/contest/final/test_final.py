@@ -52,7 +52,8 @@ def test_the_plan_lists_what_is_still_open(sh):
 def test_any_pairing_gives_marks_and_stays_hidden_until_it_is_published(sh, entered, pairing):
     sh("contest final --rounds 4 --baseline-deals 2 --pairing", pairing)
     rows = grades(sh)
-    assert sorted(row["rank"] for row in rows.values())[-1] == "3"
+    places = {row["team"]: row["rank"] for row in rows.values()}
+    assert "".join(sorted(places.values())) in ("123", "122", "113", "111")  # some may be level
     assert all(row["share_vs_random"] and row["source"] == "final 1" for row in rows.values())
     sh("contest play")
     assert "final.html" not in text_under(sh.folder / "site")
