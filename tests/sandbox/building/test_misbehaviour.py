@@ -79,10 +79,9 @@ def test_each_usual_slip_gets_its_fix(sh, code, fault, fix):
 )
 def test_a_program_that_breaks_a_limit_forfeits(sh, code, fault):
     sh.write("bot.c", PROGRAM.replace("ON_A_MOVE", code))
-    assert (
-        f"  {fault}"
-        in sh("check bot.c --game playoff --move-time 0.5 --memory 128", status=1).stdout
-    )
+    seconds = 20 if "memory" in fault else 0.5  # a virtual machine may be slow to give pages
+    story = sh("check bot.c --game playoff --memory 128 --move-time", seconds, status=1).stdout
+    assert f"  {fault}" in story
 
 
 @needs_full_sandbox
