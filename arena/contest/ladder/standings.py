@@ -284,8 +284,10 @@ def snapshot_to_freeze(contest: Contest) -> dict[str, Any]:
     return asdict(now) | {"ranking": ranking} | moment
 
 
-def rank_versions(versions: Sequence[tuple[Team, Version]], ratings: Ratings) -> list[TeamStanding]:
-    """By score, those that are level share a place, and those with none yet come last."""
+def rank_versions(
+    versions: Sequence[tuple[Team, Version]], ratings: Ratings, *, for_marks: bool = False
+) -> list[TeamStanding]:
+    """Level ones share a place by score, and for marks. Those with no score yet come last."""
 
     def merit(version: Version) -> float:
         strength = ratings.strength_of(version.id)
@@ -311,10 +313,10 @@ def rank_versions(versions: Sequence[tuple[Team, Version]], ratings: Ratings) ->
         rank = best = worst = None
         if not team.baseline:
             rank, (low, high) = next(ranges)
-            if ratings.by_score:
+            if ratings.by_score or for_marks:
                 rank = merits.index(merit(version)) + 1
-                if rating.score is None:
-                    low, high = 1, len(merits)
+            if ratings.by_score and rating.score is None:
+                low, high = 1, len(merits)
             best, worst = min(int(low), rank), max(int(high), rank)
         rows.append(
             TeamStanding(

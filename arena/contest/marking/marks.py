@@ -1,6 +1,6 @@
 """A row of evidence for each person on the roster, and the mark, if any are on offer."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from arena.contest.contest import Contest
@@ -87,19 +87,14 @@ class Marks:
         self.offer = self._offer() if offer is None else offer
 
     def _places_on_the_ladder(self) -> dict[str, dict[str, Any]]:
-        """By team. A version that has not played takes no place, and level ones share theirs."""
+        """By team. A version that has not played takes no place."""
         played = [
             (self._teams[team], each)
             for team, each in self._counting.items()
             if self._ratings.of(each.id).matches
         ]
-        ranking = rank_versions(played + self.baselines, self._ratings)
-        rows = {row.team: asdict(row) for row in ranking if not row.baseline}
-        places: dict[float, int] = {}
-        for row in () if self._by_score else rows.values():
-            row[RANK] = places.setdefault(row["elo"], row[RANK])
-            row["best_rank"] = min(row["best_rank"], row[RANK])
-        return rows
+        ranking = rank_versions(played + self.baselines, self._ratings, for_marks=True)
+        return {row.team: vars(row) for row in ranking if not row.baseline}
 
     def _offer(self) -> dict[str, float]:
         """With each baseline's name as the columns spell it."""
